@@ -1,0 +1,3 @@
+"""Which stock-return anomalies to believe."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Prediction, portfolios and pricing tests for sets of factors, on arrays."""

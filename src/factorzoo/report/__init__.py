@@ -1,0 +1,1 @@
+"""Results as pages, figures, LaTeX and saved folders."""

@@ -1,0 +1,1 @@
+"""Zoos, panels and experiments whose truth is known."""

@@ -1,0 +1,1 @@
+"""The spanning scan of Chib, Xiao and Zhao (2025), on arrays."""

@@ -1,0 +1,1 @@
+"""Shrinkage and verdicts for single anomalies, on arrays."""

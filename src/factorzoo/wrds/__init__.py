@@ -1,0 +1,1 @@
+"""CRSP and Compustat extracts to a panel of characteristics."""
