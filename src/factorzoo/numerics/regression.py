@@ -1,0 +1,88 @@
+"""Least squares with Newey-West errors, for many ragged series on the same regressors.
+
+statsmodels fits one series at a time and closes up gaps. Zoos have thousands of series, and
+a lag here is a calendar month.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.errors import require
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.ldl import SINGULAR
+
+_CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Fits:
+    """One regression per series, along the first axis. Coefficient 0 is the intercept.
+
+    A series with no more months than coefficients, or collinear regressors, has NaN throughout.
+    """
+
+    coefficients: Floats
+    covariance: Floats
+    adjusted_r2: Floats
+    months: Ints
+    lags: Ints
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.diagonal(self.covariance, axis1=1, axis2=2))
+
+
+def default_lags(months: Ints) -> Ints:
+    """The rule of Newey and West (1994): ⌊4 (months / 100)^(2/9)⌋."""
+    return np.floor(4 * (months / 100) ** (2 / 9)).astype(np.int64)
+
+
+def newey_west(series: Floats, regressors: Floats | None = None, lags: int | None = None) -> Fits:
+    """Regress each column of `series` on a constant and `regressors`; rows are consecutive months.
+
+    Each series uses the months in which it and all regressors are not NaN. Errors use Bartlett
+    weights and no small-sample correction, as statsmodels' `cov_type="HAC"` does. Without
+    regressors the intercept is the mean.
+    """
+    require(lags is None or lags >= 0, f"--nw-lags must be 0 or more, not {lags}.")
+    series = series[:, None] if series.ndim == 1 else series
+    design = np.column_stack([np.ones(len(series)), *([] if regressors is None else [regressors])])
+    usable = np.isfinite(design).all(axis=1)
+    design = np.where(usable[:, None], design, 0.0)
+    rows = np.where(usable, series.T, np.nan)
+    step = max(1, _CELLS_AT_ONCE // max(design.size, 1))
+    parts = [_fit(rows[at : at + step], design, lags) for at in range(0, max(len(rows), 1), step)]
+    return Fits(*(np.concatenate(field) for field in zip(*parts, strict=True)))  # type: ignore[arg-type]
+
+
+def _fit(
+    rows: Floats, design: Floats, lags: int | None
+) -> tuple[Floats, Floats, Floats, Ints, Ints]:
+    present = np.isfinite(rows)
+    rows = np.where(present, rows, 0.0)
+    months = present.sum(axis=1)
+    length, width = design.shape
+    products = (design[:, :, None] * design[:, None, :]).reshape(length, width * width)
+    gram = (present @ products).reshape(-1, width, width)
+    norms = np.sqrt(np.maximum(np.diagonal(gram, axis1=1, axis2=2), 1e-300))
+    smallest = np.linalg.eigvalsh(gram / (norms[:, :, None] * norms[:, None, :]))[:, 0]
+    solvable = (months > width) & (smallest > SINGULAR)
+    inverse = np.linalg.inv(np.where(solvable[:, None, None], gram, np.eye(width)))
+    inverse[~solvable] = np.nan
+    coefficients = (inverse @ (rows @ design)[:, :, None])[:, :, 0]
+    residuals = np.where(present, rows - coefficients @ design.T, 0.0)
+
+    used = default_lags(months) if lags is None else np.full(len(rows), lags)
+    scores = residuals[:, None, :] * np.ascontiguousarray(design.T)
+    meat = scores @ scores.transpose(0, 2, 1)
+    for lag in range(1, min(used.max(initial=0) + 1, length)):
+        cross = scores[:, :, lag:] @ scores[:, :, :-lag].transpose(0, 2, 1)
+        weight = np.maximum(1 - lag / (used + 1), 0.0)
+        meat += weight[:, None, None] * (cross + cross.transpose(0, 2, 1))
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centred = np.where(present, rows - (rows.sum(axis=1) / months)[:, None], 0.0)
+        unexplained = (residuals**2).sum(axis=1) / (centred**2).sum(axis=1)
+        adjusted = np.where(solvable, 1 - unexplained * (months - 1) / (months - width), np.nan)
+    return coefficients, inverse @ meat @ inverse, adjusted, months, used

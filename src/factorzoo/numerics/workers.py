@@ -1,0 +1,139 @@
+"""Run many pieces of work on local threads or on a Dask cluster, through one interface."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from factorzoo.errors import ClusterError, require
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+
+
+class Workers(Protocol):
+    """Somewhere to run `function(shared, item)` for many items."""
+
+    # How many short pieces to send as one item, so that sending costs little.
+    grain: ClassVar[int]
+
+    def map(
+        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
+    ) -> Iterator[Outcome]:
+        """The outcomes, in the order of the items. Only a few are in flight at any time."""
+
+
+def _in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> Iterator[Any]:
+    waiting = iter(items)
+    running = deque(submit(item) for item in islice(waiting, ahead))
+    try:
+        while running:
+            outcome = running[0].result()
+            running.popleft()
+            running.extend(submit(item) for item in islice(waiting, 1))
+            yield outcome
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Threads of this process. The work must release the GIL to gain from more than one."""
+
+    count: int = 1
+    grain: ClassVar[int] = 1
+
+    def map(
+        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
+    ) -> Iterator[Outcome]:
+        if self.count == 1:
+            yield from (function(shared, item) for item in items)
+            return
+        with ThreadPoolExecutor(self.count) as pool:
+            ahead = 4 * self.count
+            yield from _in_order(lambda item: pool.submit(function, shared, item), items, ahead)
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """Keeps Dask from splitting up, or looking inside, what it carries."""
+
+    content: Any
+
+
+def _run_remotely(function: _Parcel, shared: _Parcel, item: _Parcel) -> Any:
+    return function.content(shared.content, item.content)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The workers of a Dask client. Work that a lost worker held is redone by another."""
+
+    client: Any
+    grain: ClassVar[int] = 16
+
+    def map(
+        self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
+    ) -> Iterator[Outcome]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        def submit(item: Item) -> Any:
+            parcels = _Parcel(function), sent, _Parcel(item)
+            return self.client.submit(_run_remotely, *parcels, pure=False)
+
+        try:
+            self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            sent = self.client.scatter(_Parcel(shared), broadcast=True, hash=False)
+            yield from _in_order(submit, items, 8 * sum(self.client.nthreads().values()))
+        except (CancelledError, KilledWorker, OSError) as error:
+            raise ClusterError(
+                f"The Dask cluster stopped working ({error}). Check that it has live workers "
+                "with factorzoo installed, and run the same command again."
+            ) from error
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ClusterError(
+            "--cluster needs Dask: install factorzoo with its `cluster` extra."
+        ) from error
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ClusterError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+
+
+def core_count() -> int:
+    """The number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
+    """Local threads (default: one per core), or a cluster given as an address or a Dask client."""
+    require(threads is None or threads >= 1, f"--threads must be at least 1, not {threads}.")
+    require(threads is None or cluster is None, "Give --threads or --cluster, not both.")
+    with ExitStack() as stack:
+        # Our threads fill the cores already, and one BLAS thread gives the same bits everywhere.
+        stack.enter_context(threadpool_limits(1, "blas"))
+        if isinstance(cluster, str):
+            cluster = stack.enter_context(_connect(cluster))
+        yield Threads(threads or core_count()) if cluster is None else Cluster(cluster)
