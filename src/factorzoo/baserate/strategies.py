@@ -1,0 +1,103 @@
+"""The benchmark strategy, and the same with its forecasts shrunk by the base rate.
+
+Arrays are months × variables, in % a month. Forecasts and holdings have one row more than
+returns, for the month after the data end.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Hold a variable when `scale` × direction × forecast is above `threshold`.
+
+    With `absolute`, hold it when the forecast is that large in either direction.
+    """
+
+    threshold: float = 1.0
+    scale: float = 5.0
+    absolute: bool = False
+
+    def holds(self, forecast: Floats, direction: Floats) -> Bools:
+        """Which variables are held. None is whose forecast or direction is NaN."""
+        expected = self.scale * direction * forecast
+        return (np.abs(expected) if self.absolute else expected) > self.threshold
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What a strategy holds, and in which months it exists at all."""
+
+    held: Bools
+    exists: Bools
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """A strategy's monthly returns; `unpriced` counts its holdings that had no return."""
+
+    gross: Floats
+    net: Floats
+    held: Ints
+    unpriced: Ints
+
+
+def directions(slope: Floats, given: Floats, entry: Ints, window: int) -> Floats:
+    """Each variable's direction in each month: NaN until it is in the zoo and that is known.
+
+    One that is not given (NaN) is the sign of the mean slope before `entry`. With no slope that
+    early, it is the sign over the first `window` months, and is known only after them.
+    """
+    month = np.arange(len(slope) + 1)[:, None]
+    known = np.isfinite(slope)
+    first = known.argmax(axis=0)
+    learnt = np.where(entry > first, entry, first + window)
+    total = np.where(known & (month[:-1] < learnt), slope, 0.0).sum(axis=0)
+    estimated = np.where(total < 0, -1.0, 1.0)
+    start = np.where(np.isnan(given), learnt, entry)
+    return np.where(month >= start, np.where(np.isnan(given), estimated, given), np.nan)
+
+
+def shrink(forecast: Floats, noise: Floats, prior_variance: Floats | float) -> Floats:
+    """β̄·v̄² / (v̄² + s̄e²). A prior variance of 0 gives 0, whatever the noise."""
+    with np.errstate(invalid="ignore"):
+        weight = np.where(prior_variance == 0, 0.0, prior_variance / (prior_variance + noise))
+    return forecast * weight
+
+
+def select(
+    forecast: Floats, adjusted: Floats, direction: Floats, rule: Rule
+) -> dict[str, Holdings]:
+    """The benchmark, adjusted and discarded strategies.
+
+    The benchmark exists when some variable can be judged; the other two when all of those also
+    have an adjusted forecast, so that they always split the benchmark between them.
+    """
+    eligible = np.isfinite(forecast * direction)
+    trading = eligible.any(axis=1)
+    adjusting = trading & ~(eligible & np.isnan(adjusted)).any(axis=1)
+    benchmark = rule.holds(forecast, direction)
+    kept = rule.holds(adjusted, direction) & adjusting[:, None]
+    return {
+        "benchmark": Holdings(benchmark, trading),
+        "adjusted": Holdings(kept, adjusting),
+        "discarded": Holdings(benchmark & ~kept & adjusting[:, None], adjusting),
+    }
+
+
+def earn(holdings: Holdings, returns: Floats, cost: float) -> Earnings:
+    """Equal-weighted returns. A month that holds nothing earns 0 and pays no cost.
+
+    A holding with no return is left out of its month's mean; if none has one, the month is NaN.
+    """
+    held = holdings.held[: len(returns)]
+    priced = held & np.isfinite(returns)
+    count, priced_count = held.sum(axis=1), priced.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        gross = np.where(count == 0, 0.0, np.where(priced, returns, 0.0).sum(axis=1) / priced_count)
+    gross[~holdings.exists[: len(returns)]] = np.nan
+    return Earnings(gross, gross - cost * (count > 0), count, count - priced_count)

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+from factorzoo.baserate import long_run
+from factorzoo.baserate.performance import performance, sharpe_gap, wealth
+from factorzoo.baserate.regressions import clustered, serial
+
+
+def test_performance_matches_scipy():
+    returns = np.random.default_rng(0).lognormal(size=200)
+    found = performance(np.append(returns, np.nan))
+    assert found.months == 200
+    assert (found.skewness, found.kurtosis, found.sharpe) == pytest.approx(
+        (
+            stats.skew(returns),
+            stats.kurtosis(returns) + 3,
+            12**0.5 / stats.variation(returns, ddof=1),
+        )
+    )
+
+
+def test_the_sharpe_test_has_its_size_and_the_normal_theory_error():
+    rng = np.random.default_rng(1)
+    pairs = rng.multivariate_normal([0.3, 0.6], [[1, 1.2], [1.2, 4]], (400, 600))
+    gaps = [sharpe_gap(*pair.T) for pair in pairs]
+    assert 0.02 < np.mean([gap.p_value < 0.05 for gap in gaps]) < 0.09
+    normal_theory = np.sqrt(12 * (2 * (1 - 0.6) + 0.3**2 * (1 - 0.6**2)) / 600)
+    assert np.mean([gap.se for gap in gaps]) == pytest.approx(normal_theory, rel=0.02)
+
+
+def test_ruin_is_final():
+    np.testing.assert_allclose(wealth(np.array([10, np.nan, -150, -150])), [1.1, np.nan, 0, 0])
+
+
+def test_clustered_errors_match_the_sandwich_and_skip_empty_terms():
+    rng = np.random.default_rng(2)
+    a, b, y = rng.normal(size=(3, 300))
+    groups = rng.integers(0, 12, 300) * 2
+    fit = clustered(y, {"a": a, "empty": np.zeros(300), "b": b, "copy": 2 * a}, groups)
+    design = np.column_stack([np.ones(300), a, b])
+    bread = np.linalg.inv(design.T @ design)
+    beta = bread @ design.T @ y
+    scores = np.array(
+        [(design.T * (y - design @ beta))[:, groups == g].sum(1) for g in set(groups)]
+    )
+    covariance = bread @ scores.T @ scores @ bread * 12 / 11 * 299 / 297
+    gap, se = beta[1] - beta[2], np.sqrt([0, 1, -1] @ covariance @ [0, 1, -1])
+    found = fit.estimate("a", minus="b")
+    assert (found.estimate, found.se) == pytest.approx((gap, se))
+    assert found.p_value == pytest.approx(2 * stats.t.sf(abs(gap / se), 11))
+    assert np.isnan([fit.estimate("empty").estimate, fit.estimate("copy").estimate]).all()
+
+
+def test_newey_west_matches_statsmodels():
+    x, y = np.random.default_rng(3).normal(size=(2, 120))
+    expected = sm.OLS(y, sm.add_constant(x)).fit(cov_type="HAC", cov_kwds={"maxlags": 6})
+    found = serial(y, {"x": x}, 6).estimate("x")
+    assert (found.se, found.p_value) == pytest.approx((expected.bse[1], expected.pvalues[1]))
+    assert serial(y[:2], {"x": x[:2]}, 6) is None
+
+
+def zoo(rng, variance, common):
+    def draw(rows):
+        themes = rng.normal(size=(rows, 6)).repeat(10, axis=1)
+        return common**0.5 * themes + (1 - common) ** 0.5 * rng.normal(size=(rows, 60))
+
+    returns = variance**0.5 * draw(1) + 3 * draw(240)
+    return np.where(np.arange(240)[:, None] < rng.integers(0, 180, 60), np.nan, returns)
+
+
+@pytest.mark.parametrize(("variance", "common"), [(0.0, 0.0), (0.1, 0.0), (0.1, 0.7), (0.5, 0.4)])
+def test_the_long_run_interval_covers_the_truth(variance, common):
+    rng = np.random.default_rng(4)
+    fits = [long_run.estimate(zoo(rng, variance, common)) for _ in range(200)]
+    assert 0.89 <= np.mean([fit.lower <= variance <= fit.upper for fit in fits]) <= 0.995
+    assert np.mean([fit.variance for fit in fits]) == pytest.approx(variance, rel=0.05, abs=0.012)
+
+
+def test_the_long_run_history_uses_only_the_past():
+    returns = zoo(np.random.default_rng(5), 0.3, 0.0)
+    history, variables = long_run.variance_history(returns)
+    known = returns[:150, np.isfinite(returns[:150]).sum(axis=0) >= 36]
+    expected = np.mean(np.nanmean(known, axis=0) ** 2 - stats.sem(known, nan_policy="omit") ** 2)
+    assert (history[149], variables[149]) == pytest.approx((expected, known.shape[1]))
+    assert np.isnan(history[:35]).all()
