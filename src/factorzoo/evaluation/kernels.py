@@ -1,0 +1,130 @@
+"""Compiled loops over sets of series. Their arrays are described in `systems.py`."""
+
+import numpy as np
+
+from factorzoo.evaluation.sets import Members
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.jit import inlined, kernel
+from factorzoo.numerics.lanes import WIDTH, absolute, load, store, total
+from factorzoo.numerics.ldl import extend
+
+
+@inlined
+def _gather(matrix: Floats, members: Members, first: int, out: Floats, block: int) -> None:
+    """Lower triangles of `WIDTH` sets' sub-matrices. Lanes past the end repeat the last set."""
+    for lane in range(WIDTH):
+        index = min(first + lane, len(members) - 1)
+        for row in range(members.shape[1]):
+            series = np.uint32(members[index, row])
+            for column in range(row + 1):
+                out[block, row, column, lane] = matrix[series, np.uint32(members[index, column])]
+
+
+@kernel
+def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats) -> None:
+    """Factor one matrix on each set, with a set in each lane."""
+    size = members.shape[1]
+    for block in range(len(factors)):
+        _gather(matrix, members, block * WIDTH, factors, block)
+        for lane in range(WIDTH):
+            index = min(block * WIDTH + lane, len(members) - 1)
+            for row in range(size):
+                for side in range(factors.shape[2] - size):
+                    factors[block, row, size + side, lane] = sides[members[index, row], side]
+        for row in range(size):
+            extend(factors, block, row)
+
+
+@kernel
+def back_substitute(factors: Floats, solutions: Floats) -> None:
+    """A⁻¹b for the first right-hand side, into (size, sets)."""
+    size = factors.shape[1]
+    for block in range(len(factors)):
+        at = block * WIDTH
+        for row in range(size - 1, -1, -1):
+            value = load(factors, (block, row, size)) * load(factors, (block, row, row))
+            for later in range(row + 1, size):
+                value -= load(factors, (block, later, row)) * load(solutions, (later, at))
+            store(solutions, (row, at), value)
+
+
+@kernel
+def traces(factors: Floats, other: Floats, members: Members, work: Floats, out: Floats) -> None:
+    """tr(A⁻¹H) on each set, by applying A's elimination to both sides of a symmetric H."""
+    size = members.shape[1]
+    for block in range(len(factors)):
+        at = block * WIDTH
+        _gather(other, members, at, work, 0)
+        for row in range(size):
+            pivot = load(work, (0, row, row))
+            store(out, (at,), load(out, (at,)) + pivot * load(factors, (block, row, row)))
+            for later in range(row + 1, size):
+                weight = load(factors, (block, later, row))
+                rest = load(work, (0, later, row)) - weight * pivot
+                for column in range(row + 1, later + 1):
+                    change = weight * load(work, (0, column, row))
+                    change += rest * load(factors, (block, column, row))
+                    store(work, (0, later, column), load(work, (0, later, column)) - change)
+
+
+@kernel
+def sandwiches(weights: Floats, other: Floats, members: Members, work: Floats, out: Floats) -> None:
+    """w′Hw on each set, for a symmetric H."""
+    for at in range(0, len(out), WIDTH):
+        _gather(other, members, at, work, 0)
+        form = load(out, (at,))
+        for row in range(members.shape[1]):
+            weight = load(weights, (row, at))
+            inner = 0.5 * weight * load(work, (0, row, row))
+            for column in range(row):
+                inner += load(weights, (column, at)) * load(work, (0, row, column))
+            form += 2.0 * weight * inner
+        store(out, (at,), form)
+
+
+@kernel
+def residual_norms(
+    weights: Floats, start: Floats, rows: Floats, members: Members, out: Floats
+) -> None:
+    """The sums of squares and of absolute values of start − w′rows[set], for each set."""
+    for index in range(len(members)):
+        squares = absolutes = 0.0 * load(start, (0,))
+        for at in range(0, len(start), WIDTH):
+            residual = load(start, (at,))
+            for row in range(members.shape[1]):
+                residual -= weights[row, index] * load(rows, (members[index, row], at))
+            squares += residual * residual
+            absolutes += absolute(residual)
+        out[0, index] = total(squares)
+        out[1, index] = total(absolutes)
+
+
+@kernel
+def stack_forms(table: Floats, members: Members, pairs: Ints, work: Floats, out: Floats) -> None:
+    """Bilinear forms and then 1/|A| on each set, with a matrix in each lane.
+
+    Rows that a set shares with the one before it are not factored again.
+    """
+    series, size = len(table), members.shape[1]
+    for index in range(len(members)):
+        shared = 0
+        while index and shared < size and members[index, shared] == members[index - 1, shared]:
+            shared += 1
+        for row in range(shared, size):
+            member = members[index, row]
+            for column in range(row + 1):
+                store(work, (0, row, column), load(table, (member, members[index, column])))
+            for side in range(table.shape[1] - series):
+                store(work, (0, row, size + side), load(table, (member, series + side)))
+            extend(work, 0, row)
+        for pair in range(len(pairs)):
+            left, right = size + pairs[pair, 0], size + pairs[pair, 1]
+            form = 0.0 * load(work, (0, 0, 0))
+            for row in range(size):
+                scaled = load(work, (0, row, left)) * load(work, (0, row, row))
+                form += scaled * load(work, (0, row, right))
+            store(out, (pair, index), form)
+        product = load(work, (0, 0, 0))
+        for row in range(1, size):
+            product *= load(work, (0, row, row))
+        store(out, (len(pairs), index), product)

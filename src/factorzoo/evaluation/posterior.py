@@ -1,0 +1,106 @@
+"""The posterior of a model in which every factor is unspanned, and its prices of risk.
+
+Ω ~ IW(ν, Ψ) and λ | Ω ~ N(λ₁, cΩ). The formulas are in docs/methods/evaluation.md.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from factorzoo.evaluation.systems import covariance, unit_cholesky
+from factorzoo.numerics.arrays import Floats
+from factorzoo.spanning.evidence import Sample
+
+_NODES = 512
+_TAIL = 1e-13
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """T, x̄, d and V of the rows that follow the training sample."""
+
+    months: int
+    mean: Floats
+    shift: Floats
+    covariance: Floats
+
+    @classmethod
+    def of(cls, returns: Floats, prior: Sample) -> "Estimates":
+        training, estimation = np.split(returns, [prior.training])
+        mean = estimation.mean(axis=0)
+        return cls(len(estimation), mean, mean - training.mean(axis=0), covariance(estimation))
+
+    def inflation(self, prior: Sample, spanned: int = 0) -> float:
+        """1 + Tκ, with these months' T and the prior's κ."""
+        return float(1 + self.months * prior.kappa(spanned))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """ν, Ψ, λ₁ and c = κ / (1 + Tκ)."""
+
+    degrees: int
+    scale: Floats
+    mean: Floats
+    spread: float
+
+    @classmethod
+    def of(cls, returns: Floats, prior: Sample) -> "Posterior":
+        """`prior` fixes the training rows and κ, however many rows `returns` has."""
+        seen = Estimates.of(returns, prior)
+        inflation = seen.inflation(prior)
+        scale = seen.months * (seen.covariance + np.outer(seen.shift, seen.shift / inflation))
+        mean = seen.mean - seen.shift / inflation
+        return cls(seen.months, scale, mean, prior.kappa(0) / inflation)
+
+    def inverse_scale(self) -> Floats:
+        """Ψ⁻¹. Raises `CollinearError` if there is none."""
+        sd = np.sqrt(np.diagonal(self.scale))
+        with np.errstate(invalid="ignore"):
+            root = np.linalg.inv(unit_cholesky(self.scale / np.outer(sd, sd))) / sd
+        return np.asarray(root.T @ root)
+
+    def tangency_weights(self) -> Floats:
+        """Ψ⁻¹λ₁ over the absolute value of its sum, so that a negative sum reverses nothing."""
+        weights = self.inverse_scale() @ self.mean
+        return np.asarray(weights / abs(weights.sum()))
+
+
+class RiskPrices(NamedTuple):
+    """The marginal posterior of each entry of Ω⁻¹λ. `low` and `high` bound 95% of it."""
+
+    mean: Floats
+    sd: Floats
+    median: Floats
+    low: Floats
+    high: Floats
+    p_positive: Floats
+
+
+def risk_prices(posterior: Posterior) -> RiskPrices:
+    """Exact marginals: given u ~ χ²(ν), a price of risk is N(u·drift, u·variance)."""
+    from scipy.optimize.elementwise import find_root
+    from scipy.special import chdtri, ndtr
+
+    degrees, inverse = posterior.degrees, posterior.inverse_scale()
+    drift = inverse @ posterior.mean
+    variance = np.diagonal(inverse) * (posterior.mean @ drift + posterior.spread) - drift**2
+    mean, sd = degrees * drift, np.sqrt(degrees * (variance + 2 * drift**2))
+
+    # The trapezoid rule in log u: the integrand is smooth and vanishes at both ends.
+    nodes = np.geomspace(*chdtri(degrees, [1 - _TAIL, _TAIL]), _NODES)
+    log_weights = degrees / 2 * np.log(nodes) - nodes / 2
+    weights = np.exp(log_weights - log_weights.max())
+    weights /= weights.sum()
+
+    def excess(value: Floats, level: Floats, drift: Floats, variance: Floats) -> Floats:
+        score = (value[..., None] - nodes * drift[..., None]) / np.sqrt(nodes * variance[..., None])
+        return np.asarray(ndtr(score) @ weights - level)
+
+    # By Chebyshev's inequality, seven standard deviations hold all three quantiles.
+    levels = np.array([[0.5], [0.025], [0.975]])
+    bracket = mean - 7 * sd, mean + 7 * sd
+    median, low, high = find_root(excess, bracket, args=(levels, drift, variance)).x
+    zero = np.zeros_like(mean)
+    return RiskPrices(mean, sd, median, low, high, 1 - excess(zero, zero, drift, variance))

@@ -1,0 +1,66 @@
+"""How well the benchmark and each of many sets of anomalies price test assets (Table 4)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from factorzoo.evaluation.sets import Members, over_chunks
+from factorzoo.evaluation.systems import CollinearError, System, covariance, in_lanes
+from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.workers import Workers
+
+
+class PricingErrors(NamedTuple):
+    """One value per set, from time-series regressions with intercepts. Returns are decimals."""
+
+    rms_alpha: Floats
+    rmse: Floats
+    mean_abs_alpha: Floats
+    total_r2: Floats
+    grs: Floats
+
+
+def grs_degrees(months: int, assets: int, factors: int) -> tuple[int, int]:
+    """The degrees of freedom of the GRS statistic's F distribution."""
+    return assets, months - assets - factors
+
+
+def price(
+    assets: Floats, benchmark: Floats, anomalies: Floats, members: Members, workers: Workers
+) -> PricingErrors:
+    """Regress excess returns on the benchmark and each set. No members: the benchmark alone.
+
+    GRS is NaN where it does not exist: with too few months, or linearly dependent residuals.
+    """
+    months, count = assets.shape
+    given, size = benchmark.shape[1], members.shape[1]
+    returns = np.column_stack([assets, benchmark, anomalies])
+    means, moments = returns.mean(axis=0), covariance(returns)
+
+    sides = np.column_stack([means[count:], moments[count:, :count]])
+    factors = System.of(moments[count:, count:], sides, given)
+    exposures = factors.sides[:, 1:]
+    benchmark_alphas = in_lanes(means[:count] - factors.base[0, 1:])
+    benchmark_variance = np.trace(moments[:count, :count]) - np.trace(factors.base[1:, 1:])
+    explained, padded_exposures = exposures @ exposures.T, in_lanes(exposures)
+    mean_square = np.mean(assets**2)
+
+    # α′Σ⁻¹α is what the assets add to the factors' squared Sharpe ratio: no N × N solve per set.
+    spare = grs_degrees(months, count, given + size)[1]
+    try:
+        with_assets = System.of(moments, means[:, None], count + given) if spare > 0 else None
+    except CollinearError:
+        with_assets = None
+
+    def measure(chunk: Members) -> Floats:
+        factored = factors.factor(chunk)
+        norms = factored.solution().residual_norms(benchmark_alphas, padded_exposures) / count
+        variance = np.maximum(benchmark_variance - factored.trace(explained), 0.0) / count
+        grs = np.full(len(chunk), np.nan)
+        if with_assets is not None:
+            alone, together = factored.forms(0, 0)[0], with_assets.factor(chunk).forms(0, 0)[0]
+            grs = spare / count * (together - alone) / (1 + alone)
+        fit = 1 - variance / mean_square
+        return np.stack([np.sqrt(norms[0]), np.sqrt(variance), norms[1], fit, grs])
+
+    return PricingErrors(*over_chunks(measure, members, 2 * (size + 1) ** 2, workers))
