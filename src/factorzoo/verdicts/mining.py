@@ -1,0 +1,50 @@
+"""Allowing for a signal that was picked from many.
+
+Each signal tried is either like a published one or pure noise, with a true mean of 0. The odds
+of the first kind come from the number tried, or from the trials' own t-statistics.
+"""
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from factorzoo.numerics.arrays import Floats
+from factorzoo.verdicts.mixture import Mixture, from_logs
+
+
+def log_bayes_factors(t: Floats, published_t: Floats) -> Floats:
+    """How much likelier each t is from a published kind of signal, of either sign, than noise."""
+    # Quantiles stand in for the forerunners, so the cost does not grow with the zoo.
+    centres = np.quantile(np.abs(published_t), (np.arange(100) + 0.5) / 100)
+    centres = np.r_[centres, -centres]
+    return np.asarray(logsumexp(t[:, None] * centres - centres**2 / 2, axis=1, b=1 / len(centres)))
+
+
+def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> float:
+    """The posterior mean of the share of trials that are like published signals.
+
+    The prior is Jeffreys'. Correlated trials count only as `effective` independent ones.
+    """
+    values, counts = np.unique(trial_t.round(2), return_counts=True)
+    log_odds = np.linspace(-18, 18, 361)
+    log_share, log_rest = -np.logaddexp(0, -log_odds), -np.logaddexp(0, log_odds)
+    each = np.logaddexp(
+        log_share[:, None] + log_bayes_factors(values, published_t), log_rest[:, None]
+    )
+    logs = each @ counts * effective / len(trial_t) + (log_share + log_rest) / 2
+    return float(from_logs(logs) @ np.exp(log_share))
+
+
+def p_genuine(t: Floats, published_t: Floats, share: float) -> float:
+    """The probability that one signal is not noise, when this share of those tried are not."""
+    if share == 1:
+        return 1.0
+    return float(expit(np.log(share / (1 - share)) + log_bayes_factors(t, published_t)[0]))
+
+
+def diluted(belief: Mixture, genuine: float) -> Mixture:
+    """One row's belief, with the rest of the probability on a true mean of exactly 0."""
+    return Mixture.of(
+        np.r_[1 - genuine, genuine * belief.weights[0]],
+        np.r_[0.0, belief.means[0]],
+        np.r_[0.0, belief.sds[0]],
+    )

@@ -1,0 +1,103 @@
+"""A prior for alphas, learned from the zoo itself. The formulas are in docs/methods/verdicts.md.
+
+The prior is on alpha per unit of volatility, so levering a series moves no other's verdict. It is
+a point mass at 0 and a row of narrow normal bumps, with weights fitted by penalised likelihood.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.verdicts.mixture import Mixture, from_logs, normalised
+
+# The grid, in typical standard errors: even steps near 0, then steps that grow.
+_STEP, _EVEN_UP_TO, _GROWTH = 0.5, 6.0, 1.08
+# The penalty is worth one anomaly from a broad prior that has this much mass at 0.
+_BROAD_NULL = 0.3
+# A theme's prior starts from the zoo's, which counts as this many independent anomalies.
+_ZOO_WEIGHT = 5.0
+_ZOO_ROUNDS, _THEME_ROUNDS = 300, 8
+
+
+@dataclass(frozen=True)
+class Themes:
+    """Each anomaly's theme (0, 1, …), and each theme's effective count."""
+
+    codes: Ints
+    effective: Floats
+
+
+class ZooPrior:
+    """Fits the prior's weights to estimates with known standard errors.
+
+    Args:
+        alpha: The estimates.
+        se: Their standard errors.
+        months: The length of each series.
+        effective: How many independent estimates the zoo is worth.
+        themes: Groups that each get a prior of their own, pooled toward the zoo's.
+    """
+
+    def __init__(
+        self, alpha: Floats, se: Floats, months: Ints, effective: float, themes: Themes | None
+    ) -> None:
+        self.effective, self._themes = effective, themes
+        noise = 1 / np.sqrt(months)
+        volatility = (se / noise)[:, None]
+        ratio, unit = alpha / se * noise, float(np.median(noise))
+        grid = _broad_prior(ratio, unit)
+        self._broad = grid.weights[0]
+        self._likelihoods = from_logs(grid.log_likelihoods(ratio, noise))
+        self.components = Mixture.of(self._broad, grid.means * volatility, grid.sds * volatility)
+        self.updated = self.components.given(alpha, se)
+
+        # Close estimates share one row, so a large zoo costs no more rounds than a small one.
+        cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
+        cells, counts = np.unique(cells, return_counts=True)
+        self._shares = counts / len(ratio)
+        self._cells = from_logs(
+            grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit)
+        )
+
+    def weights(self, penalty: Floats | float = 0.0) -> Floats:
+        """Each anomaly's prior weights. `penalty` charges each component for its mass."""
+        zoo = self._broad
+        for _ in range(_ZOO_ROUNDS):
+            claimed = zoo * ((self._shares / (self._cells @ zoo)) @ self._cells)
+            zoo = normalised((claimed + self._broad / self.effective) * np.exp(-penalty))
+        weights = np.broadcast_to(zoo, self._likelihoods.shape)
+        if self._themes is None:
+            return weights
+
+        codes = self._themes.codes
+        sizes = np.bincount(codes)
+        worth = (self._themes.effective / sizes)[codes, None]
+        order, starts = np.argsort(codes), np.cumsum(sizes) - sizes
+        charged = self._likelihoods * np.exp(-penalty)
+        for _ in range(_THEME_ROUNDS):
+            claims = normalised(weights * charged)
+            # Without its own claim, an anomaly alone in its theme gets the zoo's prior.
+            peers = np.maximum(np.add.reduceat(claims[order], starts)[codes] - claims, 0)
+            weights = worth * peers + _ZOO_WEIGHT * zoo
+        return normalised(weights)
+
+    def posterior(self, weights: Floats) -> Mixture:
+        """What to believe about each alpha, under these prior weights."""
+        return Mixture(
+            normalised(weights * self._likelihoods), self.updated.means, self.updated.sds
+        )
+
+
+def _broad_prior(ratio: Floats, unit: float) -> Mixture:
+    """The grid, weighted by a point mass and a Student's t as wide as the estimates."""
+    reach = max(np.abs(ratio).max() / unit, _EVEN_UP_TO)
+    steps = np.ceil(np.log(reach / _EVEN_UP_TO) / np.log(_GROWTH))
+    side = np.r_[
+        np.arange(_STEP, _EVEN_UP_TO, _STEP), _EVEN_UP_TO * _GROWTH ** np.arange(steps + 1)
+    ]
+    centres = np.r_[-side[::-1], 0.0, side] * unit
+    gaps = np.gradient(centres)
+    width = max(1.5 * float(np.median(np.abs(ratio))), unit)
+    bumps = (1 - _BROAD_NULL) * normalised(gaps / (3 + (centres / width) ** 2) ** 2)
+    return Mixture.of(np.r_[_BROAD_NULL, bumps], np.r_[0.0, centres], np.r_[0.0, gaps / 2])
