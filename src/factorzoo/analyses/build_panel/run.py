@@ -1,0 +1,190 @@
+"""The public function."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from factorzoo.analyses.build_panel.result import PanelResult
+from factorzoo.data.compustat import read_compustat, read_links
+from factorzoo.data.crsp import open_crsp_daily, read_crsp_monthly
+from factorzoo.data.french_factors import read_french_factors
+from factorzoo.data.months import format_month, parse_month
+from factorzoo.data.sources import Input
+from factorzoo.errors import require
+from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.result import Folder, left_out_table
+from factorzoo.wrds import requirements, variables
+from factorzoo.wrds.panel import Inputs, Panel, assemble
+from factorzoo.wrds.sample import Rules
+
+_TRADING_DAYS_A_MONTH = 21
+
+
+def build_panel(
+    crsp_monthly: Input,
+    *,
+    french: Input,
+    compustat: Input | None = None,
+    links: Input | None = None,
+    crsp_daily: Input | None = None,
+    french_daily: Input | None = None,
+    delistings: Input | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    min_price: float = 1.0,
+    min_history: int = 2,
+    missing_delisting_return: float | None = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> PanelResult:
+    """Build the 85 variables of Chinco, Neuhierl and Weber (2019) from WRDS extracts.
+
+    A row of the panel holds a stock's excess return in one month, with the variables as they were
+    known at the end of the month before. A fiscal year that ends in y − 1 serves from July of y to
+    June of y + 1. A variable is missing where an input is, or where its denominator is not
+    positive; one whose columns are not in the extracts is reported as not built.
+
+    Args:
+        crsp_monthly: CRSP's monthly stock file, legacy or CIZ. Like every input, a path or a frame.
+        french: Ken French's monthly factors, with Mkt-RF and RF.
+        compustat: Compustat's annual fundamentals. Without them, set `min_history` to 0.
+        links: The CRSP/Compustat link table. Goes with `compustat`.
+        crsp_daily: CRSP's daily stock file, for seven of the variables. It is streamed.
+        french_daily: French's daily three factors. Goes with `crsp_daily`.
+        delistings: CRSP's legacy delistings (msedelist), if the monthly file has no `dlret`.
+        start: The first month of returns. Earlier data still feed the lags.
+        end: The last month of returns.
+        min_price: The least price, in dollars, at the end of the month before.
+        min_history: The least number of annual reports. With 0, stocks need no link to Compustat.
+        missing_delisting_return: The decimal return, such as -0.3, for a legacy delisting for poor
+            performance that has none. By default nothing is filled in.
+        out: A folder for `panel.parquet`, `catalog.csv` and the report.
+        export: Any of `"latex"`, `"pdf"` and `"png"`, to write the tables and figures too.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Raises:
+        InputError: An extract lacks its keys, has repeated rows that disagree, or leaves no sample.
+    """
+    rules = _rules(start, end, min_price, min_history)
+    require(
+        (compustat is None) == (links is None),
+        "Give --compustat and --links together: the links match Compustat's firms to stocks.",
+    )
+    require(
+        (crsp_daily is None) == (french_daily is None),
+        "Give --crsp-daily and --french-daily together: daily returns need daily factors.",
+    )
+    require(
+        compustat is not None or min_history == 0,
+        f"The sample needs {min_history} years of Compustat history. Give --compustat and --links, "
+        "or set --min-history 0 for the variables from CRSP alone.",
+    )
+    require(
+        missing_delisting_return is None or -1 <= missing_delisting_return <= 0,
+        "--missing-delisting-return must be a decimal from -1 to 0, such as -0.3, "
+        f"not {missing_delisting_return}.",
+    )
+    PanelResult.check_output(out, export)
+
+    with progress_bar(progress) as report:
+        report("Reading the extracts", 0, 1)
+        # The small files come first, so that a mistake in one shows at once.
+        monthly_factors = read_french_factors(french, daily=False)
+        daily = accounting = None
+        if crsp_daily is not None:
+            daily = open_crsp_daily(crsp_daily), read_french_factors(french_daily, daily=True)
+        if compustat is not None:
+            items = requirements.needed_fields(requirements.COMPUSTAT)
+            accounting = read_compustat(compustat, items), read_links(links)
+        monthly = read_crsp_monthly(crsp_monthly, delistings, missing_delisting_return)
+        inputs = Inputs(monthly, monthly_factors, accounting, daily)
+        days = monthly.frame.height * _TRADING_DAYS_A_MONTH
+        panel = assemble(inputs, rules, _day_counter(report, days))
+        settings = {
+            "start": None if rules.start is None else format_month(rules.start),
+            "end": None if rules.end is None else format_month(rules.end),
+            "min_price": min_price,
+            "min_history": min_history,
+            "missing_delisting_return": missing_delisting_return,
+        }
+        report("Writing the panel", 0, 1)
+        return _result(inputs, panel, settings).delivered(out, export)
+
+
+def _rules(start: str | None, end: str | None, min_price: float, min_history: int) -> Rules:
+    first = None if start is None else parse_month(start, "--start", year_means=1)
+    last = None if end is None else parse_month(end, "--end")
+    require(
+        first is None or last is None or first <= last, f"--start {start} is after --end {end}."
+    )
+    require(0 <= min_price < math.inf, f"--min-price must be 0 or more dollars, not {min_price}.")
+    require(
+        min_history >= 0 and min_history % 1 == 0,
+        f"--min-history must be a whole number of years, 0 or more, not {min_history}.",
+    )
+    return Rules(first, last, min_price, int(min_history))
+
+
+def _day_counter(report: Progress, expected: int) -> Callable[[int], None]:
+    done = 0
+
+    def advance(days: int) -> None:
+        nonlocal done
+        done += days
+        report("Reading the daily file", done, max(done, expected))
+
+    return advance
+
+
+def _result(inputs: Inputs, panel: Panel, settings: dict[str, object]) -> PanelResult:
+    frame, names = panel.frame, [variable.name for variable in panel.built]
+    extracts = [inputs.monthly, inputs.french, *(inputs.accounting or ())]
+    daily = []
+    if inputs.daily:
+        extracts.append(inputs.daily[1])
+        daily.append(inputs.daily[0].table.provenance(inputs.daily[0].layout))
+    left_out = [(f"rows of {e.provenance.name}", e.left_out) for e in extracts]
+
+    by_year = (
+        frame.group_by(year=pl.col("month").str.head(4).cast(pl.Int64))
+        .agg(pl.col(names).count(), stock_months=pl.len(), stocks=pl.col("permno").n_unique())
+        .sort("year")
+        .cast({pl.UInt32: pl.Int64})
+    )
+    coverage = by_year.unpivot(
+        names, index=["year", "stock_months"], variable_name="name", value_name="available"
+    ).select("name", "year", "available", share=pl.col("available") / pl.col("stock_months"))
+    table = _variables_table(inputs, panel)
+    built = table.filter(pl.col("status") != "not built")
+    return PanelResult(
+        settings=settings,
+        inputs=(*(p for e in extracts for p in (e.provenance, *e.supplements)), *daily),
+        window=frame.select(first=pl.col("month").min(), last=pl.col("month").max()).row(0),
+        left_out=left_out_table(
+            (item, count, cause)
+            for item, counts in [*panel.left_out.items(), *left_out]
+            for cause, count in counts.items()
+        ),
+        variables=table,
+        catalog=built.select("name", "published", "direction", "citation", "description"),
+        coverage=coverage,
+        sample=by_year.select("year", "stocks", "stock_months"),
+        stocks=frame["permno"].n_unique(),
+        warnings=tuple(warning for extract in extracts for warning in extract.warnings),
+        _panel=frame,
+    )
+
+
+def _variables_table(inputs: Inputs, panel: Panel) -> pl.DataFrame:
+    frame, rows = panel.frame, []
+    for variable in variables.ALL:
+        lacks = inputs.lacks(variable)
+        share = None if lacks else frame[variable.name].count() / frame.height
+        declared = {key: value for key, value in vars(variable).items() if key != "formula"}
+        status = "not built" if lacks else "built" if share else "empty"
+        rows.append(
+            {**declared, "status": status, "coverage": share, "lacks": "; ".join(lacks) or None}
+        )
+    return pl.DataFrame(rows, schema_overrides={"coverage": pl.Float64, "lacks": pl.String})

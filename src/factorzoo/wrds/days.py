@@ -1,0 +1,140 @@
+"""One pass over CRSP's daily file, which leaves a few sums for each stock-month."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from factorzoo.data.crsp import DailyExtract
+from factorzoo.errors import InputError, require
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.jit import kernel
+from factorzoo.wrds.reductions import Reduction
+
+_NOT_IN_GRID, _REPEATED = -1, -2
+
+
+@dataclass(frozen=True)
+class DailySums:
+    """The state of each reduction, a row for each row of the month grid, and what was skipped."""
+
+    states: dict[Reduction, Floats]
+    left_out: dict[str, int]
+
+    def columns(self, rows: slice) -> dict[str, pl.Series]:
+        """The sums of some rows of the grid, by the names that the formulas use."""
+        return {
+            name: pl.Series(state[rows, position])
+            for reduction, state in self.states.items()
+            for position, name in enumerate(reduction.columns)
+        }
+
+
+def reduce_days(
+    grid: pl.DataFrame,
+    daily: DailyExtract,
+    factors: pl.DataFrame,
+    reductions: Sequence[Reduction],
+    advance: Callable[[int], None],
+) -> DailySums:
+    """Stream the days, in whatever order they come. A stock-day given twice counts once."""
+    locate = _Locator(grid)
+    calendar = _by_day_number(factors)
+    states = {r: np.zeros((grid.height, len(r.columns))) for r in reductions}
+    repeats = []
+    days = not_in_monthly = without_factors = 0
+    for batch in daily.batches():
+        rows, day_of_month = locate(batch)
+        if (repeated := rows == _REPEATED).any():
+            repeats.append(_fingerprints(batch.filter(repeated)))
+        number = batch["date"].to_physical() - calendar["number"][0]
+        batch = batch.hstack(calendar[number.clip(0, calendar.height - 1)])
+        for reduction, state in states.items():
+            terms = batch.select(term.alias(str(i)) for i, term in enumerate(reduction.terms))
+            reduction.add(state, rows, day_of_month, terms.to_numpy(order="c", writable=True))
+        days += batch.height
+        not_in_monthly += int(np.sum(rows == _NOT_IN_GRID))
+        without_factors += int(np.sum(batch["rf"].is_null().to_numpy() & (rows >= 0)))
+        advance(batch.height)
+    if repeats:
+        _require_agreement(daily, pl.concat(repeats))
+    require(
+        days > not_in_monthly,
+        f"{daily.label} has no stock and month in common with the monthly file. Check its dates.",
+    )
+    require(
+        days - not_in_monthly - sum(map(len, repeats)) > np.count_nonzero(locate.met),
+        f"{daily.label} has one row a month for each stock. Give CRSP's daily file here.",
+    )
+    left_out = {
+        "outside the stock's months in the monthly file": not_in_monthly,
+        "repeats of another row": sum(map(len, repeats)),
+        "no daily factors (for idiovol_ff3 and daily_beta only)": without_factors,
+    }
+    return DailySums(states, left_out)
+
+
+class _Locator:
+    """Finds each day's row in the month grid, and remembers which days it has met."""
+
+    def __init__(self, grid: pl.DataFrame) -> None:
+        starts = grid.with_row_index("row").filter(pl.col("permno").is_first_distinct())
+        self._permnos, self._first_months = (_ints(starts[name]) for name in ("permno", "month"))
+        self._bounds = np.append(_ints(starts["row"]), grid.height)
+        self.met = np.zeros(grid.height, dtype=np.int64)
+
+    def __call__(self, batch: pl.DataFrame) -> tuple[Ints, Ints]:
+        date = batch["date"].dt
+        months, days = _ints(date.year() * 12 + date.month() - 1), _ints(date.day())
+        stocks = np.searchsorted(self._permnos, permnos := _ints(batch["permno"]))
+        stocks = np.minimum(stocks, len(self._permnos) - 1)
+        rows = self._bounds[stocks] + months - self._first_months[stocks]
+        inside = (rows >= self._bounds[stocks]) & (rows < self._bounds[stocks + 1])
+        rows[~inside | (self._permnos[stocks] != permnos)] = _NOT_IN_GRID
+        _mark_repeats(rows, days, self.met)
+        return rows, days
+
+
+def _ints(values: pl.Series) -> Ints:
+    return values.cast(pl.Int64).to_numpy(writable=True)
+
+
+@kernel
+def _mark_repeats(rows: Ints, days: Ints, met: Ints) -> None:
+    for n in range(len(rows)):
+        row, bit = rows[n], 1 << days[n]
+        if row >= 0:
+            if met[row] & bit:
+                rows[n] = _REPEATED
+            met[row] |= bit
+
+
+def _by_day_number(factors: pl.DataFrame) -> pl.DataFrame:
+    """The factors with a row for every calendar day, and an empty row at either end."""
+    trading = factors.sort("date").with_columns(
+        number=pl.col("date").to_physical(), mkt_before=pl.col("mkt").shift()
+    )
+    first, last = trading["number"][0], trading["number"][-1]
+    every = pl.select(number=pl.int_range(first - 1, last + 2, dtype=pl.Int32))
+    return every.join(trading.drop("date"), on="number", how="left", maintain_order="left")
+
+
+def _fingerprints(batch: pl.DataFrame) -> pl.DataFrame:
+    key = pl.col("permno") * 2**20 + pl.col("date").to_physical()
+    return batch.select(key=key, fingerprint=batch.hash_rows())
+
+
+def _require_agreement(daily: DailyExtract, repeats: pl.DataFrame) -> None:
+    """A second pass, to compare each repeated stock-day with its other rows."""
+    repeats = repeats.sort("key")
+    keys, expected = (repeats[name].to_numpy() for name in ("key", "fingerprint"))
+    for batch in daily.batches():
+        key, found = (column.to_numpy() for column in _fingerprints(batch))
+        at = np.minimum(np.searchsorted(keys, key), len(keys) - 1)
+        if (differs := (keys[at] == key) & (expected[at] != found)).any():
+            permno, date = batch.filter(differs).select("permno", "date").row(0)
+            raise InputError(
+                f"{daily.label}: permno {permno} has rows for {date} that disagree. "
+                "Keep one row for each stock and day."
+            )

@@ -1,0 +1,134 @@
+"""Put the checked extracts together as a panel of returns and lagged variables."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from factorzoo.data.crsp import DailyExtract
+from factorzoo.data.extracts import Extract
+from factorzoo.data.months import format_months
+from factorzoo.errors import require
+from factorzoo.wrds import accounts, requirements, variables
+from factorzoo.wrds.days import reduce_days
+from factorzoo.wrds.formulas import positive
+from factorzoo.wrds.grid import evaluate, evaluate_by_stock, month_grid
+from factorzoo.wrds.requirements import COMPUSTAT, DAILY, MONTHLY
+from factorzoo.wrds.sample import Rules
+from factorzoo.wrds.variables.declaration import Variable
+from factorzoo.wrds.variables.terms import CAP, TURNOVER
+
+Counts = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The extracts. Compustat comes with its links, and the daily file with its factors."""
+
+    monthly: Extract
+    french: Extract
+    accounting: tuple[Extract, Extract] | None
+    daily: tuple[DailyExtract, Extract] | None
+
+    def lacks(self, variable: Variable) -> list[str]:
+        """What would have to be added for the variable to be built."""
+        absent: dict[str, Mapping[str, str] | None] = {
+            MONTHLY: self.monthly.absent,
+            COMPUSTAT: self.accounting[0].absent if self.accounting else None,
+            DAILY: self.daily[0].absent if self.daily else None,
+        }
+        needs = requirements.needs(variable)
+        if variable in variables.ANNUAL and not self.accounting:
+            return [COMPUSTAT]
+        lacking = set()
+        for extract, field in needs:
+            if (columns := absent[extract]) is None:
+                lacking.add(extract)
+            elif field in columns:
+                lacking.add(f"{columns[field]} in {extract}")
+        return sorted(lacking)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The panel, the variables in it, and the counts by extract and cause of what is not."""
+
+    frame: pl.DataFrame
+    built: tuple[Variable, ...]
+    left_out: Counts
+
+
+def assemble(inputs: Inputs, rules: Rules, advance: Callable[[int], None]) -> Panel:
+    """A row holds one month's excess return, and what was known at the end of the month before.
+
+    `advance` is told the number of rows in each batch of the daily file.
+    """
+    built = tuple(variable for variable in variables.ALL if not inputs.lacks(variable))
+    left_out: Counts = {}
+    grid = _with_market(month_grid(inputs.monthly.frame), inputs.french.frame)
+    years = None
+    if inputs.accounting:
+        reports, links = inputs.accounting
+        grid, contested = accounts.attach_firms(grid, links.frame)
+        left_out["second links"] = {"another firm's link holds in the same month": contested}
+        years = accounts.year_grid(grid, reports.frame, rules.min_history)
+        grid = accounts.attach_years(grid, years)
+
+    causes = grid.select(cause=rules.first_failure()).to_series()
+    counts = causes.filter(grid["listed"]).drop_nulls().value_counts().sort("cause")
+    left_out["stock-months"] = dict(counts.rows())
+    earns = causes.is_null()
+    require(
+        earns.any(),
+        f"No stock-month of {inputs.monthly.provenance.name} is in the sample: "
+        + "; ".join(f"{cause}: {count:,}" for cause, count in counts.rows())
+        + ". Check that the extracts cover the same stocks and years.",
+    )
+    # A return that is kept always has its own stock's previous month in the row above.
+    formed = earns.shift(-1, fill_value=False)
+    parts = [
+        _identities(grid, earns, formed),
+        _market_variables(grid, formed, inputs, built, left_out, advance),
+    ]
+    if years is not None and (annual := [v for v in built if v in variables.ANNUAL]):
+        parts.append(
+            evaluate(years, annual).select(pl.all().gather(grid["year_row"].filter(formed)))
+        )
+    frame = parts[0].hstack([column for part in parts[1:] for column in part])
+    return Panel(frame.select(*parts[0].columns, *(v.name for v in built)), built, left_out)
+
+
+def _with_market(grid: pl.DataFrame, french: pl.DataFrame) -> pl.DataFrame:
+    """Add the factors, and the value-weighted turnover of all eligible stocks."""
+    if "shares" not in grid.columns:
+        grid = grid.with_columns(shares=pl.lit(None, pl.Float64))
+    if "volume" in grid.columns:
+        traded = grid.lazy().filter("eligible", TURNOVER.is_not_null()).group_by("month")
+        market = traded.agg(market_turnover=(CAP * TURNOVER).sum() / positive(CAP.sum()))
+        french = french.join(market.collect(engine="in-memory"), "month", "full", coalesce=True)
+    return grid.join(french, on="month", how="left", maintain_order="left")
+
+
+def _identities(grid: pl.DataFrame, earns: pl.Series, formed: pl.Series) -> pl.DataFrame:
+    now = grid.select("permno", "month", ret_exc=pl.col("ret") - pl.col("rf")).filter(earns)
+    firm = ["gvkey"] if "gvkey" in grid.columns else []
+    before = grid.select("price", CAP.alias("market_cap"), "exchange", *firm).filter(formed)
+    now = now.with_columns(format_months(now["month"].to_numpy()))
+    return now.hstack(before.with_columns(pl.col("exchange").cast(pl.String)))
+
+
+def _market_variables(
+    grid: pl.DataFrame,
+    formed: pl.Series,
+    inputs: Inputs,
+    built: tuple[Variable, ...],
+    left_out: Counts,
+    advance: Callable[[int], None],
+) -> pl.DataFrame:
+    wanted = [variable for variable in built if variable not in variables.ANNUAL]
+    if inputs.daily is None:
+        return evaluate_by_stock(grid, wanted, formed, lambda _: {})
+    daily, factors = inputs.daily
+    sums = reduce_days(grid, daily, factors.frame, requirements.reductions(wanted), advance)
+    left_out["stock-days"] = sums.left_out
+    return evaluate_by_stock(grid, wanted, formed, sums.columns)

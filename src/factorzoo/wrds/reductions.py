@@ -1,0 +1,107 @@
+"""Summaries of a stock's days in one month that can be built up a batch of days at a time.
+
+Each keeps a row of numbers for every stock-month of the grid, so the days may come in any order
+and are never held all at once.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import numpy as np
+import polars as pl
+
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.jit import kernel
+from factorzoo.wrds.formulas import Regression
+
+MIN_DAYS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction(ABC):
+    """A summary of `terms`, which are expressions in the daily file's fields."""
+
+    name: str
+    terms: tuple[pl.Expr, ...]
+
+    @property
+    @abstractmethod
+    def columns(self) -> list[str]:
+        """The names of the numbers kept for each stock-month. All start at zero."""
+
+    @abstractmethod
+    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
+        """Take in a batch: `values` is days × terms, and a negative row means 'skip this day'."""
+
+
+class Moments(Reduction):
+    """Sums of products of a constant and the terms, over the days that have every term."""
+
+    @property
+    def columns(self) -> list[str]:
+        pairs = combinations_with_replacement(range(len(self.terms) + 1), 2)
+        return [self._column(i, j) for i, j in pairs]
+
+    @property
+    def fit(self) -> Regression:
+        """The month's regression of the last term on the others."""
+        return Regression(lambda i, j: pl.col(self._column(i, j)), len(self.terms) - 1, MIN_DAYS)
+
+    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
+        _add_products(state, rows, values)
+
+    def _column(self, i: int, j: int) -> str:
+        return f"{self.name}:{i}{j}"
+
+
+class Peak(Reduction):
+    """The highest and the last value of one positive term."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"{self.name}:{part}" for part in ("highest", "last", "day")]
+
+    @property
+    def highest(self) -> pl.Expr:
+        """The month's highest value."""
+        return pl.col(self.columns[0]).replace(0.0, None)
+
+    @property
+    def last(self) -> pl.Expr:
+        """The value on the month's last day that has one."""
+        return pl.col(self.columns[1]).replace(0.0, None)
+
+    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
+        _add_peaks(state, rows, days, values)
+
+
+@kernel
+def _add_products(state: Floats, rows: Ints, values: Floats) -> None:
+    terms = values.shape[1]
+    for n in range(len(rows)):
+        row = rows[n]
+        check = 0.0
+        for i in range(terms):
+            check += values[n, i]
+        if row < 0 or not np.isfinite(check):
+            continue
+        state[row, 0] += 1.0
+        at = terms + 1
+        for i in range(terms):
+            value = values[n, i]
+            state[row, i + 1] += value
+            for j in range(i, terms):
+                state[row, at] += value * values[n, j]
+                at += 1
+
+
+@kernel
+def _add_peaks(state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
+    for n in range(len(rows)):
+        row, value = rows[n], values[n, 0]
+        if row >= 0 and np.isfinite(value):
+            state[row, 0] = max(state[row, 0], value)
+            if days[n] > state[row, 2]:
+                state[row, 1] = value
+                state[row, 2] = days[n]
