@@ -1,3 +1,66 @@
-"""Which stock-return anomalies to believe."""
+"""Which stock-return anomalies to believe.
+
+Names load on first use, so that importing the package and `factorzoo --help` are instant.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "analyses.base_rate.run": ["base_rate"],
+    "analyses.build_panel.run": ["build_panel"],
+    "analyses.demo.run": ["demo"],
+    "analyses.evaluate.run": ["evaluate"],
+    "analyses.fetch": ["fetch"],
+    "analyses.rank.run": ["rank"],
+    "analyses.reading": ["read_returns"],
+    "analyses.saved": ["load"],
+    "analyses.scan.groups": ["lfdr", "log_evidence", "splits"],
+    "analyses.scan.run": ["scan"],
+    "analyses.simulate.run": ["simulate"],
+    "analyses.vet.run": ["vet"],
+    "analyses.walk_forward.run": ["walk_forward"],
+    "data.sources": ["Source"],
+    "errors": ["ClusterError", "DownloadError", "FactorzooError", "InputError", "OutputError"],
+    "report.result": ["Result"],
+    "spanning.selection": ["select_efdr"],
+}
+_MODULES = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = sorted(_MODULES)
+
+if TYPE_CHECKING:
+    from factorzoo.analyses.base_rate.run import base_rate as base_rate
+    from factorzoo.analyses.build_panel.run import build_panel as build_panel
+    from factorzoo.analyses.demo.run import demo as demo
+    from factorzoo.analyses.evaluate.run import evaluate as evaluate
+    from factorzoo.analyses.fetch import fetch as fetch
+    from factorzoo.analyses.rank.run import rank as rank
+    from factorzoo.analyses.reading import read_returns as read_returns
+    from factorzoo.analyses.saved import load as load
+    from factorzoo.analyses.scan.groups import lfdr as lfdr
+    from factorzoo.analyses.scan.groups import log_evidence as log_evidence
+    from factorzoo.analyses.scan.groups import splits as splits
+    from factorzoo.analyses.scan.run import scan as scan
+    from factorzoo.analyses.simulate.run import simulate as simulate
+    from factorzoo.analyses.vet.run import vet as vet
+    from factorzoo.analyses.walk_forward.run import walk_forward as walk_forward
+    from factorzoo.data.sources import Source as Source
+    from factorzoo.errors import ClusterError as ClusterError
+    from factorzoo.errors import DownloadError as DownloadError
+    from factorzoo.errors import FactorzooError as FactorzooError
+    from factorzoo.errors import InputError as InputError
+    from factorzoo.errors import OutputError as OutputError
+    from factorzoo.report.result import Result as Result
+    from factorzoo.spanning.selection import select_efdr as select_efdr
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'factorzoo' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"factorzoo.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from factorzoo.cli.main import main
+
+main()

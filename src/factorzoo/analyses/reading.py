@@ -1,0 +1,27 @@
+"""Returns as factorzoo reads them, for the user's own work."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from factorzoo.data import series
+from factorzoo.data.returns import join_returns
+from factorzoo.data.sources import Input
+from factorzoo.errors import require
+
+
+def read_returns(returns: Input | Sequence[Input]) -> pl.DataFrame:
+    """Read any table of monthly returns, with the checks that every analysis applies.
+
+    Args:
+        returns: One or more paths, short names, frames or `Source`s.
+
+    Returns:
+        A row per calendar month: `month` as YYYY-MM, then a column of decimals per series, null
+        where missing. A risk-free rate comes last, and is not subtracted from anything. Any
+        analysis takes this table as it is.
+    """
+    require(returns is not None, "No returns were given. Name a file or a frame.")
+    read = series.read_returns(returns)
+    rate = [read.risk_free.window(read.first, read.last)] if read.risk_free else []
+    return join_returns([read, *rate]).to_frame()

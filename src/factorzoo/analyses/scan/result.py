@@ -1,0 +1,82 @@
+"""The result of a scan."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import polars as pl
+
+from factorzoo.report.page import Page
+from factorzoo.report.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScanResult(Result):
+    """Which anomalies a benchmark spans.
+
+    Attributes:
+        anomalies: Per anomaly: `status`, the `stage` that removed it, its own stage-1 `lfdr` and
+            the running `efdr` there, the most clearly spanned `group` that removed it with
+            `group_lfdr`, the `reason` if it is untested, and what the catalog says.
+        stages: Per group `size`: `candidates`, `groups`, groups `selected`, anomalies `removed`,
+            the selection's `efdr` (0 if empty) and `cutoff`, the removed anomalies' mean own lfdr
+            (`anomaly_lfdr`), and the means over all groups, to 0.005.
+        other_q: What other levels would have selected among each stage's same candidates.
+        histograms: Groups per bin of width 0.01, by lfdr and by running EFDR.
+        themes: Counts by theme. Empty without a catalog of themes.
+        zoo_returns: The tested series over the window, in decimals.
+        benchmark_returns: The benchmark, likewise.
+        risk_free: The rate that came with the benchmark, if any.
+        next_groups: The size of the stage that was not started, if the scan is incomplete.
+    """
+
+    command: ClassVar[str] = "scan"
+
+    anomalies: pl.DataFrame
+    stages: pl.DataFrame
+    other_q: pl.DataFrame
+    histograms: pl.DataFrame
+    themes: pl.DataFrame
+    zoo_returns: pl.DataFrame
+    benchmark_returns: pl.DataFrame
+    risk_free: pl.DataFrame
+    next_groups: int | None
+
+    @property
+    def complete(self) -> bool:
+        """Whether every stage up to `max_size` ran."""
+        return self.next_groups is None
+
+    @property
+    def spanned(self) -> list[str]:
+        """The names of the spanned anomalies."""
+        return self._names("spanned")
+
+    @property
+    def remaining(self) -> list[str]:
+        """The names of the anomalies that were tested and not removed."""
+        return self._names("remaining")
+
+    @property
+    def untested(self) -> list[str]:
+        """The names of the series with gaps in the window."""
+        return self._names("untested")
+
+    @property
+    def group_efdr(self) -> float:
+        """The expected share of mistakes among all selected groups. At most q."""
+        selected = self.stages["selected"]
+        return float((selected * self.stages["efdr"]).sum()) / max(int(selected.sum()), 1)
+
+    @property
+    def anomaly_lfdr(self) -> float | None:
+        """The mean of the spanned anomalies' own lfdrs. q does not bound it."""
+        own = self.anomalies.filter(status="spanned")["lfdr"]
+        return float(own.sum()) / len(own) if len(own) else None
+
+    def _names(self, status: str) -> list[str]:
+        return self.anomalies.filter(status=status)["name"].to_list()
+
+    def page(self) -> Page:
+        from factorzoo.analyses.scan.page import scan_page
+
+        return scan_page(self)

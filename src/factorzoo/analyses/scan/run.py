@@ -1,0 +1,103 @@
+"""The `scan` function."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from factorzoo import defaults
+from factorzoo.analyses.scan.checkpoint import Checkpoint
+from factorzoo.analyses.scan.inputs import read_both, windowed
+from factorzoo.analyses.scan.result import ScanResult
+from factorzoo.analyses.scan.tables import assemble
+from factorzoo.data.catalog import read_catalog
+from factorzoo.data.sources import Input
+from factorzoo.errors import require
+from factorzoo.numerics.workers import open_workers
+from factorzoo.report.progress import progress_bar
+from factorzoo.report.result import Folder
+from factorzoo.spanning.stages import check_settings, run_stages
+
+OTHER_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+_CSV_BYTES_PER_RETURN = 22
+
+
+def scan(
+    zoo: Input,
+    benchmark: Input | Sequence[Input],
+    *,
+    factors: str | Sequence[str] | None = None,
+    catalog: Input | Sequence[Input] | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    q: float = defaults.Q,
+    max_size: int = defaults.MAX_SIZE,
+    train_share: float = defaults.TRAIN_SHARE,
+    max_groups: int = defaults.MAX_GROUPS,
+    threads: int | None = None,
+    cluster: Any = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> ScanResult:
+    """Find the anomalies that a benchmark spans, alone and then in ever larger groups.
+
+    Stage s gives every group of s remaining anomalies its lfdr, the posterior probability that it
+    is not spanned. It keeps the most groups whose mean lfdr is at most `q`, and removes their
+    members. So `q` bounds errors among groups; `rank` bounds them among anomalies.
+
+    A series with a gap in the window is `untested`. Nothing is filled in.
+
+    Args:
+        zoo: Monthly long-short returns: a path, a frame, a `Source`, or `"jkp"` or `"osap"`.
+        benchmark: One or more such inputs, or a name such as `"ff6"`, with 1 to 10 factors in all.
+        factors: The benchmark columns to use. The default is all but the risk-free rate.
+        catalog: One or more catalogs, for themes, descriptions and citations.
+        start: The first month, as YYYY-MM. The default window is the months that all series share.
+        end: The last month.
+        q: The largest expected false discovery rate among the groups that a stage keeps.
+        max_size: The largest group.
+        train_share: The share of the months, from the start, that sets the prior.
+        max_groups: A stage with more groups is not started, and the result is marked incomplete.
+        threads: Threads to use. The default is one per core.
+        cluster: A Dask client, or a scheduler's address, to use in place of threads.
+        out: A folder to save to. A scan that is killed resumes from it.
+        export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
+        progress: Show a progress bar in a terminal or notebook.
+    """
+    check_settings(q, max_size)
+    ScanResult.check_output(out, export)
+    zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
+    known = read_catalog(catalog, zoo)
+    known.check_covers(zoo_returns.names)
+    data = windowed(zoo_returns, factor_returns, start, end)
+    count = len(data.tested.names)
+    require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
+    ScanResult.check_output(out, export, _CSV_BYTES_PER_RETURN * data.tested.values.size)
+    settings: dict[str, Any] = {
+        "q": q,
+        "max_size": max_size,
+        "train_share": train_share,
+        "max_groups": max_groups,
+    }
+    checkpoint = None if out is None else Checkpoint.of(out, data, settings)
+    stages = checkpoint.read() if checkpoint else []
+    # In one order, so that not even rounding depends on the order of the benchmark's files.
+    ordered = data.benchmark.select(sorted(data.benchmark.names))
+    with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
+        for stage in run_stages(
+            ordered.values,
+            data.tested.values,
+            factor_names=ordered.names,
+            names=data.tested.names,
+            other_qs=[other for other in OTHER_QS if other != q],
+            finished=stages,
+            workers=workers,
+            progress=report,
+            **settings,
+        ):
+            stages.append(stage)
+            if checkpoint:
+                checkpoint.write(stages)
+    result = assemble(data, known, stages, settings).delivered(out, export)
+    if checkpoint:
+        checkpoint.remove()
+    return result

@@ -1,0 +1,148 @@
+"""Catalogs: what is known about each anomaly, from the user's table or a publisher's metadata."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from factorzoo.data.downloads import catalogs_of, resolve
+from factorzoo.data.headers import simplified
+from factorzoo.data.months import format_month, to_months
+from factorzoo.data.numbers import BLANKS
+from factorzoo.data.sources import Input, Provenance, Source, as_sources
+from factorzoo.data.tables import Table, open_table
+from factorzoo.errors import InputError, listed, require
+from factorzoo.numerics.arrays import Floats
+
+SCHEMA = {
+    "name": pl.String,
+    "published": pl.Int32,
+    "sample_start": pl.Int32,
+    "sample_end": pl.Int32,
+    "direction": pl.Int32,
+    "theme": pl.String,
+    "citation": pl.String,
+    "description": pl.String,
+}
+# The first of each is ours; the rest are JKP's, OSAP's and common spellings.
+_HEADERS = {
+    "name": ("abr_jkp", "name", "Acronym", "characteristic", "signalname", "anomaly", "variable"),
+    "published": ("published", "publication", "publication_date", "pub_year", "Year"),
+    "sample_start": ("sample_start", "SampleStartYear"),
+    "sample_end": ("sample_end", "SampleEndYear"),
+    "direction": ("direction", "Sign"),
+    "theme": ("theme", "cluster", "Cat.Economic"),
+    "citation": ("citation", "cite", "Authors"),
+    "description": ("description", "name_new", "LongDescription"),
+}
+_YEAR_MEANS = {"published": 12, "sample_start": 1, "sample_end": 12}
+_DIRECTIONS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "positive": 1, "negative": -1}
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    """A row per name with the columns of `SCHEMA`. Dates are month numbers; unknowns are null."""
+
+    table: pl.DataFrame
+    inputs: tuple[Provenance, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.table.height)
+
+    @property
+    def names(self) -> list[str]:
+        return self.table["name"].to_list()
+
+    def of(self, names: Sequence[str]) -> pl.DataFrame:
+        """The rows of these series, in their order. Case matters only where names need it."""
+        known = set(self.names)
+        by_case: dict[str, list[str]] = {}
+        for name in known.difference(names):
+            by_case.setdefault(name.casefold(), []).append(name)
+        close = [[name] if name in known else by_case.get(name.casefold(), []) for name in names]
+        keys = pl.Series("name", [c[0] if len(c) == 1 else None for c in close], pl.String)
+        rows = keys.to_frame().join(self.table, on="name", how="left", maintain_order="left")
+        return rows.with_columns(name=pl.Series(names, dtype=pl.String))
+
+    def numbers(self, column: str, names: Sequence[str]) -> Floats:
+        """A column of months or directions for these series, with NaN where it is unknown."""
+        return self.of(names)[column].to_numpy().astype(np.float64)
+
+    def check_covers(self, names: Sequence[str]) -> None:
+        """Refuse a catalog that belongs to another zoo, since it would be ignored."""
+        require(
+            not self or {n.casefold() for n in self.names} & {n.casefold() for n in names},
+            f"{listed(record.name for record in self.inputs)} names none of the series "
+            f"({listed(names, 3)}); it names {listed(self.names, 3)}. Give this zoo's catalog.",
+        )
+
+
+def read_catalog(catalog: Input | Sequence[Input] | None, zoo: Input = None) -> Catalog:
+    """Merge catalogs by name. With none, a `zoo` given by its short name brings its own."""
+    sources = as_sources(catalog) or [own for z in as_sources(zoo) for own in catalogs_of(z)]
+    files = [file for source in sources for file in catalogs_of(source) or resolve(source)]
+    tables = [open_table(file) for file in files]
+    inputs = tuple(table.provenance("catalog") for table in tables)
+    rows = pl.concat([pl.DataFrame(schema=SCHEMA), *map(_read_rows, tables)])
+    merged = rows.group_by("name", maintain_order=True).agg(pl.all().drop_nulls().unique())
+    for column in list(SCHEMA)[1:]:
+        clashes = merged.filter(pl.col(column).list.len() > 1)
+        if clashes.height:
+            values = clashes[column][0].sort()
+            shown = map(format_month, values) if column in _YEAR_MEANS else values
+            raise InputError(
+                f"{listed(record.name for record in inputs)}: {clashes['name'][0]} has more than "
+                f"one {column} ({listed(shown)}). Keep one."
+            )
+    return Catalog(merged.select("name", pl.exclude("name").list.first()), inputs)
+
+
+def _read_rows(table: Table) -> pl.DataFrame:
+    source: Source = table.source
+    source.allow()
+    found = {field: table.find(*headers) for field, headers in _HEADERS.items()}
+    require(
+        found["name"],
+        f"{table.label} has no column `name`; its columns are {listed(table.columns)}. "
+        f"A catalog has `name` and any of {', '.join(list(SCHEMA)[1:])}.",
+    )
+    taken = {field: column for field, column in found.items() if column}
+    period = table.find("in-sample period")
+    cells = table.read(text=[*taken.values(), *([period] if period else [])])
+    rows = cells.select(
+        pl.col(taken[field]).alias(field)
+        if field in taken
+        else pl.lit(None, pl.String).alias(field)
+        for field in SCHEMA
+    )
+    if period:  # JKP's details hold their years inside the citation and the sample period.
+        rows = rows.with_columns(
+            published=pl.col("citation").str.extract(r"\b((?:19|20)\d\d)"),
+            sample_start=cells[period].str.extract(r"(\d{4})"),
+            sample_end=cells[period].str.extract(r"\d{4}\D+(\d{4})"),
+        ).drop_nulls("name")
+    elif simplified(taken.get("citation", "")) == "authors":
+        rows = rows.with_columns(
+            citation=pl.coalesce(pl.format("{} ({})", "citation", "published"), "citation")
+        )
+    require(rows.height, f"{table.label} has no rows. Export it again.")
+    require(not rows["name"].has_nulls(), f"{table.label} has a row with no name. Fill it in.")
+    months = [
+        to_months(table.dates(rows[field], year_means=month)).alias(field)
+        for field, month in _YEAR_MEANS.items()
+    ]
+    return rows.with_columns(*months, _directions(rows, table.label)).cast(pl.Schema(SCHEMA))
+
+
+def _directions(rows: pl.DataFrame, label: str) -> pl.Series:
+    cells = rows["direction"].str.normalize("NFKC").str.to_lowercase().str.replace("−", "-")
+    cells = cells.str.replace(r"[.,]0+$", "")
+    directions = cells.replace_strict(_DIRECTIONS, default=None, return_dtype=pl.Int32)
+    wrong = rows.filter(directions.is_null() & ~cells.is_in(BLANKS))
+    if wrong.height:
+        raise InputError(
+            f"{label}: the direction of {wrong['name'][0]} is {wrong['direction'][0]!r}. "
+            "Write 1 or -1, or leave it empty."
+        )
+    return directions

@@ -1,0 +1,116 @@
+"""Each kind of file or frame as a lazy table, through one library call."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from factorzoo.data import archives, limits
+from factorzoo.data.delimited import Scanned, scan_text
+from factorzoo.data.headers import column_names, find_header
+from factorzoo.data.sources import Source
+from factorzoo.errors import InputError, listed, require
+
+PARQUET = (".parquet", ".pq")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_STATISTICAL = (".dta", ".sas7bdat", ".xpt")
+
+
+def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
+    suffix = path.suffix.lower()
+    if suffix in PARQUET:
+        frame = pl.scan_parquet(path, glob=False)
+        rows = frame.select(pl.len()).collect().item()
+        limits.check_limit(source.label, rows, limits.MAX_ROWS, "rows")
+        return Scanned(_named(frame, source.label))
+    if suffix in WORKBOOKS:
+        return _read_workbook(path, source)
+    if suffix in _STATISTICAL:
+        return Scanned(scan_frame(_read_statistical(path, source), source.label))
+    return scan_text(path, source, scratch)
+
+
+def scan_frame(data: Any, label: str) -> pl.LazyFrame:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return _named(data.lazy(), label)
+    require(
+        type(data).__module__.startswith("pandas"),
+        f"Cannot read a {type(data).__name__}. Give a path, a pandas or Polars frame with a "
+        "month column, or a pandas Series with a month index.",
+    )
+    return _from_pandas(data, label).lazy()
+
+
+def _named(frame: pl.LazyFrame, label: str) -> pl.LazyFrame:
+    old = frame.collect_schema().names()
+    changed = {a: b for a, b in zip(old, column_names(old, label), strict=True) if a != b}
+    return frame.rename(changed) if changed else frame
+
+
+def _from_pandas(data: Any, label: str) -> pl.DataFrame:
+    import pandas as pd
+
+    if isinstance(data, pd.Series):
+        data = data.to_frame("returns" if data.name is None else data.name)
+    levels = [data.index.get_level_values(i) for i in range(data.index.nlevels)]
+    kept = [
+        (level.name or ("month" if level.dtype.kind in "MO" and len(levels) == 1 else ""), level)
+        for level in levels
+        if level.name not in data.columns and not _counts_rows(level)
+    ]
+    kept = [("" if name == "month" and name in data else name, level) for name, level in kept]
+    kept += list(data.items())
+    names = column_names([str(name) for name, _ in kept], label)
+    return pl.DataFrame([_series(name, x) for name, (_, x) in zip(names, kept, strict=True)])
+
+
+def _counts_rows(index: Any) -> bool:
+    """Whether an index is pandas' own row numbers, and not months written as 198501."""
+    if index.name is not None or index.dtype.kind not in "iu":
+        return False
+    return bool(not len(index) or index.min() < 160001)
+
+
+def _series(name: str, values: Any) -> pl.Series:
+    import pandas as pd
+
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = pd.PeriodIndex(values).to_timestamp(how="end")
+    if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype == object:
+        values = values.astype("string")  # Cells of mixed types are read as a file's would be.
+    if values.dtype == "float64":
+        return pl.Series(name, values.to_numpy())
+    return pl.Series(name, pd.Series(values))
+
+
+def _read_statistical(path: Path, source: Source) -> Any:
+    import pandas as pd
+
+    if path.suffix.lower() == ".dta":
+        return pd.read_stata(path)
+    return pd.read_sas(path, encoding=source.encoding or "utf-8")
+
+
+def _read_workbook(path: Path, source: Source) -> Scanned:
+    import fastexcel
+
+    archives.check_workbook(path, source)
+    try:
+        book = fastexcel.read_excel(path)
+        sheet = source.sheet or book.sheet_names[0]
+        require(
+            sheet in book.sheet_names,
+            f"{source.label} has no sheet {sheet!r}. Its sheets are {listed(book.sheet_names)}.",
+        )
+        top = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+        rows = [[(cell or "").strip() for cell in row] for row in top.head(200).rows()]
+        header = find_header(rows, source.label)
+        # Read again below the header: as text, numbers keep only nine decimals.
+        body = book.load_sheet(
+            sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None
+        ).to_polars()
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"{source.label} is not a readable workbook: {error}") from error
+    body.columns = column_names(rows[header], source.label)
+    # Error cells such as #DIV/0! arrive empty, which the readers then report as gaps.
+    return Scanned(body.lazy(), "\n".join(" ".join(row) for row in rows[:header]))

@@ -1,0 +1,189 @@
+"""Recognise each publisher's table of returns, and say how it is to be read."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from factorzoo.data.delimited import is_french
+from factorzoo.data.headers import DATE_NAMES, is_unnamed, simplified
+from factorzoo.data.tables import Table
+from factorzoo.errors import listed, require
+
+_SERIES_NAMES = (
+    "name", "signalname", "factor", "anomaly", "signal", "series", "predictor", "characteristic",
+    "variable", "portfolio", "strategy", "acronym",
+)  # fmt: skip
+_RETURN_NAMES = ("ret", "return", "returns", "value", "lsret", "retls", "excessreturn", "r")
+_STOCK_NAMES = ("permno", "gvkey", "ticker", "cusip")
+OSAP_NAMES = (
+    "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
+    "CBOperProf", "ChInvIA", "CompEquIss", "IdioVol3F", "Mom12m", "ShareIss1Y", "STreversal",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table keeps its returns.
+
+    A long table has a `series` and a `value` column. A wide one has a column per series, which
+    `columns` maps to the series' names. `dates` is one column, or year and month, or none.
+    If `certain` is false, only column names suggest the publisher, so that a copy may have been
+    converted to decimals since.
+    """
+
+    name: str
+    table: Table
+    dates: tuple[str, ...]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    series: str | None = None
+    value: str = ""
+    units: str = "decimal"
+    certain: bool = True
+    missing: tuple[float, ...] = ()
+    excess: bool = True
+    notes: tuple[str, ...] = ()
+
+
+def is_risk_free(name: str) -> bool:
+    return bool(re.fullmatch(r"rf(ree|rate)?|riskfree(rate)?|tbill(rate)?", simplified(name)))
+
+
+def date_columns(table: Table) -> tuple[str, ...]:
+    """The column that dates the rows, or the columns of year and month."""
+    year, month, day = table.find("year"), table.find("month"), table.find("day")
+    named = table.find(*(name for name in DATE_NAMES if name != "month" or not year))
+    if named or (year and month):
+        return (named,) if named else tuple(name for name in (year, month, day) if name)
+    typed = [name for name, kind in table.schema.items() if kind in (pl.Date, pl.Datetime)]
+    if typed:
+        return (typed[0],)
+    first = table.columns[0]
+    with table.reading():
+        top = table.frame.select(pl.col(first).cast(pl.String)).drop_nulls().head(1).collect()
+    looks_dated = r"^\s*(\d{5,8}(\.0)?\s*$|\d{4}\D\d|\d\d?\D\w+\D\d\d|\d\d?\D\d{4}$|\pL{3,9}\W+\d)"
+    cell = top.to_series()
+    dated = cell.str.contains(looks_dated).any() and not cell.str.contains(r"^\s*0\.").any()
+    return (first,) if dated else ()
+
+
+def _plain(table: Table) -> Layout:
+    dates = date_columns(table)
+    parts = {table.find(part) for part in ("year", "month", "day")} if dates else set()
+    rest = [name for name in table.columns if name not in dates and name not in parts]
+    series, value = table.find(*_SERIES_NAMES), table.find(*_RETURN_NAMES)
+    stock = table.find(*_STOCK_NAMES)
+    require(
+        not stock,
+        f"{table.label} has a column {stock}, so it is a panel of stocks, not a table of "
+        "long-short returns. For a panel, give base-rate or vet --id, --month, --returns and "
+        "--timing.",
+    )
+    named = [name for name in rest if not is_unnamed(name)]
+    if len(named) == 2 and (series or value) and dates:
+        other = next(name for name in named if name != (series or value))
+        series, value = (series, other) if series else (other, value)
+    if series and value and _holds_names(table, series):
+        return Layout("long", table, dates, series=series, value=value)
+    return Layout("wide", table, dates, {name: name for name in rest})
+
+
+def _holds_names(table: Table, column: str) -> bool:
+    """Whether a column labels rows, rather than being a series that is called "factor"."""
+    cells = pl.col(column).cast(pl.String).drop_nulls().head(200)
+    with table.reading():
+        sample = table.frame.select(cells).collect().to_series()
+    return not sample.str.contains(r"^\W*\d*[.,]\d+([eE]-?\d+)?\W*$").any()
+
+
+def _french(table: Table) -> Layout | None:
+    if not is_french(table.preamble):
+        return None
+    title = table.preamble.strip().splitlines()[-1].strip(' \t,;"')
+    portfolios = bool(re.search(r"weight.*returns", title, re.I))
+    return replace(
+        _plain(table),
+        name="French",
+        units="percent",
+        missing=(-99.99, -999),
+        excess=not portfolios,
+        notes=(f"Read the first block: {title}.",) if portfolios else (),
+    )
+
+
+def _one_value(table: Table, column: str, wanted: str | None, option: str) -> Table:
+    """Narrow a long table to the one location or weighting that is meant."""
+    cells = pl.col(column).cast(pl.String).str.strip_chars().str.to_lowercase()
+    with table.reading():
+        distinct = table.frame.select(cells.drop_nulls().unique().sort()).collect().to_series()
+    found = [value for value in distinct if value not in ("", column.lower())]
+    require(
+        wanted.lower() in found if wanted else len(found) <= 1,
+        f"{table.label} has these values of {column}: {listed(found, 20)}. Pick one, as in "
+        f"{table.source.spelled(option, 'usa' if 'usa' in found else ''.join(found[:1]))}.",
+    )
+    return table.filter(cells == wanted.lower()) if wanted else table
+
+
+def _jkp(table: Table) -> Layout | None:
+    location, weighting, series, value = map(table.find, ("location", "weighting", "name", "ret"))
+    if not (location and weighting and series and value):
+        return None
+    table = _one_value(table, location, table.source.location, "location")
+    table = _one_value(table, weighting, table.source.weighting, "weighting")
+    # The returns are signed already, so the direction column is never applied.
+    return Layout("JKP", table, date_columns(table), series=series, value=value)
+
+
+def _osap(table: Table) -> Layout | None:
+    port = table.find("port")
+    if port and table.find("signalname"):
+        table = table.filter(pl.col(port).cast(pl.String) == "LS")
+    elif not (
+        table.label.lower().startswith("predictorlsret")
+        or sum(table.find(name) is not None for name in OSAP_NAMES) >= 3
+    ):
+        return None
+    return replace(_plain(table), name="OSAP", units="percent", certain=False)
+
+
+def _global_q(table: Table) -> Layout | None:
+    if not (table.find("year") and table.find("R_MKT") and table.find("R_IA", "R_F")):
+        return None
+    layout = _plain(table)
+    columns = {name: name.upper().removeprefix("R_") for name in layout.columns}
+    columns = {old: "RF" if new == "F" else new for old, new in columns.items()}
+    return replace(layout, name="global-q", columns=columns, units="percent", certain=False)
+
+
+def _pastor_stambaugh(table: Table) -> Layout | None:
+    traded = [name for name in table.columns if simplified(name).startswith("tradedliq")]
+    if not traded:
+        return None
+    note = "Took the traded factor only: the other columns are not returns."
+    dates = (table.columns[0],)
+    return Layout(
+        "Pastor-Stambaugh", table, dates, {traded[0]: "LIQ"}, missing=(-99,), notes=(note,)
+    )
+
+
+def _aqr(table: Table) -> Layout | None:
+    return replace(_plain(table), name="AQR") if "AQR Capital" in table.preamble else None
+
+
+_PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
+    _french,
+    _jkp,
+    _osap,
+    _global_q,
+    _pastor_stambaugh,
+    _aqr,
+)
+
+
+def recognise(table: Table) -> Layout:
+    """The first publisher's layout that fits, else a plain wide or long table."""
+    return next(filter(None, (publisher(table) for publisher in _PUBLISHERS)), None) or _plain(
+        table
+    )

@@ -1,0 +1,47 @@
+"""The closing section of every report: what went in, and what was left out."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from factorzoo.data.sources import Provenance
+from factorzoo.report.page import Column, Section, TableView
+
+
+def credits(inputs: Sequence[Provenance]) -> list[str]:
+    """The publishers' terms and citations, for files that factorzoo downloaded."""
+    downloads = [record.download for record in inputs if record.download]
+    return list(dict.fromkeys(f"Data: {item['citation']} {item['terms']}" for item in downloads))
+
+
+def _shown(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def provenance_section(
+    settings: Mapping[str, Any],
+    inputs: Sequence[Provenance],
+    window: tuple[str, str] | None,
+    left_out: pl.DataFrame,
+) -> Section:
+    files = pl.DataFrame(
+        [(r.name, r.layout, r.units, r.sha256[:12], " ".join(r.notes) or None) for r in inputs],
+        dict.fromkeys(("name", "layout", "units", "hash", "notes"), pl.String),
+        orient="row",
+    )
+    labels = ("Input", "Read as", "Units", "SHA-256 begins", "Notes")
+    file_columns = dict(zip(files.columns, map(Column, labels), strict=True))
+    left_columns = {"item": Column("What"), "count": Column("Count"), "reason": Column("Why")}
+    given = "; ".join(
+        f"{name} = {_shown(value)}" for name, value in settings.items() if value is not None
+    )
+    return Section(
+        "Inputs and settings",
+        [
+            f"Months used: {window[0]} to {window[1]}." if window else None,
+            TableView("inputs", "Inputs.", files, file_columns) if inputs else None,
+            TableView("left_out", "Left out.", left_out, left_columns) if left_out.height else None,
+            f"Settings: {given}." if given else None,
+        ],
+    )

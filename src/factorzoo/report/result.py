@@ -1,0 +1,190 @@
+"""What every analysis returns: tables, a summary, a report, figures and a way to save them."""
+
+import html
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+
+import polars as pl
+
+from factorzoo import __version__
+from factorzoo.data.sources import Provenance, split_names
+from factorzoo.errors import InputError, listed, require
+from factorzoo.report import encoding, folder
+from factorzoo.report.latex import render_latex
+from factorzoo.report.page import Chart, Page
+from factorzoo.report.provenance import credits, provenance_section
+from factorzoo.report.text import render_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT_VERSION = 1
+_EXPORTS = ("latex", "pdf", "png")
+_REPORT = "report.html"
+
+Folder: TypeAlias = str | os.PathLike[str]
+Exhibit = TypeVar("Exhibit")
+
+
+def left_out_table(rows: Iterable[tuple[str, int, str]] = ()) -> pl.DataFrame:
+    """A result's `left_out`, from rows of what was left out, how many, and why."""
+    schema = {"item": pl.String, "count": pl.Int64, "reason": pl.String}
+    return pl.DataFrame([row for row in rows if row[1]], schema, orient="row")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """The outcome of one analysis. Its tables are attributes, as Polars frames.
+
+    Attributes:
+        settings: Every setting that the numbers depend on.
+        inputs: Each input's name, hash, layout and units.
+        window: The first and last month used.
+        left_out: Everything that was left out: item, count, reason.
+    """
+
+    # A subclass names its command, writes `page`, and adds fields that are tables or JSON values.
+    command: ClassVar[str]
+
+    settings: Mapping[str, Any]
+    inputs: tuple[Provenance, ...] = ()
+    window: tuple[str, str] | None = None
+    left_out: pl.DataFrame = field(default_factory=left_out_table)
+
+    def page(self) -> Page:
+        """The report's content, drawn from this result's fields alone."""
+        raise NotImplementedError
+
+    def attachments(self) -> Mapping[str, folder.Writer]:
+        """Further files to save: each name with a function that writes it to a path."""
+        return {}
+
+    def summary(self) -> str:
+        """The finding and the headline numbers, as plain text."""
+        return render_text(self._whole_page())
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """Every table, by name."""
+        return {name: x for name, x in self._fields().items() if isinstance(x, pl.DataFrame)}
+
+    def figure(self, name: str) -> "Figure":
+        """One figure of the report, as a Matplotlib figure."""
+        from factorzoo.report.figures import draw
+
+        return draw(_named(self.page().charts, name, "figure"))
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Every figure of the report, by name."""
+        return {name: self.figure(name) for name in self.page().charts}
+
+    def to_latex(self, name: str) -> str:
+        """One table of the report as LaTeX, for the booktabs and longtable packages."""
+        return render_latex(_named(self.page().tables, name, "table"))
+
+    def to_html(self) -> str:
+        """The report, as one self-contained page."""
+        from factorzoo.report.html import render_html
+
+        return render_html(self._whole_page())
+
+    def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
+        """Write `report.html`, a CSV per table and `run.json`, all or none. `load` reads them.
+
+        Args:
+            out: The folder. Only files from an earlier run of the same command are replaced.
+            export: Any of `"latex"`, `"pdf"` and `"png"`: the report's tables and figures too.
+
+        Returns:
+            The path of the report.
+        """
+        tables = self.tables()
+        files: dict[str, folder.Writer] = {
+            f"{name}.csv": partial(encoding.write_table, table) for name, table in tables.items()
+        }
+        files[_REPORT] = lambda path: path.write_text(self.to_html(), encoding="utf-8")
+        files |= {**self._exports(_export_kinds(export)), **self.attachments()}
+        values = {name: value for name, value in self._fields().items() if name not in tables}
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "package_version": __version__,
+            "command": self.command,
+            **{name: values.pop(name) for name in ("settings", "inputs", "window")},
+            "left_out": self.left_out.to_dicts(),
+            "values": values,
+            "tables": {name: encoding.column_types(table) for name, table in tables.items()},
+        }
+        target = Path(out).expanduser()
+        folder.write_folder(target, encoding.to_json(manifest), files)
+        return target / _REPORT
+
+    @classmethod
+    def check_output(
+        cls, out: Folder | None, export: str | Sequence[str] = (), needed_bytes: int = 5_000_000
+    ) -> None:
+        """Refuse now, before the work, an `out` or `export` that saving would refuse."""
+        require(out is not None or not _export_kinds(export), "--export needs --out, a folder.")
+        if out is not None:
+            _export_kinds(export)
+            tables = [f"{f.name}.csv" for f in fields(cls) if "DataFrame" in str(f.type)]
+            folder.check_folder(
+                Path(out).expanduser(), cls.command, [_REPORT, *tables], needed_bytes
+            )
+
+    def delivered(self, out: Folder | None, export: str | Sequence[str] = ()) -> Self:
+        """This result, saved first if a folder was asked for."""
+        if out is not None:
+            self.save(out, export=export)
+        return self
+
+    def _fields(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"}
+
+    def _whole_page(self) -> Page:
+        page = self.page()
+        record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
+        caveats = [*page.caveats, *credits(self.inputs)]
+        return replace(page, sections=[*page.sections, record], caveats=caveats)
+
+    def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
+        files: dict[str, folder.Writer] = {}
+        for kind in kinds:
+            if kind == "latex":
+                for name, view in self.page().tables.items():
+                    text = render_latex(view).encode()
+                    files[f"table_{name}.tex"] = partial(Path.write_bytes, data=text)
+            else:
+                for name, chart in self.page().charts.items():
+                    files[f"figure_{name}.{kind}"] = partial(_write_figure, chart, kind)
+        return files
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles and the notebook's apart.
+        look = "width: 100%; height: 42rem; border: 0"
+        page = html.escape(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1))
+        return f'<iframe title="factorzoo report" style="{look}" srcdoc="{page}"></iframe>'
+
+
+def _write_figure(chart: Chart, kind: str, path: Path) -> None:
+    from factorzoo.report.figures import draw, figure_bytes
+
+    path.write_bytes(figure_bytes(draw(chart), kind))
+
+
+def _named(exhibits: Mapping[str, Exhibit], name: str, what: str) -> Exhibit:
+    if name not in exhibits:
+        raise InputError(f"The report has no {what} {name!r}. It has {listed(exhibits, 40)}.")
+    return exhibits[name]
+
+
+def _export_kinds(export: str | Sequence[str]) -> list[str]:
+    kinds = [kind.lower() for kind in split_names(export)]
+    unknown = set(kinds) - set(_EXPORTS)
+    require(not unknown, f"--export takes any of {listed(_EXPORTS)}, not {listed(unknown)}.")
+    return kinds

@@ -1,0 +1,179 @@
+"""The scan: test groups of one, two, three, ... and remove the members of those selected."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo import defaults
+from factorzoo.errors import require
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Threads, Workers
+from factorzoo.spanning import degeneracy
+from factorzoo.spanning.evidence import Moments, Sample
+from factorzoo.spanning.histograms import Distribution, distribution
+from factorzoo.spanning.kernel import SingularGroupError
+from factorzoo.spanning.selection import TICKS, check_q, to_ticks
+from factorzoo.spanning.survey import Advance, select
+from factorzoo.spanning.terms import Candidates, prepare_stage
+
+
+@dataclass(frozen=True)
+class Removal:
+    """An anomaly, with the most clearly spanned group that it is in. Both are column numbers."""
+
+    anomaly: int
+    group: list[int]
+    lfdr: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one level of q selects in a stage. With nothing selected, cut-off and EFDR are None."""
+
+    q: float
+    selected: int
+    removed: int
+    cutoff: float | None
+    efdr: float | None
+
+
+@dataclass(frozen=True)
+class StageOutcome:
+    """A finished stage. `choices` starts with the scan's own q. Stage 1 has all its `lfdrs`."""
+
+    size: int
+    candidates: int
+    groups: int
+    choices: list[Choice]
+    removals: list[Removal]
+    distribution: Distribution | None
+    lfdrs: list[float]
+
+
+def check_sample(months: int, train_share: float, factors: int, size: int) -> None:
+    require(0 < train_share < 1, f"--train-share must lie between 0 and 1, not {train_share}.")
+    sample = Sample.split(months, train_share)
+    require(
+        sample.supports(factors + size),
+        f"Too few months: of {months}, {sample.training} would set the prior and "
+        f"{sample.estimation} would estimate, but {factors} benchmark factors with groups of "
+        f"{size} need at least {factors + size} and {factors + size + 1}. Use a longer window, "
+        "a smaller --max-size, or another --train-share.",
+    )
+
+
+def check_settings(q: float, max_size: int) -> None:
+    check_q(q)
+    require(max_size >= 1, f"--max-size must be at least 1, not {max_size}.")
+
+
+def checked_candidates(
+    benchmark: Floats,
+    zoo: Floats,
+    factor_names: Sequence[str],
+    names: Sequence[str],
+    train_share: float,
+    max_size: int,
+) -> Candidates:
+    """Complete returns, (months, series), as the scan's input. Degenerate series are refused."""
+    size = min(max_size, len(names))
+    check_sample(len(zoo), train_share, len(factor_names), size)
+    factors, anomalies = Moments.of(benchmark, train_share), Moments.of(zoo, train_share)
+    degeneracy.check_benchmark(factors, factor_names)
+    degeneracy.check_varies(anomalies, names)
+    candidates = Candidates.of(factors, anomalies)
+    degeneracy.check_candidates(candidates, names, factor_names, max(size, 3))
+    return candidates
+
+
+def run_stages(
+    benchmark: Floats,
+    zoo: Floats,
+    *,
+    factor_names: Sequence[str],
+    names: Sequence[str],
+    q: float = defaults.Q,
+    max_size: int = defaults.MAX_SIZE,
+    train_share: float = defaults.TRAIN_SHARE,
+    max_groups: int = defaults.MAX_GROUPS,
+    other_qs: Sequence[float] = (),
+    finished: Sequence[StageOutcome] = (),
+    workers: Workers | None = None,
+    progress: Callable[[str, int, int], None] = lambda step, done, total: None,
+    skip: bool = True,
+) -> Iterator[StageOutcome]:
+    """Yield each stage after those `finished`, up to `max_size` or the first past `max_groups`.
+
+    Returns are complete, (months, series). The names serve only for messages.
+    """
+    check_settings(q, max_size)
+    candidates = checked_candidates(benchmark, zoo, factor_names, names, train_share, max_size)
+    stages = list(finished)
+    for size in range(len(stages) + 1, max_size + 1):
+        remaining = np.flatnonzero(removal_stages(stages, len(names)) == 0)
+        if stages:
+            # Weak candidates last: the groups that need full work then share their first members.
+            remaining = remaining[np.argsort(-np.take(stages[0].lfdrs, remaining), kind="stable")]
+        groups = math.comb(len(remaining), size)
+        if groups > max_groups:
+            return
+
+        def advance(step: str, done: int, size: int = size, groups: int = groups) -> None:
+            progress(f"Stage {size} of {max_size}: {groups:,} groups{step}", done, groups)
+
+        try:
+            qs = [q, *other_qs]
+            stages.append(_run_stage(candidates, remaining, size, qs, workers, advance, skip))
+        except SingularGroupError as error:
+            raise degeneracy.collinear_error([names[i] for i in remaining[error.args[0]]]) from None
+        yield stages[-1]
+
+
+def removal_stages(stages: Sequence[StageOutcome], anomalies: int) -> Ints:
+    """The stage that removed each anomaly, or 0 if it remains."""
+    removed_in = np.zeros(anomalies, np.int64)
+    for stage in stages:
+        removed_in[[removal.anomaly for removal in stage.removals]] = stage.size
+    return removed_in
+
+
+def _run_stage(
+    candidates: Candidates,
+    remaining: Ints,
+    size: int,
+    qs: Sequence[float],
+    workers: Workers | None,
+    advance: Advance,
+    skip: bool,
+) -> StageOutcome:
+    groups = math.comb(len(remaining), size)
+    if not groups:
+        choices = [Choice(q, 0, 0, None, None) for q in qs]
+        return StageOutcome(size, len(remaining), 0, choices, [], None, [])
+    stage = prepare_stage(candidates, remaining, size)
+    levels = to_ticks(qs).tolist()
+    cuts, survey = select(stage, levels, workers or Threads(), advance, skip=skip and size > 1)
+    smallest = to_ticks(np.minimum(survey.smallest, 2))
+    choices = [
+        Choice(
+            q,
+            cut.count,
+            int((smallest <= cut.largest).sum()),
+            cut.largest / TICKS if cut.count else None,
+            cut.total / cut.count / TICKS if cut.count else None,
+        )
+        for q, cut in zip(qs, cuts, strict=True)
+    ]
+    removals = [
+        Removal(
+            int(remaining[i]),
+            sorted(remaining[survey.smallest_group[i]].tolist()),
+            float(survey.smallest[i]),
+        )
+        for i in np.flatnonzero(smallest <= cuts[0].largest)
+    ]
+    lfdrs = survey.smallest.tolist() if size == 1 else []
+    spread = distribution(survey.tallies[0], groups)
+    return StageOutcome(size, len(remaining), groups, choices, removals, spread, lfdrs)

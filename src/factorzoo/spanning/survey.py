@@ -1,0 +1,115 @@
+"""Look at all of a stage's groups, in pieces and as often as an exact selection needs.
+
+Memory does not grow with the number of groups: each piece leaves only tallies and each
+candidate's smallest lfdr.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Workers
+from factorzoo.spanning.kernel import lfdrs_in_range
+from factorzoo.spanning.selection import TICKS
+from factorzoo.spanning.tally import Cut, Tally, Window, whole_window
+from factorzoo.spanning.terms import Stage
+
+# Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
+PIECE_WORK = 8_000_000
+_MAX_PIECE = 4_000_000
+# No lfdr up to this is ever skipped: odds of 100 are an lfdr of 0.9901.
+_NEVER_SKIPPED = 99 * TICKS // 100
+
+# Called with a remark on the current look, and the groups done in it.
+Advance = Callable[[str, int], None]
+
+
+@dataclass
+class Survey:
+    groups: int
+    tallies: list[Tally]
+    smallest: Floats
+    smallest_group: Ints
+
+    def merge(self, later: "Survey") -> None:
+        self.groups += later.groups
+        for tally, other in zip(self.tallies, later.tallies, strict=True):
+            tally.merge(other)
+        better = later.smallest < self.smallest
+        self.smallest[better] = later.smallest[better]
+        self.smallest_group[better] = later.smallest_group[better]
+
+
+class _Batch(NamedTuple):
+    starts: range
+    windows: Sequence[Window]
+    skip: bool
+
+
+def _survey_piece(stage: Stage, batch: _Batch, start: int) -> Survey:
+    stop = min(start + batch.starts.step, math.comb(stage.candidates, stage.size))
+    found = lfdrs_in_range(stage, start, stop, skip=batch.skip)
+    tallies = [Tally.of(found.values, window) for window in batch.windows]
+    return Survey(stop - start, tallies, found.smallest, found.smallest_group)
+
+
+def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
+    survey = _survey_piece(stage, batch, batch.starts[0])
+    for start in batch.starts[1:]:
+        survey.merge(_survey_piece(stage, batch, start))
+    return survey
+
+
+def _look(
+    stage: Stage,
+    windows: Sequence[Window],
+    skip: bool,
+    workers: Workers,
+    done: Callable[[int], None],
+) -> Survey:
+    groups = math.comb(stage.candidates, stage.size)
+    # Pieces depend on the stage alone, so any number of threads or machines gives the same bits.
+    piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
+    stride = piece * workers.grain
+    batches = (
+        _Batch(range(start, min(start + stride, groups), piece), windows, skip)
+        for start in range(0, groups, stride)
+    )
+    done(0)
+    parts = workers.map(_survey_batch, stage, batches)
+    survey = next(parts)
+    for part in parts:
+        survey.merge(part)
+        done(survey.groups)
+    return survey
+
+
+def _is_safe(cut: Cut, level: int) -> bool:
+    """Whether no lfdr above 0.99 could have joined this selection."""
+    return cut.total + _NEVER_SKIPPED >= level * (cut.count + 1)
+
+
+def select(
+    stage: Stage, levels: Sequence[int], workers: Workers, advance: Advance, *, skip: bool
+) -> tuple[list[Cut], Survey]:
+    """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99."""
+
+    def look(windows: Sequence[Window], skip: bool, remark: str) -> Survey:
+        return _look(stage, windows, skip, workers, lambda done: advance(remark, done))
+
+    windows = [whole_window(_NEVER_SKIPPED), *([] if skip else [whole_window(TICKS)])]
+    survey = look(windows, skip, "")
+    cuts = [survey.tallies[-1].cut(level) for level in levels]
+    while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
+        tallies = dict(zip(narrower, look(narrower, skip, ", closer look").tallies, strict=True))
+        cuts = [
+            tallies[cut].cut(level) if isinstance(cut, Window) else cut
+            for cut, level in zip(cuts, levels, strict=True)
+        ]
+    settled = [cut for cut in cuts if isinstance(cut, Cut)]
+    if skip and survey.tallies[0].counts.sum() < survey.groups:
+        if not all(map(_is_safe, settled, levels)):
+            return select(stage, levels, workers, advance, skip=False)
+    return settled, survey

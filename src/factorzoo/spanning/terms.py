@@ -1,0 +1,164 @@
+"""A stage's inputs, laid out for the kernel: one vector lane per subset B of the benchmark.
+
+With the group unspanned, B adds (weight × (1 + x̄′V⁻¹x̄) / (1 + d′V⁻¹d / (1 + Tκ)))^(ν/2) to the
+group's odds. Each form is B's own part plus the group's part given B.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.lanes import NARROW, WIDTH
+from factorzoo.spanning.evidence import Moments, Sample, short_form, subsets
+
+# A group is skipped once its odds of being unspanned are proven to exceed this.
+SKIP_ODDS = 100.0
+
+# Rows of `Terms.subsets`. From COUNT_BITS on they hold the binary digits of B's size.
+MEAN_FORM, SHIFT_FORM, WEIGHT, COUNT_BITS = range(4)
+# Rows of `Terms.alone` and of the screen's working state.
+VARIANCE, MEAN, SHIFT, LOADING = range(4)
+
+# The screen holds 64 bytes per pair of candidates.
+_MAX_SCREENED = 2_000
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Anomalies at unit variance, each split into loadings on the benchmark and a residual.
+
+    The benchmark is rotated to unit covariance, so that conditioning on B is a projection.
+    `leftover` is the identity less that projection, for each B.
+    """
+
+    sample: Sample
+    factor_mean: Floats
+    factor_shift: Floats
+    leftover: Floats
+    loadings: Floats
+    residuals: Floats
+    alpha: Floats
+    alpha_shift: Floats
+
+    @classmethod
+    def of(cls, benchmark: Moments, zoo: Moments) -> "Candidates":
+        benchmark, zoo = benchmark.standardised(), zoo.standardised()
+        basis, triangle = np.linalg.qr(benchmark.centred)
+        mean, shift = np.linalg.solve(triangle.T, np.array([benchmark.mean, benchmark.shift]).T).T
+        leftover = []
+        for members in subsets(len(triangle)):
+            outside = np.linalg.qr(triangle[:, members], mode="complete")[0][:, members.sum() :]
+            leftover.append(outside @ outside.T)
+        loadings = zoo.centred.T @ basis
+        residuals = np.ascontiguousarray(zoo.centred.T - loadings @ basis.T)
+        alphas = zoo.mean - loadings @ mean, zoo.shift - loadings @ shift
+        return cls(zoo.sample, mean, shift, np.array(leftover), loadings, residuals, *alphas)
+
+
+class Terms(NamedTuple):
+    """Lanes come in blocks of WIDTH, the strongest subsets first."""
+
+    subsets: Floats  # (block, row, lane)
+    leftover: Floats  # (block, factor, factor, lane)
+    alone: Floats  # (candidate, block, row, lane): its moments given B
+    loadings: Floats  # (candidate, factor)
+    degrees: int  # ν when B is empty
+
+
+class Screen(NamedTuple):
+    """The strongest NARROW subsets again, scaled for a test that needs no division.
+
+    B alone proves the odds above SKIP_ODDS if `slack` + Σ (mean² − shift²) / variance > 0,
+    summed over the group's members, each given B and the members before it.
+    """
+
+    slack: Floats  # (1, lane)
+    alone: Floats  # (candidate, row, lane)
+    pairs: Floats  # (candidate, candidate, lane): covariances given B
+
+
+NO_SCREEN = Screen(np.empty((0, NARROW)), np.empty((0, 3, NARROW)), np.empty((0, 0, NARROW)))
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that a worker needs to evaluate any groups of one stage.
+
+    `covariance` is that of the residuals. Only groups of three or more need all of it at once.
+    """
+
+    size: int
+    terms: Terms
+    screen: Screen
+    residuals: Floats
+    covariance: Floats | None
+
+    @property
+    def candidates(self) -> int:
+        return len(self.residuals)
+
+
+def _in_blocks(by_lane: Floats) -> Floats:
+    """(..., lane) to (block, ..., WIDTH)."""
+    split = by_lane.reshape(*by_lane.shape[:-1], -1, WIDTH)
+    return np.ascontiguousarray(np.moveaxis(split, -2, 0))
+
+
+def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
+    """The stage that tests every group of `size` among the `chosen` candidates."""
+    factors, months = len(zoo.factor_mean), zoo.sample.estimation
+    inside = subsets(factors).sum(axis=1)
+    outside = factors - inside
+    projection = np.eye(factors) - zoo.leftover
+    forms = [projection @ vector @ vector for vector in (zoo.factor_mean, zoo.factor_shift)]
+    spanned = short_form(
+        *forms,
+        inside,
+        outside + size,
+        months,
+        zoo.sample.inflation(np.minimum(outside, factors - 1) + size),
+    )
+    log_spanned = np.logaddexp.reduce(spanned[1:])  # B is never empty on the spanned side.
+    inflation, degrees = zoo.sample.inflation(outside), months - outside
+    log_weight = short_form(0.0, 0.0, inside + size, outside, months, inflation) - log_spanned
+    strength = short_form(*forms, inside + size, outside, months, inflation)
+
+    # Spare lanes repeat the strongest subset with no weight.
+    lanes = np.resize(np.argsort(-strength, kind="stable"), max(len(inside), WIDTH))
+    real = np.arange(len(lanes)) < len(inside)
+    weight = np.exp(2 * log_weight / degrees)[lanes]
+    mean_form, shift_form = 1 + forms[0][lanes], 1 + (forms[1] / inflation)[lanes]
+    bits = [inside[lanes] >> bit & 1 for bit in range(factors.bit_length())]
+    leftover = zoo.leftover[lanes].transpose(1, 2, 0)
+
+    loadings, residuals = zoo.loadings[chosen], zoo.residuals[chosen]
+    products = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(chosen), -1)
+    alone = np.empty((len(chosen), len(lanes) // WIDTH, 3, WIDTH))
+    for row, own, by_lane in (
+        (VARIANCE, (residuals**2).sum(axis=1), products @ leftover.reshape(factors**2, -1)),
+        (MEAN, zoo.alpha[chosen], loadings @ (zoo.factor_mean @ leftover)),
+        (SHIFT, zoo.alpha_shift[chosen], loadings @ (zoo.factor_shift @ leftover)),
+    ):
+        alone[:, :, row] = (own[:, None] + by_lane).reshape(len(chosen), -1, WIDTH)
+    alone[:, :, SHIFT] /= np.sqrt(inflation[lanes]).reshape(-1, WIDTH)
+    rows = np.array([mean_form, shift_form, weight * real, *bits])
+    terms = Terms(_in_blocks(rows), _in_blocks(leftover), alone, loadings, months - factors)
+
+    if size < 3:
+        return Stage(size, terms, NO_SCREEN, residuals, None)
+    covariance = residuals @ residuals.T
+    ratio_needed = (SKIP_ODDS ** (2 / degrees[lanes]) / weight)[:NARROW]
+    screen = _screen(terms, covariance, ratio_needed) if len(chosen) <= _MAX_SCREENED else NO_SCREEN
+    return Stage(size, terms, screen, residuals, covariance)
+
+
+def _screen(terms: Terms, covariance: Floats, ratio_needed: Floats) -> Screen:
+    strongest = terms.subsets[0, :, :NARROW]
+    slack = strongest[MEAN_FORM] - ratio_needed * strongest[SHIFT_FORM]
+    alone = terms.alone[:, 0, :, :NARROW].copy()
+    alone[:, SHIFT] *= np.sqrt(ratio_needed)
+    pairs = terms.loadings @ np.tensordot(terms.loadings, terms.leftover[0, ..., :NARROW], 1)
+    pairs += covariance[:, :, None]
+    return Screen(slack[None], alone, pairs)
