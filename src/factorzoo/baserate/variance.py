@@ -90,3 +90,8 @@ def exceedance(variance: Floats, threshold: float | Floats) -> Floats:
 
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(variance == 0, 0.0, 2 * ndtr(-threshold / np.sqrt(variance)))
+
+
+def laplace_exceedance(variance: float, threshold: float) -> float:
+    """exp(−√2·threshold / σ): the same chance for a Laplace prior."""
+    return float(np.exp(-threshold * np.sqrt(2 / variance))) if variance else 0.0

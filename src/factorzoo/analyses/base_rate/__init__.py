@@ -1,0 +1,1 @@
+"""The anomaly base rate, from a stock panel or from long-short returns."""

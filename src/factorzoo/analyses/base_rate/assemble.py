@@ -1,0 +1,88 @@
+"""Everything after the slopes: fit the model and cut every table from it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from factorzoo.analyses.base_rate import prior_tables, regression_tables, strategy_tables
+from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
+from factorzoo.analyses.base_rate.result import BaseRateResult
+from factorzoo.analyses.base_rate.robustness import Variants, grid
+from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.analyses.base_rate.study import Study
+from factorzoo.baserate import long_run
+from factorzoo.data.months import format_month, format_span
+from factorzoo.data.returns import Returns
+from factorzoo.errors import require
+from factorzoo.report.result import left_out_table
+
+
+def assemble(
+    estimates: Estimates,
+    settings: Settings,
+    recorded: Mapping[str, Any],
+    benchmark: Returns | None = None,
+    macro: Returns | None = None,
+    variants: Variants | None = None,
+) -> BaseRateResult:
+    """The result, with `recorded` as its settings."""
+    start = settings.start or 0
+    require(
+        start <= estimates.last,
+        f"--start {format_month(start)} is after the data, which run from "
+        f"{format_span(estimates.first, estimates.last)}.",
+    )
+    study = Study(estimates, settings, estimates.fit(settings))
+    premia = prior_tables.lasting_premia(study)
+    selection, selection_tests = regression_tables.selection(study)
+    factor_summary, alphas = regression_tables.alphas(study, benchmark)
+    macro_summary, macro_regressions = regression_tables.macro(study, macro, benchmark)
+    further = [record for series in (benchmark, macro) if series for record in series.inputs]
+    return BaseRateResult(
+        settings=recorded,
+        inputs=(*estimates.inputs, *further),
+        window=(study.labels[0], study.labels[-2]),
+        left_out=left_out_table([*estimates.left_out, *_unused(study, premia)]),
+        outlook=prior_tables.outlook(study),
+        long_run=prior_tables.long_run_headline(study, premia),
+        notes=tuple(estimates.notes),
+        slopes=prior_tables.slopes(study),
+        missing_slopes=prior_tables.missing_slopes(study),
+        variables=prior_tables.variables(study, premia),
+        prior=prior_tables.prior(study),
+        prior_summary=prior_tables.prior_summary(study),
+        estimators=prior_tables.estimators(study),
+        long_run_curve=prior_tables.long_run_curve(study, premia),
+        long_run_history=prior_tables.long_run_history(study),
+        strategies=strategy_tables.strategies(study),
+        constant_prior=strategy_tables.constant_prior(study),
+        holdings=strategy_tables.holdings(study),
+        next_month=strategy_tables.next_month(study),
+        performance=strategy_tables.performance_by_threshold(study),
+        sharpe_test=strategy_tables.sharpe_test(study),
+        selection=selection,
+        selection_tests=selection_tests,
+        alphas=alphas,
+        factor_summary=factor_summary,
+        new_variables=regression_tables.new_variables(study),
+        macro_summary=macro_summary,
+        macro_regressions=macro_regressions,
+        robustness=grid(study, variants or {}),
+    )
+
+
+def _unused(study: Study, premia: long_run.LongRun) -> LeftOut:
+    model = study.model
+    begun = np.isfinite(model.forecast[:-1]).cumsum(axis=0) > 0
+    blocked = begun & np.isfinite(study.returns) & ~study.eligible[:-1] & study.reported[:, None]
+    unpriced = int(study.earnings["benchmark"].unpriced[study.reported].sum())
+    return [
+        ("forecasts", int(blocked.sum()), "too many gaps in the window, or one at its end"),
+        ("holdings", unpriced, "no return in their month; the other holdings stand for them"),
+        (
+            "variables, from the long-run base rate",
+            int(np.isnan(premia.mean).sum()),
+            f"fewer than {long_run.MIN_MONTHS} months in the zoo",
+        ),
+    ]

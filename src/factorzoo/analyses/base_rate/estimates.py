@@ -1,0 +1,188 @@
+"""Monthly slopes with their publication dates and directions, from either kind of input."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.baserate import variance
+from factorzoo.baserate.model import Model
+from factorzoo.data.catalog import Catalog
+from factorzoo.data.months import format_month, format_span
+from factorzoo.data.panel import Panel
+from factorzoo.data.panel_slopes import estimate_slopes
+from factorzoo.data.returns import Returns
+from factorzoo.data.sources import Provenance
+from factorzoo.errors import listed, require
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Workers
+
+LeftOut = list[tuple[str, int, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Arrays are months × variables from the month `first` on, in % a month.
+
+    Attributes:
+        se: None if only long-short returns are known.
+        published: Each variable's month of publication; all NaN if none is known.
+        given: Each variable's direction, or NaN if it has to be learnt.
+        stocks, shrinkage: For a panel, the size of each regression and its cross-validated factor.
+    """
+
+    names: tuple[str, ...]
+    first: int
+    slope: Floats
+    se: Floats | None
+    published: Floats
+    given: Floats
+    left_out: LeftOut
+    notes: list[str]
+    inputs: tuple[Provenance, ...] = ()
+    stocks: Ints | None = None
+    shrinkage: Floats | None = None
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.slope) - 1
+
+    @property
+    def entry(self) -> Ints:
+        """Each variable's first row in the zoo: after publication, or else its first slope."""
+        first_slope = np.isfinite(self.slope).argmax(axis=0)
+        entry = np.where(np.isnan(self.published), first_slope, self.published + 1 - self.first)
+        return entry.astype(np.int64)
+
+    def variance(self, estimator: str, cap: float = np.inf) -> Floats:
+        """Each month's estimate of the prior variance, in %²."""
+        se = np.zeros(1) if self.se is None else self.se
+        if estimator == "cv" and self.shrinkage is not None:
+            return np.minimum(variance.cv_variance(self.shrinkage, se), cap)
+        closed = {"moment": variance.moment_variance, "constrained": variance.constrained_variance}
+        return np.minimum(closed[estimator](self.slope, se), cap)
+
+    def fit(self, settings: Settings) -> Model:
+        monthly = self.variance(settings.estimator, settings.cap)
+        return Model.fit(self.slope, monthly, self.entry, self.given, settings.autoregression)
+
+
+def _named(what: str, names: Sequence[str], why: str) -> tuple[str, int, str]:
+    return what, len(names), f"{why}: {', '.join(names)}"
+
+
+def _dated(names: Sequence[str], catalog: Catalog) -> tuple[list[str], LeftOut]:
+    """The names with a publication date, or all of them if none has one."""
+    undated = np.isnan(catalog.numbers("published", names))
+    if undated.all():
+        return list(names), []
+    kept, dropped = np.array(names)[~undated].tolist(), np.array(names)[undated].tolist()
+    return kept, [_named("variables", dropped, "no publication date")]
+
+
+def _directions(names: Sequence[str], catalog: Catalog, signed: bool) -> tuple[Floats, list[str]]:
+    given = catalog.numbers("direction", names)
+    if signed:
+        note = (
+            "The data were taken as already signed, so that high means a high expected return; "
+            "the catalog's directions were not applied again. If they are not, give --no-signed."
+        )
+        return np.ones(len(names)), [note] if (given < 0).any() else []
+    learnt = np.array(names)[np.isnan(given)]
+    note = f"No direction is given for {listed(learnt, 5)}; each is the sign of its early slopes."
+    return given, [note] if len(learnt) else []
+
+
+def from_panel(
+    panel: Panel,
+    settings: Settings,
+    signed: bool,
+    workers: Workers,
+    on_variable: Callable[[int, int], None],
+) -> Estimates:
+    """Regress or sort the panel's returns on each of its dated characteristics."""
+    names, undated = _dated(list(panel.variables), panel.catalog)
+    sample = panel.sample(settings.min_price, settings.weight, settings.end)
+    found = estimate_slopes(
+        replace(panel, variables={name: panel.variables[name] for name in names}),
+        sample,
+        settings.recipe,
+        workers,
+        min_stocks=settings.min_stocks,
+        fold_seed=settings.seed if settings.estimator == "cv" else None,
+        on_variable=on_variable,
+    )
+    cells = np.count_nonzero(sample.month < sample.months) * len(names)
+    infinite, thin = int(found.infinite.sum()), found.stocks < settings.min_stocks
+    left_out = [
+        *(_named("columns", group, why) for why, group in panel.columns_left_out.items()),
+        *undated,
+        *(("panel rows", count, why) for why, count in sample.left_out.items()),
+        ("returns", panel.unpredicted_returns(), "no row of characteristics comes before them"),
+        ("values of characteristics", int(cells - found.stocks.sum()) - infinite, "missing"),
+        ("values of characteristics", infinite, "infinite"),
+        ("variable-months", int(thin.sum()), f"fewer than {settings.min_stocks} stocks"),
+        ("variable-months", int((np.isnan(found.slope) & ~thin).sum()), "no variation"),
+    ]
+    given, notes = _directions(names, panel.catalog, signed)
+    if not panel.catalog:
+        notes.insert(0, f"With no catalog, these columns were taken: {listed(names, 250)}.")
+    # A sort's spread is already a return, so scale × slope must give it back.
+    unit = 1.0 if settings.portfolio == "slope" else settings.scale
+    return Estimates(
+        names=found.names,
+        first=found.first,
+        slope=found.slope / unit,
+        se=found.se / unit,
+        published=panel.catalog.numbers("published", names),
+        given=given,
+        left_out=left_out,
+        notes=[*found.warnings, *panel.notes, *notes],
+        stocks=found.stocks,
+        shrinkage=found.shrinkage,
+    )
+
+
+def from_zoo(
+    zoo: Returns, errors: Returns | None, catalog: Catalog, settings: Settings, signed: bool
+) -> Estimates:
+    """Take each long-short return, over `scale`, as a slope."""
+    catalog.check_covers(zoo.names)
+    names, left_out = _dated(zoo.names, catalog)
+    zoo = zoo.select(names)
+    months = zoo.months[np.isfinite(zoo.values).any(axis=1)]
+    require(len(months), f"{zoo.label} has no returns for the series that the catalog dates.")
+    first, last = int(months[0]), int(months[-1])
+    if settings.end is not None:
+        require(
+            settings.end >= first,
+            f"--end {format_month(settings.end)} is before the data, which run from "
+            f"{format_span(first, last)}.",
+        )
+        left_out.append(("months", max(last - settings.end, 0), "after the end"))
+        last = min(last, settings.end)
+    slope = zoo.window(first, last).values * 100 / settings.scale
+    known = np.isfinite(slope)
+    alive = (known.cumsum(axis=0) > 0) & (known[::-1].cumsum(axis=0)[::-1] > 0)
+    left_out.append(("variable-months", int((alive & ~known).sum()), "a gap in the series"))
+    se = None
+    if errors is not None:
+        absent = [name for name in names if name not in errors.names]
+        require(not absent, f"{errors.label} has no standard errors for {listed(absent)}.")
+        se = errors.select(names).window(first, last).values * 100 / settings.scale
+        require(not (se < 0).any(), f"{errors.label} has negative standard errors.")
+        lacking = int((known & np.isnan(se)).sum())
+        left_out.append(("variable-months", lacking, "no standard error, so no variance"))
+    given, notes = _directions(names, catalog, signed)
+    return Estimates(
+        names=tuple(names),
+        first=first,
+        slope=slope,
+        se=se,
+        published=catalog.numbers("published", names),
+        given=given,
+        left_out=left_out,
+        notes=notes,
+        inputs=(*zoo.inputs, *(errors.inputs if errors else ())),
+    )

@@ -1,0 +1,194 @@
+"""Tables of slopes, prior variances and base rates."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from factorzoo.analyses.base_rate.study import Study, from_rows
+from factorzoo.baserate import long_run
+from factorzoo.baserate.variance import exceedance, laplace_exceedance, laplace_variance
+from factorzoo.data.months import format_month
+from factorzoo.numerics.arrays import Bools, Floats
+
+_PERCENTILES = (1, 25, 50, 75, 99)
+
+
+def monthly_base_rate(study: Study, variance: Floats) -> Floats:
+    """NaN without standard errors, since the variance is then mostly volatility."""
+    if study.estimates.se is None:
+        return np.full_like(variance, np.nan)
+    return exceedance(variance, study.settings.threshold / study.settings.scale)
+
+
+def slopes(study: Study) -> pl.DataFrame:
+    estimates, settings = study.estimates, study.settings
+    table = study.by_cell(
+        np.isfinite(estimates.slope),
+        slope=estimates.slope,
+        se=np.full_like(estimates.slope, np.nan) if estimates.se is None else estimates.se,
+        variance=estimates.variance(settings.estimator, settings.cap),
+        stocks=np.zeros_like(estimates.slope, int)
+        if estimates.stocks is None
+        else estimates.stocks,
+        in_zoo=np.arange(study.months)[:, None] >= study.model.entry,
+    )
+    return table.with_columns(pl.col("stocks").replace(0, None))
+
+
+def missing_slopes(study: Study) -> pl.DataFrame:
+    """For a panel, each variable-month without a slope, and why."""
+    stocks, least = study.estimates.stocks, study.settings.min_stocks
+    if stocks is None:
+        return from_rows([], month=pl.String, name=pl.String, stocks=pl.Int64, reason=pl.String)
+    thin = pl.when(pl.col("stocks") < least).then(pl.lit(f"fewer than {least} stocks"))
+    table = study.by_cell(np.isnan(study.estimates.slope), stocks=stocks)
+    return table.with_columns(reason=thin.otherwise(pl.lit("no variation")))
+
+
+def prior(study: Study) -> pl.DataFrame:
+    pooled = study.model.prior.pooled
+    return study.by_month(
+        study.from_first(np.isfinite(pooled)),
+        variance=pooled,
+        base_rate=monthly_base_rate(study, pooled),
+        variables=study.model.prior.variables,
+    )
+
+
+def prior_summary(study: Study) -> pl.DataFrame:
+    known = study.prior_variance[np.isfinite(study.prior_variance)]
+    moments = dict.fromkeys(["mean", "sd", *(f"p{p}" for p in _PERCENTILES)], pl.Float64)
+    rows = []
+    if len(known) > 1:
+        values = [known.mean(), known.std(ddof=1), *np.percentile(known, _PERCENTILES)]
+        rows = [{"months": len(known), **dict(zip(moments, values, strict=True))}]
+    return from_rows(rows, months=pl.Int64, **moments)
+
+
+def outlook(study: Study) -> dict[str, Any]:
+    """The prior for the month after the data end."""
+    pooled = study.model.prior.pooled[-1:]
+    return {
+        "month": study.labels[-1],
+        "variance": _number(pooled[0]),
+        "base_rate": _number(monthly_base_rate(study, pooled)[0]),
+        "variables": int(study.model.prior.variables[-1]),
+    }
+
+
+def estimators(study: Study) -> pl.DataFrame:
+    """One prior variance for all months after publication, by each estimator at hand."""
+    estimates, settings = study.estimates, study.settings
+    cells = np.isfinite(study.model.after_publication(estimates.variance("moment")))
+    rows = []
+    names = ["moment"] if estimates.se is None else ["moment", "constrained"]
+    for name in dict.fromkeys([*names, settings.estimator]) if cells.any() else ():
+        values = estimates.variance(name)[cells]
+        mean = np.minimum(values, settings.cap).mean(keepdims=True)
+        rows.append(
+            {
+                "estimator": name,
+                "variance": mean[0],
+                "uncapped": values.mean() if np.isfinite(values).all() else None,
+                "share_capped": np.mean(values > settings.cap),
+                "base_rate": monthly_base_rate(study, np.maximum(mean, 0.0))[0],
+            }
+        )
+    if rows and estimates.se is not None:
+        fitted = laplace_variance(estimates.slope[cells], estimates.se[cells])
+        rate = laplace_exceedance(fitted, settings.threshold / settings.scale)
+        rows.append(
+            {"estimator": "laplace", "variance": fitted, "uncapped": fitted, "base_rate": rate}
+        )
+    numbers = dict.fromkeys(("variance", "uncapped", "share_capped", "base_rate"), pl.Float64)
+    return from_rows(rows, estimator=pl.String, **numbers)
+
+
+def _after_publication(study: Study) -> Floats:
+    return study.model.after_publication(study.settings.scale * study.model.slope)
+
+
+def lasting_premia(study: Study) -> long_run.LongRun:
+    return long_run.estimate(_after_publication(study))
+
+
+def long_run_headline(study: Study, fit: long_run.LongRun) -> dict[str, Any]:
+    variances = np.array([fit.variance, fit.lower, fit.upper])
+    rates = exceedance(variances, study.settings.min_premium)
+    names = ("base_rate", "lower", "upper", "variance", "variance_lower", "variance_upper")
+    headline = dict(zip(names, map(_number, (*rates, *variances)), strict=True))
+    return {**headline, "variables": int(np.isfinite(fit.mean).sum())}
+
+
+def long_run_curve(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
+    chosen = [study.settings.min_premium, study.settings.threshold]
+    premia = np.unique([*np.arange(1, 76) / 50, *chosen])
+    curve = pl.DataFrame(
+        {
+            "premium": premia,
+            "base_rate": exceedance(np.array(fit.variance), premia),
+            "lower": exceedance(np.array(fit.lower), premia),
+            "upper": exceedance(np.array(fit.upper), premia),
+        }
+    )
+    return curve.drop_nans()
+
+
+def long_run_history(study: Study) -> pl.DataFrame:
+    variance, variables = long_run.variance_history(_after_publication(study))
+    return study.by_month(
+        study.from_first(variables > 0),
+        variance=variance,
+        base_rate=exceedance(variance, study.settings.min_premium),
+        variables=variables,
+    )
+
+
+def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
+    """A row per variable, over its months in the zoo, in order of publication."""
+    estimates, model, settings = study.estimates, study.model, study.settings
+    slope = model.after_publication(model.slope)
+    variance = model.after_publication(estimates.variance(settings.estimator, settings.cap))
+    direction = np.where(np.isnan(estimates.given), model.direction[-1], estimates.given)
+    judged = study.eligible[:-1] & study.compared[:, None]
+
+    def share(strategy: str) -> Floats:
+        holdings = study.holdings[strategy]
+        return _moments(holdings.held[:-1] * 1.0, judged & holdings.exists[:-1, None])[0]
+
+    columns = {
+        "direction": direction,
+        "months": fit.months,
+        **dict(zip(("slope_mean", "slope_sd"), _moments(slope), strict=True)),
+        **dict(zip(("variance_mean", "variance_sd"), _moments(variance), strict=True)),
+        "premium": direction * fit.mean,
+        "premium_se": fit.se,
+        "benchmark_share": share("benchmark"),
+        "adjusted_share": share("adjusted"),
+    }
+    published = [None if np.isnan(m) else format_month(int(m)) for m in estimates.published]
+    entered = [format_month(estimates.first + int(row)) for row in model.entry]
+    table = pl.DataFrame(
+        {
+            "name": study.names,
+            "published": pl.Series(published, dtype=pl.String),
+            "entered": entered,
+            **columns,
+        }
+    )
+    return table.fill_nan(None).cast({"direction": pl.Int64}).sort("entered", "name")
+
+
+def _moments(values: Floats, used: Bools | None = None) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation; NaN, without a warning, where there is none."""
+    used = np.isfinite(values) if used is None else used
+    count = used.sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = values.sum(axis=0, where=used) / count
+        squares = ((values - mean) ** 2).sum(axis=0, where=used)
+        return mean, np.sqrt(squares / np.maximum(count - 1, 0))
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

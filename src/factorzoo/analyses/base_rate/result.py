@@ -1,0 +1,83 @@
+"""The result of `base_rate`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import polars as pl
+
+from factorzoo.report.page import Page
+from factorzoo.report.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BaseRateResult(Result):
+    """The anomaly base rate, and the strategies that trade on it.
+
+    Slopes, returns and forecasts are in % a month, variances in %², and base rates are shares.
+    A table is empty when the data are too short for it.
+
+    Attributes:
+        outlook: Next month's prior: month, variance, base_rate, variables.
+        long_run: The chance of a lasting premium beyond ±`min_premium`: base_rate, lower and upper
+            (95%), the variance of lasting premia with its limits, and variables.
+        notes: What was assumed about the input, and any warnings.
+        slopes: month, name, slope, se, variance, stocks, in_zoo.
+        missing_slopes: month, name, stocks, reason.
+        variables: A row per variable, over its months in the zoo: moments of its slopes and
+            variances, its lasting premium, and the share of months that each strategy held it.
+        prior: month, variance, base_rate, variables. Each row is a forecast from earlier months.
+        prior_summary: The distribution of that variance over time.
+        estimators: One variance for the whole sample by each estimator, with and without the cap.
+        long_run_curve: premium, base_rate, lower, upper.
+        long_run_history: month, variance, base_rate, variables, from data up to that month's end.
+        strategies: month, strategy (benchmark, adjusted, discarded), gross, net, held.
+        constant_prior: month, gross, net, held under the mean prior variance, which looks ahead.
+        holdings: By month and variable: its forecast and adjusted_forecast as returns, whether
+            the benchmark and adjusted strategies held it, what the shrinkage rested on (noise,
+            own_variance and others_variance, in slope units), and the realised return.
+        next_month: The same for the month after the data, with the adjusted strategy's weight.
+        performance: Each strategy's moments at three thresholds; all but `gross` are net of costs.
+        sharpe_test: The adjusted strategy's Sharpe ratio less the benchmark's.
+        selection: Regressions of returns on being held, clustered by variable.
+        selection_tests: Differences between their coefficients.
+        alphas: Regressions of the strategies' net returns on the benchmark factors.
+        factor_summary: Those factors' moments.
+        new_variables: Regressions of a new variable's next decade on being held at its entry.
+        macro_summary: The macroeconomic series' moments.
+        macro_regressions: The prior variance on its lags and on those series.
+        robustness: The adjusted strategy with one choice changed at a time.
+    """
+
+    command: ClassVar[str] = "base-rate"
+
+    outlook: Mapping[str, Any]
+    long_run: Mapping[str, Any]
+    notes: tuple[str, ...]
+    slopes: pl.DataFrame
+    missing_slopes: pl.DataFrame
+    variables: pl.DataFrame
+    prior: pl.DataFrame
+    prior_summary: pl.DataFrame
+    estimators: pl.DataFrame
+    long_run_curve: pl.DataFrame
+    long_run_history: pl.DataFrame
+    strategies: pl.DataFrame
+    constant_prior: pl.DataFrame
+    holdings: pl.DataFrame
+    next_month: pl.DataFrame
+    performance: pl.DataFrame
+    sharpe_test: pl.DataFrame
+    selection: pl.DataFrame
+    selection_tests: pl.DataFrame
+    alphas: pl.DataFrame
+    factor_summary: pl.DataFrame
+    new_variables: pl.DataFrame
+    macro_summary: pl.DataFrame
+    macro_regressions: pl.DataFrame
+    robustness: pl.DataFrame
+
+    def page(self) -> Page:
+        from factorzoo.analyses.base_rate.page import build_page
+
+        return build_page(self)

@@ -1,0 +1,226 @@
+"""Estimate the anomaly base rate, and trade on it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+from factorzoo import defaults
+from factorzoo.analyses.base_rate.assemble import assemble
+from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_zoo
+from factorzoo.analyses.base_rate.result import BaseRateResult
+from factorzoo.analyses.base_rate.robustness import Variants, panel_variants
+from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.baserate.slopes import MIN_STOCKS
+from factorzoo.data import panel_layout
+from factorzoo.data.catalog import Catalog, read_catalog
+from factorzoo.data.formats import PARQUET
+from factorzoo.data.macro import read_macro
+from factorzoo.data.months import format_month, parse_month
+from factorzoo.data.panel import MIN_PRICE, open_panel
+from factorzoo.data.panel_layout import PanelSpec
+from factorzoo.data.series import read_benchmark, read_returns, read_zoo
+from factorzoo.data.sources import Input, as_sources
+from factorzoo.data.tables import open_table
+from factorzoo.errors import listed, require
+from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.result import Folder
+
+_PANEL_DEFAULTS = {
+    "portfolio": "slope", "rank": False, "winsorize": 0.0, "weight": None, "min_price": None,
+    "min_stocks": MIN_STOCKS,
+}  # fmt: skip
+
+
+def base_rate(
+    data: Input,
+    *,
+    id: str | None = None,
+    month: str | None = None,
+    returns: str | None = None,
+    timing: str | None = None,
+    returns_file: Input = None,
+    catalog: Input | Sequence[Input] | None = None,
+    signed: bool | None = None,
+    standard_errors: Input = None,
+    start: str | None = None,
+    end: str | None = None,
+    threshold: float = 1.0,
+    scale: float = 5.0,
+    absolute: bool = False,
+    min_premium: float = defaults.MIN_PREMIUM,
+    estimator: str = "moment",
+    cap: float = 16.0,
+    order: int = 3,
+    window: int = 60,
+    portfolio: str = "slope",
+    rank: bool = False,
+    winsorize: float = 0.0,
+    weight: str | None = None,
+    unadjusted_price: str | None = None,
+    min_price: float | None = None,
+    min_stocks: int = MIN_STOCKS,
+    robustness: bool = False,
+    benchmark: Input | Sequence[Input] | None = None,
+    factors: str | Sequence[str] | None = None,
+    macro: Input | Sequence[Input] | None = None,
+    macro_volatility: Input | Sequence[Input] | None = None,
+    macro_growth: Input | Sequence[Input] | None = None,
+    nw_lags: int | None = None,
+    seed: int = defaults.SEED,
+    threads: int | None = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> BaseRateResult:
+    """Estimate how likely a published predictor is to be worth trading, and trade on that.
+
+    Each month, returns are regressed on each lagged, standardised characteristic. β̂² − se²
+    estimates the variance σ² of true slopes; it is forecast from the months after publication
+    and averaged over the zoo. The monthly base rate is 2Φ(−threshold / (scale·σ)), and the
+    long-run base rate applies the same steps to mean returns. The adjusted strategy shrinks each
+    return forecast by the other variables' σ² before it decides what to hold.
+
+    Lags are by calendar month, and nothing is filled in. All that is left out is counted by
+    cause in the result's `left_out`.
+
+    Args:
+        data: A stock panel, or long-short returns (a file, a frame, `"jkp"` or `"osap"`).
+        id: The panel's column of stock identifiers. By default a usual name, such as `permno`.
+        month: Its column of months.
+        returns: Its column of returns, in decimals unless the input says `units=percent`.
+        timing: Required for a panel that factorzoo did not write. `"same-month"`: a row's
+            characteristics are from the end of its return's month. `"lagged"`: they are from
+            the month before. `"lead"`: the row's return is next month's.
+        returns_file: A second file or frame that holds the returns, with the same identifiers.
+        catalog: Names the variables, and gives their publication dates and directions.
+        signed: Whether high values already mean high expected returns, so that the catalog's
+            directions are not applied. By default true of long-short returns and of OSAP's signals.
+        standard_errors: Monthly standard errors of long-short returns, laid out like them.
+        start: The first month reported and judged. Earlier data still feed the forecasts.
+        end: The last month of returns used.
+        threshold: The forecast that a month's trade must clear, and its cost, in % a month.
+        scale: A variable's return is this times its direction and slope.
+        absolute: Hold a variable when its forecast is large in either direction.
+        min_premium: The smallest lasting mean return worth having, in % a month.
+        estimator: `"moment"`, `"constrained"` (floored at 0 each month) or `"cv"`.
+        cap: The largest monthly variance estimate, in %². `math.inf` lifts it.
+        order: The number of lags in the forecasts.
+        window: The number of months that they are fitted to.
+        portfolio: `"slope"`, or sorts: `"30/30"` or `"deciles"`.
+        rank: Replace characteristics by their ranks within the month.
+        winsorize: Pull in this share of each tail of a characteristic, within the month.
+        weight: A column of market values, to weight stocks by.
+        unadjusted_price: A column of prices as they were quoted, not adjusted for splits.
+        min_price: Leave out stocks whose lagged price is lower. 1 by default, given a price.
+        min_stocks: The fewest stocks in a monthly regression.
+        robustness: Read the panel again to add sorts, ranks, price filters and `cv` to the grid.
+        benchmark: Factors for the strategies' alphas.
+        factors: The benchmark columns to use. The first also joins the macroeconomic series.
+        macro: Series to compare the prior variance with, taken at their month-end values.
+        macro_volatility: Daily returns, whose realised volatility joins those series.
+        macro_growth: Levels, whose log growth joins those series.
+        nw_lags: Newey-West lags. By default ⌊4 (observations / 100)^(2/9)⌋.
+        seed: Seeds the folds of `cv`.
+        threads: How many characteristics to work on at once. By default one per core.
+        out: A folder to save the result in.
+        export: Also save tables and figures as any of `"latex"`, `"pdf"` and `"png"`.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Raises:
+        InputError: If the data or the settings cannot be used.
+    """
+    BaseRateResult.check_output(out, export)
+    settings = Settings(
+        start=None if start is None else parse_month(start, "--start", year_means=1),
+        end=None if end is None else parse_month(end, "--end"),
+        threshold=threshold, scale=scale, absolute=absolute, min_premium=min_premium,
+        estimator=estimator, cap=cap, order=order, window=window, portfolio=portfolio, rank=rank,
+        winsorize=winsorize, weight=weight, min_price=min_price, min_stocks=min_stocks,
+        nw_lags=nw_lags, seed=seed,
+    )  # fmt: skip
+    spec = PanelSpec(id, month, returns, timing, returns_file, unadjusted_price, weight)
+    require(benchmark is not None or factors is None, "--factors needs --benchmark.")
+    factor_returns = None if benchmark is None else read_benchmark(benchmark, factors)
+    macro_series = read_macro(macro, macro_volatility, macro_growth)
+    known = read_catalog(catalog, data)
+
+    variants: Variants = {}
+    with open_workers(threads) as workers, progress_bar(progress) as report:
+        if _is_panel(data, spec):
+            require(
+                standard_errors is None, "A panel gives its own errors. Drop --standard-errors."
+            )
+            estimates, variants, described = _from_panel(
+                data, spec, known, settings, signed, robustness, workers, report
+            )
+        else:
+            _refuse_panel_options(spec, settings, robustness)
+            zoo = read_zoo(data, factor_returns.risk_free if factor_returns else None)
+            errors = None
+            if standard_errors is not None:
+                errors = read_returns(standard_errors, as_returns=False)
+            estimates = from_zoo(zoo, errors, known, settings, signed is not False)
+            described = {"input": "returns", "signed": signed is not False}
+            described |= dict.fromkeys(_PANEL_DEFAULTS)
+        recorded = {
+            **asdict(settings),
+            "start": None if settings.start is None else format_month(settings.start),
+            "end": None if settings.end is None else format_month(settings.end),
+            "factors": factor_returns.names if factor_returns else None,
+            **described,
+        }
+        estimates = replace(estimates, inputs=(*estimates.inputs, *known.inputs))
+        result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
+    return result.delivered(out, export)
+
+
+def _is_panel(data: Input, spec: PanelSpec) -> bool:
+    sources = as_sources(data)
+    if spec.timing or spec.id or spec.returns_file is not None:
+        require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
+        return True
+    path = sources[0].path if len(sources) == 1 else None
+    if path is None or path.suffix.lower() not in PARQUET:
+        return False
+    return bool(panel_layout.own_metadata(open_table(sources[0])))
+
+
+def _refuse_panel_options(spec: PanelSpec, settings: Settings, robustness: bool) -> None:
+    given = [name for name in ("month", "returns", "unadjusted_price") if getattr(spec, name)]
+    given += [name for name, usual in _PANEL_DEFAULTS.items() if getattr(settings, name) != usual]
+    given += ["estimator cv"] * (settings.estimator == "cv") + ["robustness"] * robustness
+    require(
+        not given,
+        f"{listed('--' + name.replace('_', '-') for name in given)} applies to a stock panel only. "
+        "For a panel, add --timing; for long-short returns, leave it out.",
+    )
+
+
+def _from_panel(
+    data: Input,
+    spec: PanelSpec,
+    catalog: Catalog,
+    settings: Settings,
+    signed: bool | None,
+    robustness: bool,
+    workers: Workers,
+    report: Progress,
+) -> tuple[Estimates, Variants, dict[str, Any]]:
+    table = open_table(as_sources(data)[0])
+    panel = open_panel(table, spec, catalog)
+    is_signed = panel_layout.is_signed(table) if signed is None else signed
+
+    def estimate(chosen: Settings) -> Estimates:
+        step = "Slopes" if chosen is settings else "Robustness"
+        return from_panel(panel, chosen, is_signed, workers, partial(report, step))
+
+    estimates = estimate(settings)
+    variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
+    estimates = replace(estimates, inputs=panel.inputs(), left_out=estimates.left_out + impossible)
+    columns = ("id", "month", "returns", "timing", "unadjusted_price")
+    described = {name: getattr(panel.spec, name) for name in columns}
+    if panel.spec.unadjusted_price and settings.min_price is None:
+        described["min_price"] = MIN_PRICE
+    return estimates, variants, {"input": "panel", "signed": is_signed, **described}
