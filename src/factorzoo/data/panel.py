@@ -52,7 +52,7 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """An opened panel. `spec` has the columns' real names, and `variables` maps names to columns."""
+    """An opened panel. `spec` has the real column names; `variables` maps names to columns."""
 
     keys: Keys
     spec: PanelSpec

@@ -60,7 +60,7 @@ class Columns:
         return f"{self.stocks.name} {self.stocks[row]} in {str(self.dates[row])[:7]}"
 
     def numbers(self, name: str, codes: Sequence[str] = ()) -> pl.Series:
-        """A column as Float32 or Float64. Missing values, and the texts in `codes`, are null or NaN."""
+        """A column as Float32 or Float64, null or NaN where missing or a text in `codes`."""
         table = self.table
         with table.reading():
             column = table.frame.select(name).collect().to_series()

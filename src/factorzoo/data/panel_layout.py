@@ -9,7 +9,7 @@ import polars as pl
 
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.headers import DATE_NAMES, is_unnamed, match_name, simplified
-from factorzoo.data.publishers import _OSAP_NAMES as OSAP_NAMES
+from factorzoo.data.publishers import OSAP_NAMES
 from factorzoo.data.sources import Input, renaming, split_names
 from factorzoo.data.tables import Table
 from factorzoo.errors import InputError, listed, require

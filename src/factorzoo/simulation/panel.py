@@ -65,7 +65,7 @@ def simulate_panel(
         first_month: Where it starts.
         variance: The prior variance of the true slopes, in %², over a whole cycle; 0 is pure noise.
         swing: The variance follows a 15-year cycle between 1 − swing and 1 + swing times that.
-        lasting_share: The part of the variance that is a lasting premium in the catalog's direction.
+        lasting_share: The part of the variance that lasts, in the catalog's direction.
         noise: The standard deviation of a stock's own return, in % a month.
         missing: The share of characteristics' values that are missing.
     """

@@ -207,7 +207,7 @@ def _trading_sections(result: BaseRateResult) -> list[Section]:
                     "selection",
                     "A variable's return, in % a month, on whether a strategy held it.",
                     result.selection,
-                    "Models 5 and 6 use the whole sample's mean prior variance, so they look ahead. "
+                    "Models 5 and 6 use the whole sample's mean prior, so they look ahead. "
                     f"{controls} Errors are clustered by variable, which ignores that variables "
                     "move together in a month.",
                 ),
