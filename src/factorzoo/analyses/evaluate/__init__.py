@@ -1,0 +1,1 @@
+"""Evaluate the anomalies that remain after one or more scans."""

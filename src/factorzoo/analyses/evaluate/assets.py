@@ -1,0 +1,91 @@
+"""Sets of test assets: which files form a set, and which of its months and columns are usable."""
+
+import glob
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from factorzoo.analyses.evaluate.study import Study
+from factorzoo.data.months import format_span
+from factorzoo.data.returns import Returns, join_returns
+from factorzoo.data.series import read_parts
+from factorzoo.data.sources import Input, Source, as_source, as_sources
+from factorzoo.errors import listed, require
+
+TestAssets: TypeAlias = Input | Sequence[Input] | Mapping[str, Input | Sequence[Input]]
+
+_NAMED = re.compile(r"([^=:/\\]+)=(.+)")
+
+
+@dataclass(frozen=True, eq=False)
+class AssetSet:
+    """Complete excess returns, and the names of the assets left out for their gaps."""
+
+    name: str
+    returns: Returns
+    incomplete: list[str]
+
+
+def read_test_assets(given: TestAssets | None, study: Study) -> list[AssetSet]:
+    return [_read_set(name, sources, study) for name, sources in _named_sets(given).items()]
+
+
+def _named_sets(given: TestAssets | None) -> dict[str, list[Source]]:
+    """Each input is a set of its own, unless several are given the same name."""
+    if isinstance(given, Mapping):
+        return {str(name): as_sources(inputs) for name, inputs in given.items()}
+    items = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    sets: dict[str, list[Source]] = {}
+    for number, item in enumerate(items, 1):
+        named = _NAMED.fullmatch(item) if isinstance(item, str) else None
+        if named and not Path(item.partition("::")[0]).exists():
+            sets.setdefault(named[1], []).append(as_source(named[2]))
+            continue
+        source = as_source(item)
+        name = source.path.stem if source.path else f"set {number}"
+        sets[f"{name} ({number})" if name in sets else name] = [source]
+    return sets
+
+
+def _matching_files(source: Source) -> list[Source]:
+    if source.path is None or source.path.exists() or not glob.has_magic(str(source.path)):
+        return [source]
+    paths = sorted(glob.glob(str(source.path)))  # noqa: PTH207 (the pattern may be absolute)
+    require(paths, f"No file matches {source.data}. Check the pattern.")
+    return [replace(source, data=path) for path in paths]
+
+
+def _read_set(name: str, sources: list[Source], study: Study) -> AssetSet:
+    files = [file for source in sources for file in _matching_files(source)]
+    parts = [part.less(study.risk_free) for part in read_parts(files)]
+    require(any(part.names for part in parts), f"The test assets {name} hold no returns.")
+    if len(parts) > 1:
+        parts = [
+            replace(part, names=tuple(f"{own} of file {number}" for own in part.names))
+            for number, part in enumerate(parts, 1)
+        ]
+    joined, benchmark = join_returns(parts), study.benchmark
+    first, last = benchmark.first, benchmark.last
+    for part in parts:
+        covered = part.months[np.isfinite(part.values).any(axis=1)]
+        first, last = max(first, covered.min(initial=10**6)), min(last, covered.max(initial=0))
+    require(
+        first <= last,
+        f"The test assets {name} ({format_span(joined.first, joined.last)}) have no month in "
+        f"which all their files overlap the evaluation's "
+        f"({format_span(benchmark.first, benchmark.last)}). Check their dates.",
+    )
+    returns = joined.window(int(first), int(last))
+    whole = np.isfinite(returns.values).all(axis=0)
+    incomplete = [own for own, kept in zip(returns.names, whole, strict=True) if not kept]
+    require(
+        whole.any(),
+        f"Every asset of {name} ({listed(incomplete, 3)}) lacks a return between "
+        f"{format_span(first, last).replace(' to ', ' and ')}. Give assets without gaps.",
+    )
+    kept = [own for own in returns.names if own not in incomplete]
+    return AssetSet(name, returns.select(kept), incomplete)

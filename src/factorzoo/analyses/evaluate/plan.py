@@ -1,0 +1,99 @@
+"""What the exhibits share: the sets to evaluate, and the record of what could not be made."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from factorzoo.analyses.evaluate.study import GROUPS, Study
+from factorzoo.data.returns import Returns
+from factorzoo.errors import require
+from factorzoo.evaluation.prediction import MOST_BLOCKS
+from factorzoo.evaluation.sets import Sets, choose_sets
+from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.workers import Workers
+
+Row = dict[str, Any]
+
+# Each set keeps a few numbers in memory until its table is made.
+_MOST_SETS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    set_size: int
+    draws: int
+    max_sets: int
+    splits: int
+    recursive_months: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        ranges = {
+            "set_size": (1, 30),
+            "draws": (1, _MOST_SETS),
+            "max_sets": (1, _MOST_SETS),
+            "splits": (1, MOST_BLOCKS),
+            "recursive_months": (12, 12_000),
+            "seed": (0, 2**63),
+        }
+        for name, (low, high) in ranges.items():
+            value = getattr(self, name)
+            require(
+                isinstance(value, int | np.integer) and low <= value <= high,
+                f"--{name.replace('_', '-')} must be a whole number from {low} to {high:,}, "
+                f"not {value}.",
+            )
+
+
+@dataclass(eq=False)
+class Plan:
+    study: Study
+    settings: Settings
+    workers: Workers
+    not_made: list[tuple[str, str]] = field(default_factory=list)
+    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+    _sets: dict[tuple[str, int], Sets] = field(default_factory=dict)
+
+    def pool(self, group: str) -> Returns:
+        """The anomalies of a group. The group `benchmark` has none."""
+        groups = self.study.groups
+        return groups[group] if group in groups else self.study.benchmark.select([])
+
+    def sets(self, group: str, size: int) -> Sets:
+        if (group, size) not in self._sets:
+            limit = self.settings.draws if group == "spanned" else self.settings.max_sets
+            count = len(self.pool(group).names)
+            self._sets[group, size] = choose_sets(count, size, limit, self.settings.seed)
+        return self._sets[group, size]
+
+    def groups_with(self, size: int, exhibit: str, remedy: bool = True) -> list[str]:
+        """The groups that have `size` anomalies. The others are recorded as not made."""
+        for group in GROUPS:
+            count = len(self.pool(group).names)
+            advice = f" Use --set-size {count}." if remedy and count else ""
+            self.possible(
+                count >= size,
+                exhibit,
+                f"Sets of {size} need as many {group} anomalies, and there are {count}.{advice}",
+            )
+        return [group for group in GROUPS if len(self.pool(group).names) >= size]
+
+    def possible(self, condition: bool, exhibit: str, reason: str) -> bool:
+        if not condition:
+            self.not_made.append((exhibit, reason))
+        return condition
+
+    def usable(self, values: Floats, exhibit: str, group: str) -> Floats:
+        """The values of sets that are not singular, along the last axis. The rest are counted."""
+        finite = np.isfinite(np.atleast_2d(values)).all(axis=0)
+        reason = "Their returns are linearly dependent in these months."
+        self.left_out.append(
+            (f"{exhibit}: sets of {group} anomalies", int((~finite).sum()), reason)
+        )
+        return values if finite.all() else values[..., finite]
+
+
+def counted(sets: Sets, values: Floats) -> Row:
+    """How many sets a figure rests on, and whether they are a sample."""
+    return {"combinations": values.shape[-1], "sampled": sets.sampled}

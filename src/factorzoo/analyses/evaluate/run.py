@@ -1,0 +1,140 @@
+"""`factorzoo.evaluate`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import polars as pl
+
+from factorzoo import defaults
+from factorzoo.analyses.evaluate import exhibits, schemas
+from factorzoo.analyses.evaluate import scans as comparison
+from factorzoo.analyses.evaluate.assets import AssetSet, TestAssets, read_test_assets
+from factorzoo.analyses.evaluate.plan import Plan, Row, Settings
+from factorzoo.analyses.evaluate.result import EvaluateResult
+from factorzoo.analyses.evaluate.study import prepare_study
+from factorzoo.data.months import format_month
+from factorzoo.data.sources import Input
+from factorzoo.errors import listed
+from factorzoo.evaluation.systems import CollinearError
+from factorzoo.numerics.workers import open_workers
+from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.result import Folder, left_out_table
+
+
+def evaluate(
+    scans: comparison.Scans,
+    *,
+    test_assets: TestAssets | None = None,
+    set_size: int = 5,
+    draws: int = 50_000,
+    max_sets: int = 500_000,
+    splits: int = 9,
+    recursive_months: int = 120,
+    zoo: Input | Sequence[Input] | None = None,
+    benchmark: Input | Sequence[Input] | None = None,
+    end: str | None = None,
+    seed: int = defaults.SEED,
+    threads: int | None = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> EvaluateResult:
+    """Compare the anomalies that remain after a scan with those that it found spanned.
+
+    This is section 4 of Chib, Xiao and Zhao (2025), in closed form: predictive likelihoods,
+    tangency portfolios, pricing tests and prices of risk, over many sets of anomalies. A scan has
+    seen the months that judge it, unless `zoo` and `benchmark` supply later ones; each figure is
+    labelled accordingly. What cannot be computed is listed in `not_made`, with the reason.
+
+    Args:
+        scans: Scan results or their folders: one, a list, or a mapping from labels. Several must
+            share a window. They are compared, and an anomaly then remains only if it remains in
+            all. The first scan's benchmark and training sample are used.
+        test_assets: Returns to price. Each item of a list is one set. Several files form one set
+            through a pattern (`"tree_*.csv"`), a shared name (`"trees=a.csv"`, `"trees=b.csv"`)
+            or a mapping from names to lists. Assets with gaps are left out and listed.
+        set_size: Anomalies in a set.
+        draws: Sets of spanned anomalies to draw. If there are no more, all are used.
+        max_sets: Use every set of remaining anomalies up to this many, and a sample beyond.
+        splits: Predictive likelihoods hold out the last 12, 24, … months, this many times.
+        recursive_months: The last months, in which tangency portfolios are renewed monthly.
+        zoo: The scan's zoo with later months, to carry the evaluation past the scan's end.
+        benchmark: The first scan's benchmark with later months. It goes with `zoo`.
+        end: The last month to take from `zoo` and `benchmark`. The default is all that both have.
+        seed: Seed of the draws of sets.
+        threads: Threads to use. The default is one per core.
+        out: A folder for `report.html`, the tables and `run.json`.
+        export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Returns:
+        The tables, with `summary()`, `figure(name)` and `save(folder)`.
+
+    Raises:
+        InputError: If the scans do not belong together, or an input or setting cannot be used.
+    """
+    settings = Settings(set_size, draws, max_sets, splits, recursive_months, seed)
+    EvaluateResult.check_output(out, export)
+    opened = comparison.open_scans(scans)
+    first = next(iter(opened.values()))
+    statuses = comparison.long_statuses(opened)
+    anomalies = comparison.combined_anomalies(statuses)
+    study = prepare_study(first, anomalies, zoo, benchmark, end)
+    assets = read_test_assets(test_assets, study)
+
+    with open_workers(threads) as workers, progress_bar(progress) as report:
+        plan = Plan(study, settings, workers)
+        tables = _tables(plan, assets, report)
+    themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
+    prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")
+    tables["risk_prices"] = prices.select(
+        "name", "group", "theme", pl.nth(range(2, prices.width - 1))
+    )
+
+    records = [record for scan in opened.values() for record in scan.inputs]
+    records += [*study.inputs, *(record for each in assets for record in each.returns.inputs)]
+    gaps = [
+        (f"assets of {each.name}", len(each.incomplete), f"Gaps in {listed(each.incomplete, 200)}.")
+        for each in assets
+    ]
+    start = format_month(study.benchmark.first)
+    survivors = anomalies.filter(status="remaining").sort("theme", "name", nulls_last=True)
+    return EvaluateResult(
+        settings={"scans": list(opened), "factors": study.benchmark.names, **asdict(settings)},
+        inputs=tuple({(record.name, record.sha256): record for record in records}.values()),
+        window=(start, format_month(study.benchmark.last)),
+        scan_window=(start, format_month(study.scan_last)),
+        left_out=left_out_table([*study.left_out, *gaps, *plan.left_out]),
+        not_made=pl.DataFrame(
+            list(dict.fromkeys(plan.not_made)),
+            {"exhibit": pl.String, "reason": pl.String},
+            orient="row",
+        ),
+        scans=comparison.scans_table(opened),
+        scan_stages=comparison.stages_table(opened),
+        anomalies=anomalies,
+        survivors=survivors.select("name", "theme", "description", "citation"),
+        overlap=comparison.overlap_table(statuses, anomalies),
+        **tables,
+    ).delivered(out, export)
+
+
+def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[str, pl.DataFrame]:
+    makers: dict[str, Iterator[Row]] = {
+        "predictive": exhibits.predictive_rows(plan),
+        "sharpe": exhibits.sharpe_rows(plan),
+        "pricing": exhibits.pricing_rows(plan, assets),
+        "spanning_check": exhibits.spanning_check_rows(plan),
+        "recursive_sharpe": exhibits.recursive_rows(plan),
+        "risk_prices": exhibits.risk_price_rows(plan),
+    }
+    rows: dict[str, list[Row]] = {}
+    for done, (name, maker) in enumerate(makers.items()):
+        report("Evaluating", done, len(makers))
+        try:
+            rows[name] = list(maker)
+        except CollinearError:
+            rows[name] = []
+            plan.not_made.append((name, "The factors are linearly dependent in the months used."))
+    rows["recursive_histogram"] = list(exhibits.histogram_rows(rows["recursive_sharpe"]))
+    return {name: schemas.table(name, own) for name, own in rows.items()}

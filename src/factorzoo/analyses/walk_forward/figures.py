@@ -1,0 +1,106 @@
+"""The figures of a walk forward."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from factorzoo.report import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+COLOURS = {**style.STATUS, "zoo": style.GREEN, "benchmark": style.BLACK, "unpublished": "white"}
+# Beyond this many rows, names would overlap or the figure would outgrow a page.
+MOST_NAMED = 250
+_STATUSES = ("remaining", "spanned", "untested", "unpublished")
+_TITLES = {"equal": "Equal weights", "tangency": "Tangency, with the benchmark"}
+
+
+def cumulative_returns(returns: pl.DataFrame, figure: "Figure") -> None:
+    parts = returns.partition_by("weighting", as_dict=True)
+    for axes, ((weighting,), part) in zip(figure.subplots(1, 2), parts.items(), strict=True):
+        for (portfolio,), own in part.partition_by("portfolio", as_dict=True).items():
+            months = own["month"].str.to_date("%Y-%m").to_numpy()
+            total = own["excess_return"].cum_sum().to_numpy()
+            axes.plot(months, total, color=COLOURS[portfolio], label=portfolio)
+        axes.set(title=_TITLES[weighting], ylabel="Sum of monthly returns, %")
+        _few_dates(axes)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+
+
+def _few_dates(axes: "Axes") -> None:
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+
+
+def status_counts(scans: pl.DataFrame, figure: "Figure") -> None:
+    axes, below = figure.subplots(), np.zeros(scans.height)
+    for status in _STATUSES[:3]:
+        if scans[status].sum():
+            axes.bar(
+                _years(scans), scans[status], bottom=below, color=COLOURS[status], label=status
+            )
+            below = below + scans[status].to_numpy()
+    axes.set(xlabel="Scan as of December", ylabel="Anomalies")
+    axes.locator_params(integer=True)
+    figure.legend(loc="outside upper right", ncols=3)
+
+
+def _years(frame: pl.DataFrame) -> list[int]:
+    return frame["as_of"].unique().sort().str.head(4).cast(pl.Int64).to_list()
+
+
+def status_map_size(statuses: pl.DataFrame) -> tuple[float, float]:
+    count = statuses["name"].n_unique()
+    return 8.0, 1.4 + 0.125 * count if count <= MOST_NAMED else 9.0
+
+
+def status_map(statuses: pl.DataFrame, figure: "Figure") -> None:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Patch
+
+    status = pl.col("status")
+    rows = (
+        statuses.group_by("name")
+        .agg(
+            code=status.cast(pl.Enum(_STATUSES)).to_physical(),
+            share=((status == "remaining").sum() / status.is_in(_STATUSES[:2]).sum()).fill_nan(-1),
+            years=(status == "remaining").sum(),
+        )
+        .sort("share", "years", "name", descending=[True, True, False])
+    )
+    axes, years = figure.subplots(), _years(statuses)
+    axes.imshow(
+        np.array(rows["code"].to_list()),
+        cmap=ListedColormap([COLOURS[name] for name in _STATUSES]),
+        vmin=-0.5,
+        vmax=len(_STATUSES) - 0.5,
+        aspect="auto",
+        interpolation="none",
+        extent=(years[0] - 0.5, years[-1] + 0.5, rows.height - 0.5, -0.5),
+    )
+    named = rows["name"] if rows.height <= MOST_NAMED else []
+    axes.set_yticks(range(len(named)), named, fontsize=7)
+    axes.locator_params(axis="x", integer=True)
+    axes.tick_params(labeltop=True, length=0)
+    axes.grid(False)
+    axes.set_xlabel("Scan as of December")
+    shown = [name for name in _STATUSES if name in statuses["status"]]
+    keys = [Patch(facecolor=COLOURS[name], edgecolor=style.GREY, label=name) for name in shown]
+    figure.legend(handles=keys, loc="outside upper center", ncols=4)
+
+
+def stability_scatter(stability: pl.DataFrame, figure: "Figure") -> None:
+    axes = figure.subplots()
+    for status, marker in (("remaining", "o"), ("spanned", "^")):
+        own = stability.filter(status=status)
+        shares = (100 * own[name].to_numpy() for name in ("bootstrap_share", "grid_share"))
+        axes.plot(*shares, marker, color=COLOURS[status], alpha=0.65, label=status)
+    axes.set(xlim=(-3, 103), ylim=(-5, 105))
+    axes.set(xlabel="Bootstrap scans that remove it, %", ylabel="Grid scans that remove it, %")
+    axes.legend(title="In the last scan", loc="upper left")

@@ -1,0 +1,211 @@
+"""`factorzoo.walk_forward`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import dropwhile
+from typing import Any
+
+import polars as pl
+
+from factorzoo import defaults
+from factorzoo.analyses.walk_forward import tables
+from factorzoo.analyses.walk_forward.history import History, read_history
+from factorzoo.analyses.walk_forward.result import WalkForwardResult
+from factorzoo.analyses.walk_forward.stability import (
+    Grid,
+    RunScans,
+    Variations,
+    no_stability,
+    stability_tables,
+)
+from factorzoo.analyses.walk_forward.tables import Year
+from factorzoo.data.sources import Input
+from factorzoo.errors import listed, require
+from factorzoo.evaluation.rescans import Job, Market, Rescan, known_window, rescan
+from factorzoo.numerics.arrays import Ints
+from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.result import Folder, left_out_table
+from factorzoo.spanning.stages import check_settings
+
+
+def walk_forward(
+    zoo: Input | Sequence[Input],
+    benchmark: Input | Sequence[Input],
+    *,
+    factors: str | Sequence[str] | None = None,
+    catalog: Input | Sequence[Input] | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    min_months: int = 120,
+    q: float = defaults.Q,
+    max_size: int = 4,
+    train_share: float = defaults.TRAIN_SHARE,
+    max_groups: int = 200_000_000,
+    nw_lags: int | None = None,
+    stability: bool = False,
+    bootstraps: int | None = None,
+    block_months: int | None = None,
+    q_grid: Grid | None = None,
+    train_share_grid: Grid | None = None,
+    seed: int = defaults.SEED,
+    threads: int | None = None,
+    cluster: Any = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> WalkForwardResult:
+    """Scan each December on what was known then, and hold the result for the next twelve months.
+
+    The anomalies that remain are compared with the spanned ones, the whole zoo and the benchmark.
+    No choice uses a later month. A scan tests the series that are complete in its own window; a
+    held series that then lacks a return earns 0 in that month, and is counted in `left_out`.
+
+    Args:
+        zoo: Monthly long-short returns, signed as they are to be held.
+        benchmark: One or more inputs with the benchmark's factors.
+        factors: The benchmark's columns to use. The default is all.
+        catalog: With publication dates, an anomaly enters the first scan on or after its date, and
+            series without one are left out and listed.
+        start: The first month of every scan. By default each scan takes the window, ending in its
+            December, in which complete series have the most returns.
+        end: The last month held.
+        min_months: The fewest months that a scan may have.
+        q: The largest expected false discovery rate of each stage.
+        max_size: The largest group tested together. It is below `scan`'s, as there are many scans.
+        train_share: The share of each scan's months that sets the prior.
+        max_groups: A scan stops before a stage with more groups than this.
+        nw_lags: Newey-West lags. The default is ⌊4 (months / 100)^(2/9)⌋.
+        stability: Also repeat the last December's scan on resampled months and on a grid of
+            settings. The next five options need this one.
+        bootstraps: Block-bootstrap scans. The default is 100.
+        block_months: The length of their blocks. The default is 12.
+        q_grid: The grid's values of q. The default is 0.1 to 0.3, in steps of 0.05.
+        train_share_grid: Its training shares. The default is 0.15 to 0.35, in steps of 0.05.
+        seed: Seed of the bootstrap.
+        threads: Threads to use. The default is one per core.
+        cluster: A Dask client or scheduler address, to spread the scans over its workers.
+        out: A folder for `report.html`, the tables and `run.json`.
+        export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Returns:
+        The tables, with `summary()`, `figure(name)` and `save(folder)`.
+
+    Raises:
+        InputError: If no December has enough history and a month after it, or an input or
+            setting cannot be used.
+    """
+    check_settings(q, max_size)
+    require(min_months >= 1, f"--min-months must be at least 1, not {min_months}.")
+    require(nw_lags is None or nw_lags >= 0, f"--nw-lags must be 0 or more, not {nw_lags}.")
+    varied = bootstraps, block_months, q_grid, train_share_grid
+    require(
+        stability or (all(option is None for option in varied) and seed == defaults.SEED),
+        "--bootstraps, --block-months, --q-grid, --train-share-grid and --seed need --stability.",
+    )
+    variations = Variations.of(*varied, seed) if stability else None
+    WalkForwardResult.check_output(out, export)
+    history = read_history(zoo, benchmark, factors, catalog, start, end)
+    settings: dict[str, Any] = {
+        "q": q, "max_size": max_size, "train_share": train_share, "max_groups": max_groups,
+    }  # fmt: skip
+    jobs = _yearly_jobs(history, min_months, start is not None, partial(Job, **settings))
+
+    with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
+        run = partial(_run_scans, history.market, workers, report)
+        years = _scan_years(history, jobs, run)
+        latest = next(year for year in reversed(years) if year.job.columns.size)
+        stable, stability_scans = (
+            stability_tables(history, latest, variations, run) if variations else no_stability()
+        )
+    returns, statuses = tables.returns_table(history, years), tables.statuses_table(history, years)
+    performance, differences = tables.performance_tables(returns, history.market.benchmark, nw_lags)
+    settings |= {"start": start, "min_months": min_months, "nw_lags": nw_lags}
+    settings |= {"stability": stability, **(asdict(variations) if variations else {})}
+    return WalkForwardResult(
+        settings={"factors": history.market.factor_names, **settings},
+        inputs=history.inputs,
+        window=(history.month(0), history.month(history.months - 1)),
+        left_out=_left_out(history, years, statuses, stability_scans),
+        performance=performance,
+        differences=differences,
+        returns=returns,
+        statuses=statuses,
+        scans=tables.scans_table(history, years),
+        stability=stable,
+        stability_scans=stability_scans,
+        dated=history.dated,
+    ).delivered(out, export)
+
+
+def _yearly_jobs(
+    history: History, min_months: int, fixed_start: bool, job: Callable[[Ints, Ints], Job]
+) -> dict[int, Job]:
+    """A job for each December from the first that has something to scan."""
+    zoo, published = history.market.zoo, history.published
+    every = (
+        (row, job(*known_window(zoo, published, row, min_months, fixed_start)))
+        for row in history.year_ends
+    )
+    jobs = dict(dropwhile(lambda pair: not pair[1].columns.size, every))
+    require(
+        jobs and min(jobs) < history.months - 1,
+        f"Nothing can be held. A scan needs a December with {min_months} unbroken months of some "
+        f"{'published ' if history.dated else ''}anomaly behind it"
+        f"{', from --start on,' if fixed_start else ''} and a month after it, but the data have "
+        f"{history.months} months, {history.month(0)} to {history.month(history.months - 1)}. "
+        "Lower --min-months, or change the window.",
+    )
+    return jobs
+
+
+def _run_scans(
+    market: Market, workers: Workers, report: Progress, step: str, jobs: Sequence[Job]
+) -> list[Rescan]:
+    outcomes: list[Rescan] = []
+    report(step, 0, len(jobs))
+    for outcome in workers.map(rescan, market, jobs):
+        outcomes.append(outcome)
+        report(step, len(outcomes), len(jobs))
+    return outcomes
+
+
+def _scan_years(history: History, jobs: dict[int, Job], run: RunScans) -> list[Year]:
+    outcomes = run(f"{len(jobs)} yearly scans", list(jobs.values()))
+    years = [Year(*pair, outcome) for pair, outcome in zip(jobs.items(), outcomes, strict=True)]
+    for row, job, outcome in years:
+        require(
+            not outcome.refusal,
+            f"The scan as of {history.month(row)} was refused. {outcome.refusal} "
+            "A larger --min-months or another --start changes the early windows.",
+        )
+        require(
+            outcome.stages or not job.columns.size,
+            f"--max-groups is below the {len(job.columns)} single anomalies of the scan as of "
+            f"{history.month(row)}. Raise it.",
+        )
+    return years
+
+
+def _left_out(
+    history: History, years: Sequence[Year], statuses: pl.DataFrame, varied: pl.DataFrame
+) -> pl.DataFrame:
+    def named(item: str, why: str, names: Sequence[str]) -> tuple[str, int, str]:
+        return item, len(names), f"{why}: {listed(names, 200)}."
+
+    untested = statuses.filter(status="untested")["name"].unique().sort().to_list()
+    unpublished = statuses.filter(status="unpublished", as_of=statuses["as_of"].max())["name"]
+    gaps = tables.gaps_in_holdings(history, years)
+    where = listed((f"{name} ({count})" for name, count in gaps.items()), 200)
+    refusals = varied["refusal"].drop_nulls()
+    return left_out_table(
+        [
+            named("undated series", "The catalog gives no publication date", history.undated),
+            named("unpublished series", "Published after the last scan", unpublished.to_list()),
+            named("series untested in some year", "They had gaps in a scan's window", untested),
+            ("returns missing while held", sum(gaps.values()), f"Each counts as 0: {where}."),
+            ("stability scans", len(refusals), f"Refused. The first: {refusals.first()!s}"),
+        ]
+    )

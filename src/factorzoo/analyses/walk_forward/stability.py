@@ -1,0 +1,107 @@
+"""How often the latest scan removes each anomaly when its months or its settings are varied."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from factorzoo.analyses.walk_forward.history import History
+from factorzoo.analyses.walk_forward.tables import Year, status_frame
+from factorzoo.data.sources import split_names
+from factorzoo.errors import InputError, require
+from factorzoo.evaluation.rescans import Job, Rescan, bootstrap_jobs
+
+BOOTSTRAPS = 100
+BLOCK_MONTHS = 12
+Q_GRID = (0.1, 0.15, 0.2, 0.25, 0.3)
+TRAIN_SHARE_GRID = (0.15, 0.2, 0.25, 0.3, 0.35)
+
+Grid = str | Sequence[float]
+RunScans = Callable[[str, Sequence[Job]], list[Rescan]]
+
+_SHARES = {"bootstrap_share": pl.Float64, "grid_share": pl.Float64}
+_ANOMALIES = dict.fromkeys(("name", "theme", "status"), pl.String) | _SHARES
+_SCANS = {
+    "kind": pl.String,
+    "q": pl.Float64,
+    "train_share": pl.Float64,
+    "remaining": pl.Int64,
+    "stages": pl.Int64,
+    "refusal": pl.String,
+}
+
+
+@dataclass(frozen=True)
+class Variations:
+    bootstraps: int
+    block_months: int
+    q_grid: tuple[float, ...]
+    train_share_grid: tuple[float, ...]
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        bootstraps: int | None,
+        block_months: int | None,
+        q_grid: Grid | None,
+        train_share_grid: Grid | None,
+        seed: int,
+    ) -> "Variations":
+        """The options, checked, with defaults for those that are None."""
+        count = BOOTSTRAPS if bootstraps is None else bootstraps
+        block = BLOCK_MONTHS if block_months is None else block_months
+        require(count >= 1, f"--bootstraps must be at least 1, not {count}.")
+        require(block >= 1, f"--block-months must be at least 1, not {block}.")
+        require(seed >= 0, f"--seed must be 0 or more, not {seed}.")
+        qs = Q_GRID if q_grid is None else _shares(q_grid, "--q-grid")
+        shares = TRAIN_SHARE_GRID
+        if train_share_grid is not None:
+            shares = _shares(train_share_grid, "--train-share-grid")
+        return cls(count, block, qs, shares, seed)
+
+
+def _shares(grid: Grid, option: str) -> tuple[float, ...]:
+    message = f"{option} takes numbers between 0 and 1, such as 0.1,0.2, not {grid!r}."
+    try:
+        values = [float(each) for each in (split_names(grid) if isinstance(grid, str) else grid)]
+    except (TypeError, ValueError):
+        raise InputError(message) from None
+    require(values and all(0 < value < 1 for value in values), message)
+    return tuple(sorted(set(values)))
+
+
+def no_stability() -> tuple[pl.DataFrame, pl.DataFrame]:
+    return pl.DataFrame(schema=_ANOMALIES), pl.DataFrame(schema=_SCANS)
+
+
+def stability_tables(
+    history: History, latest: Year, variations: Variations, run: RunScans
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A row per anomaly of the latest scan, and a row per varied scan."""
+    job = latest.job
+    require(
+        variations.block_months < job.sample.training,
+        f"--block-months must be shorter than the {job.sample.training} training months, "
+        f"not {variations.block_months}.",
+    )
+    grid = product(variations.q_grid, variations.train_share_grid)
+    kinds = {
+        "bootstrap": bootstrap_jobs(
+            job, variations.bootstraps, variations.block_months, variations.seed
+        ),
+        "grid": [replace(job, q=q, train_share=share) for q, share in grid],
+    }
+    anomalies, rows = status_frame(history, latest)[job.columns], []
+    for kind, jobs in kinds.items():
+        outcomes = run(f"Stability: {len(jobs)} {kind} scans", jobs)
+        removed = [outcome.removed_in > 0 for outcome in outcomes if not outcome.refusal]
+        share = pl.Series(np.mean(removed, axis=0)) if removed else pl.lit(None, pl.Float64)
+        anomalies = anomalies.with_columns(share.alias(f"{kind}_share"))
+        for varied, outcome in zip(jobs, outcomes, strict=True):
+            left = None if outcome.refusal else int((outcome.removed_in == 0).sum())
+            rows.append((kind, varied.q, varied.train_share, left, outcome.stages, outcome.refusal))
+    ordered = anomalies.select(list(_ANOMALIES)).sort(*_SHARES, "name")
+    return ordered, pl.DataFrame(rows, _SCANS, orient="row")
