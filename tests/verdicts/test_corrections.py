@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from factorzoo.verdicts.corrections import adjusted, hurdle, p_values
+from factorzoo.verdicts.corrections import METHODS, adjusted, hurdles, p_values
 
 THEIR_NAMES = {"holm": "holm", "bh": "fdr_bh", "by": "fdr_by"}
 
@@ -21,4 +21,4 @@ def test_the_hurdle_separates_passes_from_failures(method, spread):
     t = np.random.default_rng(1).normal(0, spread, 60)
     p = p_values(t)
     passed = adjusted(p, method, 40) <= 0.05
-    np.testing.assert_array_equal(np.abs(t) >= hurdle(p, method, 0.05, 40), passed)
+    np.testing.assert_array_equal(np.abs(t) >= hurdles(t, 0.05, 40)[METHODS[method]], passed)

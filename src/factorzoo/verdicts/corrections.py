@@ -36,12 +36,16 @@ def adjusted(p: Floats, method: str, unseen: int = 0) -> Floats:
     return result
 
 
-def hurdle(p: Floats, method: str, level: float, unseen: int = 0) -> float:
-    """The |t| that separates the tests that pass at this level from those that fail."""
-    passed = int((adjusted(p, method, unseen) <= level).sum())
-    # Holm stops at the first failure; the other two stop at the last success.
-    deciding = min(passed, len(p) - 1) if method == "holm" else max(passed - 1, 0)
-    return critical_t(level / _multipliers(method, len(p), unseen)[deciding])
+def hurdles(t: Floats, level: float, unseen: int = 0) -> dict[str, float]:
+    """For each rule, the |t| that separates the tests that pass from those that fail."""
+    p = p_values(t)
+    needed = {"One test alone": critical_t(level)}
+    for method, label in METHODS.items():
+        passed = int((adjusted(p, method, unseen) <= level).sum())
+        # Holm stops at the first failure; the other two stop at the last success.
+        deciding = min(passed, len(p) - 1) if method == "holm" else max(passed - 1, 0)
+        needed[label] = critical_t(level / _multipliers(method, len(p), unseen)[deciding])
+    return {**needed, f"t > {T_HURDLE:g}": T_HURDLE}
 
 
 def _multipliers(method: str, seen: int, unseen: int) -> Floats:

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.numerics.regression import newey_west
+from factorzoo.verdicts.alphas import Alphas
 from factorzoo.verdicts.mixture import Mixture, from_logs
 
-MIN_MONTHS = 36
 # Both how far back a post-publication record goes, and how far ahead a forecast looks.
 HORIZON = 120
 _SPREADS = 60
@@ -30,8 +29,8 @@ class Record:
     @classmethod
     def of(cls, returns: Floats, nw_lags: int | None = None) -> "Record":
         """From the columns of a (months, series) matrix, with NaN for the months to skip."""
-        fits = newey_west(returns, lags=nw_lags)
-        return cls(fits.coefficients[:, 0], fits.se[:, 0], fits.months.astype(np.float64))
+        fits = Alphas.of(returns, None, nw_lags)
+        return cls(fits.alpha, fits.se, fits.months.astype(np.float64))
 
     @classmethod
     def quoted(cls, mean: float, t: float, months: float) -> "Record":
@@ -39,6 +38,10 @@ class Record:
 
     def __getitem__(self, chosen: Bools) -> "Record":
         return Record(self.mean[chosen], self.se[chosen], self.months[chosen])
+
+    @property
+    def usable(self) -> Bools:
+        return np.isfinite(self.se)
 
     @property
     def t(self) -> Floats:

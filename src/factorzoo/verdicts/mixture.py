@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Floats, Ints
 
+# The probability inside every interval that is reported.
+INTERVAL = 0.9
 _TINY = 1e-150
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
@@ -27,6 +29,9 @@ class Mixture:
     def of(cls, weights: ArrayLike, means: ArrayLike, sds: ArrayLike) -> "Mixture":
         """From anything that broadcasts to (rows, components)."""
         return cls(*np.broadcast_arrays(*(np.atleast_2d(part) for part in (weights, means, sds))))
+
+    def __getitem__(self, rows: Ints) -> "Mixture":
+        return Mixture(self.weights[rows], self.means[rows], self.sds[rows])
 
     @property
     def mean(self) -> Floats:
@@ -91,7 +96,7 @@ class Mixture:
         for _ in range(100):
             if not rows.size:
                 break
-            part, at = Mixture(self.weights[rows], self.means[rows], self.sds[rows]), value[rows]
+            part, at = self[rows], value[rows]
             excess = part.below(at) - probability
             low[rows] = np.where(excess < 0, at, low[rows])
             high[rows] = np.where(excess > 0, at, high[rows])

@@ -12,7 +12,9 @@ from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.verdicts.mixture import Mixture, from_logs, normalised
 
 # The grid, in typical standard errors: even steps near 0, then steps that grow.
-_STEP, _EVEN_UP_TO, _GROWTH = 0.5, 6.0, 1.08
+_STEP, _EVEN_UP_TO, _GROWTH = 0.5, 3.0, 1.17
+# Far from 0 the anomalies are few, so a bump there is this wide, relative to its centre.
+_FAR_WIDTH = 0.2
 # The penalty is worth one anomaly from a broad prior that has this much mass at 0.
 _BROAD_NULL = 0.3
 # A theme's prior starts from the zoo's, which counts as this many independent anomalies.
@@ -91,7 +93,7 @@ class ZooPrior:
 
 def _broad_prior(ratio: Floats, unit: float) -> Mixture:
     """The grid, weighted by a point mass and a Student's t as wide as the estimates."""
-    reach = max(np.abs(ratio).max() / unit, _EVEN_UP_TO)
+    reach = max(np.abs(ratio).max() / unit, 2 * _EVEN_UP_TO)
     steps = np.ceil(np.log(reach / _EVEN_UP_TO) / np.log(_GROWTH))
     side = np.r_[
         np.arange(_STEP, _EVEN_UP_TO, _STEP), _EVEN_UP_TO * _GROWTH ** np.arange(steps + 1)
@@ -100,4 +102,5 @@ def _broad_prior(ratio: Floats, unit: float) -> Mixture:
     gaps = np.gradient(centres)
     width = max(1.5 * float(np.median(np.abs(ratio))), unit)
     bumps = (1 - _BROAD_NULL) * normalised(gaps / (3 + (centres / width) ** 2) ** 2)
-    return Mixture.of(np.r_[_BROAD_NULL, bumps], np.r_[0.0, centres], np.r_[0.0, gaps / 2])
+    sds = np.maximum(gaps / 2, _FAR_WIDTH * np.abs(centres))
+    return Mixture.of(np.r_[_BROAD_NULL, bumps], np.r_[0.0, centres], np.r_[0.0, sds])

@@ -1,0 +1,38 @@
+"""What `rank` returns."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from factorzoo.analyses.rank.page import rank_page
+from factorzoo.report.page import Page
+from factorzoo.report.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RankResult(Result):
+    """A verdict on each anomaly. Alphas and returns are in % a month.
+
+    Attributes:
+        anomalies: A row per series, the likeliest to be tradable first. docs/guides/rank.md lists
+            the columns.
+        verdicts: verdict, count, efdr (the expected false share of those that got it).
+        hurdles: method, t (the |t| needed), passed.
+        themes: theme, anomalies, alpha and shrunk_alpha (means), tradable, negligible.
+        periods: period, anomalies, mean: the same anomalies before and after publication.
+        prior: low, high, probability, share: the learned prior and the estimates, in bins of alpha.
+        effective_count: How many independent anomalies the zoo is worth.
+    """
+
+    command = "rank"
+
+    anomalies: pl.DataFrame
+    verdicts: pl.DataFrame
+    hurdles: pl.DataFrame
+    themes: pl.DataFrame
+    periods: pl.DataFrame
+    prior: pl.DataFrame
+    effective_count: float
+
+    def page(self) -> Page:
+        return rank_page(self)

@@ -1,0 +1,1 @@
+"""A verdict on one candidate signal."""

@@ -1,0 +1,65 @@
+"""What the reader of one run should be warned of."""
+
+import numpy as np
+
+from factorzoo.analyses.vet.outlook import Outlook
+from factorzoo.data.catalog import Catalog
+from factorzoo.data.months import format_month
+from factorzoo.data.returns import Returns
+from factorzoo.errors import listed
+from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.verdicts.decay import HORIZON
+
+_FEW_FORERUNNERS = 30
+_STALE_MONTHS = 36
+
+
+def warnings(
+    outlook: Outlook, returns: Returns | None, catalog: Catalog, published: int | None, as_of: int
+) -> tuple[str, ...]:
+    forerunners, t = outlook.forerunners, outlook.before.t[0]
+    notes = []
+    if t < 0:
+        notes.append(
+            "The in-sample mean is negative in the claimed direction. If the claim is that the "
+            "other side wins, reverse --direction."
+        )
+    elif not forerunners.before.t.min() <= t <= forerunners.before.t.max():
+        notes.append(
+            f"A t of {t:.1f} lies outside the forerunners' range, so the forecast extrapolates."
+        )
+    if forerunners.twins:
+        notes.append(f"The zoo holds it as {listed(forerunners.twins)}, which was left out.")
+    if returns is not None and published is None:
+        dates = catalog.numbers("published", [*returns.names, *forerunners.twins])
+        if (dates := dates[dates < returns.last]).size:
+            month = format_month(int(dates[0]))
+            notes.append(
+                f"The catalog has it published in {month}, but all its months were taken as in "
+                f"sample. To count the later ones as out of sample, add --published {month}."
+            )
+    if published is not None and published < as_of and outlook.after is None:
+        notes.append(
+            f"It has fewer than {MIN_MONTHS} post-publication months among the last {HORIZON}, "
+            "so the forecast rests on its in-sample months alone."
+        )
+    if len(forerunners.names) < _FEW_FORERUNNERS:
+        notes.append(f"The prior rests on only {len(forerunners.names)} forerunners.")
+    if as_of - forerunners.known.last > _STALE_MONTHS:
+        notes.append(f"The zoo ends in {format_month(forerunners.known.last)}: the prior is old.")
+    return tuple(notes)
+
+
+def unused(
+    given: Returns | None, used: Returns | None, unsorted: dict[str, int] | None, as_of: int
+) -> list[tuple[str, int, str]]:
+    """Rows for `left_out`: what the sort could not use, and months that are missing or too late."""
+    if given is None or used is None:
+        return []
+    later = int(np.isfinite(given.values[given.months > as_of]).sum())
+    causes = [(*cause.split(": ", 1), count) for cause, count in (unsorted or {}).items()]
+    return [
+        *((f"panel's {item}", count, reason) for item, reason, count in causes),
+        ("candidate's months", later, f"after {format_month(as_of)}"),
+        ("candidate's months", int(np.isnan(used.values).sum()), "no return; left as gaps"),
+    ]

@@ -1,0 +1,54 @@
+"""Alphas of ragged series, with the rule for when one can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.numerics.regression import newey_west
+
+# Below this, Newey-West errors are too small and too noisy to be taken as known.
+MIN_MONTHS = 36
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Alphas:
+    """One regression per series. All but `months` and `lags` is NaN where it is not `usable`."""
+
+    coefficients: Floats
+    se: Floats
+    adjusted_r2: Floats
+    months: Ints
+    lags: Ints
+
+    @classmethod
+    def of(cls, series: Floats, factors: Floats | None, nw_lags: int | None) -> "Alphas":
+        """Regress (months, series) on the factors. With none, an alpha is a mean.
+
+        A series needs `MIN_MONTHS` months, and must vary apart from the factors.
+        """
+        series = series.reshape(len(series), -1)
+        fits = newey_west(series, factors, nw_lags)
+        se = np.sqrt(np.maximum(fits.covariance[:, 0, 0], 0))
+        largest = np.fmax.reduce(np.abs(series), axis=0, initial=0)
+        usable = (fits.months >= MIN_MONTHS) & (se * np.sqrt(fits.months) > _ROUNDING * largest)
+        blank = np.where(usable, 0.0, np.nan)
+        coefficients = fits.coefficients + blank[:, None]
+        return cls(coefficients, se + blank, fits.adjusted_r2 + blank, fits.months, fits.lags)
+
+    @property
+    def alpha(self) -> Floats:
+        return self.coefficients[:, 0]
+
+    @property
+    def t(self) -> Floats:
+        return self.alpha / self.se
+
+    @property
+    def usable(self) -> Bools:
+        return np.isfinite(self.se)
+
+    def hedged(self, series: Floats, factors: Floats) -> Floats:
+        """The series less their factor exposure: alpha plus residual."""
+        return series.reshape(len(series), -1) - factors @ self.coefficients[:, 1:].T
