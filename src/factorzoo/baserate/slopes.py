@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.lanes import NARROW, store
+from factorzoo.numerics.lanes import load_narrow as load
 
 MIN_STOCKS = 30
 
-# Eight columns, so that a month fills one cache line.
-_COUNT, _X, _XX, _XR, _R, _RR, _ORIGIN, _INFINITE = range(8)
+_HUGE = 1e300
+_UNIT_VECTORS = np.eye(3, NARROW)
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,13 @@ class MonthlySums:
     """
 
     def __init__(self, months: int) -> None:
-        # The extra row collects the rows that have no month, which spares the loop a branch.
-        self._sums = np.zeros((months + 1, 8))
-        self._sums[:, _ORIGIN] = np.nan
+        # Each month has two vectors, (Σ1, Σr, Σr²) and (Σx, Σxr, Σx²), aligned to a cache line.
+        # The extra month collects the rows that are not used, which spares the loop a branch.
+        memory = np.zeros((months + 1) * 2 * NARROW + 8)
+        start = -memory.ctypes.data % 64 // 8
+        self._sums = memory[start : start - 8].reshape(-1, 2, NARROW)
+        self._origin = np.full(months + 1, np.nan)
+        self._infinite = np.zeros(months + 1, np.int64)
 
     def add(
         self,
@@ -66,11 +72,13 @@ class MonthlySums:
         """
         if not len(values) == len(month) == len(returns) <= 8 * len(valid):
             raise ValueError("The arrays describe different numbers of rows.")
-        _accumulate(values, month, returns, valid, self._sums)
+        _accumulate(
+            values, month, returns, valid, _UNIT_VECTORS, self._sums, self._origin, self._infinite
+        )
 
     def slopes(self, min_stocks: int = MIN_STOCKS) -> Slopes:
         """β̂ = Σ(R − R̄)X / N and se² = RSS / ((N − 1)·N), for N + 1 stocks and standardised X."""
-        count, x, xx, xr, r, rr, _, infinite = self._sums[:-1].T
+        (count, r, rr), (x, xr, xx) = self._sums[:-1, :, :3].transpose(1, 2, 0)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             xx, xr, rr = xx - x * x / count, xr - x * r / count, rr - r * r / count
             usable = (count >= min_stocks) & (xx > 0) & np.isfinite(xx)
@@ -81,7 +89,7 @@ class MonthlySums:
                 se=np.sqrt(residual / ((count - 2) * (count - 1))),
                 stocks=count.astype(np.int64),
                 correlation=np.where(rr > 0, projection / np.sqrt(rr), np.nan),
-                infinite=infinite.astype(np.int64),
+                infinite=self._infinite[:-1],
             )
 
 
@@ -91,25 +99,37 @@ def _accumulate(
     month: NDArray[np.int32],
     returns: Floats,
     valid: NDArray[np.uint8],
+    units: Floats,
     sums: Floats,
+    origin: Floats,
+    infinite: Ints,
 ) -> None:
+    first, second, third = load(units, (0,)), load(units, (1,)), load(units, (2,))
+    # While rows stay in one month, its sums stay in registers.
+    current = np.uint64(0)
+    of_r, of_x = load(sums, (current, 0)), load(sums, (current, 1))
     for row in range(len(values)):
-        value = np.float64(values[row])
         cell = np.uint64(month[row])
-        # Missing values fall at random, so they get weight 0: a branch would be mispredicted.
-        present = (valid[row >> 3] >> (row & 7)) & (value == value)
-        x = value - sums[cell, _ORIGIN] if present else 0.0
-        if not abs(x) < np.inf:
+        if cell != current:
+            store(sums, (current, 0), of_r)
+            store(sums, (current, 1), of_x)
+            current, of_r, of_x = cell, load(sums, (cell, 0)), load(sums, (cell, 1))
+        # Missing values fall at random, so a branch would be mispredicted. They get the weight
+        # 0 instead, after a clamp that also turns NaN into a number.
+        value = np.float64(values[row])
+        weight = np.float64((valid[row >> 3] >> (row & 7)) & (value == value))
+        x = value - origin[cell]
+        x = x if x > -_HUGE else -_HUGE
+        x = (x if x < _HUGE else _HUGE) * weight
+        if abs(x) == _HUGE:
             if abs(value) == np.inf:
-                sums[cell, _INFINITE] += 1.0
+                infinite[cell] += 1
                 continue
-            sums[cell, _ORIGIN] = value
-            x = 0.0
-        weight = np.float64(present)
-        r = returns[row] * weight
-        sums[cell, _COUNT] += weight
-        sums[cell, _X] += x
-        sums[cell, _XX] += x * x
-        sums[cell, _XR] += x * r
-        sums[cell, _R] += r
-        sums[cell, _RR] += r * r
+            if np.isnan(origin[cell]):
+                origin[cell], x = value, 0.0
+        r = returns[row]
+        linear = first + second * r
+        of_r += (linear + third * (r * r)) * weight
+        of_x += (linear + third * x) * x
+    store(sums, (current, 0), of_r)
+    store(sums, (current, 1), of_x)

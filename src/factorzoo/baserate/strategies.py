@@ -78,7 +78,7 @@ def select(
     have an adjusted forecast, so that they always split the benchmark between them.
     """
     eligible = np.isfinite(forecast * direction)
-    trading = eligible.any(axis=1)
+    trading: Bools = np.asarray(eligible.any(axis=1))
     adjusting = trading & ~(eligible & np.isnan(adjusted)).any(axis=1)
     benchmark = rule.holds(forecast, direction)
     kept = rule.holds(adjusted, direction) & adjusting[:, None]

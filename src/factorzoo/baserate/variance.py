@@ -43,20 +43,15 @@ def cv_variance(shrinkage: Floats, se: Floats) -> Floats:
 
 def laplace_log_likelihood(slope: Floats, se: Floats, variance: float) -> Floats:
     """Log density of each estimate, when truths are Laplace with this variance and noise normal."""
-    from scipy.special import erfcx, log_ndtr
+    from scipy.special import erfcx
 
-    rate = np.sqrt(2 / variance)
-
-    def side(x: Floats) -> Floats:
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            z = rate * se - x / se
-            direct = (rate * se) ** 2 / 2 - rate * x + log_ndtr(-z)
-            # For z > 0 the direct form subtracts two huge numbers; erfcx cancels them exactly.
-            scaled = np.log(erfcx(z / np.sqrt(2)) / 2) - (x / se) ** 2 / 2
-        return np.where(z > 0, scaled, direct)
-
-    noisy = np.logaddexp(side(slope), side(-slope))
-    density: Floats = np.log(rate / 2) + np.where(se > 0, noisy, -rate * np.abs(slope))
+    rate, size = np.sqrt(2 / variance), np.abs(slope)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        spread, distance = rate * se / np.sqrt(2), size / se / np.sqrt(2)
+        near = np.log((erfcx(spread - distance) + erfcx(spread + distance)) / 2) - distance**2
+    # Far out in the tail erfcx overflows, and the density is the Laplace one to full precision.
+    density: Floats = np.where(distance - spread < 6, near, spread**2 - rate * size)
+    density += np.log(rate / 2)
     return density
 
 
@@ -79,7 +74,7 @@ def laplace_variance(slope: Floats, se: Floats) -> float:
         lambda log_variance: -laplace_log_likelihood(slope, se, np.exp(log_variance)).sum(),
         bounds=(lower, upper),
         method="bounded",
-        options={"xatol": 1e-6},
+        options={"xatol": 1e-4},
     )
     return 0.0 if best.x < lower + 1 else float(np.exp(best.x))
 

@@ -188,7 +188,8 @@ class Panel:
 
 
 def _gather(values: Floats, rows: NDArray[np.int32] | Ints) -> Floats:
-    return np.where(rows >= 0, values[rows], np.nan)
+    """The values in these rows, and NaN for the row −1."""
+    return np.append(values, np.nan).take(rows)
 
 
 def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) -> Panel:

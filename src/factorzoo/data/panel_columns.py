@@ -100,7 +100,7 @@ def pieces(
 
     `to_numpy` would copy the column to turn nulls into NaN, which costs as much as the regressions.
     """
-    dtype = np.float32 if column.dtype == pl.Float32 else np.float64
+    dtype: Any = np.float32 if column.dtype == pl.Float32 else np.float64
     start = 0
     for chunk in column.get_chunks():
         if chunk.null_count() < len(chunk):

@@ -14,6 +14,8 @@ from factorzoo.data.panel_columns import Columns
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Bools, Ints
 
+_LARGEST_TABLE = 2_000_000
+
 
 def stock_codes(files: Sequence[Columns]) -> list[Ints]:
     """Each row's stock as a small number, the same in all files; −1 where there is none.
@@ -29,8 +31,19 @@ def stock_codes(files: Sequence[Columns]) -> list[Ints]:
     for file, distinct, labels in zip(files, own, common, strict=True):
         require(len(distinct), f"{file.table.label}: the column {file.stocks.name} is empty.")
         positions = everything.search_sorted(labels).cast(pl.Int64)
-        codes.append(file.stocks.replace_strict(distinct, positions, default=-1).to_numpy())
+        codes.append(_looked_up(file.stocks, distinct, positions))
     return codes
+
+
+def _looked_up(column: pl.Series, distinct: pl.Series, numbers: pl.Series) -> Ints:
+    """The number for each cell's value, or −1. Small integers index a table, without hashing."""
+    if column.dtype.is_integer() and not column.has_nulls():
+        known = distinct.to_numpy()
+        if 0 <= known.min() <= known.max() < _LARGEST_TABLE:
+            table = np.empty(int(known.max()) + 1, np.int64)
+            table[known] = numbers.to_numpy()
+            return table.take(column.to_numpy())
+    return column.replace_strict(distinct, numbers, default=-1).to_numpy()
 
 
 def _as_whole_numbers(distinct: pl.Series) -> pl.Series:
@@ -81,7 +94,7 @@ class Keys:
         if wanted is not None:
             slots, rows = slots[wanted[rows]], rows[wanted[rows]]
             grid[slots[::-1]] = rows[::-1]
-        owners = grid[slots]
+        owners = grid.take(slots)
         again = owners != rows
         originals = owners[again].astype(np.int64)
         return cls(columns, stock, month, rows[again], originals, origin, first, last, grid)
@@ -89,7 +102,7 @@ class Keys:
     def rows_of(self, stock: Ints, month: Ints) -> NDArray[np.int32]:
         """The row of each stock-month, or −1."""
         inside = (stock >= 0) & (month >= self._first[stock]) & (month <= self._last[stock])
-        return self._rows[np.where(inside, self._origin[stock] + month, -1)]
+        return self._rows.take(np.where(inside, self._origin[stock] + month, -1))
 
     def read(self, name: str, codes: Sequence[str] = ()) -> pl.Series:
         """A column of numbers, if rows that repeat a stock-month agree on it."""

@@ -8,10 +8,11 @@ from typing import Any
 import polars as pl
 
 from factorzoo.data.catalog import Catalog
+from factorzoo.data.formats import PARQUET
 from factorzoo.data.headers import DATE_NAMES, is_unnamed, match_name, simplified
 from factorzoo.data.publishers import OSAP_NAMES
-from factorzoo.data.sources import Input, renaming, split_names
-from factorzoo.data.tables import Table
+from factorzoo.data.sources import Input, as_sources, renaming, split_names
+from factorzoo.data.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 
 TIMINGS = ("same-month", "lagged", "lead")
@@ -66,6 +67,18 @@ def own_metadata(table: Table) -> dict[str, Any]:
         f"{table.label} was written by another version of factorzoo. Build it again.",
     )
     return dict(metadata)
+
+
+def is_panel(data: Input, spec: PanelSpec) -> bool:
+    """Whether an input is a stock panel: the user or the file itself must say so."""
+    sources = as_sources(data)
+    if spec.timing or spec.id or spec.returns_file is not None:
+        require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
+        return True
+    path = sources[0].path if len(sources) == 1 else None
+    if path is None or path.suffix.lower() not in PARQUET:
+        return False
+    return bool(own_metadata(open_table(sources[0])))
 
 
 def with_metadata(spec: PanelSpec, metadata: dict[str, Any], label: str) -> PanelSpec:

@@ -60,8 +60,9 @@ class Estimates:
         se = np.zeros(1) if self.se is None else self.se
         if estimator == "cv" and self.shrinkage is not None:
             return np.minimum(variance.cv_variance(self.shrinkage, se), cap)
-        closed = {"moment": variance.moment_variance, "constrained": variance.constrained_variance}
-        return np.minimum(closed[estimator](self.slope, se), cap)
+        if estimator == "constrained":
+            return np.minimum(variance.constrained_variance(self.slope, se), cap)
+        return np.minimum(variance.moment_variance(self.slope, se), cap)
 
     def fit(self, settings: Settings) -> Model:
         monthly = self.variance(settings.estimator, settings.cap)
@@ -175,6 +176,9 @@ def from_zoo(
         lacking = int((known & np.isnan(se)).sum())
         left_out.append(("variable-months", lacking, "no standard error, so no variance"))
     given, notes = _directions(names, catalog, signed)
+    if all(record.layout in ("JKP", "OSAP") for record in zoo.inputs):
+        require(signed, f"{zoo.label} is already signed by its publisher. Leave out --no-signed.")
+        notes = []
     return Estimates(
         names=tuple(names),
         first=first,

@@ -155,7 +155,9 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
 
     def share(strategy: str) -> Floats:
         holdings = study.holdings[strategy]
-        return _moments(holdings.held[:-1] * 1.0, judged & holdings.exists[:-1, None])[0]
+        return _moments(holdings.held[:-1].astype(np.float64), judged & holdings.exists[:-1, None])[
+            0
+        ]
 
     columns = {
         "direction": direction,

@@ -33,7 +33,7 @@ _HOLDING_MODELS = (
 )
 _DIFFERENCES = {"4": (_ADJUSTED, _DISCARDED), "6": (_ONLY_ADJUSTED, _ONLY_CONSTANT)}
 
-_Fits = Mapping[str, tuple[Sequence[str], Regression | None]]
+_Fits = dict[str, tuple[Sequence[str], Regression | None]]
 
 
 def _table(fits: _Fits) -> pl.DataFrame:
@@ -139,7 +139,8 @@ def _described(study: Study, columns: Mapping[str, Floats], months: Any) -> pl.D
 
 def alphas(study: Study, benchmark: Returns | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The factors' moments, and each strategy's net return alone and on the factors."""
-    factors, fits = _columns(study, benchmark, 100), {}
+    factors = _columns(study, benchmark, 100)
+    fits: _Fits = {}
     for name, earnings in study.earnings.items():
         net = np.where(study.compared, earnings.net, np.nan)
         fits[name] = ([], serial(net, {}, study.settings.nw_lags))

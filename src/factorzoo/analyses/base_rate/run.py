@@ -14,7 +14,6 @@ from factorzoo.analyses.base_rate.settings import Settings
 from factorzoo.baserate.slopes import MIN_STOCKS
 from factorzoo.data import panel_layout
 from factorzoo.data.catalog import Catalog, read_catalog
-from factorzoo.data.formats import PARQUET
 from factorzoo.data.macro import read_macro
 from factorzoo.data.months import format_month, parse_month
 from factorzoo.data.panel import MIN_PRICE, open_panel
@@ -148,7 +147,7 @@ def base_rate(
 
     variants: Variants = {}
     with open_workers(threads) as workers, progress_bar(progress) as report:
-        if _is_panel(data, spec):
+        if panel_layout.is_panel(data, spec):
             require(
                 standard_errors is None, "A panel gives its own errors. Drop --standard-errors."
             )
@@ -174,17 +173,6 @@ def base_rate(
         estimates = replace(estimates, inputs=(*estimates.inputs, *known.inputs))
         result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
     return result.delivered(out, export)
-
-
-def _is_panel(data: Input, spec: PanelSpec) -> bool:
-    sources = as_sources(data)
-    if spec.timing or spec.id or spec.returns_file is not None:
-        require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
-        return True
-    path = sources[0].path if len(sources) == 1 else None
-    if path is None or path.suffix.lower() not in PARQUET:
-        return False
-    return bool(panel_layout.own_metadata(open_table(sources[0])))
 
 
 def _refuse_panel_options(spec: PanelSpec, settings: Settings, robustness: bool) -> None:
