@@ -10,7 +10,7 @@ def command(
         str, Argument(metavar="CRSP_MONTHLY", help="CRSP's monthly stock file, legacy or CIZ.")
     ],
     french: Annotated[
-        str, Option(metavar="FILE", help="Ken French's monthly factors, with Mkt-RF and RF.")
+        str, Option(metavar="FILE", help="Ken French's monthly factors: a file, or ff3.")
     ],
     compustat: Annotated[
         str | None, Option(metavar="FILE", help="Compustat's annual fundamentals.")

@@ -24,6 +24,7 @@ from factorzoo.errors import InputError, listed, require
 LEGACY, CIZ = "CRSP legacy", "CRSP CIZ"
 
 _REQUIRED = ("permno", "date", "ret", "price")
+_ROWS_TO_JUDGE = 100_000
 _RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
 _LEGACY_EXCHANGES = {1.0: "NYSE", 2.0: "Amex", 3.0: "Nasdaq"}
 _CIZ_EXCHANGES = {"N": "NYSE", "A": "Amex", "Q": "Nasdaq"}
@@ -110,7 +111,8 @@ def read_crsp_monthly(
     if layout == CIZ and "shares" in absent and (cap := table.find("mthcap")):
         columns["cap"] = cap
         del absent["shares"]
-    rows = pl.concat(typed_batches(table, columns, dates=["date"], text=_CIZ_TEXT))
+    batches = typed_batches(table, columns, dates=["date"], text=_CIZ_TEXT)
+    rows = pl.concat(_not_daily(table.label, batch) for batch in batches)
     if "cap" in columns:
         rows = rows.with_columns(shares=pl.col("cap") / _positive(pl.col("price").abs())).drop(
             "cap"
@@ -144,6 +146,16 @@ def read_crsp_monthly(
     return Extract(
         frame, table.provenance(layout), absent, left_out, tuple(warnings), tuple(supplements)
     )
+
+
+def _not_daily(label: str, batch: pl.DataFrame) -> pl.DataFrame:
+    """Catch the daily file at its first batch, before it fills the memory."""
+    days = batch.select("permno", "date").head(_ROWS_TO_JUDGE).unique()
+    require(
+        days.height <= 2 * days.with_columns(month_of(pl.col("date"))).n_unique(),
+        f"{label} has many dates a month for each stock. Give CRSP's monthly file here.",
+    )
+    return batch
 
 
 def _positive(value: pl.Expr) -> pl.Expr:

@@ -67,6 +67,8 @@ def typed_batches(
         for batch in table.frame.select(columns.values()).collect_batches(chunk_size=BATCH_ROWS):
             if all(column.has_nulls() for column in batch):
                 batch = batch.filter(pl.any_horizontal(pl.all().is_not_null()))
+            if batch.is_empty():
+                continue
             rows += batch.height
             yield pl.DataFrame({key: typed(key, batch[name]) for key, name in columns.items()})
     require(rows, f"{table.label} has no rows. Export it again.")

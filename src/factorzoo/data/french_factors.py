@@ -3,10 +3,11 @@
 import polars as pl
 
 from factorzoo.data.delimited import is_french
+from factorzoo.data.downloads import resolve
 from factorzoo.data.extracts import Extract, collapse_repeats, find_columns, typed_batches
 from factorzoo.data.headers import DATE_NAMES
 from factorzoo.data.months import month_of
-from factorzoo.data.sources import Input
+from factorzoo.data.sources import Input, as_source
 from factorzoo.data.tables import open_table
 from factorzoo.errors import require
 
@@ -20,8 +21,10 @@ _PLAUSIBLE_MOVE = {"day": (0.0007, 0.07), "month": (0.0035, 0.35)}
 
 def read_french_factors(given: Input, *, daily: bool) -> Extract:
     """Decimals, keyed by `date` if daily and by `month` otherwise."""
-    table = open_table(given)
-    source, period = table.source, "day" if daily else "month"
+    source, *others = resolve(as_source(given))
+    require(not others, f"{given} is several files. Give French's three factors, such as ff3.")
+    table = open_table(source)
+    period = "day" if daily else "month"
     source.allow("units")
     names = _DAILY if daily else _MONTHLY
     columns, _ = find_columns(table, names, names)

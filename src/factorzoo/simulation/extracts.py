@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from polars import col as c
 
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Floats, Ints
 
 Layout = Literal["legacy", "ciz"]
 
@@ -99,7 +99,7 @@ def _factors(rng: np.random.Generator, first_year: int, years: int) -> pl.DataFr
     return days.with_columns(**draws, RF=_DAILY_RF)
 
 
-def _firms(rng: np.random.Generator, permnos: np.ndarray, years: int) -> pl.DataFrame:
+def _firms(rng: np.random.Generator, permnos: Ints, years: int) -> pl.DataFrame:
     """`first` and `last` count months from the start of the market."""
     n, months = len(permnos), 12 * years
     first = np.maximum(rng.integers(-months, months * 3 // 4, n), 0)
@@ -247,7 +247,7 @@ def _reports(
     span = (np.arange(years) >= first[:, None]) & (np.arange(years) <= last[:, None])
     firm, year = np.nonzero(span & (rng.random((n, years)) > 0.02))
     size = len(firm)
-    assets = rng.lognormal(5.5, 1.3, (n, 1)) * np.exp((0.06 + 0.1 * growth_scores).cumsum(axis=1))
+    assets = np.exp(rng.normal(5.5, 1.3, (n, 1)) + (0.06 + 0.1 * growth_scores).cumsum(axis=1))
 
     def item(name: str, share: float) -> pl.Series:
         level = rng.lognormal(0, 0.3, n)[firm] * rng.lognormal(0, 0.15, size)
@@ -268,7 +268,7 @@ def _reports(
     ).with_columns(item(name, share) for name, share in _SHARE_OF_ASSETS.items())
     luck = pl.Series(rng.random(size))
     industrial = reports.with_columns(indfmt=pl.lit("INDL"))
-    superseded = industrial.filter(luck < 0.02).with_columns(c.closes * 0 + 1, c.at * 0.9)
+    superseded = industrial.filter(luck < 0.02).with_columns(c.at * 0.9, closes=pl.lit(1, pl.Int64))
     financial = reports.filter(luck > 0.97).with_columns(c.at * 1.1, indfmt=pl.lit("FS"))
     return (
         pl.concat([industrial, superseded, financial])

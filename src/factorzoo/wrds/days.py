@@ -1,6 +1,7 @@
 """One pass over CRSP's daily file, which leaves a few sums for each stock-month."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from factorzoo.numerics.jit import kernel
 from factorzoo.wrds.reductions import Reduction
 
 _NOT_IN_GRID, _REPEATED = -1, -2
+_NUMPY_MONTH_ZERO = 1970 * 12
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,22 @@ def reduce_days(
     states = {r: np.zeros((grid.height, len(r.columns))) for r in reductions}
     repeats = []
     days = not_in_monthly = without_factors = 0
-    for batch in daily.batches():
-        rows, day_of_month = locate(batch)
-        if (repeated := rows == _REPEATED).any():
-            repeats.append(_fingerprints(batch.filter(repeated)))
-        number = batch["date"].to_physical() - calendar["number"][0]
-        batch = batch.hstack(calendar[number.clip(0, calendar.height - 1)])
-        for reduction, state in states.items():
-            terms = batch.select(term.alias(str(i)) for i, term in enumerate(reduction.terms))
-            reduction.add(state, rows, day_of_month, terms.to_numpy(order="c", writable=True))
-        days += batch.height
-        not_in_monthly += int(np.sum(rows == _NOT_IN_GRID))
-        without_factors += int(np.sum(batch["rf"].is_null().to_numpy() & (rows >= 0)))
-        advance(batch.height)
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        adding: list[Future[None]] = []
+        for batch in daily.batches():
+            rows, day_of_month = locate(batch)
+            if (repeated := rows == _REPEATED).any():
+                repeats.append(_fingerprints(batch.filter(repeated)))
+            number = batch["date"].to_physical() - calendar["number"][0]
+            batch = batch.hstack(calendar[number.clip(0, calendar.height - 1)])
+            days += batch.height
+            not_in_monthly += int(np.count_nonzero(rows == _NOT_IN_GRID))
+            without_factors += int(np.sum(batch["rf"].is_null().to_numpy() & (rows >= 0)))
+            # Reductions run beside each other and the next read, but one batch at a time.
+            _finish(adding)
+            adding = [pool.submit(r.add, states[r], rows, day_of_month, batch) for r in reductions]
+            advance(batch.height)
+        _finish(adding)
     if repeats:
         _require_agreement(daily, pl.concat(repeats))
     require(
@@ -75,6 +80,11 @@ def reduce_days(
     return DailySums(states, left_out)
 
 
+def _finish(tasks: list[Future[None]]) -> None:
+    for task in tasks:
+        task.result()
+
+
 class _Locator:
     """Finds each day's row in the month grid, and remembers which days it has met."""
 
@@ -85,14 +95,16 @@ class _Locator:
         self.met = np.zeros(grid.height, dtype=np.int64)
 
     def __call__(self, batch: pl.DataFrame) -> tuple[Ints, Ints]:
-        date = batch["date"].dt
-        months, days = _ints(date.year() * 12 + date.month() - 1), _ints(date.day())
-        stocks = np.searchsorted(self._permnos, permnos := _ints(batch["permno"]))
-        stocks = np.minimum(stocks, len(self._permnos) - 1)
-        rows = self._bounds[stocks] + months - self._first_months[stocks]
-        inside = (rows >= self._bounds[stocks]) & (rows < self._bounds[stocks + 1])
-        rows[~inside | (self._permnos[stocks] != permnos)] = _NOT_IN_GRID
-        _mark_repeats(rows, days, self.met)
+        """Each day's row, and its day of the month."""
+        # Calendar arithmetic is slow, so it is done once for each date and not for each row.
+        numbers = _ints(batch["date"])
+        dates = np.arange(numbers.min(), numbers.max() + 1).astype("datetime64[D]")
+        months = dates.astype("datetime64[M]")
+        numbers -= numbers.min()
+        days = ((dates - months).astype(np.int64) + 1)[numbers]
+        rows = (months.astype(np.int64) + _NUMPY_MONTH_ZERO)[numbers]
+        stocks = (self._permnos, self._first_months, self._bounds)
+        _months_to_rows(_ints(batch["permno"]), rows, days, *stocks, self.met)
         return rows, days
 
 
@@ -101,12 +113,19 @@ def _ints(values: pl.Series) -> Ints:
 
 
 @kernel
-def _mark_repeats(rows: Ints, days: Ints, met: Ints) -> None:
+def _months_to_rows(
+    permnos: Ints, rows: Ints, days: Ints, known: Ints, first_months: Ints, bounds: Ints, met: Ints
+) -> None:
+    """`rows` holds months on entry. `met` has a bit for each day of each stock-month."""
+    stock = 0
     for n in range(len(rows)):
-        row, bit = rows[n], 1 << days[n]
-        if row >= 0:
-            if met[row] & bit:
-                rows[n] = _REPEATED
+        if known[stock] != permnos[n]:
+            stock = min(int(np.searchsorted(known, permnos[n])), len(known) - 1)
+        row, bit = bounds[stock] + rows[n] - first_months[stock], 1 << days[n]
+        if known[stock] != permnos[n] or not bounds[stock] <= row < bounds[stock + 1]:
+            rows[n] = _NOT_IN_GRID
+        else:
+            rows[n] = _REPEATED if met[row] & bit else row
             met[row] |= bit
 
 

@@ -120,22 +120,25 @@ class Regression:
         found: dict[int, pl.Expr] = {}
         for i in range(self.regressors, 0, -1):
             explained = (-self._net(i, j, i) * slope for j, slope in found.items())
-            found[i] = ratio(total(self._net(i, outcome, i), *explained), self._variation(i))
+            found[i] = total(self._net(i, outcome, i), *explained) / self._variation(i)
         return [found[i] for i in sorted(found)]
 
     def residual_sd(self) -> pl.Expr:
         """The standard error of the regression; with no regressors, the standard deviation."""
         outcome = self.regressors + 1
-        return (self._variation(outcome) / (self.count - outcome)).sqrt()
+        residual = self._net(outcome, outcome, outcome)
+        exact = residual <= _NEGLIGIBLE * self.sums(outcome, outcome)
+        return (residual * ~exact / (self.count - outcome)).abs().sqrt()
 
     def _net(self, i: int, j: int, removed: int) -> pl.Expr:
         """The sum of products of terms i and j, net of the first `removed` terms."""
         if removed == 0:
             return self.sums(i, j)
         k = removed - 1
-        pivot = positive(self._variation(k)) if k else self.count
+        pivot = self._variation(k) if k else self.count
         return self._net(i, j, k) - self._net(k, i, k) * self._net(k, j, k) / pivot
 
     def _variation(self, term: int) -> pl.Expr:
+        """What a regressor adds to the terms before it; missing if that is nothing."""
         net = self._net(term, term, term)
-        return net * (net > _NEGLIGIBLE * self.sums(term, term))
+        return pl.when(net > _NEGLIGIBLE * self.sums(term, term)).then(net)

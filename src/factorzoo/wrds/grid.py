@@ -31,7 +31,8 @@ def evaluate(grid: pl.DataFrame, wanted: Sequence[Variable]) -> pl.DataFrame:
     """A column for each variable, missing wherever its formula is not a finite number."""
     values = grid.lazy().select(variable.formula.alias(variable.name) for variable in wanted)
     finite = (pl.when(pl.col(v.name).is_finite()).then(pl.col(v.name)) for v in wanted)
-    return values.select(finite).collect(engine="in-memory")
+    # This engine computes a window that occurs many times in a regression only once.
+    return values.select(finite).collect(engine="streaming")
 
 
 def evaluate_by_stock(

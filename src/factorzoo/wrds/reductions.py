@@ -31,8 +31,12 @@ class Reduction(ABC):
         """The names of the numbers kept for each stock-month. All start at zero."""
 
     @abstractmethod
-    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
-        """Take in a batch: `values` is days × terms, and a negative row means 'skip this day'."""
+    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
+        """Take in a batch of stock-days, given each one's day and row. Negative rows are skipped."""
+
+    def _values(self, batch: pl.DataFrame) -> tuple[Floats, ...]:
+        terms = batch.select(term.alias(str(i)) for i, term in enumerate(self.terms))
+        return tuple(_read_only(column.to_numpy()) for column in terms)
 
 
 class Moments(Reduction):
@@ -48,8 +52,8 @@ class Moments(Reduction):
         """The month's regression of the last term on the others."""
         return Regression(lambda i, j: pl.col(self._column(i, j)), len(self.terms) - 1, MIN_DAYS)
 
-    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
-        _add_products(state, rows, values)
+    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
+        _add_products(state, rows, self._values(batch))
 
     def _column(self, i: int, j: int) -> str:
         return f"{self.name}:{i}{j}"
@@ -72,34 +76,40 @@ class Peak(Reduction):
         """The value on the month's last day that has one."""
         return pl.col(self.columns[1]).replace(0.0, None)
 
-    def add(self, state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
-        _add_peaks(state, rows, days, values)
+    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
+        _add_peaks(state, rows, days, *self._values(batch))
+
+
+def _read_only(values: Floats) -> Floats:
+    """Numba needs the arrays of a tuple to be of one type, and Polars' views are read-only."""
+    values.flags.writeable = False
+    return values
 
 
 @kernel
-def _add_products(state: Floats, rows: Ints, values: Floats) -> None:
-    terms = values.shape[1]
+def _add_products(state: Floats, rows: Ints, values: tuple[Floats, ...]) -> None:
+    terms = len(values)
     for n in range(len(rows)):
         row = rows[n]
         check = 0.0
         for i in range(terms):
-            check += values[n, i]
+            check += values[i][n]
         if row < 0 or not np.isfinite(check):
             continue
         state[row, 0] += 1.0
         at = terms + 1
         for i in range(terms):
-            value = values[n, i]
+            value = values[i][n]
             state[row, i + 1] += value
             for j in range(i, terms):
-                state[row, at] += value * values[n, j]
+                state[row, at] += value * values[j][n]
                 at += 1
 
 
 @kernel
 def _add_peaks(state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
     for n in range(len(rows)):
-        row, value = rows[n], values[n, 0]
+        row, value = rows[n], values[n]
         if row >= 0 and np.isfinite(value):
             state[row, 0] = max(state[row, 0], value)
             if days[n] > state[row, 2]:

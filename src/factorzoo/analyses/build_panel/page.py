@@ -52,7 +52,7 @@ def panel_page(result: PanelResult) -> Page:
             *([Section("Not built", [lacking])] if lacking else []),
             _sample(result),
             _coverage(result),
-            Section("Variables", [_definitions(table)]),
+            Section("Variables", [_variables(table), _definitions(table)]),
         ],
     )
 
@@ -105,7 +105,7 @@ def _coverage(result: PanelResult) -> Section:
     return Section("Coverage", [chart])
 
 
-def _definitions(table: pl.DataFrame) -> TableView:
+def _variables(table: pl.DataFrame) -> TableView:
     columns = {
         "name": Column("Name"),
         "label": Column("In the paper"),
@@ -113,10 +113,15 @@ def _definitions(table: pl.DataFrame) -> TableView:
         "direction": Column("Direction", "+d"),
         "coverage": Column("Coverage", ".0%"),
         "basis": Column("Basis"),
-        "description": Column("Definition"),
     }
+    note = "Direction +1: high values should earn more."
+    return TableView("variables", "The paper's Table 1, as built here.", table, columns, note)
+
+
+def _definitions(table: pl.DataFrame) -> TableView:
+    columns = {"name": Column("Name"), "description": Column("Definition")}
     note = (
         "Lower-case names are Compustat's items. ME is market value at the end of December, BE is "
-        "book equity, and NOA is net operating assets. Direction +1: high values should earn more."
+        "book equity, and NOA is net operating assets."
     )
-    return TableView("variables", "The paper's Table 1, as built here.", table, columns, note)
+    return TableView("definitions", "Definitions.", table, columns, note)

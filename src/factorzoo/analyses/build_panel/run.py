@@ -1,7 +1,7 @@
 """The public function."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
@@ -48,7 +48,7 @@ def build_panel(
 
     Args:
         crsp_monthly: CRSP's monthly stock file, legacy or CIZ. Like every input, a path or a frame.
-        french: Ken French's monthly factors, with Mkt-RF and RF.
+        french: Ken French's monthly factors, with Mkt-RF and RF; `"ff3"` downloads them.
         compustat: Compustat's annual fundamentals. Without them, set `min_history` to 0.
         links: The CRSP/Compustat link table. Goes with `compustat`.
         crsp_daily: CRSP's daily stock file, for seven of the variables. It is streamed.
@@ -138,14 +138,16 @@ def _day_counter(report: Progress, expected: int) -> Callable[[int], None]:
     return advance
 
 
-def _result(inputs: Inputs, panel: Panel, settings: dict[str, object]) -> PanelResult:
+def _result(inputs: Inputs, panel: Panel, settings: Mapping[str, object]) -> PanelResult:
     frame, names = panel.frame, [variable.name for variable in panel.built]
-    extracts = [inputs.monthly, inputs.french, *(inputs.accounting or ())]
+    roles = dict(zip(("Compustat", "the link table"), inputs.accounting or (), strict=False))
+    roles = {requirements.MONTHLY: inputs.monthly, **roles}
+    extracts = [*roles.values(), inputs.french]
     daily = []
     if inputs.daily:
         extracts.append(inputs.daily[1])
         daily.append(inputs.daily[0].table.provenance(inputs.daily[0].layout))
-    left_out = [(f"rows of {e.provenance.name}", e.left_out) for e in extracts]
+    left_out = [(f"rows of {role}", extract.left_out) for role, extract in roles.items()]
 
     by_year = (
         frame.group_by(year=pl.col("month").str.head(4).cast(pl.Int64))

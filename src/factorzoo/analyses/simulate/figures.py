@@ -51,7 +51,7 @@ def objectives(fits: pl.DataFrame, names: Sequence[str], figure: "Figure") -> No
             axes.plot(best["candidate"], best["fit"], marker, color=colour, mec="white", ms=8)
         axes.axvline(variance, color=style.GREY, ls=":", label="True σ²")
         axes.set(xscale="log", title=f"σ² = {variance:g}", xlabel="Candidate v², %²")
-    panels[0].set_ylabel("Mean error above least squares, %²")
+    panels[0].set_ylabel("Error above OLS, %²")
     _legend(figure, panels[0])
 
 

@@ -8,7 +8,7 @@ from factorzoo.analyses.simulate.tables import MEANS_VARIANCE, PUBLISHED_VARIANC
 from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
 
 _PANELS = (8.0, 3.0)
-_BARS = "Bars span two Monte Carlo standard errors."
+_BARS = "Bars are ±2 Monte Carlo standard errors."
 
 
 def simulation_page(result: SimulationResult) -> Page:
@@ -26,12 +26,14 @@ def simulation_page(result: SimulationResult) -> Page:
             f"Proposition B is least at {minima['lasso_printed']:.2f}."
         ),
         facts=[
-            Fact("Runs", f"{settings['runs']:,}", f"of {settings['stocks']:,} stocks, a point"),
+            Fact(
+                "Runs", f"{settings['runs']:,}", f"for each point, of {settings['stocks']:,} stocks"
+            ),
             Fact("Standard error of a slope", f"{settings['se']:g}%", "a month"),
             Fact(
                 "Base rate of pure noise, floored",
                 f"{noise['constrained_base_rate']:.0%}",
-                "the truth is 0%",
+                f"{noise['moment_base_rate']:.0%} without the floor, by sampling error; truly 0%",
             ),
         ],
         summary_table=table,
@@ -71,7 +73,7 @@ def _publication(result: SimulationResult) -> Section:
             "significant at 5%. In the direction found, their estimated slopes average "
             f"{estimated['signed_mean']:.2f}% a month and their true slopes "
             f"{true['signed_mean']:.2f}%. The latter have variance {true['variance']:.2f} %² "
-            f"and excess kurtosis {true['excess_kurtosis']:.2f}, where a normal has 0.",
+            f"and kurtosis {true['excess_kurtosis'] + 3:.2f}, where a normal has 3.",
             Chart(
                 "publication_bias",
                 "Slopes of the runs that are significant at 5% (the paper's Figure 2).",

@@ -1,0 +1,149 @@
+import inspect
+import json
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import factorzoo
+from factorzoo import InputError, build_panel
+from factorzoo.cli.build_panel import command
+from factorzoo.simulation.extracts import simulate_extracts
+
+NO_DAYS = {"crsp_daily": None, "french_daily": None}
+
+
+@pytest.fixture(scope="module")
+def market():
+    return vars(simulate_extracts(30, 6))
+
+
+@pytest.fixture(scope="module")
+def result(market):
+    return build_panel(**market)
+
+
+def test_every_stock_month_is_either_in_the_panel_or_counted(market, result):
+    repeats = result.left_out.filter(item="rows of CRSP monthly")["count"].sum()
+    dropped = result.left_out.filter(item="stock-months")["count"].sum()
+    assert repeats > 0
+    assert result.panel.height + dropped + repeats == market["crsp_monthly"].height
+
+
+def test_coverage_is_counted_from_the_panel(result):
+    year = result.panel.filter(pl.col("month").str.starts_with("1998"))
+    row = result.coverage.filter(name="accruals", year=1998).row(0, named=True)
+    assert 0 < row["available"] == year["accruals"].count() < year.height
+    assert row["share"] == row["available"] / year.height
+    assert result.sample.filter(year=1998)["stocks"].item() == year["permno"].n_unique()
+
+
+def test_variables_without_their_inputs_are_reported_and_the_rest_are_unchanged(market, result):
+    fewer = {
+        "compustat": market["compustat"].drop("xad"),
+        "crsp_monthly": market["crsp_monthly"].drop("VOL"),
+        "crsp_daily": market["crsp_daily"].drop("bid"),
+    }
+    smaller = build_panel(**{**market, **fewer})
+    assert dict(smaller.variables.filter(status="not built").select("name", "lacks").rows()) == {
+        "spread": "bid in CRSP daily",
+        "turnover": "vol in CRSP monthly",
+        "detrended_turnover": "vol in CRSP monthly",
+        "advertising_to_sales": "xad in Compustat",
+        "advertising_to_mcap": "xad in Compustat",
+    }
+    assert smaller.catalog.height == 80
+    assert "xad in Compustat" in smaller.summary()
+    assert_frame_equal(smaller.panel, result.panel.select(smaller.panel.columns))
+
+
+def test_the_least_that_each_extract_can_hold(market):
+    least = {
+        "crsp_monthly": market["crsp_monthly"].select("PERMNO", "date", "RET", "PRC"),
+        "crsp_daily": market["crsp_daily"].select("permno", "date", "ret"),
+        "compustat": market["compustat"].filter(indfmt="INDL").select("gvkey", "datadate", "at"),
+    }
+    names = set(build_panel(**{**market, **least}).catalog["name"])
+    assert {"beta", "tot_vol", "asset_growth"} < names
+    assert not {"mcap", "assets_adj", "turnover_sd"} & names
+
+
+def test_start_and_end_cut_the_months_but_not_the_lags(market, result):
+    part = build_panel(**market, start="1998", end="1999-03")
+    assert part.window == ("1998-01", "1999-03")
+    months = pl.col("month").is_between(pl.lit("1998-01"), pl.lit("1999-03"))
+    assert_frame_equal(part.panel, result.panel.filter(months))
+
+
+def test_the_sample_options_change_the_sample(market, result):
+    def rows(**option):
+        return build_panel(**{**market, **NO_DAYS}, **option).panel.height
+
+    assert rows(min_price=5) < result.panel.height
+    assert rows(min_history=3) < result.panel.height < rows(min_history=1) < rows(min_history=0)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"links": None}, "--compustat and --links together"),
+        ({"french_daily": None}, "--french-daily together"),
+        ({"links": None, "compustat": None}, "--min-history 0"),
+        ({"start": "2000-01", "end": "1999-01"}, "is after --end"),
+        ({"start": "2030-01"}, "before the first month asked for"),
+        ({"min_price": float("nan")}, "--min-price"),
+        ({"min_history": -1}, "--min-history"),
+        ({"missing_delisting_return": -30}, "a decimal from -1 to 0"),
+    ],
+)
+def test_bad_settings_are_refused(market, change, message):
+    with pytest.raises(InputError, match=message):
+        build_panel(**{**market, **change})
+
+
+@pytest.mark.parametrize(
+    ("role", "given", "message"),
+    [
+        ("crsp_daily", "crsp_monthly", "Give CRSP's daily file"),
+        ("crsp_monthly", "crsp_daily", "Give CRSP's monthly file"),
+        ("french", "french_daily", "a row for each month"),
+        ("compustat", "links", "no column datadate"),
+        ("delistings", "links", "delisting returns of its own"),
+    ],
+)
+def test_a_file_in_the_wrong_place_is_refused(market, role, given, message):
+    with pytest.raises(InputError, match=message):
+        build_panel(**{**market, role: market[given]})
+
+
+def test_a_saved_run_reopens_with_its_panel(result, tmp_path):
+    result.save(tmp_path / "a")
+    layout = json.loads(pl.read_parquet_metadata(tmp_path / "a" / "panel.parquet")["factorzoo"])
+    assert layout["timing"] == "lagged"
+    assert layout["catalog"] == pl.read_csv(tmp_path / "a" / "catalog.csv").to_dicts()
+    assert {layout[key] for key in ("id", "month", "returns", "price", "weight")} < {
+        *result.panel.columns
+    }
+    saved = factorzoo.load(tmp_path / "a").reopened(tmp_path / "a")
+    assert saved.summary() == result.summary()
+    assert_frame_equal(saved.panel, result.panel)
+
+
+def test_two_commands_lead_from_extracts_to_the_planted_effect(cli, tmp_path):
+    files = simulate_extracts(150, 14, layout="ciz", premium=0.01).write(tmp_path)
+    monthly = files.pop("crsp_monthly")
+    options = [f"--{name.replace('_', '-')}={path}" for name, path in files.items()]
+    built = cli("build-panel", monthly, *options, "--out", tmp_path / "panel")
+    assert built.returncode == 0, built.stderr
+    assert "Built 85 of" in built.stdout
+    done = cli("base-rate", tmp_path / "panel" / "panel.parquet", "--out", tmp_path / "rate")
+    assert done.returncode == 0, done.stderr
+    slopes = pl.read_csv(tmp_path / "rate" / "slopes.csv")
+    assert slopes.filter(name="asset_growth")["slope"].mean() == pytest.approx(-1, abs=0.25)
+    assert set(slopes["name"]) <= set(pl.read_csv(tmp_path / "panel" / "catalog.csv")["name"])
+    assert pl.read_csv(tmp_path / "rate" / "prior.csv")["base_rate"].count() > 50
+
+
+def test_the_command_has_the_functions_defaults():
+    ours, theirs = (inspect.signature(f).parameters.values() for f in (build_panel, command))
+    assert {p.name: p.default for p in ours} == {p.name: p.default for p in theirs}
