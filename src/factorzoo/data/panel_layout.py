@@ -194,7 +194,7 @@ def choose_variables(
             taken[name] = column
         elif column not in roles:
             left_out.setdefault(why, []).append(name)
-    known = [*table.columns, *names.values()]
+    known = list({*table.columns, *names.values()})
     if absent := [name for name in catalog.names if match_name(name, known) is None]:
         left_out["in the catalog, but not in the panel"] = absent
     causes = "; ".join(f"{listed(group, 4)}: {why}" for why, group in left_out.items())

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LOOKS: dict[str, dict[str, Any]] = {
-    "benchmark": {"color": style.BLUE},
-    "adjusted": {"color": style.BLACK},
+    "benchmark": {"color": style.BLACK},
+    "adjusted": {"color": style.BLUE},
     "discarded": {"color": style.ORANGE, "linestyle": (0, (3, 1))},
 }
 _VARIANCE = "Prior variance, %²"
@@ -145,9 +145,8 @@ def holdings(result: BaseRateResult) -> Chart | None:
         axes, years = figure.subplots(), _years(held["month"])
         kept, everything = held["adjusted"].to_numpy(), held["benchmark"].to_numpy()
         fill: dict[str, Any] = {"step": "post", "linewidth": 0}
-        axes.fill_between(years, kept, color=style.BLACK, label="Adjusted", **fill)
+        axes.fill_between(years, kept, color=style.BLUE, label="Adjusted", **fill)
         axes.fill_between(years, kept, everything, color=style.ORANGE, label="Discarded", **fill)
-        axes.step(years, everything, where="post", color=style.BLUE, lw=0.5, label="Benchmark")
         axes.set(ylabel="Variables held", ylim=(0, None))
         axes.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))
         _whole_ticks(axes.yaxis)

@@ -50,6 +50,8 @@ def _rate_sentences(result: BaseRateResult) -> list[str]:
             f"±{settings['min_premium']:g}% a month is {lasting['base_rate']:.0%} "
             f"(95% interval: {lasting['lower']:.0%} to {lasting['upper']:.0%})."
         )
+        if lasting["base_rate"] and not lasting["variance_lower"]:
+            sentences.append("The data also fit there being no lasting premia at all.")
     else:
         sentences.append(
             f"No variable has the {MIN_MONTHS} months in the zoo that a base rate needs."
@@ -87,17 +89,16 @@ def _facts(result: BaseRateResult) -> list[Fact]:
     if lasting["base_rate"] is not None:
         detail = f"lasting premia have an sd of {lasting['variance'] ** 0.5:.2f}% a month"
         facts.append(Fact("Long-run base rate", f"{lasting['base_rate']:.0%}", detail))
-    span = " to ".join(result.window or ())
-    facts.append(Fact("Variables", f"{result.variables.height:,}", span))
+    facts.append(
+        Fact("Variables", f"{result.variables.height:,}", " to ".join(result.window or ()))
+    )
     for name, row in _earned(result).items():
-        if name != "constant prior":
+        if name in ("benchmark", "adjusted"):
             detail = (
-                f"gross {_number(row['gross'])}%; net Sharpe ratio {_number(row['sharpe'])}; "
-                f"{row['months']} months"
+                f"a month, over {row['months']} months; gross {_number(row['gross'])}%; "
+                f"net Sharpe ratio {_number(row['sharpe'])}"
             )
-            facts.append(
-                Fact(f"{name.capitalize()}, net", f"{_number(row['net'])}% a month", detail)
-            )
+            facts.append(Fact(f"{name.capitalize()}, net", f"{_number(row['net'])}%", detail))
     if result.next_month["adjusted"].count():
         held, candidates = result.next_month["adjusted"].sum(), result.next_month["benchmark"].sum()
         detail = f"of {candidates} whose forecast clears {settings['threshold']:g}%"
@@ -133,7 +134,7 @@ def _caveats(result: BaseRateResult) -> list[str]:
                 f"{_number(row['variance'])} %²."
             )
     if 0 < (pooled := result.outlook["variables"]) < _FEW_VARIABLES:
-        caveats.append(f"The latest prior is noisy: the number of variables behind it is {pooled}.")
+        caveats.append(f"The latest prior is noisy: it rests on only {pooled} of the variables.")
     dropped = result.left_out.filter(item="variables")["count"].sum()
     if dropped:
         caveats.append(f"Variables left out for having no publication date: {dropped}.")

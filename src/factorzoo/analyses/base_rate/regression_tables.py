@@ -19,7 +19,7 @@ _ESTIMATE = dict.fromkeys(("estimate", "se", "t", "p_value"), pl.Float64)
 _FOLLOW_UP_MONTHS = 120
 _PRIOR_LAGS = 3
 
-_NOISE, _SIZE = "forecast noise", "size of forecast"
+CONTROLS = _NOISE, _SIZE = "forecast noise", "size of forecast"
 _BENCHMARK, _ADJUSTED, _DISCARDED = "held by benchmark", "held by adjusted", "discarded"
 _CONSTANT_PRIOR = "held by constant prior"
 _BOTH, _ONLY_ADJUSTED, _ONLY_CONSTANT = "held by both", "adjusted only", "constant prior only"
@@ -169,7 +169,8 @@ def macro(
         shared = np.where(np.isfinite(list(columns.values())).all(axis=0), variance, np.nan)
         groups = [dict(list(columns.items())[1:])] if len(columns) > 2 else []
         groups.append(columns)
-        models.append((shared, lags))
+        if np.isnan(shared).sum() > np.isnan(variance).sum():
+            models.append((shared, lags))
         models += [(variance, {name: values}) for name, values in columns.items()]
         models += [(shared, group) for group in groups if len(group) > 1]
         models += [(shared, lags | group) for group in groups]

@@ -1,9 +1,11 @@
 """The report's tables. Each function returns a view, or None if the result has no rows for it."""
 
+import math
 from collections.abc import Mapping
 
 import polars as pl
 
+from factorzoo.analyses.base_rate.regression_tables import CONTROLS
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.report.page import Column, Sparkline, TableView
 
@@ -188,24 +190,29 @@ def regressions(name: str, caption: str, long: pl.DataFrame, note: str) -> Table
     """A column per model, as journals print them."""
     models = long.partition_by("model", maintain_order=True)
     terms = long["term"].unique(maintain_order=True).to_list()
+    terms.sort(key=lambda term: term in CONTROLS)
     footer = {"adjusted_r2": Column("Adjusted R²", ".1%"), "observations": Column("Observations")}
     if long["nw_lags"].count():
         footer["nw_lags"] = Column("Newey-West lags")
-    cells = {"term": [*terms, *(column.label for column in footer.values())]}
+    cells = {"term": [text for term in terms for text in (term, "")]}
+    cells["term"] += [column.label for column in footer.values()]
     columns = {"term": Column("")}
     for model in models:
         label = model["model"][0]
         shown = {row["term"]: _coefficient(row) for row in model.iter_rows(named=True)}
-        cells[label] = [shown.get(term, "") for term in terms]
+        cells[label] = [text for term in terms for text in shown.get(term, ("", ""))]
         cells[label] += [column.show(model[field][0]) for field, column in footer.items()]
         columns[label] = Column(f"({label})" if label.isdecimal() else label.capitalize())
     frame = pl.DataFrame(cells)
     return _view(name, caption, frame, columns, f"{note} {_STARS}") if models else None
 
 
-def _coefficient(row: Mapping[str, float | None]) -> str:
-    show, p_value = Column("").show, row["p_value"]
-    if p_value is None:
-        return show(row["estimate"])
+def _coefficient(row: Mapping[str, float | None]) -> tuple[str, str]:
+    """The estimate with its stars, and its error. Small ones get the decimals that they need."""
+    estimate, se, p_value = row["estimate"], row["se"], row["p_value"]
+    if estimate is None or se is None or p_value is None:
+        return Column("").show(estimate), ""
+    decimals = min(max(2, -math.floor(math.log10(max(abs(estimate), se)))), 6)
+    show = Column("", f".{decimals}f").show
     stars = "*" * sum(p_value < level for level in (0.1, 0.05, 0.01))
-    return f"{show(row['estimate'])}{stars} ({show(row['se'])})"
+    return f"{show(estimate)}{stars}", f"({show(se)})"
