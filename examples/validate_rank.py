@@ -1,6 +1,6 @@
 """Do the verdicts of `rank` keep their promise? Simulated zoos with JKP's residual covariance.
 
-    python examples/validate_rank.py DATA_FOLDER [--zoos 200] [--min-premium 0.1]
+    python examples/validate_rank.py DATA_FOLDER [--zoos 200] [--scans 20] [--min-premium 0.1]
 
 The folder holds jkp/ and french/. A share of the 153 anomalies gets an alpha of a few standard
 errors and the rest get 0. A verdict is false when the true |alpha| is on the other side of
@@ -26,7 +26,6 @@ from factorzoo.verdicts.mixture import INTERVAL
 
 Q = 0.2
 WINDOW = month_number(1985, 1), month_number(2024, 12)
-SCANNED_ZOOS = 20
 
 
 class Simulator:
@@ -68,7 +67,7 @@ class Simulator:
 
 
 def plain_verdicts(p_negligible):
-    """The EFDR rule and the one-half rule, with no doubt about the prior."""
+    """The EFDR rule and the one-half rule, with no allowance for error in the prior."""
     verdicts = []
     for wrong in (1 - p_negligible, p_negligible):
         chosen = wrong < 0.5
@@ -96,9 +95,10 @@ def scores(negligible, tradable, large):
     return false_share(negligible, large), false_share(tradable, ~large), right
 
 
-def run_design(simulator, rng, design, zoos, min_premium):
+def run_design(simulator, rng, design, options):
+    min_premium = options.min_premium
     rows, scans = [], []
-    for draw in range(zoos):
+    for draw in range(options.zoos):
         truth = simulator.alphas(rng, *design)
         returns, large = simulator.returns(rng, truth), np.abs(truth) >= min_premium
         fits = Alphas.of(returns, simulator.factors, None)
@@ -113,18 +113,19 @@ def run_design(simulator, rng, design, zoos, min_premium):
                 *scores(*npmle_verdicts(fits, min_premium), large),
             )
         )
-        if draw < SCANNED_ZOOS:
+        if draw < options.scans:
             scans.append(false_share(simulator.spanned(returns), truth != 0))
-    return np.mean(rows, axis=0), stats.sem(rows)[:2].max(), np.mean(scans)
+    return np.mean(rows, axis=0), stats.sem(rows)[:2].max(), np.mean(scans) if scans else np.nan
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--zoos", type=int, default=200)
+    parser.add_argument("--scans", type=int, default=20, help="how many zoos are scanned too")
     parser.add_argument("--min-premium", type=float, default=0.1)
     options = parser.parse_args()
-    simulator, rng = Simulator(options.folder), np.random.default_rng(2024)
+    simulator, rng = Simulator(options.folder), np.random.default_rng(0)
 
     print(
         "| Alphas | Share | Size, se | False negligible | False tradable | Right calls | Coverage "
@@ -139,7 +140,7 @@ def main():
     formats = (".2f", ".2f", ".0f", ".0%", ".2f", ".2f", ".0f")
     for layout, share, size in designs:
         design = share, size, layout
-        means, error, scan = run_design(simulator, rng, design, options.zoos, options.min_premium)
+        means, error, scan = run_design(simulator, rng, design, options)
         cells = [layout, f"{share:.0%}", str(size), *map(format, means, formats), f"{scan:.2f}"]
         print("| " + " | ".join(cells) + " |", flush=True)
         largest_error = max(largest_error, error)

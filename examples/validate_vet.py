@@ -105,11 +105,12 @@ def forecasts(zoo, catalog, wait=0):
 
 
 def paired(ours, theirs, column):
-    """The mean difference, and its t-statistic with errors clustered by the year of the forecast."""
+    """The mean difference, and its t-statistic with errors clustered by the forecast's year."""
     difference = (ours[column] - theirs[column]).to_numpy()
     years = np.unique(ours["year"], return_inverse=True)[1]
     sums = np.bincount(years, difference - difference.mean())
-    return f"{difference.mean():+.3f} ({difference.mean() / (stats.sem(sums) * len(sums) / len(years)):.1f})"
+    se = stats.sem(sums) * len(sums) / len(years)
+    return f"{difference.mean():+.3f} ({difference.mean() / se:.1f})"
 
 
 def report(title, table):
@@ -135,10 +136,14 @@ def report(title, table):
     plain = ((ours["error"] ** 2).mean() - noise) / ((naive["error"] ** 2).mean() - noise)
     weighted = (ours["loss"].mean() - weighted_noise) / (naive["loss"].mean() - weighted_noise)
     print(
-        f"\nBeyond sampling noise, vet's error is {plain:.2f} of the in-sample mean's, and "
-        f"{weighted:.2f} when weighted. It expected {ours['p_above'].mean():.0%} of the outcomes to "
-        f"exceed {MIN_PREMIUM}% a month, and {(ours['outcome'] > MIN_PREMIUM).mean():.0%} did."
+        f"\nvet expected {ours['p_above'].mean():.0%} of the outcomes to exceed {MIN_PREMIUM}% a "
+        f"month, and {(ours['outcome'] > MIN_PREMIUM).mean():.0%} did."
     )
+    if plain > 0 and weighted > 0:
+        print(
+            f"Beyond sampling noise, its error is {plain:.2f} of the in-sample mean's, and "
+            f"{weighted:.2f} when weighted."
+        )
 
 
 def main():

@@ -10,9 +10,12 @@ from factorzoo.verdicts.dependence import effective_count
 from factorzoo.verdicts.mixture import Mixture
 from factorzoo.verdicts.shrinkage import Themes, ZooPrior
 
-# How hard the prior is pushed against each verdict, over √(effective count). "Negligible" needs
-# more: estimates near 0 cannot tell a zoo of zeros from one of small alphas with both signs.
-_DOUBT_NEGLIGIBLE, _DOUBT_TRADABLE = 1.4, 0.5
+# Estimates near 0 cannot tell an alpha just inside the threshold from one just outside. So in the
+# false share of "negligible", only alphas below this part of the threshold count as right.
+_SAFE_PART = 0.75
+# Shared luck can pass for a cluster of alphas. So the false share of "tradable" is taken under a
+# prior that is pushed toward small alphas, by this much over √(effective count).
+_DOUBT = 0.6
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,9 @@ def judge(
 ) -> Judgement:
     """Learn a prior from the estimates, and call each alpha negligible, tradable or neither.
 
-    A verdict needs the anomaly's own probability above one half. The EFDR rule then runs on the
-    probabilities from a prior that is refitted to doubt that verdict, since the prior is itself
-    an estimate, and a poor one when errors are correlated.
+    A verdict needs the anomaly's own probability above one half. The EFDR rule then runs on
+    cautious versions of those probabilities, since the prior is itself an estimate, and a poor
+    one when errors are correlated.
 
     Args:
         alpha: The estimates, in the units of `min_premium`.
@@ -51,31 +54,31 @@ def judge(
     """
     months = np.isfinite(residuals).sum(axis=0)
     zoo = ZooPrior(alpha, se, months, effective_count(residuals), _grouped(residuals, themes))
-    small_before = zoo.components.components_within(min_premium).mean(axis=0)
-    small_after = zoo.updated.components_within(min_premium)
-
-    def p_small(belief: Mixture) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", belief.weights, small_after).clip(0, 1))
-
-    def doubting(doubt: float) -> Floats:
-        return p_small(zoo.posterior(zoo.weights(doubt / np.sqrt(zoo.effective) * small_before)))
-
     weights = zoo.weights()
     posterior = zoo.posterior(weights)
-    p = p_small(posterior)
+    small = posterior.components_within(min_premium)
+    p = _chance(posterior, small)
+
+    safely_small = _chance(posterior, posterior.components_within(_SAFE_PART * min_premium))
+    small_before = zoo.components.components_within(min_premium).mean(axis=0)
+    doubting = zoo.posterior(zoo.weights(-_DOUBT / np.sqrt(zoo.effective) * small_before))
     return Judgement(
         prior=Mixture(weights, zoo.components.means, zoo.components.sds),
         posterior=posterior,
         p_negligible=p,
-        negligible=_select(1 - p, 1 - doubting(_DOUBT_NEGLIGIBLE), q),
-        tradable=_select(p, doubting(-_DOUBT_TRADABLE), q),
+        negligible=_select(1 - p, 1 - safely_small, q),
+        tradable=_select(p, _chance(doubting, small), q),
         effective_count=zoo.effective,
     )
 
 
-def _select(p_wrong: Floats, doubted: Floats, q: float) -> Bools:
+def _chance(belief: Mixture, by_component: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", belief.weights, by_component).clip(0, 1))
+
+
+def _select(p_wrong: Floats, cautious: Floats, q: float) -> Bools:
     selected = p_wrong < 0.5
-    selected[selected] = select_efdr(np.maximum(p_wrong, doubted)[selected], q)
+    selected[selected] = select_efdr(np.maximum(p_wrong, cautious)[selected], q)
     return selected
 
 

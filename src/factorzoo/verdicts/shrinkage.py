@@ -13,8 +13,9 @@ from factorzoo.verdicts.mixture import Mixture, from_logs, normalised
 
 # The grid, in typical standard errors: even steps near 0, then steps that grow.
 _STEP, _EVEN_UP_TO, _GROWTH = 0.5, 3.0, 1.17
-# Far from 0 the anomalies are few, so a bump there is this wide, relative to its centre.
-_FAR_WIDTH = 0.2
+# Far from 0 the anomalies are few, so a bump there is wider: this share of its centre, times the
+# usual n^(−1/5) of a smoothing bandwidth.
+_FAR_WIDTH = 0.34
 # The penalty is worth one anomaly from a broad prior that has this much mass at 0.
 _BROAD_NULL = 0.3
 # A theme's prior starts from the zoo's, which counts as this many independent anomalies.
@@ -48,11 +49,11 @@ class ZooPrior:
         noise = 1 / np.sqrt(months)
         volatility = (se / noise)[:, None]
         ratio, unit = alpha / se * noise, float(np.median(noise))
-        grid = _broad_prior(ratio, unit)
+        grid = _broad_prior(ratio, unit, effective)
         self._broad = grid.weights[0]
         self._likelihoods = from_logs(grid.log_likelihoods(ratio, noise))
         self.components = Mixture.of(self._broad, grid.means * volatility, grid.sds * volatility)
-        self.updated = self.components.given(alpha, se)
+        self._updated = self.components.given(alpha, se)
 
         # Close estimates share one row, so a large zoo costs no more rounds than a small one.
         cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
@@ -87,11 +88,11 @@ class ZooPrior:
     def posterior(self, weights: Floats) -> Mixture:
         """What to believe about each alpha, under these prior weights."""
         return Mixture(
-            normalised(weights * self._likelihoods), self.updated.means, self.updated.sds
+            normalised(weights * self._likelihoods), self._updated.means, self._updated.sds
         )
 
 
-def _broad_prior(ratio: Floats, unit: float) -> Mixture:
+def _broad_prior(ratio: Floats, unit: float, effective: float) -> Mixture:
     """The grid, weighted by a point mass and a Student's t as wide as the estimates."""
     reach = max(np.abs(ratio).max() / unit, 2 * _EVEN_UP_TO)
     steps = np.ceil(np.log(reach / _EVEN_UP_TO) / np.log(_GROWTH))
@@ -102,5 +103,5 @@ def _broad_prior(ratio: Floats, unit: float) -> Mixture:
     gaps = np.gradient(centres)
     width = max(1.5 * float(np.median(np.abs(ratio))), unit)
     bumps = (1 - _BROAD_NULL) * normalised(gaps / (3 + (centres / width) ** 2) ** 2)
-    sds = np.maximum(gaps / 2, _FAR_WIDTH * np.abs(centres))
+    sds = np.maximum(gaps / 2, _FAR_WIDTH * effective**-0.2 * np.abs(centres))
     return Mixture.of(np.r_[_BROAD_NULL, bumps], np.r_[0.0, centres], np.r_[0.0, sds])

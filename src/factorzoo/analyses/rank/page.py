@@ -98,8 +98,8 @@ def _verdicts(result: "RankResult", table: pl.DataFrame) -> Section:
         "Verdicts",
         [
             "A verdict needs the anomaly's own probability above one half. Among the anomalies "
-            f"that get it, at most {result.settings['q']:.0%} are expected to be wrong, even under "
-            "a prior that is refitted to doubt it.",
+            f"that get it, at most {result.settings['q']:.0%} are expected to be wrong, "
+            "with room left for error in the prior.",
             Chart(
                 "alphas",
                 f"Shrunk alphas with {INTERVAL:.0%} intervals. Inside the band an alpha is "

@@ -7,7 +7,7 @@ import numpy as np
 
 from factorzoo.analyses.rank.run import between
 from factorzoo.data.months import format_month, format_span
-from factorzoo.data.panel_layout import PanelSpec
+from factorzoo.data.panel_layout import PanelSpec, is_panel
 from factorzoo.data.returns import Returns
 from factorzoo.data.series import read_zoo
 from factorzoo.data.sources import Input, as_sources
@@ -47,7 +47,7 @@ def read_candidate(
     min_price: float | None,
 ) -> tuple[Returns | None, dict[str, int] | None]:
     """One series of long-short returns and, if it was sorted from stocks, what that left out."""
-    if _is_panel(candidate, spec):
+    if candidate is not None and is_panel(candidate, spec):
         from factorzoo.data.panel_slopes import long_short_returns  # Slow to import.
 
         return long_short_returns(candidate, spec, portfolio=portfolio, min_price=min_price)
@@ -69,16 +69,15 @@ def read_candidate(
     return returns, None
 
 
-def _is_panel(candidate: Input, spec: PanelSpec) -> bool:
-    from factorzoo.analyses.base_rate.run import _is_panel
-
-    return candidate is not None and _is_panel(candidate, spec)
-
-
 def refuse(reason: str, **options: object) -> None:
     """Refuse options that were given but would be ignored."""
     idle = ["--" + name.replace("_", "-") for name, value in options.items() if value is not None]
     require(not idle, f"{listed(idle)} {reason}.")
+
+
+def until(returns: Returns, month: int) -> Returns:
+    """The returns up to a month; one empty row if they all come later."""
+    return returns.window(min(returns.first, month), min(returns.last, month))
 
 
 def claimed(
@@ -101,7 +100,7 @@ def records(
 ) -> tuple[Record, Record | None]:
     """The in-sample record, and the recent post-publication one if it is long enough to use."""
     last = as_of if published is None else published
-    before = Record.of(100 * returns.window(returns.first, last).values, nw_lags)
+    before = Record.of(100 * until(returns, last).values, nw_lags)
     require(
         before.months[0] >= MIN_MONTHS,
         f"{returns.label} has {before.months[0]:.0f} returns up to its publication in "

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.rank import periods
-from factorzoo.analyses.vet.candidate import Identity
+from factorzoo.analyses.vet.candidate import Identity, until
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.months import format_month, format_months
 from factorzoo.data.returns import Returns
@@ -67,7 +67,7 @@ def find_forerunners(
         zoo.first <= as_of,
         f"{zoo.label} begins in {format_month(zoo.first)}, after --as-of {format_month(as_of)}.",
     )
-    zoo = zoo.window(zoo.first, min(zoo.last, as_of))
+    zoo = until(zoo, as_of)
     entries = catalog.of(zoo.names)
     published = periods.numbers(entries, "published")
     require(

@@ -35,7 +35,7 @@ class Outlook:
 
     @cached_property
     def beforehand(self) -> Mixture:
-        """The belief about each forerunner, had it come today: a signal not yet seen is like one."""
+        """The belief about each forerunner, had it come today. An unseen signal is like one."""
         beliefs = self.forerunners.model.forecast(self.forerunners.before)
         return beliefs[np.argsort(beliefs.mean)[:: len(beliefs.means) // _MOST_FORERUNNERS + 1]]
 

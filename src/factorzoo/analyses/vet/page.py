@@ -146,8 +146,8 @@ def _forecast(result: "VetResult") -> Section:
             f"(t = {_number(later['t'])})."
             if later
             else None,
-            f"Of the {model['tried']:,} signals tried, {100 * model['genuine_share']:.2g}% are taken "
-            "to be like published ones, and the rest to be noise with a true mean of 0."
+            f"Of the {model['tried']:,} signals tried, {100 * model['genuine_share']:.3g}% are "
+            "taken to be like published ones, and the rest to be noise with a true mean of 0."
             if model["tried"] > 1
             else None,
             Chart(

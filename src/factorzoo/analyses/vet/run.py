@@ -15,6 +15,7 @@ from factorzoo.analyses.vet.candidate import (
     read_candidate,
     records,
     refuse,
+    until,
 )
 from factorzoo.analyses.vet.forerunners import find_forerunners
 from factorzoo.analyses.vet.outlook import Outlook, chance
@@ -154,7 +155,7 @@ def vet(
     if tested is None:
         search = Search.counted(tried, forerunners.before.t)
     else:
-        in_sample = tested.window(tested.first, min(tested.last, release or now))
+        in_sample = until(tested, release or now)
         search = Search.observed(in_sample, identity, forerunners.before.t, nw_lags)
 
     outlook = Outlook(before, after, forerunners, search)
