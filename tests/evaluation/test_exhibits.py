@@ -8,7 +8,7 @@ from scipy import special, stats
 
 from factorzoo.evaluation.posterior import Posterior, risk_prices
 from factorzoo.evaluation.prediction import predict
-from factorzoo.evaluation.pricing import grs_degrees, price
+from factorzoo.evaluation.pricing import grs_degrees, price, price_later
 from factorzoo.evaluation.search import find_pricing_sets
 from factorzoo.evaluation.sets import choose_sets
 from factorzoo.evaluation.systems import CollinearError
@@ -108,6 +108,19 @@ def test_pricing_errors_and_grs_match_the_textbook(count, size):
     ]
     found = price(assets, benchmark, anomalies, members, ONE)
     np.testing.assert_allclose(np.column_stack(found), expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize(("count", "size"), [(19, 3), (1, 5), (90, 0)])
+def test_later_pricing_errors_use_only_earlier_betas(count, size):
+    returns = reference.correlated_returns(18, 121, count + 10)
+    assets, benchmark, anomalies = np.split(returns, [count, count + 3], axis=1)
+    members = all_sets(7, size)
+    expected = [
+        reference.later_pricing_errors(assets, np.hstack([benchmark, anomalies[:, chosen]]), 50)
+        for chosen in members
+    ]
+    found = price_later(assets, benchmark, anomalies, members, 50, ONE)
+    np.testing.assert_allclose(np.column_stack(found[:4]), expected, rtol=1e-8)
 
 
 def test_grs_has_its_f_distribution_under_the_null():

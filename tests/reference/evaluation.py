@@ -1,6 +1,7 @@
 """Slow, plain versions of the evaluation's statistics: one model at a time, from the textbook."""
 
 import numpy as np
+import polars as pl
 from scipy import stats
 
 
@@ -88,6 +89,16 @@ def pricing_errors(assets, factors):
     )
 
 
+def later_pricing_errors(assets, factors, split):
+    """The first four of `pricing_errors` after `split`, with betas from before it."""
+    design = np.column_stack([np.ones(split), factors[:split]])
+    betas = np.linalg.lstsq(design, assets[:split], rcond=None)[0][1:]
+    errors = assets[split:] - factors[split:] @ betas
+    alpha = errors.mean(axis=0)
+    fit = 1 - np.sum(errors**2) / np.sum(assets[split:] ** 2)
+    return np.sqrt(np.mean(alpha**2)), np.sqrt(np.mean(errors**2)), np.mean(np.abs(alpha)), fit
+
+
 def risk_price_draws(returns, training, kappa, draws, seed):
     """Draw Ω and then λ, as the paper's sampler does."""
     random = np.random.default_rng(seed)
@@ -103,3 +114,23 @@ def correlated_returns(seed, months, series):
     common = random.standard_normal((months, 2)) @ random.normal(0, 0.6, (2, series))
     standard = common + random.standard_normal((months, series)) + random.normal(0.1, 0.15, series)
     return standard * random.uniform(0.01, 0.04, series)
+
+
+def frame(values, names, first="1990-01"):
+    """A wide table of consecutive months."""
+    months = (np.datetime64(first) + np.arange(len(values))).astype(str)
+    return pl.DataFrame({"month": months, **dict(zip(names, values.T, strict=True))}).fill_nan(None)
+
+
+def known_zoo(seed, months, real=7, fake=12):
+    """A zoo and a benchmark (F0, F1). `real_*` have alphas of 0.8% a month, and `fake_*` none."""
+    random = np.random.default_rng(seed)
+    factors = random.normal(0.006, 0.03, (months, 2))
+    zoo = factors @ random.normal(0, 0.3, (2, real + fake))
+    zoo += random.normal(0, 0.02, zoo.shape) + np.repeat([0.008, 0.0], [real, fake])
+    names = [f"real_{i}" for i in range(real)] + [f"fake_{i:02d}" for i in range(fake)]
+    return frame(zoo, names), frame(factors, ["F0", "F1"])
+
+
+def values(table, names=None):
+    return table.select(names if names is not None else pl.exclude("month")).to_numpy()

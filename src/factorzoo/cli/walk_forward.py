@@ -15,9 +15,9 @@ def command(
     end: options.End = None,
     min_months: Annotated[int, Option(help="Fewest months that a scan may have.")] = 120,
     q: options.Q = defaults.Q,
-    max_size: options.MaxSize = 4,
+    max_size: options.MaxSize = 5,
     train_share: options.TrainShare = defaults.TRAIN_SHARE,
-    max_groups: options.MaxGroups = 200_000_000,
+    max_groups: options.MaxGroups = 1_000_000_000,
     nw_lags: options.NwLags = None,
     stability: Annotated[
         bool, Option(help="Repeat the last scan on resampled months and on a grid of settings.")

@@ -49,22 +49,26 @@ def back_substitute(factors: Floats, solutions: Floats) -> None:
 
 
 @kernel
-def traces(factors: Floats, other: Floats, members: Members, work: Floats, out: Floats) -> None:
-    """tr(A⁻¹H) on each set, by applying A's elimination to both sides of a symmetric H."""
+def solve_sub_matrices(factors: Floats, other: Floats, members: Members, out: Floats) -> None:
+    """A⁻¹H on each set, for a symmetric H, into (blocks, size, size, lanes)."""
     size = members.shape[1]
     for block in range(len(factors)):
-        at = block * WIDTH
-        _gather(other, members, at, work, 0)
+        _gather(other, members, block * WIDTH, out, block)
         for row in range(size):
-            pivot = load(work, (0, row, row))
-            store(out, (at,), load(out, (at,)) + pivot * load(factors, (block, row, row)))
-            for later in range(row + 1, size):
-                weight = load(factors, (block, later, row))
-                rest = load(work, (0, later, row)) - weight * pivot
-                for column in range(row + 1, later + 1):
-                    change = weight * load(work, (0, column, row))
-                    change += rest * load(factors, (block, column, row))
-                    store(work, (0, later, column), load(work, (0, later, column)) - change)
+            for column in range(row):
+                store(out, (block, column, row), load(out, (block, row, column)))
+        for column in range(size):
+            for row in range(size):
+                value = load(out, (block, row, column))
+                for earlier in range(row):
+                    weight = load(factors, (block, row, earlier))
+                    value -= weight * load(out, (block, earlier, column))
+                store(out, (block, row, column), value)
+            for row in range(size - 1, -1, -1):
+                value = load(out, (block, row, column)) * load(factors, (block, row, row))
+                for later in range(row + 1, size):
+                    value -= load(factors, (block, later, row)) * load(out, (block, later, column))
+                store(out, (block, row, column), value)
 
 
 @kernel

@@ -89,7 +89,7 @@ def risk_prices(posterior: Posterior) -> RiskPrices:
     mean, sd = degrees * drift, np.sqrt(degrees * (variance + 2 * drift**2))
 
     # The trapezoid rule in log u: the integrand is smooth and vanishes at both ends.
-    nodes = np.geomspace(*chdtri(degrees, [1 - _TAIL, _TAIL]), _NODES)
+    nodes = np.geomspace(chdtri(degrees, 1 - _TAIL), chdtri(degrees, _TAIL), _NODES)
     log_weights = degrees / 2 * np.log(nodes) - nodes / 2
     weights = np.exp(log_weights - log_weights.max())
     weights /= weights.sum()

@@ -43,7 +43,7 @@ def price(
     benchmark_alphas = in_lanes(means[:count] - factors.base[0, 1:])
     benchmark_variance = np.trace(moments[:count, :count]) - np.trace(factors.base[1:, 1:])
     explained, padded_exposures = exposures @ exposures.T, in_lanes(exposures)
-    mean_square = np.mean(assets**2)
+    mean_square = float(np.mean(assets**2))
 
     # α′Σ⁻¹α is what the assets add to the factors' squared Sharpe ratio: no N × N solve per set.
     spare = grs_degrees(months, count, given + size)[1]
@@ -60,7 +60,47 @@ def price(
         if with_assets is not None:
             alone, together = factored.forms(0, 0)[0], with_assets.factor(chunk).forms(0, 0)[0]
             grs = spare / count * (together - alone) / (1 + alone)
-        fit = 1 - variance / mean_square
-        return np.stack([np.sqrt(norms[0]), np.sqrt(variance), norms[1], fit, grs])
+        return _errors(norms, variance, mean_square, grs)
 
-    return PricingErrors(*over_chunks(measure, members, 2 * (size + 1) ** 2, workers))
+    return PricingErrors(*over_chunks(measure, members, 3 * (size + 1) ** 2, workers))
+
+
+def price_later(
+    assets: Floats,
+    benchmark: Floats,
+    anomalies: Floats,
+    members: Members,
+    split: int,
+    workers: Workers,
+) -> PricingErrors:
+    """Estimate betas on the rows before `split`, and measure r − β′f on the rest.
+
+    An alpha is that error's mean. GRS is NaN: with given betas it has no exact distribution.
+    """
+    count, later_assets = assets.shape[1], assets[split:]
+    returns = np.column_stack([benchmark, anomalies])
+    moments, later = covariance(np.column_stack([assets, returns])[:split]), returns[split:]
+    # Partialling later months out as right-hand sides applies the early betas on the benchmark.
+    sides = np.column_stack([later.mean(axis=0), moments[count:, :count], later.T])
+    factors = System.of(moments[count:, count:], sides, benchmark.shape[1])
+    exposures, residuals = np.split(factors.sides[:, 1:], [count], axis=1)
+    errors = later_assets - factors.base[1 + count :, 1 : 1 + count]
+    benchmark_alphas, padded_exposures = in_lanes(errors.mean(axis=0)), in_lanes(exposures)
+    benchmark_square, mean_square = np.mean(errors**2), float(np.mean(later_assets**2))
+    cross = exposures @ (residuals @ errors).T / len(later)
+    cross = cross + cross.T
+    explained, spread = exposures @ exposures.T, residuals @ residuals.T / len(later)
+
+    def measure(chunk: Members) -> Floats:
+        factored = factors.factor(chunk)
+        norms = factored.solution().residual_norms(benchmark_alphas, padded_exposures) / count
+        change = factored.product_trace(spread, explained) - factored.trace(cross)
+        square = np.maximum(benchmark_square + change / count, 0.0)
+        return _errors(norms, square, mean_square, np.full(len(chunk), np.nan))
+
+    return PricingErrors(*over_chunks(measure, members, 4 * (members.shape[1] + 1) ** 2, workers))
+
+
+def _errors(alpha_norms: Floats, error_square: Floats, mean_square: float, grs: Floats) -> Floats:
+    fit = 1 - error_square / mean_square
+    return np.stack([np.sqrt(alpha_norms[0]), np.sqrt(error_square), alpha_norms[1], fit, grs])

@@ -4,7 +4,7 @@ Every set contains the same leading series (the benchmark), so those are partial
 A set whose sub-matrix is singular gets NaN in all that is computed from it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,7 +108,20 @@ class Factors:
 
     def trace(self, other: Floats) -> Floats:
         """tr(A⁻¹H) on each set, for a symmetric H on the scale of the system's matrix."""
-        return _on_sub_matrices(kernels.traces, self.values, other, self.members)
+        return self._per_set(np.einsum("biiw->bw", self._solved(other)))
+
+    def product_trace(self, first: Floats, second: Floats) -> Floats:
+        """tr(A⁻¹H₁A⁻¹H₂) on each set, likewise."""
+        return self._per_set(np.einsum("bijw,bjiw->bw", self._solved(first), self._solved(second)))
+
+    def _solved(self, other: Floats) -> Floats:
+        blocks, size = self.values.shape[:2]
+        out = np.empty((blocks, size, size, WIDTH))
+        kernels.solve_sub_matrices(self.values, other, self.members, out)
+        return out
+
+    def _per_set(self, values: Floats) -> Floats:
+        return values.ravel()[: len(self.members)]
 
 
 @dataclass(frozen=True)
@@ -124,7 +137,10 @@ class Weights:
 
     def sandwich(self, other: Floats) -> Floats:
         """w′Hw on each set, for a symmetric H."""
-        return _on_sub_matrices(kernels.sandwiches, self.values, other, self.members)
+        size, padded = self.values.shape
+        out = np.zeros(padded)
+        kernels.sandwiches(self.values, other, self.members, np.empty((1, size, size, WIDTH)), out)
+        return out[: len(self.members)]
 
     def residual_norms(self, start: Floats, rows: Floats) -> Floats:
         """Σu² and Σ|u| for u = start − w′rows[set]. Columns are padded as `in_lanes` does."""
@@ -137,15 +153,6 @@ def in_lanes(values: Floats) -> Floats:
     """The array with zeros added to its last axis, up to whole lanes."""
     widths = [(0, 0)] * (values.ndim - 1) + [(0, -values.shape[-1] % WIDTH)]
     return np.ascontiguousarray(np.pad(values, widths))
-
-
-def _on_sub_matrices(
-    kernel: Callable[..., None], values: Floats, other: Floats, members: Members
-) -> Floats:
-    count, size = members.shape
-    out = np.zeros(count + -count % WIDTH)
-    kernel(values, np.ascontiguousarray(other), members, np.empty((1, size, size, WIDTH)), out)
-    return out[:count]
 
 
 class Stack:

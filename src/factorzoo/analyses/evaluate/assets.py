@@ -14,6 +14,7 @@ from factorzoo.data.months import format_span
 from factorzoo.data.returns import Returns, join_returns
 from factorzoo.data.series import read_parts
 from factorzoo.data.sources import Input, Source, as_source, as_sources
+from factorzoo.data.window import describe_gaps
 from factorzoo.errors import listed, require
 
 TestAssets: TypeAlias = Input | Sequence[Input] | Mapping[str, Input | Sequence[Input]]
@@ -42,7 +43,7 @@ def _named_sets(given: TestAssets | None) -> dict[str, list[Source]]:
     sets: dict[str, list[Source]] = {}
     for number, item in enumerate(items, 1):
         named = _NAMED.fullmatch(item) if isinstance(item, str) else None
-        if named and not Path(item.partition("::")[0]).exists():
+        if named and not Path(named[0].partition("::")[0]).exists():
             sets.setdefault(named[1], []).append(as_source(named[2]))
             continue
         source = as_source(item)
@@ -80,12 +81,11 @@ def _read_set(name: str, sources: list[Source], study: Study) -> AssetSet:
         f"({format_span(benchmark.first, benchmark.last)}). Check their dates.",
     )
     returns = joined.window(int(first), int(last))
-    whole = np.isfinite(returns.values).all(axis=0)
-    incomplete = [own for own, kept in zip(returns.names, whole, strict=True) if not kept]
+    gaps = describe_gaps(returns)
+    kept = [own for own in returns.names if own not in gaps]
     require(
-        whole.any(),
-        f"Every asset of {name} ({listed(incomplete, 3)}) lacks a return between "
-        f"{format_span(first, last).replace(' to ', ' and ')}. Give assets without gaps.",
+        kept,
+        f"None of the test assets {name} is complete in {format_span(first, last)}: "
+        f"{listed((f'{own} has {gap}' for own, gap in gaps.items()), 2)}. Fill the gaps.",
     )
-    kept = [own for own in returns.names if own not in incomplete]
-    return AssetSet(name, returns.select(kept), incomplete)
+    return AssetSet(name, returns.select(kept), list(gaps))

@@ -1,33 +1,26 @@
 """The rows of each table of the evaluation. Returns are reported in % a month."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from factorzoo.analyses.evaluate.assets import AssetSet
-from factorzoo.analyses.evaluate.plan import Plan, Row, counted
+from factorzoo.analyses.evaluate.plan import Plan, Row, counted, enough
 from factorzoo.analyses.evaluate.study import GROUPS
-from factorzoo.data.months import format_span
 from factorzoo.evaluation.posterior import Posterior, risk_prices
 from factorzoo.evaluation.prediction import Predictions, predict
-from factorzoo.evaluation.pricing import grs_degrees, price
-from factorzoo.evaluation.search import LEVEL, find_pricing_sets
+from factorzoo.evaluation.search import find_pricing_sets
 from factorzoo.evaluation.tangency import recursive_sharpe, tangency_sharpe
 from factorzoo.numerics.arrays import Floats
 
-HISTOGRAM_BINS = 50
-
-
-def _enough(months: int, factors: int) -> bool:
-    """Whether this many months estimate a mean and an invertible covariance, with one to spare."""
-    return months > factors + 1
+_MOST_BINS = 50
 
 
 def _can_hold_out(plan: Plan, held: int, size: int, exhibit: str, option: str) -> bool:
     study = plan.study
     after_training, factors = study.months - study.prior.training, len(study.benchmark.names) + size
     return plan.possible(
-        _enough(after_training - held, factors),
+        enough(after_training - held, factors),
         exhibit,
         f"Holding out {held} months needs {held + factors + 2} after the training sample, with "
         f"{factors} factors, and there are {after_training}. Lower {option}, or scan more months.",
@@ -90,7 +83,7 @@ def sharpe_rows(plan: Plan) -> Iterator[Row]:
         reason = (
             f"Weights on {factors} factors need {factors + 2} months; the first half has {half}."
         )
-        if not plan.possible(_enough(half, factors), f"sharpe, panel {panel}", reason):
+        if not plan.possible(enough(half, factors), f"sharpe, panel {panel}", reason):
             continue
         for group in groups:
             sets = plan.sets(group, added)
@@ -108,61 +101,6 @@ def sharpe_rows(plan: Plan) -> Iterator[Row]:
                 }
 
 
-def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:
-    size = plan.settings.set_size
-    groups = plan.groups_with(size, "pricing") if test_assets else []
-    factors = len(plan.study.benchmark.names) + size
-    for assets in test_assets:
-        windows = {"full sample": assets.returns.first, "second half": plan.study.second_half}
-        for window, start in windows.items():
-            first, last = max(start, assets.returns.first), assets.returns.last
-            exhibit, months = f"pricing of {assets.name}, {window}", max(last - first + 1, 0)
-            reason = f"{factors} factors need {factors + 2} months, and the assets cover {months}."
-            if plan.possible(_enough(months, factors), exhibit, reason):
-                shared = {"test_assets": assets.name, "window": window}
-                for group in (*groups, "benchmark"):
-                    for row in _priced(plan, assets, first, group, exhibit):
-                        yield shared | row
-
-
-def _priced(plan: Plan, assets: AssetSet, first: int, group: str, exhibit: str) -> Iterator[Row]:
-    from scipy.special import fdtri
-
-    last, added = assets.returns.last, plan.settings.set_size if group in GROUPS else 0
-    returns, benchmark, pool = (
-        series.window(first, last).values
-        for series in (assets.returns, plan.study.benchmark, plan.pool(group))
-    )
-    (months, count), factors = returns.shape, benchmark.shape[1] + added
-    sets = plan.sets(group, added)
-    found = price(returns, benchmark, pool, sets.members, plan.workers)
-    errors = plan.usable(np.stack(found[:4]), exhibit, group)
-    if not errors.size:
-        return
-    degrees = grs_degrees(months, count, factors)
-    reason = (
-        "The assets are linearly dependent, among themselves or with the factors. Remove repeats."
-        if degrees[1] > 0
-        else f"GRS needs more months than assets and factors together, but there are {count} "
-        f"assets, {factors} factors and {months} months ({format_span(first, last)}). "
-        "Use fewer assets."
-    )
-    tested = {}
-    if plan.possible(bool(np.isfinite(found.grs).any()), f"GRS in the {exhibit}", reason):
-        grs = plan.usable(found.grs[np.isfinite(found.rmse)], f"GRS in the {exhibit}", group)
-        tested = {"grs": grs.mean(), "share_rejected": np.mean(grs > fdtri(*degrees, 1 - LEVEL))}
-    yield {
-        "group": group,
-        "assets": count,
-        "months": months,
-        "factors": factors,
-        **counted(sets, errors),
-        **dict(zip(found._fields[:4], 100 * errors.mean(axis=1), strict=True)),
-        **tested,
-        **plan.study.span(first, last),
-    }
-
-
 def spanning_check_rows(plan: Plan) -> Iterator[Row]:
     """Remaining anomalies are searched for too: they show how easy the check is to pass."""
     study, pool = plan.study, plan.pool("remaining")
@@ -171,7 +109,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
     months = study.months - study.prior.training
     reason = f"{factors} series need {factors + 2} months after training, and there are {months}."
     if not (
-        plan.possible(_enough(months, factors), "spanning_check", reason)
+        plan.possible(enough(months, factors), "spanning_check", reason)
         and _can_train(plan, 1, "spanning_check")
     ):
         return
@@ -183,7 +121,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
             plan.workers,
         )  # fmt: skip
         for name, found in zip(targets.names, findings, strict=True):
-            row = {"name": name, "group": group, **study.span(study.benchmark.first)}
+            row: Row = {"name": name, "group": group, **study.span(study.benchmark.first)}
             if found:
                 row |= {
                     "priced": found.priced,
@@ -221,7 +159,7 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
             continue
         rivals = ratios["spanned"][added : added + 1] if added else []
         spanned = plan.usable(np.concatenate([[], *rivals]), "recursive", "spanned")
-        counts, edges = np.histogram(values, HISTOGRAM_BINS)
+        counts, edges = np.histogram(values, min(_MOST_BINS, 3 + math.isqrt(len(values))))
         best = sorted(remaining[at] for at in sets.members[np.nanargmax(every)])
         yield {
             "added": added,
@@ -248,7 +186,7 @@ def risk_price_rows(plan: Plan) -> Iterator[Row]:
     returns = np.column_stack([study.benchmark.values, pool.values])
     factors, months = returns.shape[1], study.months - study.prior.training
     reason = f"{factors} factors need {factors + 2} months after training, and there are {months}."
-    if not plan.possible(_enough(months, factors), "risk_prices", reason):
+    if not plan.possible(enough(months, factors), "risk_prices", reason):
         return
     found = risk_prices(Posterior.of(returns, study.prior))
     names = [("benchmark", name) for name in study.benchmark.names]

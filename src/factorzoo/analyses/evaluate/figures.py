@@ -68,7 +68,7 @@ def scan_stages(stages: pl.DataFrame, figure: "Figure") -> None:
         axes.plot([0, *own["size"]], counts, marker="o", label=f"{label}: {counts[-1]:,} remain")
     axes.set(xlabel="After groups of this size", ylabel="Anomalies remaining", ylim=(0, None))
     axes.locator_params(integer=True)
-    axes.legend(axes.lines, [line.get_label() for line in axes.lines])
+    axes.legend(axes.lines, [str(line.get_label()) for line in axes.lines])
 
 
 def theme_shares(themes: pl.DataFrame, figure: "Figure") -> None:
@@ -82,14 +82,14 @@ def theme_shares(themes: pl.DataFrame, figure: "Figure") -> None:
     shares = shares.sort(pl.col("share").mean().over("theme"), "theme", maintain_order=True)
     axes, labels = figure.subplots(), pl.concat([themes["first"], themes["second"]])
     labels = labels.unique(maintain_order=True)
-    height = 0.8 / len(labels)
+    height, keys = 0.8 / len(labels), []
     for at, label in enumerate(labels):
         own = shares.filter(scan=label)
         places = np.arange(own.height) + 0.4 - height * (at + 0.5)
-        axes.barh(places, 100 * own["share"].to_numpy(), height)
+        keys.append(axes.barh(places, 100 * own["share"].to_numpy(), height)[0])
     names = [f"{theme} ({count})" for theme, count in own.select("theme", "anomalies").iter_rows()]
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel="Spanned, % of the theme's anomalies", xlim=(0, 100))
     axes.grid(False)
     axes.grid(axis="x")
-    figure.legend(axes.containers, labels.to_list(), loc="outside upper right", ncols=4)
+    figure.legend(keys, labels.to_list(), loc="outside upper right", ncols=4)

@@ -3,9 +3,11 @@
 import polars as pl
 
 from factorzoo.analyses.evaluate import sections
+from factorzoo.analyses.evaluate.pricing import FULL
 from factorzoo.analyses.evaluate.result import EvaluateResult
 from factorzoo.analyses.evaluate.scans import TOTAL
-from factorzoo.report.page import Fact, Page
+from factorzoo.analyses.evaluate.study import GROUPS
+from factorzoo.report.page import Column, Fact, Page
 
 
 def evaluate_page(result: EvaluateResult) -> Page:
@@ -32,25 +34,17 @@ def _by_group(table: pl.DataFrame, column: str) -> dict[str, float]:
 
 
 def _finding(result: EvaluateResult) -> str:
-    remaining, spanned = ((result.anomalies["status"] == s).sum() for s in ("remaining", "spanned"))
-    counts = f"{remaining:,} anomalies remain and {spanned:,} are spanned."
-    if result.scans.height > 1:
-        counts = (
-            f"{remaining:,} anomalies remain in all {result.scans.height} scans, and "
-            f"{spanned:,} are spanned in at least one."
-        )
     rows = result.sharpe.filter(pl.col("panel").is_in(["B", "benchmark"]))
     ratios = _by_group(rows, "second_half")
     if len(ratios) < 3:
-        return f"{counts} Their portfolios could not be compared; the reasons follow."
+        return "Portfolios of remaining and spanned anomalies could not be compared; see why below."
     verdict = (
-        "The scan chose them after seeing some or all of those months, so this is not an "
-        "out-of-sample test."
+        "That is not out of sample: the scan saw some or all of those months."
         if rows["overlaps_scan"][0]
         else "The scan saw none of those months."
     )
     return (
-        f"{counts} From {rows['start'][0]} to {rows['end'][0]}, the benchmark with "
+        f"From {rows['start'][0]} to {rows['end'][0]}, the benchmark with "
         f"{result.settings['set_size']} remaining anomalies had a mean Sharpe ratio of "
         f"{ratios['remaining']:.2f}, against {ratios['spanned']:.2f} with spanned ones and "
         f"{ratios['benchmark']:.2f} alone. {verdict}"
@@ -58,26 +52,31 @@ def _finding(result: EvaluateResult) -> str:
 
 
 def _facts(result: EvaluateResult) -> list[Fact]:
-    facts = []
+    remaining, spanned = ((result.anomalies["status"] == group).sum() for group in GROUPS)
+    across = f", in at least one of {result.scans.height} scans" if result.overlap.height else ""
+    facts = [Fact("Remaining", f"{remaining:,}", f"{spanned:,} spanned{across}")]
+
+    def add(label: str, value: str, rival: str, rows: pl.DataFrame) -> None:
+        seen = "overlaps the scan" if rows["overlaps_scan"].any() else "after the scan"
+        facts.append(Fact(label, value, f"{rival}; {seen}"))
+
     rows = result.predictive.filter(measure="log_ratio", with_benchmark=True)
-    if rows.height:
-        ratios = ", ".join(f"{mean:+.2f} {name}" for name, mean in _by_group(rows, "mean").items())
-        facts.append(Fact("Log predictive ratio", ratios, sections.months_label(rows)))
+    if rows.height == len(GROUPS):
+        ours, theirs = map(Column("", "+.2f").show, rows["mean"])
+        add("Log predictive ratio", ours, f"spanned: {theirs}", rows)
     rows = result.recursive_sharpe
     if rows.height:
-        value = f"{rows['mean'][0]:.2f} alone"
-        if rows.height > 1:
-            value += f", {rows['mean'][-1]:.2f} adding {rows['added'][-1]}"
-        facts.append(Fact("Recursive Sharpe ratio", value, sections.months_label(rows)))
-    for rows in result.pricing.filter(window="full sample").partition_by("test_assets"):
-        alphas = _by_group(rows, "rms_alpha")
-        value = ", ".join(f"{alphas[name]:.2f}% {name}" for name in alphas if name != "benchmark")
-        label = f"RMS alpha a month, {rows['test_assets'][0]}"
-        facts += [Fact(label, value, sections.months_label(rows))] if value else []
-    rows = result.spanning_check.filter(group="spanned")
+        alone, most = rows["mean"][0], rows["mean"][-1]
+        rival = f"with {rows['added'][-1]} added, {alone:.2f} with none"
+        add("Recursive Sharpe ratio", f"{most:.2f}", rival, rows)
+    for rows in result.pricing.filter(window=FULL).partition_by("test_assets"):
+        if rows.height > len(GROUPS):
+            ours, theirs = (f"{_by_group(rows, 'rms_alpha')[group]:.2f}%" for group in GROUPS)
+            add(f"RMS alpha, {rows['test_assets'][0]}", ours, f"a month; spanned: {theirs}", rows)
+    rows, others = (result.spanning_check.filter(group=group) for group in GROUPS[::-1])
     if rows.height:
-        value = f"{rows['priced'].sum():,} of {rows.height:,}"
-        facts.append(Fact("Spanned ones priced", value, sections.months_label(rows)))
+        rival = f"remaining ones, by each other: {others['priced'].sum():,} of {others.height:,}"
+        add("Spanned ones priced", f"{rows['priced'].sum():,} of {rows.height:,}", rival, rows)
     for pair in result.overlap.filter(theme=TOTAL).drop_nulls("jaccard").iter_rows(named=True):
         detail = f"Jaccard index of {pair['first']} and {pair['second']}"
         facts.append(Fact("Agreement", f"{pair['jaccard']:.2f}", detail))
@@ -89,8 +88,8 @@ def _caveats(result: EvaluateResult) -> list[str]:
     if result.window == result.scan_window:
         caveats.append(
             "Every month evaluated here is one that the scan saw, which flatters the remaining "
-            "anomalies. For a test out of sample, run `factorzoo walk-forward`, or end the scan "
-            "earlier and give `evaluate` the later months with --zoo and --benchmark."
+            "anomalies. For a test out of sample, run walk-forward, or end the scan "
+            "earlier and give evaluate the later months with --zoo and --benchmark."
         )
     if result.scans.height > 1:
         caveats.append(f"The benchmark used here is that of {result.scans['scan'][0]}.")

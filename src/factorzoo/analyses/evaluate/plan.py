@@ -97,3 +97,8 @@ class Plan:
 def counted(sets: Sets, values: Floats) -> Row:
     """How many sets a figure rests on, and whether they are a sample."""
     return {"combinations": values.shape[-1], "sampled": sets.sampled}
+
+
+def enough(months: int, factors: int) -> bool:
+    """Whether this many months estimate a mean and an invertible covariance, with one to spare."""
+    return months > factors + 1

@@ -22,8 +22,9 @@ class EvaluateResult(Result):
             `log_ratio` (scale-free), `log_score_per_month` and `log_average_likelihood`.
         sharpe: Annual Sharpe ratios of tangency portfolios, in the `full_sample` and, with the
             first half's weights, in the `second_half`.
-        pricing: Pricing errors of each set of test assets in each window. Alphas and RMSE are in
-            % a month, and total R² in %.
+        pricing: Pricing errors of each set of test assets in each `window`: the full sample, the
+            second half, and the second half with the first's betas. Alphas and RMSE are in % a
+            month, and total R² in %.
         spanning_check: For each anomaly, whether the benchmark and a few remaining anomalies
             price it, and `by` which.
         recursive_sharpe: Sharpe ratios of monthly renewed tangency portfolios, by the number of

@@ -10,6 +10,7 @@ from factorzoo.analyses.evaluate import exhibits, schemas
 from factorzoo.analyses.evaluate import scans as comparison
 from factorzoo.analyses.evaluate.assets import AssetSet, TestAssets, read_test_assets
 from factorzoo.analyses.evaluate.plan import Plan, Row, Settings
+from factorzoo.analyses.evaluate.pricing import pricing_rows
 from factorzoo.analyses.evaluate.result import EvaluateResult
 from factorzoo.analyses.evaluate.study import prepare_study
 from factorzoo.data.months import format_month
@@ -123,7 +124,7 @@ def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[st
     makers: dict[str, Iterator[Row]] = {
         "predictive": exhibits.predictive_rows(plan),
         "sharpe": exhibits.sharpe_rows(plan),
-        "pricing": exhibits.pricing_rows(plan, assets),
+        "pricing": pricing_rows(plan, assets),
         "spanning_check": exhibits.spanning_check_rows(plan),
         "recursive_sharpe": exhibits.recursive_rows(plan),
         "risk_prices": exhibits.risk_price_rows(plan),

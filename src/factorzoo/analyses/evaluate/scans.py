@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -31,7 +31,7 @@ def open_scans(given: Scans) -> dict[str, ScanResult]:
     if isinstance(given, Mapping):
         labelled = {str(label): scan for label, scan in given.items()}
     else:
-        items = list(given) if isinstance(given, list | tuple) else [given]
+        items: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
         labels = [_label(item, number) for number, item in enumerate(items, 1)]
         if len(set(labels)) < len(labels):
             labels = [f"{label} ({number})" for number, label in enumerate(labels, 1)]
@@ -155,7 +155,7 @@ def overlap_table(statuses: pl.DataFrame, anomalies: pl.DataFrame) -> pl.DataFra
         spanned = set(own.filter(status="spanned")["name"])
         marks[label] = np.array([name in spanned for name in names], dtype=bool)
     themes = tested["theme"].fill_null(_NO_THEME)
-    named = themes.unique().sort() if tested["theme"].count() else []
+    named = themes.unique().sort().to_list() if tested["theme"].count() else []
     parts = [(theme, (themes == theme).to_numpy()) for theme in named]
     rows = [
         (first, second, theme, *overlap(marks[first][inside], marks[second][inside]))

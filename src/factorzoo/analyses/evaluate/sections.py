@@ -5,12 +5,14 @@ from functools import partial
 import polars as pl
 
 from factorzoo.analyses.evaluate import figures
+from factorzoo.analyses.evaluate.pricing import CARRIED
 from factorzoo.analyses.evaluate.result import EvaluateResult
 from factorzoo.analyses.evaluate.scans import TOTAL
 from factorzoo.report.page import Block, Chart, Column, Section, TableView
 
 _MOST_INTERVALS = 150
 _SETS = {"group": Column("Anomalies"), "combinations": Column("Sets")}
+_SPREAD = {"mean": "Mean", "sd": "S.d.", "median": "Median", "low": "2.5%", "high": "97.5%"}
 _MEASURES = {
     "log_ratio": (
         "Log predictive ratio of “these anomalies are unspanned” to “they are spanned”, on the "
@@ -35,12 +37,13 @@ def months_label(table: pl.DataFrame) -> str:
     return f"{table['start'].min()!s} to {table['end'].max()!s}: {seen}"
 
 
-def _note(table: pl.DataFrame, lead: str = "Evaluated on") -> str:
-    sampled = table.filter("sampled")["group"].unique().sort() if "group" in table else []
-    drawn = (
-        f" Sets of {' and '.join(sampled)} anomalies are a seeded sample." if len(sampled) else ""
-    )
-    return f"{lead} {months_label(table)}.{drawn}"
+def _drawn(table: pl.DataFrame) -> str:
+    groups = table.filter("sampled")["group"].unique().sort()
+    return f" Sets of {' and '.join(groups)} anomalies are a seeded sample." if len(groups) else ""
+
+
+def _evaluated_on(table: pl.DataFrame) -> str:
+    return f"Evaluated on {months_label(table)}."
 
 
 def _filled(table: pl.DataFrame, **labels: str) -> dict[str, Column]:
@@ -53,7 +56,7 @@ def sharpe_view(result: EvaluateResult) -> TableView | None:
         return None
     return TableView(
         "sharpe",
-        "Mean annual Sharpe ratios of tangency portfolios. The second half uses the first's weights.",
+        "Mean annual Sharpe ratios of tangency portfolios; the second half's use earlier weights.",
         result.sharpe.with_columns(pl.col("panel").replace("benchmark", None)),
         {
             "panel": Column("Panel"),
@@ -65,7 +68,7 @@ def sharpe_view(result: EvaluateResult) -> TableView | None:
             "second_half": Column("Second half"),
         },
         "The full sample is in sample, and overlaps the scan's months. "
-        + _note(result.sharpe, "Second half,"),
+        f"Second half, {months_label(result.sharpe)}.{_drawn(result.sharpe)}",
     )
 
 
@@ -88,7 +91,7 @@ def portfolios(result: EvaluateResult) -> Section | None:
                     "spanned_mean": Column("Mean, adding spanned"),
                     "best": Column("Best set, in hindsight"),
                 },
-                _note(table) + sampled,
+                _evaluated_on(table) + sampled,
             )
         ]
     if table.height > 1:
@@ -108,23 +111,23 @@ def prediction(result: EvaluateResult) -> Section | None:
     if not result.predictive.height:
         return None
     blocks: list[Block] = [
-        f"Each set predicts the last 12, 24, … months, up to {12 * result.settings['splits']}, from "
-        "the months before them. Without the benchmark, “spanned” means that the set's mean "
+        f"Each set predicts the last 12, 24, … months, up to {12 * result.settings['splits']}, "
+        "from the months before them. Without the benchmark, “spanned” means that the set's mean "
         "returns are zero."
     ]
-    spread = {"mean": "Mean", "sd": "S.d.", "median": "Median", "low": "2.5%", "high": "97.5%"}
     for measure, (caption, digits) in _MEASURES.items():
         own = result.predictive.filter(measure=measure)
         columns = {"with_benchmark": Column("With benchmark"), **_SETS}
-        columns |= {name: Column(label, digits) for name, label in spread.items()}
+        columns |= {name: Column(label, digits) for name, label in _SPREAD.items()}
         if own["share_positive"].count():
             columns["share_positive"] = Column("Above 0", ".0%")
-        blocks.append(TableView(measure, caption, own, columns, _note(own)))
+        blocks.append(TableView(measure, caption, own, columns, _evaluated_on(own) + _drawn(own)))
     return Section("Prediction", blocks)
 
 
 def pricing(result: EvaluateResult) -> Section | None:
     columns = {
+        "window": Column("Window"),
         **_SETS,
         "rms_alpha": Column("RMS alpha, %/mo", ".3f"),
         "rmse": Column("RMSE, %/mo", ".3f"),
@@ -134,15 +137,18 @@ def pricing(result: EvaluateResult) -> Section | None:
         "total_r2": Column("Total R², %", ".1f"),
     }
     blocks: list[Block] = [
-        "Each asset is regressed on the benchmark and a set of anomalies, within the window. "
-        "Figures are means over the sets."
+        "Each asset is regressed on the benchmark and a set of anomalies, within the window. With "
+        "“earlier betas” the regression uses the first half and the errors come from the second, "
+        "so GRS does not apply. Figures are means over the sets."
     ]
-    for number, assets in enumerate(result.pricing.partition_by("test_assets"), 1):
-        for own in assets.partition_by("window"):
-            row = own.row(0, named=True)
-            name = f"pricing_{number}_{row['window'].replace(' ', '_')}"
-            caption = f"{row['test_assets']}, {row['window']}: {row['assets']:,} assets."
-            blocks.append(TableView(name, caption, own, columns, _note(own)))
+    for number, own in enumerate(result.pricing.partition_by("test_assets"), 1):
+        caption = f"{own['test_assets'][0]}: {own['assets'][0]:,} assets."
+        spans = [
+            f"{part['window'][0].capitalize()}, {months_label(part)}."
+            for part in own.filter(pl.col("window") != CARRIED).partition_by("window")
+        ]
+        name = "pricing" if number == 1 else f"pricing_{number}"
+        blocks.append(TableView(name, caption, own, columns, " ".join(spans) + _drawn(own)))
     return Section("Pricing of test assets", blocks) if result.pricing.height else None
 
 
@@ -158,7 +164,7 @@ def spanning_check(result: EvaluateResult) -> Section | None:
         .with_columns(pl.col("needed").cast(pl.String).fill_null("no set found"))
     )
     spanned = table.filter(group="spanned").sort("priced", "added", descending=[False, True])
-    note = _note(table.drop("group"))
+    note = _evaluated_on(table)
     if table["sampled"].any():
         note += " The largest sets were sampled, so a set that prices an anomaly may be missed."
     blocks: list[Block | None] = [
@@ -184,7 +190,7 @@ def spanning_check(result: EvaluateResult) -> Section | None:
                 "alpha": Column("Alpha, %/mo"),
                 "t": Column("t"),
                 "p_spanned": Column("P(spanned)"),
-                "share_of_sets": Column("Sets of this size that do", ".1%"),
+                "share_of_sets": Column("Sets of this size that do", ".2%"),
             },
             note,
         )
@@ -201,7 +207,6 @@ def risk_prices(result: EvaluateResult) -> Section | None:
     label = months_label(table)
     shown = table.sort("group", "excludes_zero", descending=[False, True]).head(_MOST_INTERVALS)
     some = f" {shown.height} of {table.height} are shown." if shown.height < table.height else ""
-    spread = {"mean": "Mean", "sd": "S.d.", "median": "Median", "low": "2.5%", "high": "97.5%"}
     chart = Chart(
         "risk_prices",
         f"Posterior means and 95% intervals, {label}. A filled dot's interval excludes 0.{some}",
@@ -216,7 +221,7 @@ def risk_prices(result: EvaluateResult) -> Section | None:
             "name": Column("Factor"),
             "group": Column("Kind"),
             **_filled(table, theme="Theme"),
-            **{name: Column(heading, ".1f") for name, heading in spread.items()},
+            **{name: Column(heading, ".1f") for name, heading in _SPREAD.items()},
             "excludes_zero": Column("Excludes 0"),
         },
         f"Estimated on {label}. The intervals do not allow for the selection.",

@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.evaluate.scans import check_same_returns
+from factorzoo.analyses.scan.inputs import read_both
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.data.months import format_month, parse_month
 from factorzoo.data.returns import Returns
-from factorzoo.data.series import read_benchmark, read_zoo
 from factorzoo.data.sources import Input, Provenance
-from factorzoo.errors import InputError, listed, require
+from factorzoo.data.window import describe_gaps
+from factorzoo.errors import listed, require
 from factorzoo.spanning.evidence import Sample
 
 GROUPS = ("remaining", "spanned")
@@ -55,9 +56,9 @@ def prepare_study(
     benchmark: Input | Sequence[Input] | None,
     end: str | None,
 ) -> Study:
-    """From the scan's own returns, continued with later months if `zoo` and `benchmark` have any."""
+    """From the scan's own returns, continued with the later months of `zoo` and `benchmark`."""
     require(
-        (zoo is None) == (not benchmark),
+        (zoo is None) == (benchmark is None),
         "--zoo and --benchmark go together: both must give the months after the scan's.",
     )
     require(
@@ -69,18 +70,17 @@ def prepare_study(
     prior, scan_last = Sample.split(len(factors.values), scan.settings["train_share"]), factors.last
     inputs: tuple[Provenance, ...] = ()
     if zoo is not None:
-        later_factors = read_benchmark(benchmark, factors.names)
-        later_series = read_zoo(zoo, later_factors.risk_free)
+        later_series, later_factors = read_both(zoo, benchmark, factors.names)
         last = _last_month(later_series, later_factors, scan_last, end)
         factors, series = (
             _continued(factors, later_factors, last),
             _continued(series, later_series, last),
         )
-        _check_complete(factors, later_factors.label)
+        gaps = "; ".join(f"{name} has {gap}" for name, gap in describe_gaps(factors).items())
+        require(not gaps, f"{later_factors.label}: {gaps}. Fill it in, or give an earlier --end.")
         rate, inputs = later_factors.risk_free or rate, later_series.inputs + later_factors.inputs
 
-    is_complete = np.isfinite(series.values).all(axis=0)
-    complete = {name for name, whole in zip(series.names, is_complete, strict=True) if whole}
+    complete = set(series.names) - set(describe_gaps(series))
     groups, left_out = {}, []
     for group in GROUPS:
         names = anomalies.filter(status=group)["name"].to_list()
@@ -118,11 +118,3 @@ def _continued(saved: Returns, later: Returns, last: int) -> Returns:
     new = later.select(shared).window(saved.last + 1, last)
     longer.values[len(saved.values) :, columns] = new.values
     return longer
-
-
-def _check_complete(factors: Returns, label: str) -> None:
-    for row, column in np.argwhere(~np.isfinite(factors.values))[:1]:
-        raise InputError(
-            f"{label} has no {factors.names[column]} for {format_month(factors.first + row)}. "
-            "Fill it in, or give an earlier --end.",
-        )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 COLOURS = {**style.STATUS, "zoo": style.GREEN, "benchmark": style.BLACK, "unpublished": "white"}
 # Beyond this many rows, names would overlap or the figure would outgrow a page.
 MOST_NAMED = 250
+_MONTHLY_SD = 10 / 12**0.5
 _STATUSES = ("remaining", "spanned", "untested", "unpublished")
 _TITLES = {"equal": "Equal weights", "tangency": "Tangency, with the benchmark"}
 
@@ -23,9 +24,10 @@ def cumulative_returns(returns: pl.DataFrame, figure: "Figure") -> None:
     for axes, ((weighting,), part) in zip(figure.subplots(1, 2), parts.items(), strict=True):
         for (portfolio,), own in part.partition_by("portfolio", as_dict=True).items():
             months = own["month"].str.to_date("%Y-%m").to_numpy()
-            total = own["excess_return"].cum_sum().to_numpy()
+            earned = pl.col("excess_return")
+            total = own.select((earned / earned.std() * _MONTHLY_SD).cum_sum()).to_numpy()[:, 0]
             axes.plot(months, total, color=COLOURS[portfolio], label=portfolio)
-        axes.set(title=_TITLES[weighting], ylabel="Sum of monthly returns, %")
+        axes.set(title=_TITLES[weighting], ylabel="Sum of returns at 10% volatility, %")
         _few_dates(axes)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
@@ -84,7 +86,7 @@ def status_map(statuses: pl.DataFrame, figure: "Figure") -> None:
         interpolation="none",
         extent=(years[0] - 0.5, years[-1] + 0.5, rows.height - 0.5, -0.5),
     )
-    named = rows["name"] if rows.height <= MOST_NAMED else []
+    named = rows["name"].to_list() if rows.height <= MOST_NAMED else []
     axes.set_yticks(range(len(named)), named, fontsize=7)
     axes.locator_params(axis="x", integer=True)
     axes.tick_params(labeltop=True, length=0)

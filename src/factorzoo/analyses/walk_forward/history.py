@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factorzoo.analyses.scan.inputs import read_both
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import format_month, format_span, parse_month
+from factorzoo.data.months import format_month
 from factorzoo.data.returns import Returns
-from factorzoo.data.series import read_benchmark, read_zoo
 from factorzoo.data.sources import Input, Provenance
-from factorzoo.errors import InputError, listed, require
+from factorzoo.data.window import choose_window
+from factorzoo.errors import require
 from factorzoo.evaluation.rescans import Market
 from factorzoo.numerics.arrays import Floats
 
@@ -51,8 +52,7 @@ def read_history(
     start: str | None,
     end: str | None,
 ) -> History:
-    known_factors = read_benchmark(benchmark, factors)
-    series = read_zoo(zoo, known_factors.risk_free)
+    series, known_factors = read_both(zoo, benchmark, factors)
     details = read_catalog(catalog, zoo)
     details.check_covers(series.names)
     first, last = _window(series, known_factors, start, end)
@@ -81,19 +81,6 @@ def _window(zoo: Returns, factors: Returns, start: str | None, end: str | None) 
         factors.months[np.isfinite(factors.values).all(axis=1)],
     )
     require(months.size, f"{zoo.label} and {factors.label} share no month. Check their dates.")
-    first = int(months[0]) if start is None else parse_month(start, "--start", year_means=1)
-    last = int(months[-1]) if end is None else parse_month(end, "--end")
-    require(
-        months[0] <= first <= last <= months[-1],
-        f"The window {format_span(first, last)} must run forwards and lie within the months that "
-        f"{zoo.label} and {factors.label} share, {format_span(months[0], months[-1])}. "
-        "Change --start or --end.",
-    )
-    rows, columns = np.nonzero(np.isnan(factors.window(first, last).values))
-    if rows.size:
-        raise InputError(
-            f"{factors.label} has no {factors.names[columns[0]]} for "
-            f"{listed(map(format_month, first + rows[columns == columns[0]]), 3)}. A benchmark "
-            "must be complete: fill it in, or change --start or --end."
-        )
-    return first, last
+    # With both ends given, the choice does not depend on which series turn out to be complete.
+    earliest, latest = format_month(months[0]), format_month(months[-1])
+    return choose_window(zoo, factors, start or earliest, end or latest)

@@ -114,7 +114,8 @@ def _returns_section(result: WalkForwardResult, performance: TableView) -> Secti
             "Each December's scan sorts the anomalies, and the weights then stay fixed for twelve "
             "months. “Equal” weights a group's anomalies, or the benchmark's factors, equally. "
             "“Tangency” mixes the benchmark's factors with that equally weighted group, as the "
-            "posterior at the time of the scan advised. The zoo is every tested anomaly.",
+            "posterior at the time of the scan advised; those mixes differ in risk, so compare "
+            "their Sharpe ratios. The zoo is every tested anomaly.",
             performance,
             TableView(
                 "differences",
@@ -124,7 +125,8 @@ def _returns_section(result: WalkForwardResult, performance: TableView) -> Secti
             ),
             Chart(
                 "cumulative_returns",
-                "Returns summed over time, all out of sample. A line breaks where a group is empty.",
+                "Monthly returns summed over time, each scaled in hindsight to 10% volatility a "
+                "year. A line breaks where a group is empty.",
                 partial(figures.cumulative_returns, result.returns),
             ),
         ],
@@ -168,10 +170,10 @@ def _stability(result: WalkForwardResult) -> list[Section]:
     counts = grid.pivot("train_share", index="q", values="remaining")
     theme = {"theme": Column("Theme")} if result.stability["theme"].count() else {}
     blocks: list[Block] = [
-        f"The last scan was repeated {settings['bootstraps']:,} times on months resampled in blocks "
-        f"of {settings['block_months']}, and with {grid.height} pairs of q and training share. An "
-        "anomaly near 0% or 100% has a firm status; one in between owes its status to this sample "
-        "or to these settings.",
+        f"The last scan was repeated {settings['bootstraps']:,} times on months resampled in "
+        f"blocks of {settings['block_months']}, and with {grid.height} pairs of q and training "
+        "share. An anomaly near 0% or 100% has a firm status; one in between owes its status to "
+        "this sample or to these settings.",
         Chart(
             "stability",
             "The share of repeated scans that remove each anomaly.",

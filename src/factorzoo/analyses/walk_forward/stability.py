@@ -56,10 +56,10 @@ class Variations:
         require(count >= 1, f"--bootstraps must be at least 1, not {count}.")
         require(block >= 1, f"--block-months must be at least 1, not {block}.")
         require(seed >= 0, f"--seed must be 0 or more, not {seed}.")
-        qs = Q_GRID if q_grid is None else _shares(q_grid, "--q-grid")
-        shares = TRAIN_SHARE_GRID
-        if train_share_grid is not None:
-            shares = _shares(train_share_grid, "--train-share-grid")
+        qs = _shares(Q_GRID if q_grid is None else q_grid, "--q-grid")
+        shares = _shares(
+            TRAIN_SHARE_GRID if train_share_grid is None else train_share_grid, "--train-share-grid"
+        )
         return cls(count, block, qs, shares, seed)
 
 

@@ -85,7 +85,7 @@ def gaps_in_holdings(history: History, years: Sequence[Year]) -> dict[str, int]:
     for year in years:
         held = history.market.zoo[np.ix_(year.months_held(history), year.job.columns)]
         counts[year.job.columns] += np.isnan(held).sum(axis=0)
-    return {history.market.names[at]: int(counts[at]) for at in np.flatnonzero(counts)}
+    return {history.market.names[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
 
 
 def performance_tables(
@@ -100,14 +100,14 @@ def performance_tables(
     own, gaps = [], []
     for (weighting, portfolio), earned in series.items():
         figures = performance(earned, factors, nw_lags)
-        if portfolio == "benchmark":
+        if (weighting, portfolio) == ("equal", "benchmark"):  # It is its own regressors.
             figures = figures._replace(alpha=np.nan, alpha_se=np.nan)
         own.append((weighting, portfolio, *figures))
         if portfolio != "remaining":
             gap = performance(series[weighting, "remaining"], factors, nw_lags, against=earned)
             gaps.append((weighting, portfolio, *gap))
 
-    def table(rows: list[tuple[object, ...]], label: str) -> pl.DataFrame:
+    def table(rows: Sequence[tuple[object, ...]], label: str) -> pl.DataFrame:
         names = ["weighting", label, *Performance._fields]
         return pl.DataFrame(rows, names, orient="row").fill_nan(None)
 
