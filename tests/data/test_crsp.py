@@ -62,7 +62,7 @@ def test_repeated_rows_collapse_if_they_agree(read):
     extract = read(LEGACY + row + "2,20000131,10,1,5,0.1,1,1,,\n" + row)
     assert extract.frame.height == 2
     assert extract.left_out == {"repeats of another row": 1}
-    with pytest.raises(InputError, match="msf.csv.*permno 1 and date 2000-01-31 disagree in ret"):
+    with pytest.raises(InputError, match=r"msf\.csv.*permno 1 and date 2000-01-31 disagree in ret"):
         read(LEGACY + row + row.replace("0.1", "0.2"))
 
 
@@ -89,6 +89,7 @@ def test_what_cannot_be_checked_is_said(read):
         (LEGACY + "1,20000131,10,1,5,inf,1,1,,\n", "column RET"),
         (LEGACY + "1,20001331,10,1,5,0,1,1,,\n", "column date"),
         (LEGACY + ",20000131,10,1,5,0,1,1,,\n", "without a permno"),
+        (LEGACY + "1e30,20000131,10,1,5,0,1,1,,\n", "is no permno"),
     ],
 )
 def test_bad_files_are_refused_by_name(read, text, message):

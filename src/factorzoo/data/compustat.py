@@ -10,6 +10,7 @@ from factorzoo.data.extracts import (
     find_columns,
     keep_rows,
     open_extract,
+    permnos,
     require_filled,
     typed_batches,
 )
@@ -75,10 +76,11 @@ def read_links(given: Input) -> Extract:
     rows = pl.concat(typed_batches(table, columns, dates=dates, text=text))
     primary = pl.col("linkprim") == "P" if "linkprim" in columns else pl.lit(True)
     rows, left_out = keep_rows(rows.with_columns(primary=primary), LINK_FILTERS)
-    links = rows.drop_nulls(["gvkey", "lpermno"]).select(
+    links = rows.drop_nulls(["gvkey", "lpermno"])
+    links = links.select(
         _GVKEY,
         "primary",
-        permno=pl.col("lpermno").cast(pl.Int64),
+        permno=permnos(table.label, links["lpermno"]),
         first=month_of(pl.col("linkdt")),
         last=month_of(pl.col("linkenddt") + pl.duration(days=_DAYS_TO_NEXT_MONTH)) - 1,
     )

@@ -13,6 +13,7 @@ from factorzoo.data.extracts import (
     collapse_repeats,
     find_columns,
     open_extract,
+    permnos,
     require_filled,
     typed_batches,
 )
@@ -166,7 +167,7 @@ def _in_common_units(label: str, rows: pl.DataFrame, volume_unit: int) -> pl.Dat
     require_filled(label, rows, ["permno", "date"])
     volume = pl.col("volume")
     cleaned = {
-        "permno": pl.col("permno").cast(pl.Int64),
+        "permno": pl.lit(permnos(label, rows["permno"])),
         "price": _positive(pl.col("price").abs()),
         "shares": _positive(pl.col("shares")) / 1e3,
         "volume": pl.when(volume >= 0).then(volume * volume_unit / 1e6),

@@ -83,6 +83,14 @@ def require_filled(label: str, frame: pl.DataFrame, keys: Sequence[str]) -> None
         )
 
 
+def permnos(label: str, numbers: pl.Series) -> pl.Series:
+    """CRSP's stock identifiers as integers."""
+    wrong = numbers.filter(~numbers.is_between(0, 1e12) | (numbers != numbers.floor()))
+    if len(wrong):
+        raise InputError(f"{label}: {wrong[0]:g} is no permno. Check the column of identifiers.")
+    return numbers.cast(pl.Int64)
+
+
 def keep_rows(
     frame: pl.DataFrame, allowed: Mapping[str, Sequence[str]]
 ) -> tuple[pl.DataFrame, dict[str, int]]:

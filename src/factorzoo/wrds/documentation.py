@@ -29,7 +29,7 @@ cover that source's sample filters, its timing, or its stand-ins for blank items
 Asset Pricing. | {{}} |
 | {GHZ} | Agrees with a public adaptation of the SAS program of Green, Hand and \
 Zhang (2017). | {{}} |
-| {READING} | Neither has it, or it differs from them. | {{}} |
+| {READING} | Not checked, or different from both. | {{}} |
 
 A value is missing where an input is missing, unless the definition says otherwise, and where a
 denominator is zero or negative. Nothing is winsorised. Windows and lags go by the calendar, and

@@ -32,7 +32,7 @@ class Reduction(ABC):
 
     @abstractmethod
     def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
-        """Take in a batch of stock-days, given each one's day and row. Negative rows are skipped."""
+        """Take in stock-days, given each one's row and day. Negative rows are skipped."""
 
     def _values(self, batch: pl.DataFrame) -> tuple[Floats, ...]:
         terms = batch.select(term.alias(str(i)) for i, term in enumerate(self.terms))
