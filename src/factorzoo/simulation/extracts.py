@@ -250,7 +250,7 @@ def _reports(
     assets = np.exp(rng.normal(5.5, 1.3, (n, 1)) + (0.06 + 0.1 * growth_scores).cumsum(axis=1))
 
     def item(name: str, share: float) -> pl.Series:
-        level = rng.lognormal(0, 0.3, n)[firm] * rng.lognormal(0, 0.15, size)
+        level = rng.lognormal(0, 0.3, (n,))[firm] * rng.lognormal(0, 0.15, size)
         if name in _CAN_BE_NEGATIVE:
             level *= rng.normal(1, 0.7, size)
         luck = rng.random(size)

@@ -42,7 +42,7 @@ def coverage(table: pl.DataFrame, figure: "Figure") -> None:
     axes.grid(False)
     _whole_years(axes)
     figure.colorbar(
-        image, location="top", label="Stock-months with a value, %", shrink=0.5, aspect=30, pad=0.01
+        image, location="top", label="Stock-months with a value, %", shrink=0.5, aspect=30, pad=0.03
     )
 
 
