@@ -125,7 +125,7 @@ def main():
     parser.add_argument("--scans", type=int, default=20, help="how many zoos are scanned too")
     parser.add_argument("--min-premium", type=float, default=0.1)
     options = parser.parse_args()
-    simulator, rng = Simulator(options.folder), np.random.default_rng(0)
+    simulator, rng = Simulator(options.folder), np.random.default_rng(2)
 
     print(
         "| Alphas | Share | Size, se | False negligible | False tradable | Right calls | Coverage "

@@ -62,7 +62,7 @@ def test_the_probability_agrees_with_the_interval(data, result):
 
 
 def test_the_base_rate_is_the_same_for_any_candidate(data, result):
-    weak, strong = (vet(data, candidate=data["candidate"] + more) for more in (-0.004, 0.006))
+    weak, strong = (vet(data, candidate=data["candidate"] + more) for more in (-0.004, 0.02))
     assert weak.base_rate == strong.base_rate == result.base_rate
     assert weak.p_tradable < 1 / 3 < 2 / 3 < result.base_rate < strong.p_tradable
     assert "extrapolates" in strong.notes[0]
@@ -157,6 +157,7 @@ def test_mining_lowers_the_verdict_and_raises_the_hurdles(data, result):
     assert result.p_tradable > few.p_tradable > 0.5 > 0.1 > many.p_tradable
     assert result.expected_return > few.expected_return > many.expected_return > 0
     assert (few.hurdles["passed"].all(), many.hurdles["passed"][1]) == (True, False)
+    assert "likely to be pure noise" in many.summary()
     row = result.sensitivity.filter(prior="best of 10", min_premium=0.1)
     assert row["p_tradable"].item() == pytest.approx(few.p_tradable)
 

@@ -17,6 +17,7 @@ def test_agrees_with_scipy():
     assert ours.sd[0] == pytest.approx(theirs.standard_deviation())
     assert ours.below(0.3)[0] == pytest.approx(theirs.cdf(0.3))
     assert ours.above(0.3)[0] == pytest.approx(theirs.ccdf(0.3))
+    assert ours.within(0.7)[0] == pytest.approx(theirs.cdf(-0.7, 0.7))
     assert ours.density(0.3)[0] == pytest.approx(theirs.pdf(0.3))
     assert np.ravel(ours.interval(0.9)) == pytest.approx(theirs.icdf(np.array([0.05, 0.95])))
 
@@ -35,6 +36,7 @@ def test_a_point_mass_holds_the_quantiles_that_fall_in_it():
     low, high = Mixture.of([0.8, 0.2], [0, 10], [0, 1]).interval(0.9)
     assert (low[0], high[0]) == (0, pytest.approx(10 + stats.norm.ppf(0.75)))
     assert Mixture.of(1.0, 0.0, 0.0).quantile(0.05)[0] == 0
+    assert np.ravel(Mixture.of([0.99, 0.01], [0, 10], [0, 1]).interval(0.9)).tolist() == [0, 0.1]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

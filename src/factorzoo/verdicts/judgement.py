@@ -8,14 +8,13 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.spanning.selection import select_efdr
 from factorzoo.verdicts.dependence import effective_count
 from factorzoo.verdicts.mixture import Mixture
-from factorzoo.verdicts.shrinkage import Themes, ZooPrior
+from factorzoo.verdicts.shrinkage import Themes, learned_beliefs
 
-# Estimates near 0 cannot tell an alpha just inside the threshold from one just outside. So in the
-# false share of "negligible", only alphas below this part of the threshold count as right.
-_SAFE_PART = 0.75
-# Shared luck can pass for a cluster of alphas. So the false share of "tradable" is taken under a
-# prior that is pushed toward small alphas, by this much over √(effective count).
-_DOUBT = 0.6
+# Data cannot tell an alpha just inside the threshold from one just outside, so the false shares
+# count only alphas that are clear of it, by these factors, as right.
+_SAFELY_SMALL, _SAFELY_LARGE = 0.75, 1.1
+# Shared luck can pass for a cluster of true alphas of up to about this many standard errors.
+_SHARED_LUCK = 1.25
 
 
 @dataclass(frozen=True)
@@ -53,32 +52,23 @@ def judge(
         q: The largest expected false share of each verdict.
     """
     months = np.isfinite(residuals).sum(axis=0)
-    zoo = ZooPrior(alpha, se, months, effective_count(residuals), _grouped(residuals, themes))
-    weights = zoo.weights()
-    posterior = zoo.posterior(weights)
-    small = posterior.components_within(min_premium)
-    p = _chance(posterior, small)
-
-    safely_small = _chance(posterior, posterior.components_within(_SAFE_PART * min_premium))
-    small_before = zoo.components.components_within(min_premium).mean(axis=0)
-    doubting = zoo.posterior(zoo.weights(-_DOUBT / np.sqrt(zoo.effective) * small_before))
+    effective = effective_count(residuals)
+    prior, posterior = learned_beliefs(alpha, se, months, effective, _grouped(residuals, themes))
+    p = posterior.within(min_premium)
+    safely_large = np.maximum(_SAFELY_LARGE * min_premium, _SHARED_LUCK * se)
     return Judgement(
-        prior=Mixture(weights, zoo.components.means, zoo.components.sds),
+        prior=prior,
         posterior=posterior,
         p_negligible=p,
-        negligible=_select(1 - p, 1 - safely_small, q),
-        tradable=_select(p, _chance(doubting, small), q),
-        effective_count=zoo.effective,
+        negligible=_select(1 - p, 1 - posterior.within(_SAFELY_SMALL * min_premium), q),
+        tradable=_select(p, posterior.within(safely_large), q),
+        effective_count=effective,
     )
-
-
-def _chance(belief: Mixture, by_component: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", belief.weights, by_component).clip(0, 1))
 
 
 def _select(p_wrong: Floats, cautious: Floats, q: float) -> Bools:
     selected = p_wrong < 0.5
-    selected[selected] = select_efdr(np.maximum(p_wrong, cautious)[selected], q)
+    selected[selected] = select_efdr(cautious[selected], q)
     return selected
 
 

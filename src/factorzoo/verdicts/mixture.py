@@ -53,9 +53,9 @@ class Mixture:
         heights = np.exp(-0.5 * self._scores(value) ** 2) / np.where(self.sds > 0, self.sds, np.inf)
         return np.asarray(self._average(heights) / _ROOT_TWO_PI)
 
-    def components_within(self, limit: ArrayLike) -> Floats:
-        """Each component's probability of lying between −limit and limit."""
-        return np.asarray(ndtr(self._scores(limit)) - ndtr(self._scores(np.negative(limit))))
+    def within(self, limit: ArrayLike) -> Floats:
+        """The probability of lying between −limit and limit."""
+        return np.maximum(self.below(limit) - self.below(np.negative(limit)), 0)
 
     def blurred(self, se: float) -> "Mixture":
         """The distribution of a measurement with this standard error."""
@@ -77,8 +77,9 @@ class Mixture:
         return Mixture.of(weights, means, np.sqrt(gain) * _column(se))
 
     def interval(self, level: float) -> tuple[Floats, Floats]:
-        """The equal-tailed interval that holds this much probability."""
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+        """The equal-tailed interval, stretched to the mean where a point mass leaves that out."""
+        low, high = self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+        return np.minimum(low, self.mean), np.maximum(high, self.mean)
 
     def quantile(self, probability: float) -> Floats:
         """By Newton's method on all rows at once, bisecting where a step leaves the bracket."""

@@ -31,8 +31,10 @@ class Themes:
     effective: Floats
 
 
-class ZooPrior:
-    """Fits the prior's weights to estimates with known standard errors.
+def learned_beliefs(
+    alpha: Floats, se: Floats, months: Ints, effective: float, themes: Themes | None
+) -> tuple[Mixture, Mixture]:
+    """Each alpha's prior and posterior.
 
     Args:
         alpha: The estimates.
@@ -41,55 +43,45 @@ class ZooPrior:
         effective: How many independent estimates the zoo is worth.
         themes: Groups that each get a prior of their own, pooled toward the zoo's.
     """
+    noise = 1 / np.sqrt(months)
+    ratio, unit = alpha / se * noise, float(np.median(noise))
+    grid = _broad_prior(ratio, unit, effective)
+    weights = _zoo_weights(grid, ratio, noise, unit, effective)
+    if themes is not None:
+        weights = _theme_weights(weights, from_logs(grid.log_likelihoods(ratio, noise)), themes)
+    volatility = (se / noise)[:, None]
+    prior = Mixture.of(weights, grid.means * volatility, grid.sds * volatility)
+    return prior, prior.given(alpha, se)
 
-    def __init__(
-        self, alpha: Floats, se: Floats, months: Ints, effective: float, themes: Themes | None
-    ) -> None:
-        self.effective, self._themes = effective, themes
-        noise = 1 / np.sqrt(months)
-        volatility = (se / noise)[:, None]
-        ratio, unit = alpha / se * noise, float(np.median(noise))
-        grid = _broad_prior(ratio, unit, effective)
-        self._broad = grid.weights[0]
-        self._likelihoods = from_logs(grid.log_likelihoods(ratio, noise))
-        self.components = Mixture.of(self._broad, grid.means * volatility, grid.sds * volatility)
-        self._updated = self.components.given(alpha, se)
 
-        # Close estimates share one row, so a large zoo costs no more rounds than a small one.
-        cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
-        cells, counts = np.unique(cells, return_counts=True)
-        self._shares = counts / len(ratio)
-        self._cells = from_logs(
-            grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit)
-        )
+def _zoo_weights(
+    grid: Mixture, ratio: Floats, noise: Floats, unit: float, effective: float
+) -> Floats:
+    # Close estimates share one row, so that a round costs little even in a large zoo.
+    cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
+    cells, counts = np.unique(cells, return_counts=True)
+    likelihoods = from_logs(
+        grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit)
+    )
+    weights: Floats = grid.weights[0]
+    for _ in range(_ZOO_ROUNDS):
+        claimed = weights * ((counts / (likelihoods @ weights)) @ likelihoods) / len(ratio)
+        weights = normalised(claimed + grid.weights[0] / effective)
+    return weights
 
-    def weights(self, penalty: Floats | float = 0.0) -> Floats:
-        """Each anomaly's prior weights. `penalty` charges each component for its mass."""
-        zoo = self._broad
-        for _ in range(_ZOO_ROUNDS):
-            claimed = zoo * ((self._shares / (self._cells @ zoo)) @ self._cells)
-            zoo = normalised((claimed + self._broad / self.effective) * np.exp(-penalty))
-        weights = np.broadcast_to(zoo, self._likelihoods.shape)
-        if self._themes is None:
-            return weights
 
-        codes = self._themes.codes
-        sizes = np.bincount(codes)
-        worth = (self._themes.effective / sizes)[codes, None]
-        order, starts = np.argsort(codes), np.cumsum(sizes) - sizes
-        charged = self._likelihoods * np.exp(-penalty)
-        for _ in range(_THEME_ROUNDS):
-            claims = normalised(weights * charged)
-            # Without its own claim, an anomaly alone in its theme gets the zoo's prior.
-            peers = np.maximum(np.add.reduceat(claims[order], starts)[codes] - claims, 0)
-            weights = worth * peers + _ZOO_WEIGHT * zoo
-        return normalised(weights)
-
-    def posterior(self, weights: Floats) -> Mixture:
-        """What to believe about each alpha, under these prior weights."""
-        return Mixture(
-            normalised(weights * self._likelihoods), self._updated.means, self._updated.sds
-        )
+def _theme_weights(zoo: Floats, likelihoods: Floats, themes: Themes) -> Floats:
+    """A row of weights per anomaly, from its theme's other members and the zoo."""
+    codes, sizes = themes.codes, np.bincount(themes.codes)
+    worth = (themes.effective / sizes)[codes, None]
+    order, starts = np.argsort(codes), np.cumsum(sizes) - sizes
+    weights = zoo
+    for _ in range(_THEME_ROUNDS):
+        claims = normalised(weights * likelihoods)
+        # Without its own claim, an anomaly alone in its theme gets the zoo's prior.
+        peers = np.maximum(np.add.reduceat(claims[order], starts)[codes] - claims, 0)
+        weights = worth * peers + _ZOO_WEIGHT * zoo
+    return normalised(weights)
 
 
 def _broad_prior(ratio: Floats, unit: float, effective: float) -> Mixture:

@@ -53,7 +53,8 @@ def forerunners(result: "VetResult", figure: "Figure") -> None:
     table = result.forerunners.gather_every(result.forerunners.height // _MOST_POINTS + 1)
     axes = figure.subplots()
     # Precise records weigh more in the fit, so they are drawn larger.
-    precision = (table["se_after"].median() / table["se_after"]).to_numpy() ** 2
+    se = table["se_after"].to_numpy()
+    precision = (np.median(se) / se) ** 2
     after = table["mean_after"].to_numpy()
     lower, upper = np.quantile(after, [0.25, 0.75])
     shown = after.clip(lower - 4 * (upper - lower), upper + 4 * (upper - lower))

@@ -57,9 +57,9 @@ def unused(
     if given is None or used is None:
         return []
     later = int(np.isfinite(given.values[given.months > as_of]).sum())
-    causes = [(*cause.split(": ", 1), count) for cause, count in (unsorted or {}).items()]
+    causes = [(cause.partition(": "), count) for cause, count in (unsorted or {}).items()]
     return [
-        *((f"panel's {item}", count, reason) for item, reason, count in causes),
+        *((f"panel's {item}", count, reason) for (item, _, reason), count in causes),
         ("candidate's months", later, f"after {format_month(as_of)}"),
         ("candidate's months", int(np.isnan(used.values).sum()), "no return; left as gaps"),
     ]

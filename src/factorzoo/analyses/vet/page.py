@@ -62,12 +62,15 @@ def _finding(result: "VetResult") -> str:
 
 
 def _facts(result: "VetResult") -> list[Fact]:
+    doubt = f"{INTERVAL:.0%} interval {_range(result.interval)}"
+    if result.model["p_noise"] >= INTERVAL:
+        doubt = f"{_chance(result.model['p_noise'])} likely to be pure noise"
     facts = [
         Fact("Base rate", _chance(result.base_rate), "chance that a published signal is tradable"),
         Fact(
             "Expected return",
             f"{_number(result.expected_return)}% a month",
-            f"{INTERVAL:.0%} interval {_range(result.interval)}",
+            doubt,
         ),
         Fact(
             "Probability tradable",
@@ -94,6 +97,11 @@ def _caveats(result: "VetResult") -> list[str]:
         caveats.append(
             f"The benchmark probably explains its past returns ({_chance(result.p_spanned)}), so "
             "it may add nothing to those factors."
+        )
+    if "portfolio" in settings:
+        caveats.append(
+            f"Stocks were sorted into {settings['portfolio']} each month, high minus low, "
+            f"weighted {'by ' + settings['weight'] if settings['weight'] else 'equally'}."
         )
     if settings["direction"] < 0:
         caveats.append("The claim is of negative returns, so every return here is reversed.")
@@ -147,7 +155,8 @@ def _forecast(result: "VetResult") -> Section:
             if later
             else None,
             f"Of the {model['tried']:,} signals tried, {100 * model['genuine_share']:.3g}% are "
-            "taken to be like published ones, and the rest to be noise with a true mean of 0."
+            "taken to be like published ones, and the rest to be noise with a true mean of 0. "
+            f"The chance that this one is noise is {_chance(model['p_noise'])}."
             if model["tried"] > 1
             else None,
             Chart(

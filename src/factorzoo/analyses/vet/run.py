@@ -210,6 +210,7 @@ def vet(
             "spread": float(decay.weights @ decay.spreads),
             "tried": search.tried,
             "genuine_share": search.share,
+            "p_noise": float(belief.weights[belief.sds == 0].sum()),
         },
         notes=notes.warnings(outlook, series, known, release, now)
         + (panel_notes if unsorted is not None else ()),
