@@ -92,6 +92,11 @@ def test_pure_noise_has_a_long_run_base_rate_near_zero():
     assert "publication bias is not removed" in " ".join(found.summary().split())
 
 
+def test_a_series_that_dominates_the_long_run_rate_is_named():
+    zoo = noise_zoo(series=30).with_columns(pl.col("s007") + 0.03)
+    assert any("comes from s007." in caveat for caveat in base_rate(zoo).page().caveats)
+
+
 @pytest.mark.parametrize(
     "options", [{}, {"estimator": "cv"}, {"portfolio": "30/30", "weight": "cap"}]
 )
@@ -134,7 +139,8 @@ def test_next_month_is_what_a_later_run_holds(result):
                 {"threshold": 2}, {"scale": 3.5}, {"absolute": True}, {"cap": 2}, {"order": 1},
                 {"window": 36}, {"estimator": "constrained"}, {"estimator": "cv"}, {"rank": True},
                 {"winsorize": 0.05}, {"portfolio": "deciles"}, {"weight": "cap"}, {"signed": True},
-                {"unadjusted_price": "price"}, {"start": "2003"}, {"end": "2005"}, {"min_stocks": 75},
+                {"unadjusted_price": "price"}, {"start": "2003"}, {"end": "2005"},
+                {"min_stocks": 75},
             )
         ),
         ({"cap": math.inf}, "slopes"),
@@ -160,7 +166,7 @@ def test_each_option_changes_something(result, options, table):
         ({"start": "2030-01"}, "after the data"),
         ({"timing": "weekly"}, "--timing cannot be"),
         ({"timing": None, "id": "id"}, "needs --timing"),
-        ({"timing": None}, "--timing"),
+        ({"timing": None, "panel": PANEL.rename({"id": "permno"})}, "--timing"),
         ({"standard_errors": PANEL}, "its own errors"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

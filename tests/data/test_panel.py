@@ -148,7 +148,9 @@ def test_repeats_that_disagree_are_refused(frame, column):
         slopes(pl.concat([frame, other]))
 
 
-def test_crsp_codes_and_infinities_are_missing(frame, tmp_path):
+@pytest.mark.parametrize("bytes_in_memory", [0, 10**9])
+def test_crsp_codes_and_infinities_are_missing(frame, tmp_path, monkeypatch, bytes_in_memory):
+    monkeypatch.setattr(panel_columns, "_TEXT_BYTES_IN_MEMORY", bytes_in_memory)
     row = pl.int_range(pl.len())
     codes = pl.when(row < 9).then(pl.lit("C")).when(row < 18).then(pl.lit("-66.0"))
     frame.with_columns(
@@ -199,6 +201,22 @@ def test_jkp_flags_filter_rows_and_are_no_predictors(frame):
     assert panel.columns_left_out["in the catalog, but not in the panel"] == ["absent"]
     with pytest.raises(InputError, match="needs --timing lead"):
         opened(jkp, returns="ret_exc_lead1m")
+
+
+def test_jkp_lead_returns_are_found_by_name(frame):
+    later = frame.select("id", LAST_MONTH, ret_exc_lead1m="ret")
+    jkp = frame.join(later, on=["id", "month"]).rename({"month": "eom", "ret": "ret_exc"})
+    assert_same(slopes(jkp, timing="lead"), slopes(frame))
+
+
+def test_lagged_layouts_leave_out_industry_codes_and_the_same_months_price(frame, tmp_path):
+    day = pl.col("month").dt.month_end().dt.strftime("%Y%m%d")
+    lagged = as_lagged(frame, "a").select("a", "prc", permno="id", DATE=day, sic2="b")
+    lagged.write_csv(tmp_path / "datashare.csv")
+    returns = frame.select(PERMNO="id", date="month", RET="ret")
+    spec = {"timing": "lagged", "returns_file": returns}
+    assert list(opened(tmp_path / "datashare.csv", **spec).variables) == ["a"]
+    assert_same(slopes(tmp_path / "datashare.csv", **spec), slopes(frame))
 
 
 def test_columns_can_be_picked_renamed_and_dropped(frame):

@@ -65,7 +65,8 @@ def fit_months(
         x = values[rows]
         if share:
             side = _legs(x, share)
-            rows, x = rows[side != 0], side[side != 0] / 2
+            in_legs = np.flatnonzero(side != 0)
+            rows, x = rows[in_legs], side[in_legs] / 2
         else:
             x = _winsorized(x, recipe.winsorize) if recipe.winsorize else x
             x = _ranks(x) if recipe.rank else x

@@ -212,7 +212,7 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
         table, catalog, {stock, month}, roles, str(spec.timing)
     )
     flags = list(filter(None, map(table.find, panel_layout.JKP_FLAGS)))
-    flags = flags if len(flags) > 1 else []
+    flags = [] if flags == [table.find("common")] else flags  # Alone, it could mean anything.
     files = [Columns.open(table, stock, month, [*variables.values(), *roles, *flags])]
     if second:
         others = [second.column(name) for name in levels if not table.find(name)]

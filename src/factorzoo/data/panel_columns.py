@@ -15,6 +15,7 @@ from factorzoo.data.tables import Table
 from factorzoo.errors import require
 
 _TEXT_BYTES_IN_MEMORY = 300_000_000
+_NEEDS_CARE = float(np.finfo(np.float64).max)
 _INFINITY = r"(?i)^\s*[-+]?inf(inity)?\s*$"
 
 
@@ -42,9 +43,8 @@ class Columns:
                     frame = frame.collect().lazy()
                 else:
                     scratch = TemporaryDirectory(prefix="factorzoo-")
-                    copy = Path(scratch.name) / "columns.parquet"
-                    frame.sink_parquet(copy, compression="lz4", statistics=False)
-                    frame = pl.scan_parquet(copy, glob=False)
+                    numbers = set() if _is_european(table) else used - {stock, month}
+                    frame = _staged(frame, numbers, Path(scratch.name))
             table = replace(table, frame=frame)
         keys, _ = table.read_matrix([stock, month], [], keep_blank_rows=True)
         require(keys.height, f"{table.label} has no rows. Export it again.")
@@ -81,8 +81,7 @@ class Columns:
         table = self.table
         values = text.cast(pl.Float64, strict=False)
         unread = text.filter(values.is_null()).drop_nulls()
-        european = table.source.decimal == "comma" or table.separator == ";"
-        if not european and unread.is_in([*BLANKS, *codes]).all():
+        if not _is_european(table) and unread.is_in([*BLANKS, *codes]).all():
             return values
         cells = text.str.strip_chars()
         flags = cells.str.to_lowercase().replace_strict({"true": 1.0, "false": 0.0}, default=None)
@@ -91,6 +90,31 @@ class Columns:
         usual_mark = "." if table.separator == "," else None
         cells = cells.set(skipped.fill_null(False), None)
         return typed_numbers(cells, table.source, usual_mark, self.row_name).fill_null(special)
+
+
+def _is_european(table: Table) -> bool:
+    """Whether 1.234 may mean more than a thousand, so that the quick reading is unsafe."""
+    return table.source.decimal == "comma" or table.separator == ";"
+
+
+def _staged(text: pl.LazyFrame, numbers: set[str], folder: Path) -> pl.LazyFrame:
+    """A copy on disk, by column. `numbers` are parsed on the way, unless a cell needs care."""
+
+    def copied(frame: pl.LazyFrame, name: str) -> pl.LazyFrame:
+        frame.sink_parquet(folder / name, compression="uncompressed", statistics=False)
+        return pl.scan_parquet(folder / name, glob=False)
+
+    def parsed(name: str) -> pl.Expr:
+        cell = pl.col(name)
+        mark = pl.when(~cell.is_in(BLANKS)).then(_NEEDS_CARE)
+        return cell.cast(pl.Float64, strict=False).fill_null(mark)
+
+    quick = copied(text.with_columns(map(parsed, numbers)), "numbers.parquet")
+    again = [n for n in numbers if quick.select(pl.col(n).eq(_NEEDS_CARE).any()).collect().item()]
+    if not again:
+        return quick
+    careful = copied(text.select(again), "text.parquet")
+    return pl.concat([quick.drop(again), careful], how="horizontal")
 
 
 def pieces(

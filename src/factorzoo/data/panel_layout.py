@@ -29,7 +29,7 @@ _LABELS = {
     "iid", "ncusip", "isin", "sedol", "cik", "secid", "stockid", "firmid", "index", "year", "fyear",
     "day", "datadate", "rdq", "sic", "sic2", "sich", "siccd", "hsiccd", "naics", "gics", "ff12",
     "ff48", "ff49", "industry", "sector", "exchcd", "shrcd", "dlstcd", "crspshrcd", "crspexchcd",
-    "compexchg", "comptpci", "sourcecrsp", "bidask", "adjfct", "fx", "retlagdif", "rf",
+    "compexchg", "comptpci", "sourcecrsp", "adjfct", "fx", "retlagdif", "rf",
 }
 _OTHER_RETURNS = {*map(simplified, _RETURN_NAMES), "retx", "retlocal", "retadj", "dlret", "mthretx"}
 # fmt: on
@@ -175,6 +175,8 @@ def choose_variables(
     def cause(column: str) -> str | None:
         simple = simplified(column)
         if column in keys or simple in _LABELS or is_unnamed(column):
+            return "an identifier, a date or a flag"
+        if guessing and simple == "bidask" and table.find("obs_main"):
             return "an identifier, a date or a flag"
         if _FUTURE.search(column.lower()) and (guessing or "ret" in simple):
             return "named as a future value"

@@ -40,15 +40,23 @@ class PanelSlopes:
     warnings: tuple[str, ...]
 
 
+class _ByMonth(NamedTuple):
+    """The used rows month by month, with their returns and weights in that order."""
+
+    rows: Ints
+    bounds: Ints
+    returns: Floats
+    weights: Floats | None
+
+
 class _Job(NamedTuple):
-    """What all columns share. `order` lists the used rows month by month, if that is needed."""
+    """What all columns share. Plain slopes need no `by_month`."""
 
     panel: Panel
     sample: Sample
     recipe: Recipe
     min_stocks: int
-    order: Ints | None = None
-    bounds: Ints | None = None
+    by_month: _ByMonth | None
 
 
 def estimate_slopes(
@@ -62,9 +70,9 @@ def estimate_slopes(
     on_variable: Callable[[int, int], None] = lambda done, total: None,
 ) -> PanelSlopes:
     """Each variable's monthly slopes. A `fold_seed` adds the cross-validated shrinkage."""
-    job = _Job(panel, sample, recipe, min_stocks)
-    if recipe != Recipe() or sample.weights is not None or fold_seed is not None:
-        job = _by_month(job, fold_seed)
+    plain = recipe == Recipe() and sample.weights is None and fold_seed is None
+    by_month = None if plain else _by_month(sample, panel.keys.stock, fold_seed)
+    job = _Job(panel, sample, recipe, min_stocks, by_month)
     names = tuple(panel.variables)
     outcomes = []
     for outcome in workers.map(_estimate, job, names):
@@ -91,9 +99,7 @@ def estimate_slopes(
     )
 
 
-def _by_month(job: _Job, fold_seed: int | None) -> _Job:
-    sample = job.sample
-    stock = job.panel.keys.stock
+def _by_month(sample: Sample, stock: Ints, fold_seed: int | None) -> _ByMonth:
     bounds = np.append(0, np.bincount(sample.month, minlength=sample.months).cumsum())
     bounds = bounds[: sample.months + 1]
     order = np.argsort(sample.month * (stock.max() + 2) + stock)[: bounds[-1]]
@@ -102,7 +108,8 @@ def _by_month(job: _Job, fold_seed: int | None) -> _Job:
         for t in range(sample.months):
             rng = np.random.default_rng([fold_seed, sample.first + t])
             rng.shuffle(order[bounds[t] : bounds[t + 1]])
-    return job._replace(order=order, bounds=bounds)
+    weights = None if sample.weights is None else sample.weights[order]
+    return _ByMonth(order, bounds, sample.returns[order], weights)
 
 
 def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
@@ -112,16 +119,11 @@ def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     for rows, values, valid in pieces(column):
         sums.add(values, sample.month[rows], sample.returns[rows], valid)
     plain = sums.slopes(job.min_stocks)
-    if job.order is None or job.bounds is None:
+    if job.by_month is None:
         return plain, np.full(sample.months, np.nan)
-    fits = fit_months(
-        column.to_numpy()[job.order].astype(np.float64, copy=False),
-        sample.returns[job.order],
-        None if sample.weights is None else sample.weights[job.order],
-        job.bounds,
-        job.recipe,
-        job.min_stocks,
-    )
+    order, bounds, returns, weights = job.by_month
+    ordered = column.to_numpy().take(order).astype(np.float64, copy=False)
+    fits = fit_months(ordered, returns, weights, bounds, job.recipe, job.min_stocks)
     return replace(plain, slope=fits.slope, se=fits.se), fits.shrinkage
 
 

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+import polars as pl
+
 from factorzoo.analyses.base_rate import figures, views
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.baserate.long_run import MIN_MONTHS
+from factorzoo.baserate.variance import exceedance
 from factorzoo.report.page import Column, Fact, Page, Section
 
 _SIGNIFICANCE = 0.05
@@ -50,8 +54,6 @@ def _rate_sentences(result: BaseRateResult) -> list[str]:
             f"±{settings['min_premium']:g}% a month is {lasting['base_rate']:.0%} "
             f"(95% interval: {lasting['lower']:.0%} to {lasting['upper']:.0%})."
         )
-        if lasting["base_rate"] and not lasting["variance_lower"]:
-            sentences.append("The data also fit there being no lasting premia at all.")
     else:
         sentences.append(
             f"No variable has the {MIN_MONTHS} months in the zoo that a base rate needs."
@@ -113,6 +115,12 @@ def _caveats(result: BaseRateResult) -> list[str]:
             "No publication dates were given, so each variable counts from its first month and "
             "publication bias is not removed. Add them with --catalog."
         )
+    if result.long_run["base_rate"] and not result.long_run["variance_lower"]:
+        caveats.append(
+            "The long-run interval reaches 0: sampling error alone could spread mean returns this "
+            "widely. The estimate ignores whether they lie in the published direction."
+        )
+    caveats += _dominant_variables(result)
     if not _has_errors(result):
         caveats.append(
             "Long-short returns have no monthly standard errors, so the prior variance is an upper "
@@ -139,6 +147,25 @@ def _caveats(result: BaseRateResult) -> list[str]:
     if dropped:
         caveats.append(f"Variables left out for having no publication date: {dropped}.")
     return caveats
+
+
+def _dominant_variables(result: BaseRateResult) -> list[str]:
+    """Warn if one or two volatile series make up most of a large zoo's long-run variance."""
+    mean = result.settings["scale"] * pl.col("slope_mean")
+    parts = result.variables.select("name", part=mean**2 - pl.col("premium_se") ** 2).drop_nulls()
+    names, sizes = parts.sort("part", descending=True).get_columns()
+    if len(sizes) < _FEW_VARIABLES or not result.long_run["variance_lower"]:
+        return []
+    for count in (1, 2):
+        if sizes[:count].sum() > sizes[count:].sum():
+            rest = np.maximum(sizes[count:].to_numpy().mean(), 0.0)
+            rate = exceedance(rest, result.settings["min_premium"])
+            return [
+                f"Most of the long-run variance comes from {' and '.join(names[:count])}. "
+                f"The other variables give an sd of {rest**0.5:.2f}% a month and a long-run base "
+                f"rate of {rate:.0%}."
+            ]
+    return []
 
 
 def _monthly_section(result: BaseRateResult) -> Section:

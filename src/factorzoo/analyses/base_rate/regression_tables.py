@@ -33,10 +33,10 @@ _HOLDING_MODELS = (
 )
 _DIFFERENCES = {"4": (_ADJUSTED, _DISCARDED), "6": (_ONLY_ADJUSTED, _ONLY_CONSTANT)}
 
-_Fits = dict[str, tuple[Sequence[str], Regression | None]]
+_Fit = tuple[Sequence[str], Regression | None]
 
 
-def _table(fits: _Fits) -> pl.DataFrame:
+def _table(fits: Mapping[str, _Fit]) -> pl.DataFrame:
     rows = [
         {
             "model": model,
@@ -140,7 +140,7 @@ def _described(study: Study, columns: Mapping[str, Floats], months: Any) -> pl.D
 def alphas(study: Study, benchmark: Returns | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The factors' moments, and each strategy's net return alone and on the factors."""
     factors = _columns(study, benchmark, 100)
-    fits: _Fits = {}
+    fits: dict[str, _Fit] = {}
     for name, earnings in study.earnings.items():
         net = np.where(study.compared, earnings.net, np.nan)
         fits[name] = ([], serial(net, {}, study.settings.nw_lags))
