@@ -102,7 +102,8 @@ def time_slopes(path, **layout):
     ours = best_of(lambda: with_factorzoo(path))
     function = best_of(lambda: factorzoo.base_rate(path, timing="same-month", progress=False), 2)
     command = command_cost("base-rate", path, "--timing", "same-month").seconds
-    return [*rivals, ours, min(rivals) / ours, function, command]
+    hashing = best_of(open_table(path).provenance, 1)
+    return [*rivals, ours, min(rivals) / ours, hashing, function, command]
 
 
 def slopes(folder):
@@ -111,7 +112,8 @@ def slopes(folder):
         "shuffled, Zstandard": {"compression": "zstd"},
         "by month, Snappy": {"shuffled": False},
     }
-    header = ["Rows", "DuckDB", "Polars", "factorzoo", "Times faster", "base_rate()", "Command"]
+    header = ["Rows", "DuckDB", "Polars", "factorzoo", "Times faster"]
+    header += ["Our SHA-256 alone, one core", "base_rate()", "Command"]
     rows = ([name, *time_slopes(folder / "p.parquet", **how)] for name, how in layouts.items())
     title = "2 million rows × 100 to slopes, in seconds; the last two do the whole analysis"
     print_table(title, header, rows)
