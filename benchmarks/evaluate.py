@@ -7,12 +7,17 @@ N × N solve per set. It then calls `np.linalg` on stacks of sub-matrices. Both 
 thread, on simulated returns, and must agree before a time counts.
 """
 
-import sys
+import tempfile
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-from harness import best_of, print_table, process_cost
+import polars as pl
+from harness import FF6_OPTIONS, JKP, best_of, command_cost, print_table
 
+import factorzoo
+from factorzoo.data.returns import Returns
 from factorzoo.evaluation.posterior import Estimates, Posterior
 from factorzoo.evaluation.prediction import predict
 from factorzoo.evaluation.pricing import price, price_later
@@ -194,13 +199,18 @@ def numpy_recursive(benchmark, anomalies, collections, prior, months, _):
     return [in_batches(measure, members) for members in collections]
 
 
-def exhibits():
-    """Each exhibit's name, our function, the rival, and the arguments of all its calls."""
+def simulated():
+    """The benchmark, the remaining and the spanned anomalies, and the test assets."""
     random = np.random.default_rng(0)
     widths = [FACTORS, REMAINING, SPANNED, ASSETS]
     returns = random.normal(0.003, 0.02, (MONTHS, sum(widths)))
     returns += random.normal(0, 0.01, (MONTHS, 4)) @ random.normal(size=(4, sum(widths)))
-    benchmark, remaining, spanned, assets = np.split(returns, np.cumsum(widths)[:-1], axis=1)
+    return np.split(returns, np.cumsum(widths)[:-1], axis=1)
+
+
+def exhibits():
+    """Each exhibit's name, our function, the rival, and the arguments of all its calls."""
+    benchmark, remaining, spanned, assets = simulated()
 
     def sets(pool, size):
         return choose_sets(pool.shape[1], size, DRAWS if pool is spanned else 10**6, 0).members
@@ -230,6 +240,29 @@ def run(function, calls, threads=1):
         return [part for arguments in calls for part in function(*arguments, workers)]
 
 
+def whole_runs(folder):
+    """The cost of each command with its report, and of `evaluate` as a function."""
+    benchmark, remaining, spanned, assets = (
+        Returns(tuple(f"{kind}{at}" for at in range(part.shape[1])), 12 * 1985, part).to_frame()
+        for kind, part in zip("fxwp", simulated(), strict=True)
+    )
+    scan = factorzoo.scan(remaining.join(spanned, "month"), benchmark, max_size=1)
+    # The statuses are set here, so that the counts of sets are the paper's.
+    status = pl.col("name").str.head(1).replace({"x": "remaining", "w": "spanned"})
+    scan = replace(scan, anomalies=scan.anomalies.with_columns(status=status))
+    scan.save(folder / "scan")
+    assets.write_csv(folder / "assets.csv")
+    seconds = best_of(partial(factorzoo.evaluate, scan, test_assets=assets, progress=False))
+    yield "evaluate, the function, warm", seconds, "–"
+    options = "--test-assets", folder / "assets.csv", "--out", folder / "evaluation"
+    yield "evaluate", *command_cost("evaluate", folder / "scan", *options)
+    if JKP.exists():
+        walk = "walk-forward", JKP, *FF6_OPTIONS, "--start", "1985-01", "--out", folder / "walk"
+        walk += "--catalog", JKP.with_name("factor_details.xlsx")
+        yield "walk-forward on JKP", *command_cost(*walk)
+        yield "walk-forward on JKP, with --stability", *command_cost(*walk, "--stability")
+
+
 def main():
     rows = []
     for name, ours, rival, calls in exhibits():
@@ -241,13 +274,10 @@ def main():
         rows.append((name, rival_seconds, seconds, rival_seconds / seconds, threaded))
     header = "Exhibit", "Batched NumPy, s", "Ours, s", "Times faster", "Ours on all cores, s"
     print_table("Evaluation: 80,730 and 50,000 sets, 120 test assets, one thread", header, rows)
-    cost = process_cost(__file__, "--ours-only")
-    print_table("All of them in a new process, on all cores", ("Seconds", "Peak GB"), [cost])
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(whole_runs(Path(folder)))
+    print_table("Whole runs, on all cores", ("Run", "Seconds", "Peak GB"), rows)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--ours-only"]:
-        for _, function, _, every_call in exhibits():
-            run(function, every_call, threads=None)
-    else:
-        main()
+    main()

@@ -135,6 +135,14 @@ def test_samples_are_seeded_and_announced(scanned):
     assert not first.predictive.equals(evaluate(scanned, **options, seed=1).predictive)
 
 
+def test_a_very_large_group_is_sampled_and_counted(scanned, monkeypatch):
+    monkeypatch.setattr("factorzoo.analyses.evaluate.study.LARGEST_GROUP", 8)
+    result = evaluate(scanned, **QUICK)
+    assert result.sharpe.filter(panel="B", group="spanned")["combinations"].item() == 28
+    left_out = result.left_out.select("item", "count").rows()
+    assert left_out == [("spanned anomalies not drawn", len(scanned.spanned) - 8)]
+
+
 def test_more_assets_than_months_gets_the_numbers(scanned):
     wide = frame(reference.correlated_returns(2, 240, 130), [f"p{i}" for i in range(130)])
     result = evaluate(scanned, test_assets=wide, **QUICK)

@@ -80,7 +80,7 @@ def evaluate(
     first = next(iter(opened.values()))
     statuses = comparison.long_statuses(opened)
     anomalies = comparison.combined_anomalies(statuses)
-    study = prepare_study(first, anomalies, zoo, benchmark, end)
+    study = prepare_study(first, anomalies, zoo, benchmark, end, seed)
     assets = read_test_assets(test_assets, study)
 
     with open_workers(threads) as workers, progress_bar(progress) as report:

@@ -17,6 +17,8 @@ from factorzoo.errors import listed, require
 from factorzoo.spanning.evidence import Sample
 
 GROUPS = ("remaining", "spanned")
+# Time and memory grow with the square of a group, and figures are means over its sets anyway.
+LARGEST_GROUP = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,7 @@ def prepare_study(
     zoo: Input | Sequence[Input] | None,
     benchmark: Input | Sequence[Input] | None,
     end: str | None,
+    seed: int,
 ) -> Study:
     """From the scan's own returns, continued with the later months of `zoo` and `benchmark`."""
     require(
@@ -84,7 +87,11 @@ def prepare_study(
     groups, left_out = {}, []
     for group in GROUPS:
         names = anomalies.filter(status=group)["name"].to_list()
-        groups[group] = series.select([name for name in names if name in complete])
+        usable = [name for name in names if name in complete]
+        drawn = np.random.default_rng(seed).permutation(len(usable))[:LARGEST_GROUP]
+        groups[group] = series.select([usable[at] for at in np.sort(drawn)])
+        reason = f"A seeded sample of {LARGEST_GROUP:,} stands for this large group."
+        left_out.append((f"{group} anomalies not drawn", len(usable) - len(drawn), reason))
         broken = [name for name in names if name not in complete]
         reason = f"They lack a return after the scan's last month: {listed(broken, 200)}."
         left_out.append((f"{group} anomalies", len(broken), reason))
