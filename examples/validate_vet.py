@@ -4,7 +4,7 @@
 
 The folder holds osap/ and jkp/. For each anomaly, stand at the end of its publication year with
 its in-sample returns, and forecast its mean over the next ten years. Four simple rules do the same
-from the same forerunners. Everything is in % a month.
+from all of the forerunners' post-publication months. Everything is in % a month.
 """
 
 import argparse

@@ -94,6 +94,12 @@ def test_alphas_agree_with_statsmodels_and_the_scan(data, result):
     assert result.p_spanned == pytest.approx(1 - lfdr)
 
 
+def test_a_benchmark_factor_has_no_alpha(data):
+    result = vet(data, candidate=data["benchmark"][1])
+    assert result.alphas["alpha"].is_null().to_list() == [False, False, False, True, True]
+    assert "it has no alpha" in result.summary()
+
+
 def test_the_other_evidence_agrees_with_pandas(data, result):
     own, nearest = 100 * data["candidate"], result.neighbours.row(0, named=True)
     assert nearest["name"] == "a07"

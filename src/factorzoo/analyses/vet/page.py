@@ -98,6 +98,8 @@ def _caveats(result: "VetResult") -> list[str]:
             f"The benchmark probably explains its past returns ({_chance(result.p_spanned)}), so "
             "it may add nothing to those factors."
         )
+    if result.alphas["alpha"].has_nulls():
+        caveats.append("It is a combination of the benchmark's factors, so it has no alpha.")
     if "portfolio" in settings:
         caveats.append(
             f"Stocks were sorted into {settings['portfolio']} each month, high minus low, "
