@@ -39,13 +39,14 @@ def load(path: Folder) -> Result:
         "Restore it, or run the analysis again.",
     )
     stored = encoding.from_json(manifest)
-    return _result_class(manifest["command"])(
+    result = _result_class(manifest["command"])(
         settings=stored["settings"],
         inputs=tuple(Provenance(**record) for record in stored["inputs"]),
         window=stored["window"],
         **stored["values"],
         **{name: encoding.read_table(file, stored["tables"][name]) for name, file in files.items()},
     )
+    return result.reopened(root)
 
 
 def _result_class(command: str) -> type[Result]:

@@ -16,7 +16,7 @@ Benchmark = Annotated[
     list[str],
     Option(
         metavar="FILE",
-        help="Benchmark factors: a file, or capm, ff3, ff5, ff6, q5 or newb6. Repeat to join files.",
+        help="Benchmark factors: a file, or capm, ff3, ff5, ff6, q5 or newb6. Repeat to join.",
     ),
 ]
 Factors = Annotated[

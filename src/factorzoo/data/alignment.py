@@ -7,7 +7,7 @@ import polars as pl
 
 from factorzoo.data import limits
 from factorzoo.data.months import format_month, to_months
-from factorzoo.data.sources import Source
+from factorzoo.data.sources import LEFT_OUT, Source
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
 
@@ -78,5 +78,7 @@ def compound(daily: Floats, months: Ints, dates: pl.Series) -> tuple[Floats, lis
     for edge, days_short in zip((0, -1), short, strict=True):
         if days_short >= _EDGE_DAYS:
             monthly[edge] = np.nan
-            notes.append(f"Left out {format_month(months[edge])}: the days cover only part of it.")
+            notes.append(
+                f"{LEFT_OUT} {format_month(months[edge])}: the days cover only part of it."
+            )
     return monthly, notes

@@ -3,6 +3,9 @@
 import bz2
 import gzip
 import lzma
+import shutil
+import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -17,6 +20,14 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open
 _CHUNK = 1 << 24
 
 ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+
+
+class Scratch:
+    """A temporary folder that goes when the last table that uses it does."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="factorzoo-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 def is_archive(path: Path) -> bool:

@@ -137,7 +137,7 @@ def _read_rows(table: Table) -> pl.DataFrame:
 
 def _directions(rows: pl.DataFrame, label: str) -> pl.Series:
     cells = rows["direction"].str.normalize("NFKC").str.to_lowercase().str.replace("−", "-")
-    cells = cells.str.replace(r"[.,]0+$", "")
+    cells = cells.str.replace(r"([.,]0+)?(e\+?0+)?$", "")
     directions = cells.replace_strict(_DIRECTIONS, default=None, return_dtype=pl.Int32)
     wrong = rows.filter(directions.is_null() & ~cells.is_in(BLANKS))
     if wrong.height:

@@ -99,6 +99,7 @@ def jkp(location: str | None = None, weighting: str | None = None) -> Dataset:
 _FF3, _FF5 = _french("F-F_Research_Data_Factors"), _french("F-F_Research_Data_5_Factors_2x3")
 _Q5 = _file("global-q.org/uploads/1/2/2/6/122679606", "q5_factors_monthly_2024.csv", _GLOBAL_Q)
 _OSAP_URL = "https://drive.google.com/uc?export=download&id=1JyhcF5PRKHcputlioxlu5j5GyLo4JYyY"
+_OSAP_CODE = "raw.githubusercontent.com/OpenSourceAP/CrossSection/master"
 _PASTOR = "faculty.chicagobooth.edu/-/media/faculty/lubos-pastor/data"
 
 DATASETS = {
@@ -106,7 +107,7 @@ DATASETS = {
     "osap": Dataset(
         "Chen and Zimmermann's long-short returns",
         (RemoteFile("PredictorLSretWide.csv", _OSAP_URL, _OSAP),),
-        (_file("raw.githubusercontent.com/OpenSourceAP/CrossSection/master", "SignalDoc.csv", _OSAP),),
+        (_file(_OSAP_CODE, "SignalDoc.csv", _OSAP),),
     ),
     "capm": Dataset("The market", (replace(_FF3, columns="Mkt-RF"),)),
     "ff3": Dataset("Fama and French's three factors", (_FF3,)),
@@ -123,4 +124,4 @@ DATASETS = {
             _aqr("The-Devil-in-HMLs-Details", "HMLD"),
         ),
     ),
-}  # fmt: skip
+}

@@ -91,13 +91,19 @@ def _read_statistical(path: Path, source: Source) -> Any:
     return pd.read_sas(path, encoding=source.encoding or "utf-8")
 
 
+def _first_table(book: Any) -> str:
+    """The first sheet that is not a cover with a single column of text."""
+    sheets = (name for name in book.sheet_names if book.load_sheet(name, n_rows=1).width > 1)
+    return str(next(sheets, book.sheet_names[0]))
+
+
 def _read_workbook(path: Path, source: Source) -> Scanned:
     import fastexcel
 
     archives.check_workbook(path, source)
     try:
         book = fastexcel.read_excel(path)
-        sheet = source.sheet or book.sheet_names[0]
+        sheet = source.sheet or _first_table(book)
         require(
             sheet in book.sheet_names,
             f"{source.label} has no sheet {sheet!r}. Its sheets are {listed(book.sheet_names)}.",
@@ -110,7 +116,7 @@ def _read_workbook(path: Path, source: Source) -> Scanned:
             sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None
         ).to_polars()
     except fastexcel.FastExcelError as error:
-        raise InputError(f"{source.label} is not a readable workbook: {error}") from error
+        raise InputError(f"{source.label} is not a readable workbook. Save it again.") from error
     body.columns = column_names(rows[header], source.label)
     # Error cells such as #DIV/0! arrive empty, which the readers then report as gaps.
     return Scanned(body.lazy(), "\n".join(" ".join(row) for row in rows[:header]))

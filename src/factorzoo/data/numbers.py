@@ -16,6 +16,12 @@ _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
+class WordsError(InputError):
+    """A column holds words throughout, so it was never meant as numbers."""
+
+    column = ""
+
+
 def plain_numbers(text: pl.Series) -> Floats:
     """The quick reading: NaN for a blank, and infinity for a cell that needs `typed_numbers`."""
     values = text.cast(pl.Float64, strict=False)
@@ -56,10 +62,15 @@ def typed_numbers(
     wrong = (cells.is_not_null() & (values.is_null() | values.is_infinite() | misplaced)).arg_true()
     if len(wrong):
         others = f" ({len(wrong) - 1:,} more cells are like it)" if len(wrong) > 1 else ""
-        raise InputError(
+        message = (
             f"{where}, {row_name(wrong[0])}: {text[wrong[0]]!r} is not a number{others}. "
             "Correct the cell or leave it empty; if the column holds no data, remove it."
         )
+        if not cells.str.contains(r"^\W*\d|^#").any():
+            error = WordsError(message)
+            error.column = text.name
+            raise error
+        raise InputError(message)
     # A percent sign states its own unit. Under units=percent the reader rescales later.
     return values / 100 if percent.any() and source.units != "percent" else values
 

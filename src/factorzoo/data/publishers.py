@@ -16,6 +16,7 @@ _SERIES_NAMES = (
     "variable", "portfolio", "strategy", "acronym",
 )  # fmt: skip
 _RETURN_NAMES = ("ret", "return", "returns", "value", "lsret", "retls", "excessreturn", "r")
+_RISK_FREE = re.compile(r"(r_?f(ree)?|risk[\W_]*free|t[\W_]*bill)([\W_]*rate)?", re.I)
 _STOCK_NAMES = ("permno", "gvkey", "ticker", "cusip")
 OSAP_NAMES = (
     "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
@@ -47,7 +48,7 @@ class Layout:
 
 
 def is_risk_free(name: str) -> bool:
-    return bool(re.fullmatch(r"rf(ree|rate)?|riskfree(rate)?|tbill(rate)?", simplified(name)))
+    return bool(_RISK_FREE.fullmatch(name))
 
 
 def date_columns(table: Table) -> tuple[str, ...]:
@@ -73,7 +74,7 @@ def _plain(table: Table) -> Layout:
     parts = {table.find(part) for part in ("year", "month", "day")} if dates else set()
     rest = [name for name in table.columns if name not in dates and name not in parts]
     series, value = table.find(*_SERIES_NAMES), table.find(*_RETURN_NAMES)
-    stock = table.find(*_STOCK_NAMES)
+    stock = table.find(*_STOCK_NAMES) or (table.find("id") if len(rest) > 2 else None)
     require(
         not stock,
         f"{table.label} has a column {stock}, so it is a panel of stocks, not a table of "

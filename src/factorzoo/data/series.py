@@ -11,9 +11,10 @@ from factorzoo.data import alignment, units
 from factorzoo.data.downloads import resolve
 from factorzoo.data.headers import is_unnamed, match_name
 from factorzoo.data.months import format_month, format_months, parse_month
+from factorzoo.data.numbers import WordsError
 from factorzoo.data.publishers import Layout, is_risk_free, recognise
 from factorzoo.data.returns import Returns, join_returns
-from factorzoo.data.sources import Input, Source, as_sources, renaming, split_names
+from factorzoo.data.sources import LEFT_OUT, Input, Source, as_sources, renaming, split_names
 from factorzoo.data.tables import open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
@@ -29,6 +30,7 @@ class _Cells(NamedTuple):
     values: Floats
     series: Ints
     names: list[str]
+    notes: tuple[str, ...] = ()
 
 
 def read_zoo(zoo: Input | Sequence[Input], risk_free: Returns | None = None) -> Returns:
@@ -125,7 +127,15 @@ def _wide_cells(layout: Layout) -> _Cells:
     chosen = _chosen(list(layout.columns.values()), table.source)
     column_of = {name: column for column, name in layout.columns.items()}
     columns = [column_of[name] for name in chosen]
-    keys, values = table.read_matrix(layout.dates, columns, keep_blank_rows=not layout.dates)
+    try:
+        keys, values = table.read_matrix(layout.dates, columns, keep_blank_rows=not layout.dates)
+    except WordsError as error:
+        if table.source.columns or len(columns) == 1:
+            raise
+        rest = {column: name for column, name in layout.columns.items() if column != error.column}
+        cells = _wide_cells(replace(layout, columns=rest))
+        note = f"{LEFT_OUT} column {error.column}, which holds words and no numbers."
+        return cells._replace(notes=(note, *cells.notes))
     if not layout.dates:
         values = values[:, : np.flatnonzero(np.isfinite(values).any(axis=0)).max(initial=-1) + 1]
     kept = []
@@ -195,7 +205,11 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
     dates = _row_dates(layout, cells)
     rows, months = alignment.periods(dates, source)
     values, repeats = alignment.place(cells.values, rows, cells.series, months, names, source)
-    notes = [*layout.notes, *([f"Collapsed {repeats:,} repeats that agree."] if repeats else [])]
+    notes = [
+        *layout.notes,
+        *cells.notes,
+        *([f"Collapsed {repeats:,} repeats that agree."] if repeats else []),
+    ]
 
     risky = np.array([not is_risk_free(name) for name in names])
     risky_names = [name for name in names if not is_risk_free(name)]

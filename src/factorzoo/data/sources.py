@@ -11,6 +11,9 @@ from factorzoo.errors import InputError, listed, require
 # A path, a short name, a pandas or Polars frame, a pandas Series or a Source.
 Input: TypeAlias = Any
 
+# A note on an input that starts like this is shown beside the finding.
+LEFT_OUT = "Left out"
+
 _CHOICES = {
     "units": ("decimal", "percent"),
     "dates": ("day-first", "month-first"),
@@ -49,7 +52,7 @@ class Source:
         decimal: `"point"` or `"comma"`, for numbers that could be either.
         missing: Numbers that stand for a missing value.
         encoding: The encoding of a text file, if it is not UTF-8.
-        sheet: The sheet of a workbook, or the file inside a zip. The default sheet is the first.
+        sheet: The sheet of a workbook, or the file inside a zip. By default, the first table.
         location: The country or region to take from JKP's data.
         weighting: The weighting to take from JKP's data: `"vw_cap"`, `"vw"` or `"ew"`.
     """

@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -42,7 +41,7 @@ class Table:
     preamble: str = ""
     separator: str | None = None
     path: Path | None = None
-    _scratch: TemporaryDirectory[str] | None = field(default=None, repr=False)
+    _scratch: archives.Scratch | None = field(default=None, repr=False)
 
     @property
     def label(self) -> str:
@@ -143,12 +142,9 @@ class Table:
                 digest = hashlib.file_digest(file, "sha256")
         else:
             digest = hashlib.sha256()
-            frame = self.frame.collect()
-            # A weighted sum of the cells' hashes: far quicker than SHA-256 over every cell.
-            weights = np.arange(1, 2 * frame.height, 2, dtype=np.uint64)
-            for column in frame.get_columns():
-                cells = column.cast(pl.String) if column.dtype == pl.Categorical else column
-                digest.update(column.name.encode() + (cells.hash().to_numpy() @ weights).tobytes())
+            # Of the rows' hashes: far quicker than SHA-256 over every cell.
+            digest.update(repr(self.columns).encode())
+            digest.update(self.frame.collect().hash_rows().to_numpy().tobytes())
         download = download_record(path) if path else None
         options = self.source.options
         return Provenance(
@@ -233,7 +229,11 @@ class Table:
 def _stripped(column: pl.Series) -> pl.Series:
     if column.dtype in (pl.Categorical, pl.Enum):
         column = column.cast(pl.String)
-    return column.str.strip_chars() if column.dtype == pl.String else column
+    return (
+        column.str.strip_chars(" \t\r\n\0\u00a0\u200b\ufeff")
+        if column.dtype == pl.String
+        else column
+    )
 
 
 @contextmanager
@@ -269,9 +269,9 @@ def open_table(given: Input) -> Table:
     )
     with _reading(source):
         limits.check_limit(source.label, path.stat().st_size, limits.MAX_UNPACKED_BYTES, "bytes")
-        scratch = TemporaryDirectory(prefix="factorzoo-")
+        scratch = archives.Scratch()
         inner = source
         if archives.is_archive(path):
-            path = archives.unpack(path, source, Path(scratch.name))
+            path = archives.unpack(path, source, scratch.path)
             inner = replace(source, sheet=None)
-        return Table(source, *scan_file(path, inner, Path(scratch.name)), path, scratch)
+        return Table(source, *scan_file(path, inner, scratch.path), path, scratch)

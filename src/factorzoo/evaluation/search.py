@@ -12,8 +12,7 @@ import numpy as np
 from factorzoo.evaluation.posterior import Estimates
 from factorzoo.evaluation.sets import Members, chunks
 from factorzoo.evaluation.systems import System, covariance
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.ldl import SINGULAR
+from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
 from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.evidence import Sample, short_form
 

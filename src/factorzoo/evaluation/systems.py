@@ -11,9 +11,8 @@ import numpy as np
 
 from factorzoo.evaluation import kernels
 from factorzoo.evaluation.sets import Members
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.numerics.lanes import WIDTH
-from factorzoo.numerics.ldl import SINGULAR
 
 
 class CollinearError(ArithmeticError):

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
-NARROW = 8
+NARROW = 4
 
 Lanes = Any  # What annotations call a vector: it exists only inside compiled code.
 _Typed = tuple[Any, Callable[..., Any]]

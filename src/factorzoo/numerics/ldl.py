@@ -4,12 +4,9 @@ Sets of series that share their first members share the first rows of the factor
 sets in lexicographic order makes a quadratic form or a determinant cost one new row.
 """
 
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.numerics.jit import inlined
 from factorzoo.numerics.lanes import load, nan_unless_above, store
-
-# A series with less than this share of its variance left is a combination of the others.
-SINGULAR = 1e-10
 
 
 @inlined

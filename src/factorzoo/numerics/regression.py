@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.errors import require
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.ldl import SINGULAR
+from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
 
 _CELLS_AT_ONCE = 200_000
 

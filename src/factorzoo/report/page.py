@@ -53,6 +53,11 @@ class TableView:
         return self.frame.schema[column].is_numeric()
 
     @property
+    def sortable(self) -> bool:
+        """Long tables are, unless all cells are text, as where errors stand below estimates."""
+        return self.frame.height > 8 and any(map(self.is_numeric, self.columns))
+
+    @property
     def text_columns(self) -> dict[str, Column]:
         return {name: column for name, column in self.columns.items() if not column.sparkline}
 

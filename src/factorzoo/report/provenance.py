@@ -5,14 +5,18 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.data.sources import Provenance
+from factorzoo.data.sources import LEFT_OUT, Provenance
 from factorzoo.report.page import Column, Section, TableView
 
 
-def credits(inputs: Sequence[Provenance]) -> list[str]:
-    """The publishers' terms and citations, for files that factorzoo downloaded."""
+def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
+    """What the readers left out, and the publishers' terms for files that factorzoo downloaded."""
+    omissions = [
+        f"{r.name}: {note}" for r in inputs for note in r.notes if note.startswith(LEFT_OUT)
+    ]
     downloads = [record.download for record in inputs if record.download]
-    return list(dict.fromkeys(f"Data: {item['citation']} {item['terms']}" for item in downloads))
+    terms = [f"Data: {item['citation']} {item['terms']}" for item in downloads]
+    return list(dict.fromkeys([*omissions, *terms]))
 
 
 def _shown(value: Any) -> str:

@@ -16,7 +16,7 @@ from factorzoo.errors import InputError, listed, require
 from factorzoo.report import encoding, folder
 from factorzoo.report.latex import render_latex
 from factorzoo.report.page import Chart, Page
-from factorzoo.report.provenance import credits, provenance_section
+from factorzoo.report.provenance import input_caveats, provenance_section
 from factorzoo.report.text import render_text
 
 if TYPE_CHECKING:
@@ -62,6 +62,10 @@ class Result:
     def attachments(self) -> Mapping[str, folder.Writer]:
         """Further files to save: each name with a function that writes it to a path."""
         return {}
+
+    def reopened(self, folder: Path) -> Self:
+        """This result as `load` returns it, for one that must find its attachments again."""
+        return self
 
     def summary(self) -> str:
         """The finding and the headline numbers, as plain text."""
@@ -146,7 +150,7 @@ class Result:
     def _whole_page(self) -> Page:
         page = self.page()
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
-        caveats = [*page.caveats, *credits(self.inputs)]
+        caveats = [*page.caveats, *input_caveats(self.inputs)]
         return replace(page, sections=[*page.sections, record], caveats=caveats)
 
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from factorzoo.errors import InputError, listed, require
-from factorzoo.numerics.arrays import Floats
-from factorzoo.numerics.ldl import SINGULAR
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.spanning.evidence import Moments
 from factorzoo.spanning.terms import Candidates
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.numerics.jit import inlined
 from factorzoo.numerics.lanes import NARROW, any_above, load_narrow, nan_unless_above, sqrt, store
-from factorzoo.numerics.ldl import SINGULAR
 from factorzoo.spanning.terms import LOADING, MEAN, SHIFT, VARIANCE, Screen
 
 

@@ -109,7 +109,7 @@ def select(
             for cut, level in zip(cuts, levels, strict=True)
         ]
     settled = [cut for cut in cuts if isinstance(cut, Cut)]
-    if skip and survey.tallies[0].counts.sum() < survey.groups:
-        if not all(map(_is_safe, settled, levels)):
-            return select(stage, levels, workers, advance, skip=False)
+    skipped = skip and survey.tallies[0].counts.sum() < survey.groups
+    if skipped and not all(map(_is_safe, settled, levels)):
+        return select(stage, levels, workers, advance, skip=False)
     return settled, survey

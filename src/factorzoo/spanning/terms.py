@@ -21,8 +21,8 @@ MEAN_FORM, SHIFT_FORM, WEIGHT, COUNT_BITS = range(4)
 # Rows of `Terms.alone` and of the screen's working state.
 VARIANCE, MEAN, SHIFT, LOADING = range(4)
 
-# The screen holds 64 bytes per pair of candidates.
-_MAX_SCREENED = 2_000
+# The screen holds 32 bytes per pair of candidates.
+_MAX_SCREENED = 3_000
 
 
 @dataclass(frozen=True)

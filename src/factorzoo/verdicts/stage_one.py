@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from factorzoo.numerics.arrays import Floats
-from factorzoo.numerics.ldl import SINGULAR
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.spanning.evidence import Sample, short_form, subsets
 from factorzoo.verdicts.mixture import from_logs
 

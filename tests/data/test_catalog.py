@@ -1,0 +1,45 @@
+import polars as pl
+import pytest
+
+from factorzoo import InputError
+from factorzoo.data.catalog import read_catalog
+
+
+def test_jkps_two_files_merge(shared):
+    catalog = read_catalog(
+        [shared / "jkp" / n for n in ("cluster_labels.csv", "factor_details.xlsx")]
+    )
+    assert (catalog.table.height, catalog.table["published"].null_count()) == (153, 11)
+    row = catalog.of(["ret_6_1"]).row(0, named=True)
+    assert (row["theme"], row["published"]) == ("Momentum", 1993 * 12 + 11)
+    assert (row["sample_start"], row["sample_end"]) == (1965 * 12, 1989 * 12 + 11)
+
+
+def test_osaps_catalog(shared):
+    row = read_catalog(shared / "osap" / "SignalDoc.csv").of(["Accruals"]).row(0, named=True)
+    assert (row["citation"], row["direction"]) == ("Sloan (1996)", -1)
+
+
+def test_a_typed_catalog(tmp_path):
+    path = tmp_path / "catalog.csv"
+    path.write_text("My list\n\nName;Published;Direction\nRoE;May 1999;+1\nROE;2001;-1\nSize;;\n")
+    rows = read_catalog(path).of(["ROE", "size", "RoE", "roe", "other"])
+    assert rows["published"].to_list() == [2001 * 12 + 11, None, 1999 * 12 + 4, None, None]
+    assert rows["direction"].to_list() == [-1, None, 1, None, None]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (
+            {"name": ["a", "a"], "published": [1999, 2000]},
+            r"a has more than one published \(1999-12",
+        ),
+        ({"name": ["a"], "direction": ["up"]}, "the direction of a is 'up'"),
+        ({"name": ["a"], "published": ["soon"]}, "'soon' is not a date"),
+        ({"label": ["a"]}, "no column `name`"),
+    ],
+)
+def test_bad_catalogs_get_a_message(columns, message):
+    with pytest.raises(InputError, match=message):
+        read_catalog(pl.DataFrame(columns))
