@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import factorzoo
+
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -59,3 +61,11 @@ def _loopback_only(tmp_path_factory):
         patch.setenv("FACTORZOO_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("FACTORZOO_MIRROR", "http://127.0.0.1:9")
         yield
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """A saved demo. Its `inputs` are what the docs' examples use."""
+    folder = tmp_path_factory.mktemp("saved") / "demo"
+    factorzoo.demo(out=folder)
+    return folder

@@ -124,7 +124,7 @@ def test_a_saved_run_reopens_with_its_panel(result, tmp_path):
     assert {layout[key] for key in ("id", "month", "returns", "price", "weight")} < {
         *result.panel.columns
     }
-    saved = factorzoo.load(tmp_path / "a").reopened(tmp_path / "a")
+    saved = factorzoo.load(tmp_path / "a")
     assert saved.summary() == result.summary()
     assert_frame_equal(saved.panel, result.panel)
 

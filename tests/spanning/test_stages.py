@@ -57,7 +57,7 @@ def test_a_stage_that_keeps_groups_above_the_skipping_bound_is_redone(size):
     benchmark, zoo = zoo_arrays(anomalies=16, factors=2, alpha_share=0.1, seed=1)
     zoo[:, :2] += 0.004
     lfdrs = batched_lfdrs(benchmark, zoo, np.array(list(combinations(range(16), size))))
-    q = round(lfdrs[lfdrs < 0.999999].mean(), 6)
+    q = round(np.sort(lfdrs)[: (lfdrs < 0.991).sum() + 3].mean(), 6)
     kept = lfdrs[select_by_sorting(lfdrs, q)]
     assert kept.max() > 0.991 and len(kept) < len(lfdrs)
     stage = prepare_stage(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from factorzoo.data.datasets import DATASETS
+from factorzoo.data.datasets import DATASETS, RemoteFile
 from factorzoo.data.downloads import dataset_of, download, download_record
 from factorzoo.data.sources import as_sources
 from factorzoo.errors import InputError
@@ -22,7 +22,7 @@ def fetch(names: str | Sequence[str], *, refresh: bool = False) -> pl.DataFrame:
     Returns:
         A row per file: `path`, `sha256`, `url`, the date `retrieved`, `citation` and `terms`.
     """
-    files = {}
+    files: dict[str, RemoteFile] = {}
     for source in as_sources(names):
         dataset = dataset_of(source)
         if dataset is None:

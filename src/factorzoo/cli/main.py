@@ -1,7 +1,6 @@
 """The `factorzoo` command. Exit status: 0 done, 2 bad input or usage, 1 anything else."""
 
 import importlib
-import importlib.util
 import io
 import sys
 from typing import Annotated
@@ -45,9 +44,7 @@ def _root(
 
 
 for _name in COMMANDS:
-    _module = f"factorzoo.cli.{_name.replace('-', '_')}"
-    if importlib.util.find_spec(_module):
-        app.command(_name)(importlib.import_module(_module).command)
+    app.command(_name)(importlib.import_module(f"factorzoo.cli.{_name.replace('-', '_')}").command)
 
 
 def main() -> None:

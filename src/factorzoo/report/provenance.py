@@ -8,6 +8,9 @@ import polars as pl
 from factorzoo.data.sources import LEFT_OUT, Provenance
 from factorzoo.report.page import Column, Section, TableView
 
+# The layout of an input that factorzoo made up.
+SIMULATED = "simulated"
+
 
 def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
     """What the readers left out, and the publishers' terms for files that factorzoo downloaded."""
@@ -16,7 +19,8 @@ def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
     ]
     downloads = [record.download for record in inputs if record.download]
     terms = [f"Data: {item['citation']} {item['terms']}" for item in downloads]
-    return list(dict.fromkeys([*omissions, *terms]))
+    made_up = ["The data are simulated." for record in inputs if record.layout == SIMULATED]
+    return list(dict.fromkeys([*made_up, *omissions, *terms]))
 
 
 def _shown(value: Any) -> str:

@@ -76,8 +76,10 @@ def simulate_zoo(
     }
     truth = {"name": names, "alpha": 100 * alpha, "mean": 100 * (alpha + betas @ means)}
 
-    length, candidate_mean = min(months, _CANDIDATE_MONTHS), 0.004
-    candidate = rng.normal(candidate_mean, _CANDIDATE_SD, (length, 1))
+    length, candidate_mean = min(months, _CANDIDATE_MONTHS), 0.003
+    # Nobody presents a weak result, so the candidate is a lucky draw: the best of ten.
+    draws = rng.normal(candidate_mean, _CANDIDATE_SD, (length, 10))
+    candidate = draws[:, [draws.mean(axis=0).argmax()]]
     factor_names = tuple(f"F{i}" for i in range(1, factors + 1))
     return SimulatedZoo(
         Returns(names, first, returns).to_frame(),

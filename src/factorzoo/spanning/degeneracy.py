@@ -1,6 +1,7 @@
 """Find series that the scan cannot tell apart, and name them."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def collinear_error(names: Sequence[str]) -> InputError:
 
 def check_varies(moments: Moments, names: Sequence[str]) -> None:
     sd = np.linalg.norm(moments.centred, axis=0)
-    constant = [names[i] for i in np.flatnonzero(sd <= 1e-12 * np.abs(moments.mean))]
+    constant = list(compress(names, sd <= 1e-12 * np.abs(moments.mean)))
     require(not constant, f"{listed(constant)} is constant {_MONTHS}. Remove it from its file.")
 
 
@@ -35,7 +36,7 @@ def _first_dependency(rows: Floats, most: int) -> list[int]:
     """At most `most` rows, of norm 1 or less, whose last is a combination of the others."""
     kept = np.arange(len(rows))
     while True:
-        triangle = np.linalg.qr(rows[kept].T, mode="r")
+        triangle = np.asarray(np.linalg.qr(rows[kept].T, mode="r"))
         dependent = np.flatnonzero(np.diag(triangle) ** 2 <= _NOTHING_LEFT)
         if not dependent.size:
             return []
@@ -84,7 +85,7 @@ def check_candidates(
 
     In a zoo of more series than months, only the kernel can find dependencies among three or more.
     """
-    copies = [names[i] for i in np.flatnonzero((zoo.residuals**2).sum(axis=1) <= _NOTHING_LEFT)]
+    copies = list(compress(names, (zoo.residuals**2).sum(axis=1) <= _NOTHING_LEFT))
     require(
         not copies,
         f"{listed(copies)} is a duplicate of a benchmark factor, or collinear with them "

@@ -5,6 +5,7 @@ group's odds. Each form is B's own part plus the group's part given B.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -113,17 +114,15 @@ def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
     outside = factors - inside
     projection = np.eye(factors) - zoo.leftover
     forms = [projection @ vector @ vector for vector in (zoo.factor_mean, zoo.factor_shift)]
-    spanned = short_form(
-        *forms,
-        inside,
-        outside + size,
-        months,
-        zoo.sample.inflation(np.minimum(outside, factors - 1) + size),
+    fit = partial(short_form, forms[0], forms[1], months=months)
+    # B is never empty on the spanned side, so that side's first term is left out.
+    spanned = np.minimum(outside, factors - 1) + size
+    log_spanned = np.logaddexp.reduce(
+        fit(inside, spanned, inflation=zoo.sample.inflation(spanned))[1:]
     )
-    log_spanned = np.logaddexp.reduce(spanned[1:])  # B is never empty on the spanned side.
     inflation, degrees = zoo.sample.inflation(outside), months - outside
     log_weight = short_form(0.0, 0.0, inside + size, outside, months, inflation) - log_spanned
-    strength = short_form(*forms, inside + size, outside, months, inflation)
+    strength = fit(inside + size, outside, inflation=inflation)
 
     # Spare lanes repeat the strongest subset with no weight.
     lanes = np.resize(np.argsort(-strength, kind="stable"), max(len(inside), WIDTH))

@@ -1,0 +1,58 @@
+site_name: factorzoo
+site_description: Which stock-return anomalies to believe
+use_directory_urls: false
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+validation:
+  anchors: warn
+  omitted_files: warn
+markdown_extensions:
+  - pymdownx.superfences
+  - tables
+  - toc:
+      permalink: true
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+nav:
+  - Start: index.md
+  - Guides:
+      - guides/vet.md
+      - guides/scan.md
+      - guides/rank.md
+      - guides/base-rate.md
+      - guides/evaluate.md
+      - guides/walk-forward.md
+      - guides/build-panel.md
+      - guides/simulate.md
+      - guides/large-scans.md
+  - Mathematics:
+      - methods/scan.md
+      - methods/evaluation.md
+      - methods/base-rate.md
+      - methods/verdicts.md
+      - methods/departures.md
+  - Results:
+      - results/spanning-paper.md
+      - results/base-rate.md
+      - results/verdicts.md
+      - speed.md
+  - Reference:
+      - reference/inputs.md
+      - reference/downloads.md
+      - reference/outputs.md
+      - reference/exhibits.md
+      - reference/variables.md
+      - reference/api.md
+      - contributing.md

@@ -1,0 +1,1 @@
+"""The demo: the main analyses on simulated data, judged against the truth."""

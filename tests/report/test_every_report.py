@@ -1,0 +1,114 @@
+"""Every command's report, made with awkward names, in a real browser and as LaTeX."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import polars as pl
+import pytest
+from playwright.sync_api import sync_playwright
+
+import factorzoo
+from factorzoo.cli.main import COMMANDS
+from factorzoo.simulation.extracts import simulate_extracts
+from factorzoo.simulation.zoo import simulate_zoo
+
+AWKWARD = ["<script>alert(1)</script>", "=1+1", "a_b$c%", "$x^$", "<img src=x onerror=alert(1)>"]
+REPORTS = [command for command in COMMANDS if command != "fetch"]
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory, demo_folder):
+    root = tmp_path_factory.mktemp("reports")
+    world = simulate_zoo(anomalies=30, factors=3, alpha_share=0.6)
+    names = dict(zip(world.zoo.columns[1:], AWKWARD, strict=False))
+    zoo, benchmark = world.zoo.rename(names), world.benchmark.rename({"F1": "<b>F$1$</b>"})
+    catalog = world.catalog.with_columns(
+        pl.col("name").replace(names), pl.col("theme").replace("Theme A", AWKWARD[3])
+    )
+    candidate = world.candidate.rename({"new_signal": AWKWARD[0] + "$_$"})
+    scan = factorzoo.scan(zoo, benchmark, catalog=catalog, max_size=2)
+    assets = simulate_zoo(anomalies=8, seed=1).zoo
+    results = [
+        scan,
+        factorzoo.vet(candidate, zoo=zoo, benchmark=benchmark, catalog=catalog),
+        factorzoo.rank(zoo, benchmark, catalog=catalog),
+        factorzoo.base_rate(zoo, catalog=catalog, benchmark=benchmark),
+        factorzoo.evaluate(scan, test_assets=assets, set_size=2, draws=200),
+        factorzoo.walk_forward(zoo, benchmark, catalog=catalog, max_size=2, stability=5),
+        factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(root / "extracts")),
+        factorzoo.simulate(runs=300),
+    ]
+    folders = {r.command: r.save(root / r.command, export="latex").parent for r in results}
+    return {"demo": demo_folder, **folders}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = shutil.which("chromium") or shutil.which("google-chrome")
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on the PATH")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=found, args=QUIET)
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize("command", REPORTS)
+def test_the_report_stands_alone_and_fits(runs, browser, command, width):
+    page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+    requests, trouble = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("console", lambda message: trouble.append(message.text))
+    address = (runs[command] / "report.html").as_uri()
+    page.goto(address)
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert not trouble
+    assert page.locator(".finding").bounding_box()["y"] < 150
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(
+        "document.images.length && [...document.images].every(i => i.naturalWidth)"
+    )
+    assert (page.locator("script").count(), page.locator("b").count()) == (1, 0)
+    assert not re.search(r"\b(nan|None|inf)\b", page.inner_text("main"))
+    page.close()
+
+
+def test_long_tables_sort_by_number(runs, browser):
+    page = browser.new_page(offline=True)
+    page.goto((runs["rank"] / "report.html").as_uri())
+    table = page.locator("table.sortable").filter(has_text="a_b$c%").first
+    heading = table.locator("th.number").first
+    cells = table.locator(f"td:nth-child({heading.evaluate('h => h.cellIndex') + 1})")
+    for descending in (False, True):
+        heading.locator("button").click()
+        values = [float(text.replace("−", "-")) for text in cells.all_inner_texts()]
+        assert len(values) == 30 and values == sorted(values, reverse=descending)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
+def test_every_exported_table_compiles(runs, tmp_path):
+    tables = [
+        file.read_text(encoding="utf-8") for run in runs.values() for file in run.glob("*.tex")
+    ]
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    text = preamble + "\\clearpage\n".join(tables) + r"\end{document}"
+    (tmp_path / "paper.tex").write_text(text, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace").stdout
+    assert len(tables) > 30 and re.findall(r"(?m)^! .*", log) == []
+
+
+def test_the_table_of_exhibits_names_tables_that_exist(runs):
+    page = Path(__file__).resolve().parents[2] / "docs" / "reference" / "exhibits.md"
+    rows = re.findall(
+        r"(?m)\| `([a-z-]+)[^|]*\|([^|]*)\|[^|]*\|$", page.read_text(encoding="utf-8")
+    )
+    assert len(rows) > 30
+    for command, tables in rows:
+        for table in re.findall(r"`(\w+)`", tables):
+            assert (runs[command] / f"{table}.csv").exists()
