@@ -13,8 +13,9 @@ from factorzoo.cli.main import COMMANDS
 
 NAMES = [command.replace("-", "_") for command in COMMANDS]
 EMPTY = inspect.Parameter.empty
-# walk-forward repeats the scan every year, so it stops one stage earlier.
-DELIBERATE = {("walk_forward", "max_size")}
+# walk-forward repeats the scan every year, so it stops one stage earlier. vet compares a signal
+# with published long-short returns, so it forms deciles where base-rate takes the paper's slope.
+DELIBERATE = {("walk_forward", "max_size"), ("vet", "portfolio")}
 
 
 def defaults_of(function):

@@ -65,6 +65,7 @@ def batched_lfdrs(benchmark, zoo, groups, train_share=0.25):
 
 
 def select_by_sorting(lfdrs, q):
+    lfdrs = lfdrs.round(12)  # The rule counts values equal to 12 decimals as ties.
     ordered = np.sort(lfdrs)
     ends_a_tie = np.append(ordered[1:] > ordered[:-1], True)
     allowed = (np.cumsum(ordered) / np.arange(1, len(ordered) + 1) <= q + 1e-13) & ends_a_tie

@@ -55,7 +55,7 @@ def test_selections_match_a_full_sort_with_or_without_skipping(skip, seed, alpha
 @pytest.mark.parametrize("size", [2, 4])
 def test_a_stage_that_keeps_groups_above_the_skipping_bound_is_redone(size):
     benchmark, zoo = zoo_arrays(anomalies=16, factors=2, alpha_share=0.1, seed=1)
-    zoo[:, :2] += 0.004
+    zoo[:, :2] += 0.002
     lfdrs = batched_lfdrs(benchmark, zoo, np.array(list(combinations(range(16), size))))
     q = round(np.sort(lfdrs)[: (lfdrs < 0.991).sum() + 3].mean(), 6)
     kept = lfdrs[select_by_sorting(lfdrs, q)]
