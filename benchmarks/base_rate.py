@@ -4,6 +4,7 @@
 
 slopes  A shuffled Parquet panel to slopes and standard errors, against DuckDB and Polars doing
         the same calendar lag and regressions. All must agree before a time counts.
+        None of the three hashes the file: factorzoo does that only for a report or a saved run.
 after   Everything after the slopes, for 200 variables and 700 months.
 memory  The whole command on 4 million rows and 200 characteristics.
 
@@ -89,7 +90,6 @@ def with_factorzoo(path):
     panel = open_panel(open_table(path), PanelSpec(timing="same-month"))
     with open_workers() as workers:
         found = estimate_slopes(panel, panel.sample(), Recipe(), workers)
-    panel.inputs()  # Waits for the file's hash, which the rivals do not compute.
     return found.slope, found.se
 
 
@@ -102,8 +102,9 @@ def time_slopes(path, **layout):
     ours = best_of(lambda: with_factorzoo(path))
     function = best_of(lambda: factorzoo.base_rate(path, timing="same-month", progress=False), 2)
     command = command_cost("base-rate", path, "--timing", "same-month").seconds
-    hashing = best_of(open_table(path).provenance, 1)
-    return [*rivals, ours, min(rivals) / ours, hashing, function, command]
+    saving = command_cost("base-rate", path, "--timing", "same-month", "--out", path.parent / "out")
+    hashing = best_of(lambda: open_table(path).provenance().sha256, 1)
+    return [*rivals, ours, min(rivals) / ours, function, command, saving.seconds, hashing]
 
 
 def slopes(folder):
@@ -113,9 +114,9 @@ def slopes(folder):
         "by month, Snappy": {"shuffled": False},
     }
     header = ["Rows", "DuckDB", "Polars", "factorzoo", "Times faster"]
-    header += ["Our SHA-256 alone, one core", "base_rate()", "Command"]
+    header += ["base_rate()", "Command", "Command with --out", "SHA-256 alone, for --out"]
     rows = ([name, *time_slopes(folder / "p.parquet", **how)] for name, how in layouts.items())
-    title = "2 million rows × 100 to slopes, in seconds; the last two do the whole analysis"
+    title = "2 million rows × 100 to slopes, in seconds; base_rate() and the commands do it all"
     print_table(title, header, rows)
 
 

@@ -7,9 +7,7 @@ from polars.testing import assert_frame_equal
 
 import factorzoo
 from factorzoo import InputError, base_rate
-from factorzoo.analyses.base_rate.figures import against_truth
 from factorzoo.data.months import format_months
-from factorzoo.report.figures import draw
 from factorzoo.simulation.panel import simulate_panel
 
 SIMULATED = simulate_panel(stocks=80, variables=8, months=150, variance=2.0)
@@ -74,8 +72,6 @@ def test_a_moving_prior_variance_is_recovered():
     assert both["variance"].mean() == pytest.approx(both["variance_true"].mean(), rel=0.1)
     assert both.select(pl.corr("variance", "variance_true")).item() > 0.5
     assert found.estimators["variance"][0] == pytest.approx(0.6, rel=0.1)
-    truth, forecast = draw(against_truth(found, simulated.truth)).axes[0].lines
-    assert (len(truth.get_ydata()), len(forecast.get_ydata())) == (360, found.prior.height)
 
 
 def test_pure_noise_has_a_monthly_base_rate_near_zero_unless_floored():
@@ -162,6 +158,9 @@ def test_each_option_changes_something(result, options, table):
         ({"order": 13}, "too few rows"),
         ({"estimator": "cv", "cap": math.inf}, "finite --cap"),
         ({"portfolio": "deciles", "rank": True}, "do not apply"),
+        ({"portfolio": "deciles", "min_stocks": 5}, "at least 20"),
+        ({"window": 60.0}, "--window must be an integer"),
+        ({"nw_lags": 2.5}, "--nw-lags must be an integer"),
         ({"factors": "MKT"}, "needs --benchmark"),
         ({"start": "2030-01"}, "after the data"),
         ({"timing": "weekly"}, "--timing cannot be"),
@@ -192,6 +191,45 @@ def test_returns_with_their_errors_reproduce_the_panel(result):
     found = base_rate(returns, standard_errors=errors, catalog=SIMULATED.catalog, signed=False)
     assert_frame_equal(found.prior, result.prior)
     assert_frame_equal(found.strategies, result.strategies)
+
+
+def test_errors_in_other_units_or_months_than_the_returns_are_refused():
+    percent = noise_zoo().with_columns(pl.exclude("month") * 100)
+    returns = factorzoo.Source(percent, units="percent")
+    errors = percent.with_columns(pl.exclude("month") * 0 + 2)
+    found = base_rate(returns, standard_errors=factorzoo.Source(errors, units="percent"))
+    assert found.estimators["variance"][0] == pytest.approx((4**2 - 2**2) / 25, rel=0.1)
+    with pytest.raises(InputError, match="units=percent too"):
+        base_rate(returns, standard_errors=errors)
+    with pytest.raises(InputError, match="Check its months"):
+        base_rate(noise_zoo().head(100), standard_errors=errors.tail(100))
+
+
+def test_the_floor_is_refused_where_it_would_change_nothing():
+    with pytest.raises(InputError, match="needs --standard-errors"):
+        base_rate(noise_zoo(), estimator="constrained")
+
+
+def test_a_variant_that_the_settings_rule_out_is_listed():
+    found = run(min_stocks=10, robustness=True)
+    assert "30/30 portfolios" in found.robustness["variant"]
+    assert "at least 20" in found.left_out.filter(item="variant decile portfolios")["reason"][0]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_returns_that_never_move_give_no_regressions():
+    assert base_rate(noise_zoo(sd=0)).selection.is_empty()
+
+
+def test_wild_stocks_are_not_taken_for_percent():
+    wild = PANEL.with_columns(pl.col("ret") * 2)
+    assert wild["ret"].std() > 0.18
+    np.testing.assert_allclose(run(wild).slopes["slope"], 2 * run().slopes["slope"])
+
+
+def test_a_report_date_is_left_out_but_a_signal_named_like_it_is_not():
+    found = run(PANEL.select("id", "month", "ret", RD_q="signal_1", rdq="signal_2"), catalog=None)
+    assert found.variables["name"].to_list() == ["RD_q"]
 
 
 def test_entry_follows_publication_and_undated_variables_are_listed():

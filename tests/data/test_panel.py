@@ -137,6 +137,13 @@ def test_every_row_is_used_or_counted(frame):
     assert opened(frame).unpredicted_returns() == frame["ret"].count() - pairs["ret"].count()
 
 
+def test_an_unknown_code_among_the_returns_is_refused_with_its_row(frame):
+    stock = frame["id"][0]
+    coded = frame.with_columns(ret=pl.when(id=stock).then(-99.99).otherwise("ret"))
+    with pytest.raises(InputError, match=f"ret, id {stock} in "):
+        slopes(coded)
+
+
 def test_repeats_that_agree_collapse(frame):
     assert_same(slopes(pl.concat([frame, frame.head(200)])), slopes(frame))
 

@@ -138,3 +138,16 @@ def test_needs_are_read_off_the_expressions():
     assert needs("spread") == {"CRSP daily: bid", "CRSP daily: ask"}
     assert needs("assets_adj") == {"Compustat: at", "CRSP monthly: sic"}
     assert needs("rd_to_mcap") == {"Compustat: xrd", "CRSP monthly: price", "CRSP monthly: shares"}
+
+
+def test_directions_agree_with_osap_where_the_signal_is_the_same(shared):
+    same = {
+        "kaplan_zingales": "KZ", "tangibility": "tang", "rd_capital": "RDcap", "beta": "Beta",
+        "external_finance": "XFIN", "inventory_change": "ChInv", "return_on_cash": "CashProd",
+        "leverage_to_price": "Leverage", "ret_36_12": "LRreversal", "ret_12_6": "IntMom",
+        "operating_leverage": "OPLeverage", "price_52wk_hi": "High52", "idiovol_ff3": "IdioVol3F",
+    }  # fmt: skip
+    documented = pl.read_csv(shared / "osap" / "SignalDoc.csv", infer_schema=False)
+    signs = dict(documented.select("Acronym", pl.col("Sign").cast(pl.Float64)).rows())
+    ours = {v.name: v.direction for v in variables.ALL if v.name in same}
+    assert ours == {name: signs[theirs] for name, theirs in same.items()}

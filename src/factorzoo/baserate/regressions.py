@@ -57,7 +57,7 @@ def clustered(response: Floats, terms: Terms, groups: Ints) -> Regression | None
 
     names, design = _independent(terms, np.ones(len(response), dtype=bool))
     clusters = np.count_nonzero(np.bincount(groups))
-    if clusters < 2 or len(response) <= len(names):
+    if clusters < 2 or len(response) <= len(names) or not np.ptp(response):
         return None
     fit = OLS(response, design, hasconst=True).fit(cov_type="cluster", cov_kwds={"groups": groups})
     return Regression(

@@ -23,10 +23,10 @@ from factorzoo.data.tables import Table
 from factorzoo.errors import InputError, listed, require
 
 LEGACY, CIZ = "CRSP legacy", "CRSP CIZ"
+RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
 
 _REQUIRED = ("permno", "date", "ret", "price")
 _ROWS_TO_JUDGE = 100_000
-_RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
 _LEGACY_EXCHANGES = {1.0: "NYSE", 2.0: "Amex", 3.0: "Nasdaq"}
 _CIZ_EXCHANGES = {"N": "NYSE", "A": "Amex", "Q": "Nasdaq"}
 _CIZ_COMMON = {
@@ -183,7 +183,7 @@ def _in_common_units(label: str, rows: pl.DataFrame, volume_unit: int) -> pl.Dat
 
 def _require_decimals(label: str, rows: pl.DataFrame, name: str) -> None:
     low = rows.select("permno", "date", name).filter(pl.col(name) < -1)
-    if (impossible := low.filter(~pl.col(name).is_in(_RETURN_CODES))).height:
+    if (impossible := low.filter(~pl.col(name).is_in(RETURN_CODES))).height:
         permno, date, value = impossible.row(0)
         raise InputError(
             f"{label}: permno {permno:.0f} has a return of {value:g} on {date}, which is below "

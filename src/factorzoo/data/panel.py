@@ -5,8 +5,7 @@ Only the keys and the returns are held. Characteristics stay in the file until t
 
 import re
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from factorzoo.data import panel_layout, units
 from factorzoo.data.catalog import Catalog, read_catalog
+from factorzoo.data.crsp import RETURN_CODES
 from factorzoo.data.panel_columns import Columns
 from factorzoo.data.panel_keys import Keys, stock_codes
 from factorzoo.data.panel_layout import PanelSpec
@@ -26,7 +26,6 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 MIN_PRICE = 1.0
 
-_CRSP_CODES = (-44.0, -55.0, -66.0, -77.0, -88.0, -99.0)
 _CRSP_LETTERS = tuple(f"{dot}{letter}" for letter in "ABCDE" for dot in ("", "."))
 _CATALOG_FIELDS = ("name", "published", "direction", "citation", "description")
 
@@ -61,17 +60,13 @@ class Panel:
     catalog: Catalog
     metadata: Mapping[str, Any]
     notes: list[str]
+    inputs: tuple[Provenance, ...]
     _return_keys: Keys
     _flagged_out: Bools
-    _hashes: list["Future[Provenance]"] = field(repr=False)
 
     @property
     def label(self) -> str:
         return self.keys.columns.table.label
-
-    def inputs(self) -> tuple[Provenance, ...]:
-        """The files' records. This waits for their hashes, which are computed in the background."""
-        return tuple(future.result() for future in self._hashes)
 
     def sample(
         self, min_price: float | None = None, weight: str | None = None, end: int | None = None
@@ -132,12 +127,13 @@ class Panel:
         values[np.isinf(values) | (keys.stock < 0)] = np.nan
         if unit == "decimal":
             low = np.flatnonzero(values < -1)
-            values[low[np.isin(values[low], _CRSP_CODES)]] = np.nan
+            values[low[np.isin(values[low], RETURN_CODES)]] = np.nan
         known = values[np.isfinite(values)]
         require(len(known), f"{source.label}, column {name} holds no returns.")
         some = known[:: len(known) // 50_000 + 1, None]
         units.check_not_prices(some, [name], source)
-        units.check_spread(some, [name], unit, source)
+        # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
+        units.check_spread(some, [name], unit, replace(source, units=unit))
         units.check_missing_codes(
             values[:, None], unit, source, lambda row, _: f"{name}, {keys.columns.row_name(row)}"
         )
@@ -219,13 +215,6 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
         second_keys = panel_layout.second_key_columns(second, stock, month)
         files.append(Columns.open(second, *second_keys, [returns, *others]))
 
-    background = ThreadPoolExecutor(1)
-    hashes = [
-        background.submit(file.provenance, layout, unit)
-        for file, layout, unit in _roles(table, second)
-    ]
-    background.shutdown(wait=False)
-
     flagged_out = np.zeros(len(files[0].stocks), dtype=bool)
     for flag in flags:
         flagged_out |= files[0].numbers(flag).to_numpy() != 1
@@ -241,17 +230,15 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
         )
     return Panel(
         keys, spec, variables, columns_left_out, catalog, metadata, notes,
-        return_keys, flagged_out, hashes,
+        _records(table, second), return_keys, flagged_out,
     )  # fmt: skip
 
 
-def _roles(table: Table, second: Table | None) -> list[tuple[Table, str, str | None]]:
+def _records(table: Table, second: Table | None) -> tuple[Provenance, ...]:
+    unit = (second or table).source.units or "decimal"
     if second is None:
-        return [(table, "stock panel", table.source.units or "decimal")]
-    return [
-        (table, "stock panel", None),
-        (second, "stock returns", second.source.units or "decimal"),
-    ]
+        return (table.provenance("stock panel", unit),)
+    return table.provenance("stock panel"), second.provenance("stock returns", unit)
 
 
 def _own_catalog(metadata: Mapping[str, Any]) -> Catalog:

@@ -57,6 +57,7 @@ class Columns:
 
     def row_name(self, row: int) -> str:
         """A row, as messages name it."""
+        row = int(row)  # Polars takes no NumPy integer as an index.
         return f"{self.stocks.name} {self.stocks[row]} in {str(self.dates[row])[:7]}"
 
     def numbers(self, name: str, codes: Sequence[str] = ()) -> pl.Series:

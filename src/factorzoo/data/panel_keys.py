@@ -114,7 +114,7 @@ class Keys:
                 at = clashes[0]
                 raise InputError(
                     f"{self.columns.table.label} has two rows for "
-                    f"{self.columns.row_name(int(self.repeats[at]))} that disagree on {name} "
+                    f"{self.columns.row_name(self.repeats[at])} that disagree on {name} "
                     f"({one[at]} and {other[at]}); {len(clashes):,} rows in all are like that. "
                     "Keep one row per stock and month. Daily data must be made monthly first."
                 )

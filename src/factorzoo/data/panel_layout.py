@@ -16,7 +16,7 @@ from factorzoo.data.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 
 TIMINGS = ("same-month", "lagged", "lead")
-METADATA_KEY = "factorzoo"
+_METADATA_KEY, _METADATA_FORMAT = "factorzoo", 1
 JKP_FLAGS = ("obs_main", "common", "exch_main", "primary_sec")
 
 _ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip")
@@ -27,7 +27,7 @@ _LEAD_RETURN_NAMES = ("ret_exc_lead1m", "ret_lead1m")
 _LABELS = {
     *map(simplified, (*_ID_NAMES, *_MONTH_NAMES, *JKP_FLAGS)), "permco", "lpermno", "lpermco",
     "iid", "ncusip", "isin", "sedol", "cik", "secid", "stockid", "firmid", "index", "year", "fyear",
-    "day", "datadate", "rdq", "sic", "sic2", "sich", "siccd", "hsiccd", "naics", "gics", "ff12",
+    "day", "datadate", "sic", "sic2", "sich", "siccd", "hsiccd", "naics", "gics", "ff12",
     "ff48", "ff49", "industry", "sector", "exchcd", "shrcd", "dlstcd", "crspshrcd", "crspexchcd",
     "compexchg", "comptpci", "sourcecrsp", "adjfct", "fx", "retlagdif", "rf",
 }
@@ -55,15 +55,22 @@ class PanelSpec:
     weight: str | None = None
 
 
+def as_metadata(spec: PanelSpec, catalog: pl.DataFrame) -> dict[str, str]:
+    """The note for a Parquet panel that lets `base-rate` read it with no options."""
+    layout = {name: getattr(spec, name) for name in ("id", "month", "returns", "timing", "weight")}
+    layout |= {"format": _METADATA_FORMAT, "price": spec.unadjusted_price}
+    return {_METADATA_KEY: json.dumps({**layout, "catalog": catalog.to_dicts()})}
+
+
 def own_metadata(table: Table) -> dict[str, Any]:
     """What factorzoo noted in a Parquet panel that it wrote; empty for any other table."""
     if not table.parquet_path:
         return {}
     with table.reading():
-        text = pl.read_parquet_metadata(table.parquet_path).get(METADATA_KEY)
+        text = pl.read_parquet_metadata(table.parquet_path).get(_METADATA_KEY)
         metadata = {} if text is None else json.loads(text)
     require(
-        text is None or (isinstance(metadata, dict) and metadata.get("format") == 1),
+        text is None or (isinstance(metadata, dict) and metadata.get("format") == _METADATA_FORMAT),
         f"{table.label} was written by another version of factorzoo. Build it again.",
     )
     return dict(metadata)
@@ -174,7 +181,8 @@ def choose_variables(
 
     def cause(column: str) -> str | None:
         simple = simplified(column)
-        if column in keys or simple in _LABELS or is_unnamed(column):
+        # Compustat's rdq is a date, but OSAP's RD_q is a signal.
+        if column in keys or simple in _LABELS or column.lower() == "rdq" or is_unnamed(column):
             return "an identifier, a date or a flag"
         if guessing and simple == "bidask" and table.find("obs_main"):
             return "an identifier, a date or a flag"

@@ -184,7 +184,7 @@ def long_short_returns(
     left_out[f"months: under {MIN_STOCKS} stocks, or no variation"] = int(
         np.isnan(found.slope).sum()
     )
-    own, *others = panel.inputs()
+    own, *others = panel.inputs
     inputs = (replace(own, notes=(*panel.notes, *found.warnings)), *others)
     returns = Returns(found.names, found.first, found.slope / 100, inputs)
     return returns, {cause: count for cause, count in left_out.items() if count}

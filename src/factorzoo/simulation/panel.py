@@ -1,6 +1,5 @@
 """A stock panel whose true prior variance is known, and moves over time."""
 
-import json
 import os
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import polars as pl
 
 from factorzoo import defaults
 from factorzoo.data.months import format_months, parse_month
-from factorzoo.data.panel_layout import METADATA_KEY
+from factorzoo.data.panel_layout import PanelSpec, as_metadata
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
 
@@ -35,10 +34,8 @@ class SimulatedPanel:
 
     def write_parquet(self, path: str | os.PathLike[str]) -> None:
         """Write the panel with its timing and catalog, so that `base-rate` needs no options."""
-        layout = {"format": 1, "id": "id", "month": "month", "returns": "ret"}
-        layout |= {"timing": "same-month", "price": None, "weight": None}
-        text = json.dumps({**layout, "catalog": self.catalog.to_dicts()})
-        self.panel.write_parquet(os.fspath(path), metadata={METADATA_KEY: text})
+        spec = PanelSpec("id", "month", "ret", "same-month")
+        self.panel.write_parquet(os.fspath(path), metadata=as_metadata(spec, self.catalog))
 
 
 def simulate_panel(

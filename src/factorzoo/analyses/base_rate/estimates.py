@@ -20,6 +20,8 @@ from factorzoo.numerics.workers import Workers
 
 LeftOut = list[tuple[str, int, str]]
 
+_LARGEST_ERROR = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
@@ -145,6 +147,18 @@ def from_panel(
     )
 
 
+def _check_errors(slope: Floats, se: Floats, label: str) -> None:
+    require(not (se < 0).any(), f"{label} has negative standard errors.")
+    both = np.isfinite(slope) & np.isfinite(se)
+    require(both.any(), f"{label} has no standard error for any of the returns. Check its months.")
+    # A return's mean square is σ² + se², so its error cannot be much larger than it is.
+    require(
+        np.median(se[both]) <= _LARGEST_ERROR * np.sqrt(np.mean(slope[both] ** 2)),
+        f"{label} has standard errors over {_LARGEST_ERROR} times the size of the returns. They "
+        "do not take the returns' units: if they are in percent, give them units=percent too.",
+    )
+
+
 def from_zoo(
     zoo: Returns, errors: Returns | None, catalog: Catalog, settings: Settings, signed: bool
 ) -> Estimates:
@@ -172,7 +186,7 @@ def from_zoo(
         absent = [name for name in names if name not in errors.names]
         require(not absent, f"{errors.label} has no standard errors for {listed(absent)}.")
         se = errors.select(names).window(first, last).values * 100 / settings.scale
-        require(not (se < 0).any(), f"{errors.label} has negative standard errors.")
+        _check_errors(slope, se, errors.label)
         lacking = int((known & np.isnan(se)).sum())
         left_out.append(("variable-months", lacking, "no standard error, so no variance"))
     given, notes = _directions(names, catalog, signed)

@@ -20,7 +20,6 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "adjusted": {"color": style.BLUE},
     "discarded": {"color": style.ORANGE, "linestyle": (0, (3, 1))},
 }
-_VARIANCE = "Prior variance, %²"
 
 
 def _years(months: pl.Series) -> Floats:
@@ -47,7 +46,7 @@ def prior_variance(result: BaseRateResult) -> Chart | None:
         yearly = prior.select(pl.col("variance").mean().over(pl.col("month").str.head(4)))
         top.plot(years, prior["variance"], color=style.SKY, linewidth=0.8, label="Month")
         top.step(years, yearly["variance"], where="post", color=style.BLACK, label="Year's mean")
-        top.set(ylabel=_VARIANCE, ylim=(0, None))
+        top.set(ylabel="Prior variance, %²", ylim=(0, None))
         top.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
         dates = result.variables["published"].fill_null(result.variables["entered"])
         entered, counts = np.unique(np.floor(_years(dates)), return_counts=True)
@@ -59,24 +58,6 @@ def prior_variance(result: BaseRateResult) -> Chart | None:
 
     caption = "The prior variance, forecast a month ahead, and the variables published each year."
     return Chart("prior_variance", caption, draw, (8, 4.4)) if prior.height else None
-
-
-def against_truth(result: BaseRateResult, truth: pl.DataFrame) -> Chart:
-    """The estimate beside a simulation's `truth`, a table of month and variance."""
-
-    def draw(figure: "Figure") -> None:
-        axes, prior = figure.subplots(), result.prior
-        axes.plot(_years(truth["month"]), truth["variance"], "--", color=style.BLACK, label="Truth")
-        axes.plot(_years(prior["month"]), prior["variance"], color=style.BLUE, label="Forecast")
-        axes.set(ylabel=_VARIANCE, ylim=(0, None))
-        axes.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
-        _whole_ticks(axes.xaxis)
-
-    caption = (
-        "The forecast of the prior variance against the simulation's truth. Each forecast rests on "
-        f"the {result.settings['window']} months before it, so it turns after the truth does."
-    )
-    return Chart("prior_against_truth", caption, draw)
 
 
 def monthly_base_rate(result: BaseRateResult) -> Chart | None:

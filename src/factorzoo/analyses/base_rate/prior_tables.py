@@ -155,9 +155,8 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
 
     def share(strategy: str) -> Floats:
         holdings = study.holdings[strategy]
-        return _moments(holdings.held[:-1].astype(np.float64), judged & holdings.exists[:-1, None])[
-            0
-        ]
+        months = judged & holdings.exists[:-1, None]
+        return _moments(holdings.held[:-1].astype(np.float64), months)[0]
 
     columns = {
         "direction": direction,

@@ -46,11 +46,11 @@ def panel_variants(
     variants: Variants = {}
     impossible: LeftOut = []
     for label, change in changes.items():
-        if (changed := replace(settings, **change)) != settings:
-            try:
+        try:
+            if (changed := replace(settings, **change)) != settings:
                 variants[label] = changed, estimate(changed)
-            except InputError as error:
-                impossible.append((f"variant {label}", 1, str(error)))
+        except InputError as error:
+            impossible.append((f"variant {label}", 1, str(error)))
     return variants, impossible
 
 

@@ -1,6 +1,7 @@
 """Estimate the anomaly base rate, and trade on it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -156,6 +157,11 @@ def base_rate(
             )
         else:
             _refuse_panel_options(spec, settings, robustness)
+            require(
+                estimator != "constrained" or standard_errors is not None,
+                "--estimator constrained needs --standard-errors, or a stock panel. Without "
+                "errors no estimate is negative, so there is nothing to floor.",
+            )
             zoo = read_zoo(data, factor_returns.risk_free if factor_returns else None)
             errors = None
             if standard_errors is not None:
@@ -171,7 +177,10 @@ def base_rate(
             **described,
         }
         estimates = replace(estimates, inputs=(*estimates.inputs, *known.inputs))
-        result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
+        with ThreadPoolExecutor(1) as spare_core:
+            if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
+                spare_core.map(lambda record: record.sha256, estimates.inputs)
+            result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
     return result.delivered(out, export)
 
 
@@ -206,7 +215,7 @@ def _from_panel(
 
     estimates = estimate(settings)
     variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
-    estimates = replace(estimates, inputs=panel.inputs(), left_out=estimates.left_out + impossible)
+    estimates = replace(estimates, inputs=panel.inputs, left_out=estimates.left_out + impossible)
     columns = ("id", "month", "returns", "timing", "unadjusted_price")
     described = {name: getattr(panel.spec, name) for name in columns}
     if panel.spec.unadjusted_price and settings.min_price is None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.portfolios import LEG_SHARES, Recipe
@@ -40,6 +41,12 @@ class Settings:
             ("portfolio", self.portfolio, tuple(LEG_SHARES)),
         ):
             require(value in choices, f"--{option} is one of {listed(choices)}, not {value!r}.")
+        for name in ("order", "window", "min_stocks", "nw_lags", "seed"):
+            number = getattr(self, name)
+            require(
+                isinstance(number, Integral | None),
+                f"--{name.replace('_', '-')} must be an integer, not {number!r}.",
+            )
         for name in ("threshold", "min_premium", "min_price", "order", "nw_lags", "seed"):
             number = getattr(self, name)
             option = name.replace("_", "-")
@@ -57,6 +64,12 @@ class Settings:
             "Lower the order to a fifth of the window, or lengthen the window.",
         )
         require(self.min_stocks >= 3, f"--min-stocks must be at least 3, not {self.min_stocks}.")
+        if share := LEG_SHARES[self.portfolio]:
+            require(
+                share * self.min_stocks >= 2,
+                f"--portfolio {self.portfolio} needs two stocks in each leg, so --min-stocks must "
+                f"be at least {math.ceil(2 / share)}.",
+            )
         require(
             0 <= self.winsorize < 0.5,
             f"--winsorize is the share in each tail, such as 0.01; it cannot be {self.winsorize}.",

@@ -1,6 +1,5 @@
 """What `build_panel` returns."""
 
-import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from typing import ClassVar, Self
 
 import polars as pl
 
+from factorzoo.data.panel_layout import PanelSpec, as_metadata
 from factorzoo.errors import InputError
 from factorzoo.report.folder import Writer
 from factorzoo.report.page import Page
@@ -70,14 +70,7 @@ class PanelResult(Result):
         if isinstance(held, Path):
             shutil.copyfile(held, path)
             return
-        layout = {
-            "format": 1,
-            "id": "permno",
-            "month": "month",
-            "returns": "ret_exc",
-            "timing": "lagged",
-            "price": "price",
-            "weight": "market_cap",
-            "catalog": self.catalog.to_dicts(),
-        }
-        held.write_parquet(path, metadata={"factorzoo": json.dumps(layout)})
+        spec = PanelSpec(
+            "permno", "month", "ret_exc", "lagged", unadjusted_price="price", weight="market_cap"
+        )
+        held.write_parquet(path, metadata=as_metadata(spec, self.catalog))

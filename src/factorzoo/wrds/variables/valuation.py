@@ -71,10 +71,11 @@ VARIABLES = (
         ratio(c.sale, MARKET_EQUITY),
     ),
     Variable(
-        36, "kaplan_zingales", "KaplanZingales", "1997-02", +1,
+        36, "kaplan_zingales", "KaplanZingales", "1997-02", -1,
         "Kaplan and Zingales (1997)", READING,
         "(−1.002 (ib + dp) − 39.368 dvt − 1.315 che) / last year's ppent + 0.283 Q + 3.139 "
-        "leverage, where Q = (at + ME − ceq − txdb) / at and a blank txdb is 0.",
+        "leverage, where Q = (at + ME − ceq − txdb) / at and a blank txdb is 0. The "
+        "direction is that of Lamont, Polk and Saá-Requejo (2001): constrained firms earn less.",
         KAPLAN_ZINGALES,
     ),
     Variable(
