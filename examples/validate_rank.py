@@ -104,7 +104,7 @@ def run_design(simulator, rng, design, options):
         fits = Alphas.of(returns, simulator.factors, None)
         residuals = fits.hedged(returns, simulator.factors) - fits.alpha
         themes = simulator.themes if design[2] == "by theme" else None
-        ours = judge(fits.alpha, fits.se, residuals, themes, min_premium, Q)
+        ours = judge(fits.alpha, fits.widened_se, residuals, themes, min_premium, Q)
         low, high = ours.posterior.interval(INTERVAL)
         rows.append(
             (

@@ -182,3 +182,14 @@ def test_ragged_osap_is_ranked_whole_and_decays(shared, ff6):
     result = factorzoo.rank(osap / "PredictorLSretWide.csv", ff6, catalog=osap / "SignalDoc.csv")
     assert result.anomalies.filter(pl.col("p_negligible").is_between(0, 1)).height == 212
     assert result.periods["mean"].is_sorted(descending=True)
+
+
+def test_a_short_window_keeps_false_tradable_verdicts_to_q():
+    rng, false = np.random.default_rng(1), []
+    for _ in range(10):
+        benchmark = pd.DataFrame(rng.normal(0.005, 0.03, (36, 6)), MONTHS[:36]).add_prefix("f")
+        returns = rng.normal(np.where(np.arange(150) < 30, 0.01, 0), 0.02, (36, 150))
+        zoo = pd.DataFrame(returns, MONTHS[:36]).add_prefix("a")
+        called = factorzoo.rank(zoo, benchmark).anomalies.filter(verdict="tradable")["name"]
+        false.append((~called.is_in(zoo.columns[:30].to_list())).mean())
+    assert np.mean(false) < 0.23

@@ -193,6 +193,32 @@ def test_months_after_publication_count_as_out_of_sample(data):
     )
 
 
+def test_months_that_the_forecast_skips_are_counted(data):
+    for published, skipped in (("1990", 240), ("2019", 12)):
+        assert vet(data, published=published).left_out["count"].to_list() == [skipped]
+
+
+def test_a_longer_candidate_in_the_zoo_does_not_move_the_priors_years(data):
+    zoo = data["zoo"].loc[:"2015"]
+    inside, outside = vet(data, zoo=zoo.join(data["candidate"], how="outer")), vet(data, zoo=zoo)
+    assert headline(inside) == pytest.approx(headline(outside))
+    assert "The zoo ends in 2015-12" in inside.summary()
+
+
+def test_short_noise_trials_do_not_look_fertile(data):
+    trials = noise(2000).iloc[-36:]
+    result = vet(data, candidate=data["candidate"].iloc[-36:], trials=trials)
+    assert result.model["genuine_share"] < 0.004
+
+
+def test_a_mined_t_counts_for_less_in_a_short_sample(data):
+    short, long = (
+        vet(data, candidate=None, mean=1.0, t=3.8, sample_months=months, tried=400).model["p_noise"]
+        for months in (36, 480)
+    )
+    assert short > long + 0.2
+
+
 def test_direction_reverses_the_claim(data, result):
     assert headline(vet(data, candidate=-data["candidate"], direction=-1)) == headline(result)
     wrong_way = vet(data, candidate=-data["candidate"])
@@ -258,6 +284,7 @@ def test_a_stock_level_signal_is_sorted_into_returns(data):
         ({"tried": 0}, "--tried"),
         ({"tried": 5, "trials": noise(3)}, "not both"),
         ({"trials": noise(3).iloc[500:], "as_of": "2005"}, "has no trial"),
+        ({"benchmark": None, "train_share": 0.4}, "--train-share is for"),
         ({"direction": 0}, "--direction"),
         ({"weight": "size"}, "--weight applies only to a stock-level signal"),
         ({"benchmark": None, "factors": "HML"}, "No benchmark"),

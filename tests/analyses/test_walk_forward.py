@@ -240,3 +240,12 @@ def test_jkp_leaves_out_its_undated_series(shared, jkp, ff6):
     assert result.left_out.select("item", "count").rows() == [("undated series", 11)]
     assert result.scans["tested"].is_sorted()
     assert result.scans["tested"][-1] == 142
+
+
+@pytest.mark.parametrize(("end", "judged"), [("2000-08", False), ("2002-12", True)])
+def test_a_short_holding_period_gets_no_standard_errors(end, judged):
+    short = walk_forward(ZOO, BENCHMARK, end=end, **QUICK)
+    gap = short.differences.filter(weighting="equal", against="spanned").row(0, named=True)
+    assert gap["alpha"] is not None
+    assert [gap[f"{name}_se"] is not None for name in ("mean", "alpha", "sharpe")] == [judged] * 3
+    assert ("too few to compare" in short.page().finding) != judged

@@ -10,7 +10,7 @@ from factorzoo.numerics.regression import newey_west
 
 
 class Performance(NamedTuple):
-    """Means and alphas are decimals a month; Sharpe ratios are annualised. NaN: too few months."""
+    """Means and alphas are in the returns' units; Sharpe ratios are annual. NaN: too few months."""
 
     months: int
     lags: int

@@ -12,6 +12,16 @@ MIN_MONTHS = 36
 _ROUNDING = 1e-6
 
 
+def null_spread(months: Floats, coefficients: int, lags: Ints) -> Floats:
+    """About the standard deviation of a Newey-West t-statistic when the truth is 0.
+
+    It exceeds 1, the more so with few months and many factors or lags, because the errors run
+    low and are noisy. A model that assumed 1 would take the extra spread for true alphas.
+    """
+    noise = (2 + 7 / 3 * np.minimum(lags, months)) / months
+    return np.asarray(np.sqrt(np.exp(noise) * months / (months - coefficients)))
+
+
 @dataclass(frozen=True)
 class Alphas:
     """One regression per series. All but `months` and `lags` is NaN where it is not `usable`."""
@@ -44,6 +54,12 @@ class Alphas:
     @property
     def t(self) -> Floats:
         return self.alpha / self.se
+
+    @property
+    def widened_se(self) -> Floats:
+        """The standard error for a model that takes it as known."""
+        months = np.where(self.usable, self.months, np.nan)
+        return self.se * null_spread(months, self.coefficients.shape[1], self.lags)
 
     @property
     def usable(self) -> Bools:

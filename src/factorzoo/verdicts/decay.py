@@ -8,10 +8,12 @@ The formulas are in docs/methods/verdicts.md.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.verdicts.alphas import Alphas
-from factorzoo.verdicts.mixture import Mixture, from_logs
+from factorzoo.numerics.regression import default_lags
+from factorzoo.verdicts.alphas import Alphas, null_spread
+from factorzoo.verdicts.mixture import Mixture
 
 # Both how far back a post-publication record goes, and how far ahead a forecast looks.
 HORIZON = 120
@@ -46,6 +48,11 @@ class Record:
     @property
     def t(self) -> Floats:
         return self.mean / self.se
+
+    @property
+    def score(self) -> Floats:
+        """t, scaled to a variance of 1 for noise. A quote names no lags, so take the usual ones."""
+        return self.t / null_spread(self.months, 1, default_lags(self.months.astype(np.int64)))
 
     @property
     def volatility(self) -> Floats:
@@ -92,7 +99,7 @@ class Decay:
         variance = ((influence @ luck.T) ** 2).sum(axis=1)
         variance += (influence**2 * unexplained).sum(axis=1) + 1 / information**2
         # The grid is finer near 0; its steps make the prior on the spread flat.
-        weights = from_logs(log_likelihood + np.log(np.gradient(spreads)))
+        weights = softmax(log_likelihood + np.log(np.gradient(spreads)))
         return cls(sharpe_variance, weights, spreads, kept, variance)
 
     def forecast(self, record: Record) -> Mixture:

@@ -5,10 +5,10 @@ of the first kind come from the number tried, or from the trials' own t-statisti
 """
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from factorzoo.numerics.arrays import Floats
-from factorzoo.verdicts.mixture import Mixture, from_logs
+from factorzoo.verdicts.mixture import Mixture
 
 
 def log_bayes_factors(t: Floats, published_t: Floats) -> Floats:
@@ -31,7 +31,7 @@ def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> flo
         log_share[:, None] + log_bayes_factors(values, published_t), log_rest[:, None]
     )
     logs = each @ counts * effective / len(trial_t) + (log_share + log_rest) / 2
-    return float(from_logs(logs) @ np.exp(log_share))
+    return float(softmax(logs) @ np.exp(log_share))
 
 
 def p_genuine(t: Floats, published_t: Floats, share: float) -> float:

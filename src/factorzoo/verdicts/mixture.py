@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, softmax
 
 from factorzoo.numerics.arrays import Floats, Ints
 
@@ -71,7 +71,7 @@ class Mixture:
     def given(self, estimate: ArrayLike, se: ArrayLike) -> "Mixture":
         """The posterior after a normal measurement, by Bayes' rule."""
         with np.errstate(divide="ignore"):
-            weights = from_logs(np.log(self.weights) + self.log_likelihoods(estimate, se))
+            weights = softmax(np.log(self.weights) + self.log_likelihoods(estimate, se), axis=1)
         gain = self.sds**2 / (self.sds**2 + _column(se) ** 2)
         means = self.means + gain * (_column(estimate) - self.means)
         return Mixture.of(weights, means, np.sqrt(gain) * _column(se))
@@ -111,15 +111,6 @@ class Mixture:
 
     def _average(self, values: ArrayLike) -> Floats:
         return np.asarray(np.einsum("ij,ij->i", *np.broadcast_arrays(self.weights, values)))
-
-
-def from_logs(logs: Floats) -> Floats:
-    """Weights that sum to 1 along the last axis, from their logs up to a constant."""
-    return normalised(np.exp(logs - logs.max(axis=-1, keepdims=True)))
-
-
-def normalised(weights: Floats) -> Floats:
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def _column(values: ArrayLike) -> Floats:

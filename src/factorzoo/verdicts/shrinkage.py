@@ -7,9 +7,10 @@ a point mass at 0 and a row of narrow normal bumps, with weights fitted by penal
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.verdicts.mixture import Mixture, from_logs, normalised
+from factorzoo.verdicts.mixture import Mixture
 
 # The grid, in typical standard errors: even steps near 0, then steps that grow.
 _STEP, _EVEN_UP_TO, _GROWTH = 0.5, 3.0, 1.17
@@ -48,7 +49,8 @@ def learned_beliefs(
     grid = _broad_prior(ratio, unit, effective)
     weights = _zoo_weights(grid, ratio, noise, unit, effective)
     if themes is not None:
-        weights = _theme_weights(weights, from_logs(grid.log_likelihoods(ratio, noise)), themes)
+        likelihoods = softmax(grid.log_likelihoods(ratio, noise), axis=1)
+        weights = _theme_weights(weights, likelihoods, themes)
     volatility = (se / noise)[:, None]
     prior = Mixture.of(weights, grid.means * volatility, grid.sds * volatility)
     return prior, prior.given(alpha, se)
@@ -60,13 +62,13 @@ def _zoo_weights(
     # Close estimates share one row, so that a round costs little even in a large zoo.
     cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
     cells, counts = np.unique(cells, return_counts=True)
-    likelihoods = from_logs(
-        grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit)
+    likelihoods = softmax(
+        grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit), axis=1
     )
     weights: Floats = grid.weights[0]
     for _ in range(_ZOO_ROUNDS):
         claimed = weights * ((counts / (likelihoods @ weights)) @ likelihoods) / len(ratio)
-        weights = normalised(claimed + grid.weights[0] / effective)
+        weights = _normalised(claimed + grid.weights[0] / effective)
     return weights
 
 
@@ -77,11 +79,11 @@ def _theme_weights(zoo: Floats, likelihoods: Floats, themes: Themes) -> Floats:
     order, starts = np.argsort(codes), np.cumsum(sizes) - sizes
     weights = zoo
     for _ in range(_THEME_ROUNDS):
-        claims = normalised(weights * likelihoods)
+        claims = _normalised(weights * likelihoods)
         # Without its own claim, an anomaly alone in its theme gets the zoo's prior.
         peers = np.maximum(np.add.reduceat(claims[order], starts)[codes] - claims, 0)
         weights = worth * peers + _ZOO_WEIGHT * zoo
-    return normalised(weights)
+    return _normalised(weights)
 
 
 def _broad_prior(ratio: Floats, unit: float, effective: float) -> Mixture:
@@ -94,6 +96,10 @@ def _broad_prior(ratio: Floats, unit: float, effective: float) -> Mixture:
     centres = np.r_[-side[::-1], 0.0, side] * unit
     gaps = np.gradient(centres)
     width = max(1.5 * float(np.median(np.abs(ratio))), unit)
-    bumps = (1 - _BROAD_NULL) * normalised(gaps / (3 + (centres / width) ** 2) ** 2)
+    bumps = (1 - _BROAD_NULL) * _normalised(gaps / (3 + (centres / width) ** 2) ** 2)
     sds = np.maximum(gaps / 2, _FAR_WIDTH * effective**-0.2 * np.abs(centres))
     return Mixture.of(np.r_[_BROAD_NULL, bumps], np.r_[0.0, centres], np.r_[0.0, sds])
+
+
+def _normalised(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -1,10 +1,10 @@
 """The scan's stage-1 lfdr for ragged series, each on its own months."""
 
 import numpy as np
+from scipy.special import softmax
 
 from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.spanning.evidence import Sample, short_form, subsets
-from factorzoo.verdicts.mixture import from_logs
 
 _CELLS_AT_ONCE = 100_000
 
@@ -50,7 +50,7 @@ def _lfdrs(rows: Floats, benchmark: Floats, train_share: float) -> Floats:
     logs = short_form(
         forms[1:, 0], forms[1:, 1], count, spanned, sample.estimation, sample.inflation(spanned)
     )
-    lfdrs = np.minimum(from_logs(logs.T) @ splits[:, -1], 1)
+    lfdrs = np.minimum(splits[:, -1] @ softmax(logs, axis=0), 1)
     return np.where([sample.supports(factors) for sample in samples], lfdrs, np.nan)
 
 

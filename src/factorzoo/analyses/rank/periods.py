@@ -7,21 +7,16 @@ from factorzoo.data.returns import Returns
 from factorzoo.numerics.arrays import Bools, Floats
 
 
-def numbers(entries: pl.DataFrame, column: str) -> Floats:
-    """A catalog's months or directions, with NaN where they are unknown."""
-    return entries[column].to_numpy().astype(np.float64)
-
-
 def in_sample(zoo: Returns, entries: pl.DataFrame) -> Bools:
     """(months, series): the original paper's months. They never run past publication."""
-    last = np.fmin(numbers(entries, "sample_end"), numbers(entries, "published"))
+    last = np.fmin(entries["sample_end"].to_numpy(), entries["published"].to_numpy())
     months = zoo.months[:, None]
-    return np.asarray(~(months < numbers(entries, "sample_start")) & (months <= last))
+    return np.asarray(~(months < entries["sample_start"].to_numpy()) & (months <= last))
 
 
 def after(zoo: Returns, entries: pl.DataFrame, column: str) -> Bools:
     """(months, series): the months after one of the catalog's dates; none if it is unknown."""
-    return zoo.months[:, None] > numbers(entries, column)
+    return zoo.months[:, None] > entries[column].to_numpy()
 
 
 def means(values: Floats, chosen: Bools) -> Floats:

@@ -90,7 +90,7 @@ def rank(
     )
     residuals = (fits.hedged(returns, exposures) - fits.alpha)[:, used]
     themes = entries["theme"].filter(used).rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    judged = judge(fits.alpha[used], fits.se[used], residuals, themes, min_premium, q)
+    judged = judge(fits.alpha[used], fits.widened_se[used], residuals, themes, min_premium, q)
     lfdrs = own_lfdrs(returns, exposures, train_share)
     table = tables.anomalies(anomalies, entries, fits, judged, lfdrs, unseen)
 

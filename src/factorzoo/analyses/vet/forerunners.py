@@ -24,6 +24,7 @@ class Forerunners:
     """Records in % a month, and the model fitted to them.
 
     Attributes:
+        last: The last month of their recent records.
         known: The zoo as it stood at the date, without the candidate, for comparisons.
         twins: The names under which the zoo holds the candidate.
         left_out: Rows for the result's `left_out`.
@@ -34,6 +35,7 @@ class Forerunners:
     before: Record
     after: Record
     model: Decay
+    last: int
     known: Returns
     twins: list[str]
     left_out: list[tuple[str, int, str]]
@@ -69,7 +71,7 @@ def find_forerunners(
     )
     zoo = until(zoo, as_of)
     entries = catalog.of(zoo.names)
-    published = periods.numbers(entries, "published")
+    published = catalog.numbers("published", zoo.names)
     require(
         np.isfinite(published).any(),
         f"vet learns from returns after publication, but has no publication date for any series "
@@ -87,7 +89,9 @@ def find_forerunners(
 
     public_zoo, entries = zoo.select(names(public)), entries.filter(public)
     original = np.where(periods.in_sample(public_zoo, entries), public_zoo.values, np.nan)
-    recent = public_zoo.window(zoo.last - HORIZON + 1, zoo.last)
+    # A series that is not in the prior, such as the candidate, must not move its ten years.
+    last = int(zoo.months[np.isfinite(public_zoo.values).any(axis=1)].max(initial=zoo.first))
+    recent = public_zoo.window(last - HORIZON + 1, last)
     later = 100 * np.where(periods.after(recent, entries, "published"), recent.values, np.nan)
     before, after = Record.of(100 * original, nw_lags), Record.of(later, nw_lags)
 
@@ -109,6 +113,7 @@ def find_forerunners(
         before=before,
         after=after,
         model=Decay.fit(before, after, later[:, usable]),
+        last=last,
         known=zoo.select(names(public | (undated & undated_known))),
         twins=names(twin),
         left_out=[

@@ -45,21 +45,29 @@ def warnings(
         )
     if len(forerunners.names) < _FEW_FORERUNNERS:
         notes.append(f"The prior rests on only {len(forerunners.names)} forerunners.")
-    if as_of - forerunners.known.last > _STALE_MONTHS:
-        notes.append(f"The zoo ends in {format_month(forerunners.known.last)}: the prior is old.")
+    if as_of - forerunners.last > _STALE_MONTHS:
+        notes.append(f"The zoo ends in {format_month(forerunners.last)}: the prior is old.")
     return tuple(notes)
 
 
 def unused(
-    given: Returns | None, used: Returns | None, unsorted: dict[str, int] | None, as_of: int
+    given: Returns | None,
+    used: Returns | None,
+    unsorted: dict[str, int] | None,
+    outlook: Outlook,
+    as_of: int,
 ) -> list[tuple[str, int, str]]:
-    """Rows for `left_out`: what the sort could not use, and months that are missing or too late."""
+    """Rows for `left_out`: what the sort could not use, and months that the forecast does not."""
     if given is None or used is None:
         return []
     later = int(np.isfinite(given.values[given.months > as_of]).sum())
+    weighed = sum(record.months[0] for record in (outlook.before, outlook.after) if record)
+    idle = int(np.isfinite(used.values).sum() - weighed)
+    why = f"after publication, but not among {MIN_MONTHS} or more in the last {HORIZON} months"
     causes = [(cause.partition(": "), count) for cause, count in (unsorted or {}).items()]
     return [
         *((f"panel's {item}", count, reason) for (item, _, reason), count in causes),
         ("candidate's months", later, f"after {format_month(as_of)}"),
         ("candidate's months", int(np.isnan(used.values).sum()), "no return; left as gaps"),
+        ("candidate's months", idle, f"not in the forecast: {why}"),
     ]

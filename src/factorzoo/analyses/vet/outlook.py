@@ -62,7 +62,7 @@ class Outlook:
         return pl.DataFrame(rows, columns, orient="row")
 
     def _picked_from(self, share: float) -> Mixture:
-        genuine = p_genuine(self.before.t, self.forerunners.before.t, share)
+        genuine = p_genuine(self.before.score, self.forerunners.before.t, share)
         return self._updated(diluted(self.forerunners.model.forecast(self.before), genuine))
 
     def _updated(self, belief: Mixture) -> Mixture:

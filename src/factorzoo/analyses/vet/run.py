@@ -123,6 +123,10 @@ def vet(
         refuse("needs the candidate's returns", start=start, end=end, published=published)
     else:
         refuse("is for a quoted result. Give that or a candidate's returns, not both", **quote)
+    require(
+        train_share == defaults.TRAIN_SHARE or (candidate is not None and benchmark is not None),
+        "--train-share is for the spanning probability, which needs returns and a --benchmark.",
+    )
     VetResult.check_output(out, export)
 
     files = read_parts(benchmark)
@@ -190,7 +194,9 @@ def vet(
         ),
         window=(format_month(series.first), format_month(series.last)) if series else None,
         left_out=left_out_table(
-            [*notes.unused(given, series, unsorted, now), *forerunners.left_out, *search.left_out]
+            notes.unused(given, series, unsorted, outlook, now)
+            + forerunners.left_out
+            + search.left_out
         ),
         name=identity.names[0] if identity.names else "the quoted signal",
         zoo=anomalies.label,

@@ -55,7 +55,7 @@ class Search:
         }
         return cls(
             tried=int((~twin).sum()) + 1,
-            share=genuine_share(record.t[used], published_t, effective),
+            share=genuine_share(record[used].score, published_t, effective),
             rival_t=record.t[used],
             unseen=int(short.sum()),
             left_out=[

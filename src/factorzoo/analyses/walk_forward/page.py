@@ -8,6 +8,7 @@ import polars as pl
 from factorzoo.analyses.walk_forward import figures
 from factorzoo.analyses.walk_forward.result import WalkForwardResult
 from factorzoo.report.page import Block, Chart, Column, Fact, Page, Section, TableView
+from factorzoo.verdicts.alphas import MIN_MONTHS
 
 _FIGURES = {
     "months": Column("Months"),
@@ -26,7 +27,8 @@ def walk_forward_page(result: WalkForwardResult) -> Page:
         "Out-of-sample performance. Alphas are against the benchmark; Sharpe ratios are annual.",
         result.performance,
         {"weighting": Column("Weights"), "portfolio": Column("Portfolio"), **_FIGURES},
-        f"Newey-West standard errors, with up to {result.performance['lags'].max()!s} lags.",
+        f"Newey-West standard errors, with up to {result.performance['lags'].max()!s} lags. "
+        f"They need {MIN_MONTHS} months.",
     )
     return Page(
         "Walk forward",

@@ -15,7 +15,8 @@ class WalkForwardResult(Result):
 
     A `portfolio` is `remaining`, `spanned`, `zoo` (both) or `benchmark`. Its `weighting` is
     `equal`, or `tangency`: the best mix of the benchmark's factors and the equally weighted group.
-    Returns and alphas are in % a month, Sharpe ratios annual, and errors Newey-West.
+    Returns and alphas are in % a month, Sharpe ratios annual, and errors Newey-West. An error
+    needs 36 months.
 
     Attributes:
         performance: Each portfolio's mean, alpha and Sharpe ratio, each with its standard error.

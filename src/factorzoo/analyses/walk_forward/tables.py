@@ -11,6 +11,7 @@ from factorzoo.evaluation.holding import PORTFOLIOS, WEIGHTINGS, hold
 from factorzoo.evaluation.performance import Performance, performance
 from factorzoo.evaluation.rescans import Job, Rescan
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.verdicts.alphas import MIN_MONTHS
 
 
 class Year(NamedTuple):
@@ -91,7 +92,10 @@ def gaps_in_holdings(history: History, years: Sequence[Year]) -> dict[str, int]:
 def performance_tables(
     returns: pl.DataFrame, benchmark: Floats, nw_lags: int | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each portfolio's own figures, and those of `remaining` less each other portfolio's."""
+    """Each portfolio's own figures, and those of `remaining` less each other portfolio's.
+
+    A figure from few months gets no standard error, which would be far too small.
+    """
     series = {
         key: part["excess_return"].to_numpy()
         for key, part in returns.partition_by("weighting", "portfolio", as_dict=True).items()
@@ -109,6 +113,7 @@ def performance_tables(
 
     def table(rows: Sequence[tuple[object, ...]], label: str) -> pl.DataFrame:
         names = ["weighting", label, *Performance._fields]
-        return pl.DataFrame(rows, names, orient="row").fill_nan(None)
+        errors = pl.when(pl.col("months") >= MIN_MONTHS).then(pl.col("^.*_se$"))
+        return pl.DataFrame(rows, names, orient="row").fill_nan(None).with_columns(errors)
 
     return table(own, "portfolio"), table(gaps, "against")
