@@ -38,7 +38,7 @@ def test_the_short_form_equals_the_long_form():
 def test_lfdrs_match_the_long_form(factors, size, months):
     benchmark, zoo = zoo_arrays(anomalies=size + 3, factors=factors, months=months, seed=size)
     groups = list(combinations(range(size + 3), size))
-    ours = lfdrs_in_range(stage_of(benchmark, zoo, size), 0, len(groups), skip=False).values
+    ours = lfdrs_in_range(stage_of(benchmark, zoo, size), 0, len(groups)).values
     np.testing.assert_allclose(ours, batched_lfdrs(benchmark, zoo, np.array(groups)), atol=1e-10)
     for i in (0, -1):
         expected = long_lfdr(benchmark, zoo[:, groups[i]])
@@ -51,25 +51,23 @@ def test_highly_correlated_series_come_out_right():
     rng = np.random.default_rng(0)
     zoo[:, 1] = zoo[:, 0] + rng.normal(0, 2e-5, 480)
     zoo[:, 2] = benchmark[:, 0] + rng.normal(0, 1e-4, 480)
-    ours = lfdrs_in_range(stage_of(benchmark, zoo, 3), 0, 1, skip=False).values[0]
+    ours = lfdrs_in_range(stage_of(benchmark, zoo, 3), 0, 1).values[0]
     assert np.corrcoef(zoo[:, 0], zoo[:, 1])[0, 1] > 0.99999
     assert ours == pytest.approx(long_lfdr(benchmark, zoo[:, :3]), abs=1e-8)
 
 
 def test_overwhelming_evidence_gives_an_lfdr_of_one():
     benchmark, zoo = zoo_arrays(anomalies=3, months=3000)
-    assert (
-        lfdrs_in_range(stage_of(benchmark, zoo + 1, 2), 0, 3, skip=False).values.tolist() == [1] * 3
-    )
+    assert lfdrs_in_range(stage_of(benchmark, zoo + 1, 2), 0, 3).values.tolist() == [1] * 3
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 6])
 def test_only_groups_above_099_are_skipped_from_any_starting_point(size):
     benchmark, zoo = zoo_arrays(anomalies=16, seed=3)
     stage, count = stage_of(benchmark, zoo, size), len(list(combinations(range(16), size)))
-    everything = lfdrs_in_range(stage, 0, count, skip=False).values
+    everything = lfdrs_in_range(stage, 0, count).values
     edges = [0, 1, 17, count // 2, count]
-    parts = [lfdrs_in_range(stage, a, b, skip=True).values for a, b in pairwise(edges)]
+    parts = [lfdrs_in_range(stage, a, b, ceiling=0.99).values for a, b in pairwise(edges)]
     kept = np.concatenate(parts)
     assert len(kept) < count
     np.testing.assert_allclose(kept[kept <= 0.99], everything[everything <= 0.99], atol=1e-12)
@@ -83,4 +81,4 @@ def test_a_singular_group_is_reported():
     benchmark, zoo = zoo_arrays(anomalies=6, alpha_share=0)
     zoo[:, 4] = zoo[:, 1] - zoo[:, 2]
     with pytest.raises(SingularGroupError, match=r"\[1, 2, 4\]"):
-        lfdrs_in_range(stage_of(benchmark, zoo, 3), 0, 20, skip=True)
+        lfdrs_in_range(stage_of(benchmark, zoo, 3), 0, 20, ceiling=0.99)

@@ -62,8 +62,9 @@ def group_at(rank: int, candidates: int, size: int) -> Ints:
     return np.array(group, dtype=np.int64)
 
 
-def lfdrs_in_range(stage: Stage, start: int, stop: int, *, skip: bool) -> Lfdrs:
-    """The groups ranked from `start` up to `stop`. With `skip`, some above 0.99 are left out."""
+def lfdrs_in_range(stage: Stage, start: int, stop: int, ceiling: float = 1.0) -> Lfdrs:
+    """The groups ranked from `start` up to `stop`. lfdrs above `ceiling` may be left out."""
+    enough = ceiling / (1 - ceiling) * (1 + 1e-6) + 1e-9 if ceiling < 1 else math.inf
     size, count, terms = stage.size, stage.candidates, stage.terms
     group = group_at(start, count, size)
     covariance, offset = stage.covariance, 0
@@ -80,9 +81,9 @@ def lfdrs_in_range(stage: Stage, start: int, stop: int, *, skip: bool) -> Lfdrs:
         covariance,
         offset,
     )
-    levels = start_levels(stage.screen if skip else NO_SCREEN, size)
+    levels = start_levels(stage.screen if enough < SKIP_ODDS else NO_SCREEN, size)
     found = Lfdrs(np.empty(stop - start), np.full(count, np.inf), np.zeros((count, size), np.int64))
-    written = _walk(terms, levels, rows, group, SKIP_ODDS if skip else np.inf, found)
+    written = _walk(terms, levels, rows, group, enough, found)
     if written < 0:
         raise SingularGroupError(group.tolist())
     return found._replace(values=found.values[:written])

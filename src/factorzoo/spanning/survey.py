@@ -19,7 +19,7 @@ from factorzoo.spanning.terms import Stage
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000
 _MAX_PIECE = 4_000_000
-# No lfdr up to this is ever skipped: odds of 100 are an lfdr of 0.9901.
+# No lfdr up to this is skipped in a first look.
 _NEVER_SKIPPED = 99 * TICKS // 100
 
 # Called with a remark on the current look, and the groups done in it.
@@ -45,12 +45,11 @@ class Survey:
 class _Batch(NamedTuple):
     starts: range
     windows: Sequence[Window]
-    skip: bool
 
 
 def _survey_piece(stage: Stage, batch: _Batch, start: int) -> Survey:
     stop = min(start + batch.starts.step, math.comb(stage.candidates, stage.size))
-    found = lfdrs_in_range(stage, start, stop, skip=batch.skip)
+    found = lfdrs_in_range(stage, start, stop, max(window.top for window in batch.windows) / TICKS)
     tallies = [Tally.of(found.values, window) for window in batch.windows]
     return Survey(stop - start, tallies, found.smallest, found.smallest_group)
 
@@ -65,7 +64,6 @@ def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
 def _look(
     stage: Stage,
     windows: Sequence[Window],
-    skip: bool,
     workers: Workers,
     done: Callable[[int], None],
 ) -> Survey:
@@ -74,7 +72,7 @@ def _look(
     piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
     stride = piece * workers.grain
     batches = (
-        _Batch(range(start, min(start + stride, groups), piece), windows, skip)
+        _Batch(range(start, min(start + stride, groups), piece), windows)
         for start in range(0, groups, stride)
     )
     done(0)
@@ -96,14 +94,14 @@ def select(
 ) -> tuple[list[Cut], Survey]:
     """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99."""
 
-    def look(windows: Sequence[Window], skip: bool, remark: str) -> Survey:
-        return _look(stage, windows, skip, workers, lambda done: advance(remark, done))
+    def look(windows: Sequence[Window], remark: str) -> Survey:
+        return _look(stage, windows, workers, lambda done: advance(remark, done))
 
     windows = [whole_window(_NEVER_SKIPPED), *([] if skip else [whole_window(TICKS)])]
-    survey = look(windows, skip, "")
+    survey = look(windows, "")
     cuts = [survey.tallies[-1].cut(level) for level in levels]
     while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
-        tallies = dict(zip(narrower, look(narrower, skip, ", closer look").tallies, strict=True))
+        tallies = dict(zip(narrower, look(narrower, ", closer look").tallies, strict=True))
         cuts = [
             tallies[cut].cut(level) if isinstance(cut, Window) else cut
             for cut, level in zip(cuts, levels, strict=True)

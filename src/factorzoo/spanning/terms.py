@@ -14,7 +14,7 @@ from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.lanes import NARROW, WIDTH
 from factorzoo.spanning.evidence import Moments, Sample, short_form, subsets
 
-# A group is skipped once its odds of being unspanned are proven to exceed this.
+# The screen skips a group whose odds of being unspanned are proven to exceed this.
 SKIP_ODDS = 100.0
 
 # Rows of `Terms.subsets`. From COUNT_BITS on they hold the binary digits of B's size.
