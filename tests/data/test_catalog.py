@@ -28,6 +28,13 @@ def test_a_typed_catalog(tmp_path):
     assert rows["direction"].to_list() == [-1, None, 1, None, None]
 
 
+def test_blanks_of_any_spelling_are_unknown(tmp_path):
+    path = tmp_path / "catalog.csv"
+    path.write_text("factor,publication year,theme,direction\nNA,#N/A,NA,-\nb,-,Value,NA\n")
+    rows = read_catalog(path).table.select("name", "published", "theme", "direction").rows()
+    assert rows == [("NA", None, None, -1), ("b", None, "Value", None)]
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
@@ -37,6 +44,8 @@ def test_a_typed_catalog(tmp_path):
         ),
         ({"name": ["a"], "direction": ["up"]}, "the direction of a is 'up'"),
         ({"name": ["a"], "published": ["soon"]}, "'soon' is not a date"),
+        ({"name": ["a"], "sample_start": [1999], "sample_end": [1989]}, "ends before it starts"),
+        ({"name": ["a", "b"], "published": [93, 5]}, "two-digit years"),
         ({"label": ["a"]}, "no column `name`"),
     ],
 )

@@ -150,6 +150,7 @@ def test_another_encoding_must_be_named(tmp_path):
         ("z.csv", TEXT + ",0.01,0.02,0\n", "after 2024-12 has numbers but no month"),
         ("z.csv", EUROPEAN + "2025-01;0.5;0;0\n", "'0.5' is not a number"),
         ("z.csv", "month\ta\n2020-01\t1,234\n2020-02\t2,345\n", "decimal=comma"),
+        ("z.pkl", TEXT, "Save the table as CSV or Parquet"),
         ("z.parquet", TEXT, "z.parquet cannot be read"),
         ("z.xlsx", TEXT, "not a readable workbook"),
         ("z.dta", TEXT, "z.dta cannot be read"),
@@ -188,3 +189,106 @@ def test_the_limit_on_unpacked_size(tmp_path, monkeypatch):
 def test_an_array_is_refused_with_the_alternatives():
     with pytest.raises(InputError, match="Cannot read a ndarray"):
         read_returns(np.zeros((5, 2)))
+
+
+def r_table(frame, separator):
+    """As R's write.table saves a frame: the header has no cell above the row names."""
+    return frame.to_csv(sep=separator, index_label=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r_table(CLEAN.to_pandas().set_index("month"), " "),
+        r_table(CLEAN.to_pandas().set_axis(range(1, 41)), "\t"),
+        CLEAN.to_pandas().sample(frac=1, random_state=0).to_csv(),
+        CLEAN.to_pandas().reset_index().to_csv(index=False),
+        CLEAN.select(pl.exclude("month"), t="month").write_csv(),
+        CLEAN.with_columns(year=pl.col("month").str.head(4)).write_csv(),
+    ],
+    ids=["R dates", "R numbers", "shuffled", "index", "dates last", "year as well"],
+)
+def test_row_names_and_other_places_for_the_dates(tmp_path, text):
+    assert_clean(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "name", ["^s.*$", "*", "year", "day", "time", "date", "id", "name", "ret", "two\nlines"]
+)
+@pytest.mark.parametrize("dates", ["month", ""])
+def test_a_series_may_have_any_name(tmp_path, name, dates):
+    frame = CLEAN.to_pandas().set_index("month").rename(columns={"sim_2": name}).rename_axis(dates)
+    european = saved(tmp_path, frame.to_csv(sep=";", decimal=","), "european.csv")
+    for given in (frame, saved(tmp_path, frame.to_csv()), european):
+        found = read_returns(Source(given, drop="sim_1"))
+        assert found.columns == ["month", name, "sim_3"]
+        np.testing.assert_array_equal(found[name], CLEAN["sim_2"])
+
+
+@pytest.mark.parametrize("names", [["1", "2", "3"], ["mom 12", "mom 6", "rev 1"]])
+def test_names_that_look_like_data(tmp_path, names):
+    path = saved(tmp_path, ",".join(["Monat", *names]) + "\n" + BODY)
+    assert read_returns(path).columns == ["month", *names]
+
+
+def test_long_tables_are_known_by_their_repeated_dates():
+    wide = CLEAN.to_pandas().set_index("month")
+    assert_clean(wide.stack())
+    long = CLEAN.unpivot(index="month", variable_name="strategy", value_name="xret")
+    assert_clean(long.with_columns(stocks=500))
+    with pytest.raises(InputError, match="call it `name`, and call the returns `ret`"):
+        read_returns(long.with_columns(turnover=0.5))
+    commented = CLEAN.select("month", ret="sim_1", comment=pl.lit("checked"))
+    assert read_returns(commented).columns == ["month", "ret"]
+
+
+def test_periods_in_parquet_and_statas_index(tmp_path):
+    frame = CLEAN.to_pandas()
+    frame.assign(month=pd.PeriodIndex(frame["month"], freq="M")).to_parquet(tmp_path / "z.parquet")
+    frame.to_stata(tmp_path / "z.dta")
+    for path in tmp_path.iterdir():
+        assert_clean(path)
+
+
+@pytest.mark.parametrize(
+    ("separator", "broken", "message"),
+    [
+        (",", "{0},{2},{3}", "line 31 has fewer cells"),
+        (",", "{0},{1},{2},{3},0.1", "line 31 has more cells"),
+        (" ", "{0}  {2} {3}", "line 31 has fewer cells"),
+    ],
+)
+def test_a_line_that_lost_or_gained_a_cell_is_named(tmp_path, separator, broken, message):
+    lines = TEXT.replace(",", separator).splitlines()
+    lines[30] = broken.format(*lines[30].split(separator))
+    with pytest.raises(InputError, match=message):
+        read_returns(saved(tmp_path, "\n".join(lines)))
+
+
+@pytest.mark.parametrize("ending", [",,\n", "\n"])
+def test_a_ragged_file_whose_top_is_nearly_empty(tmp_path, ending):
+    zoo = simulate_zoo(anomalies=3, months=400).zoo
+    ragged = zoo.with_columns(pl.when(pl.row_index() >= 300).then(pl.col("sim_2", "sim_3")))
+    path = saved(tmp_path, ragged.write_csv().replace(",,\n", ending))
+    assert_frame_equal(read_returns(path), ragged)
+
+
+def test_frenchs_layout_saved_again_by_a_spreadsheet(tmp_path):
+    rows = [[int(month.replace("-", "")), *(100 * x for x in row)] for month, *row in CLEAN.rows()]
+    header = [None, *CLEAN.columns[1:]]
+    top = [["This file was created using the 202412 CRSP database."], [], header]
+    annual = [[], ["Annual Factors"], header, [2023, 1.0, 2.0, 3.0]]
+    lines = [*top, *rows[:9], [], *rows[9:], *annual]
+    sheet = pd.DataFrame([line + [None] * (4 - len(line)) for line in lines], dtype=object)
+    sheet.to_excel(tmp_path / "f.xlsx", header=False, index=False, engine="xlsxwriter")
+    sheet.to_csv(tmp_path / "f.csv", header=False, index=False)
+    text = (tmp_path / "f.csv").read_text()
+    saved(tmp_path, re.sub(r"(?m)^(\d{4})(\d\d)", r"\1-\2", text), "dates.csv")
+    saved(tmp_path, text.replace(",", "  "), "f.txt")
+    for path in tmp_path.iterdir():
+        assert_clean(path)
+
+
+def test_options_may_be_longer_than_a_file_name(tmp_path):
+    path = saved(tmp_path, TEXT)
+    assert read_returns(f"{path}::columns=sim_1:{'x' * 300}").columns == ["month", "x" * 300]

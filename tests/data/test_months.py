@@ -40,6 +40,10 @@ def test_a_run_of_two_digit_years_may_span_the_century():
     ]
 
 
+def test_scattered_two_digit_years_lie_in_the_last_hundred():
+    assert read(["Jul-63", "Jan-05", "Jan-20"]) == ["1963-07", "2005-01", "2020-01"]
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
@@ -50,6 +54,8 @@ def test_a_run_of_two_digit_years_may_span_the_century():
         (["1985-01", "Total"], "'Total' is not a date"),
         (["1985"], "is not a date"),
         ([1985.09, 1985.1], "'1985.1' is not a date"),
+        ([f"Jan-{year:02d}" for year in range(100)], "spans a century"),
+        ([300, 301], "Stata's months"),
         ([14640, 14669], "Excel.*SAS"),
     ],
 )

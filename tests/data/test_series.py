@@ -111,6 +111,11 @@ def test_one_huge_return_is_no_reason_to_refuse():
     assert in_month(read_returns(with_cell(27.6)), "2022-03", "sim_2") == 27.6
 
 
+def test_stated_units_settle_a_doubtful_spread():
+    wild = ZOO.with_columns(RETURNS / RETURNS.std() / 4)
+    assert read_returns(Source(wild, units="decimal")).equals(wild)
+
+
 def test_a_declared_code_is_missing():
     assert (
         in_month(read_returns(Source(with_cell(-99.99), missing=[-99.99])), "2022-03", "sim_2")
@@ -135,6 +140,18 @@ def test_a_missing_row_is_a_gap():
         (with_cell(float("inf")), "'inf' is not a number"),
         (ZOO.with_columns(RETURNS.add(1).cum_prod()), "looks like prices"),
         (ZOO.with_columns(RETURNS.add(1)), "1 \\+ return"),
+        (ZOO.head(12).with_columns(RETURNS.add(1).cum_prod()), "looks like prices"),
+        (ZOO.with_columns(recession=pl.col("sim_1") < -0.03), "recession never falls below 0"),
+        (ZOO.with_columns(RETURNS / RETURNS.std() / 4), "could be in decimals or in percent"),
+        (
+            Source(ZOO.with_columns(pl.col("sim_1", "sim_3") * 100), units="percent"),
+            "sim_2 seems to be in decimals",
+        ),
+        (ZOO.with_columns(RF=0.3), "RF is named like the risk-free rate"),
+        (ZOO.rename({"sim_1": "RF"}), "rename it if it is a factor"),
+        (ZOO.rename({"month": "date", "sim_1": "month"}), "no series can have that name"),
+        (pl.DataFrame(), "has no columns"),
+        ([], "No returns were given"),
         (ZOO.gather_every(3), "quarterly or annual"),
         (pl.concat([ZOO, with_cell(0.5)]), "two returns for sim_2 in 2022-03"),
         (Source(ZOO, compound=True), "nothing to compound"),

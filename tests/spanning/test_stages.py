@@ -64,7 +64,7 @@ def test_a_stage_that_keeps_groups_above_the_skipping_bound_is_redone(size):
         Candidates.of(Moments.of(benchmark, 0.25), Moments.of(zoo, 0.25)), np.arange(16), size
     )
     cuts, _ = survey.select(stage, [round(q * 1e12)], Threads(), lambda *_: None, skip=True)
-    assert cuts[0].count == len(kept)
+    assert cuts[0].selected == len(kept)
 
 
 def test_small_pieces_closer_looks_and_threads_change_nothing(monkeypatch):

@@ -17,7 +17,7 @@ def command(
     q: options.Q = defaults.Q,
     max_size: options.MaxSize = 5,
     train_share: options.TrainShare = defaults.TRAIN_SHARE,
-    max_groups: options.MaxGroups = 1_000_000_000,
+    max_groups: options.MaxGroups = defaults.MAX_GROUPS,
     nw_lags: options.NwLags = None,
     stability: Annotated[
         bool, Option(help="Repeat the last scan on resampled months and on a grid of settings.")

@@ -51,6 +51,10 @@ def place(
     limits.check_limit(source.label, len(names), limits.MAX_SERIES, "series")
     cells = len(months) * len(names)
     limits.check_limit(source.label, cells, limits.MAX_RETURNS, "dates × series")
+    if columns.ndim == 2 and len(np.unique(rows)) == len(rows):  # A wide table, a row to a date.
+        by_series = np.full((len(names), len(months)), np.nan)
+        by_series[:, rows] = values
+        return by_series.T, 0
     given = np.isfinite(values)
     where, values = np.broadcast_to(rows * len(names) + columns, values.shape)[given], values[given]
     grid = np.full(cells, np.nan)
@@ -61,7 +65,8 @@ def place(
         row, column = divmod(cell, len(names))
         raise InputError(
             f"{source.label} has two returns for {names[column]} in {format_month(months[row])}: "
-            f"{value:g} and {grid[cell]:g}. Keep one row per series and month."
+            f"{value:g} and {grid[cell]:g}. Keep one row per series and month. If a column "
+            "names the series, call it `name`, and call the returns `ret`."
         )
     return grid.reshape(len(months), len(names)), repeats
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from factorzoo.data.downloads import catalogs_of, resolve
 from factorzoo.data.headers import simplified
-from factorzoo.data.months import format_month, to_months
+from factorzoo.data.months import format_month, format_span, to_months
 from factorzoo.data.numbers import BLANKS
 from factorzoo.data.sources import Input, Provenance, Source, as_sources
 from factorzoo.data.tables import Table, open_table
@@ -27,15 +27,17 @@ SCHEMA = {
 }
 # The first of each is ours; the rest are JKP's, OSAP's and common spellings.
 _HEADERS = {
-    "name": ("abr_jkp", "name", "Acronym", "characteristic", "signalname", "anomaly", "variable"),
-    "published": ("published", "publication", "publication_date", "pub_year", "Year"),
+    "name": ("abr_jkp", "name", "Acronym", "characteristic", "signalname", "anomaly", "variable",
+             "factor", "signal"),
+    "published": ("published", "publication", "publication_date", "publication_year", "pub_date",
+                  "pub_year", "year_published", "Year"),
     "sample_start": ("sample_start", "SampleStartYear"),
     "sample_end": ("sample_end", "SampleEndYear"),
     "direction": ("direction", "Sign"),
     "theme": ("theme", "cluster", "Cat.Economic"),
     "citation": ("citation", "cite", "Authors"),
     "description": ("description", "name_new", "LongDescription"),
-}
+}  # fmt: skip
 _YEAR_MEANS = {"published": 12, "sample_start": 1, "sample_end": 12}
 _DIRECTIONS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "positive": 1, "negative": -1}
 
@@ -116,6 +118,8 @@ def _read_rows(table: Table) -> pl.DataFrame:
         else pl.lit(None, pl.String).alias(field)
         for field in SCHEMA
     )
+    described = pl.exclude("name", "direction")
+    rows = rows.with_columns(pl.when(~described.is_in(BLANKS)).then(described))
     if period:  # JKP's details hold their years inside the citation and the sample period.
         rows = rows.with_columns(
             published=pl.col("citation").str.extract(r"\b((?:19|20)\d\d)"),
@@ -132,7 +136,15 @@ def _read_rows(table: Table) -> pl.DataFrame:
         to_months(table.dates(rows[field], year_means=month)).alias(field)
         for field, month in _YEAR_MEANS.items()
     ]
-    return rows.with_columns(*months, _directions(rows, table.label)).cast(pl.Schema(SCHEMA))
+    rows = rows.with_columns(*months, _directions(rows, table.label)).cast(pl.Schema(SCHEMA))
+    backwards = rows.filter(pl.col("sample_start") > pl.col("sample_end"))
+    if backwards.height:
+        name, first, last = backwards.select("name", "sample_start", "sample_end").row(0)
+        raise InputError(
+            f"{table.label}: the sample of {name} ends before it starts "
+            f"({format_span(first, last)}). Correct it, with four-digit years."
+        )
+    return rows
 
 
 def _directions(rows: pl.DataFrame, label: str) -> pl.Series:

@@ -1,12 +1,14 @@
 """Each kind of file or frame as a lazy table, through one library call."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from factorzoo.data import archives, limits
-from factorzoo.data.delimited import Scanned, scan_text
+from factorzoo.data.delimited import Scanned, french_block, is_french, scan_text
 from factorzoo.data.headers import column_names, find_header
 from factorzoo.data.sources import Source
 from factorzoo.errors import InputError, listed, require
@@ -14,6 +16,11 @@ from factorzoo.errors import InputError, listed, require
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _STATISTICAL = (".dta", ".sas7bdat", ".xpt")
+_UNREAD = (".pkl", ".pickle", ".rds", ".rdata", ".mat", ".feather", ".h5", ".npy", ".sav", ".pdf")
+_PANDAS_MONTHS = pl.Extension("pandas.period", pl.Int64, '{"freq": "M"}')
+
+# Or it prints a warning for every empty column.
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
 def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
@@ -27,6 +34,10 @@ def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
         return _read_workbook(path, source)
     if suffix in _STATISTICAL:
         return Scanned(scan_frame(_read_statistical(path, source), source.label))
+    require(
+        suffix not in _UNREAD,
+        f"{source.label}: {suffix} files are not read. Save the table as CSV or Parquet.",
+    )
     return scan_text(path, source, scratch)
 
 
@@ -42,7 +53,12 @@ def scan_frame(data: Any, label: str) -> pl.LazyFrame:
 
 
 def _named(frame: pl.LazyFrame, label: str) -> pl.LazyFrame:
-    old = frame.collect_schema().names()
+    schema = frame.collect_schema()
+    for name, kind in schema.items():
+        if isinstance(kind, pl.Extension) and kind == _PANDAS_MONTHS:
+            months = pl.col(name).ext.storage()
+            frame = frame.with_columns(pl.date(1970 + months // 12, months % 12 + 1, 1).alias(name))
+    old = schema.names()
     changed = {a: b for a, b in zip(old, column_names(old, label), strict=True) if a != b}
     return frame.rename(changed) if changed else frame
 
@@ -59,9 +75,15 @@ def _from_pandas(data: Any, label: str) -> pl.DataFrame:
         if level.name not in data.columns and not _counts_rows(level)
     ]
     kept = [("" if name == "month" and name in data else name, level) for name, level in kept]
-    kept += list(data.items())
-    names = column_names([str(name) for name, _ in kept], label)
-    return pl.DataFrame([_series(name, x) for name, (_, x) in zip(names, kept, strict=True)])
+    names = column_names(
+        [str(name) for name in (*(name for name, _ in kept), *data.columns)], label
+    )
+    columns = [level for _, level in kept]
+    # One array for the columns of decimals: pandas is slow to hand them over one by one.
+    plain = (data.dtypes == "float64").to_numpy()
+    numbers = iter(data.loc[:, plain].to_numpy().T)
+    columns += [next(numbers) if fast else data.iloc[:, i] for i, fast in enumerate(plain)]
+    return pl.DataFrame(list(map(_series, names, columns)))
 
 
 def _counts_rows(index: Any) -> bool:
@@ -72,14 +94,14 @@ def _counts_rows(index: Any) -> bool:
 
 
 def _series(name: str, values: Any) -> pl.Series:
+    if isinstance(values, np.ndarray):
+        return pl.Series(name, values)
     import pandas as pd
 
     if isinstance(values.dtype, pd.PeriodDtype):
         values = pd.PeriodIndex(values).to_timestamp(how="end")
     if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype == object:
         values = values.astype("string")  # Cells of mixed types are read as a file's would be.
-    if values.dtype == "float64":
-        return pl.Series(name, values.to_numpy())
     return pl.Series(name, pd.Series(values))
 
 
@@ -111,12 +133,15 @@ def _read_workbook(path: Path, source: Source) -> Scanned:
         top = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
         rows = [[(cell or "").strip() for cell in row] for row in top.head(200).rows()]
         header = find_header(rows, source.label)
+        preamble = "\n".join(" ".join(row) for row in rows[:header])
+        below = ([(cell or "").strip() for cell in row] for row in top[header + 1 :].iter_rows())
+        height = len(list(french_block(below))) if is_french(preamble) else None
         # Read again below the header: as text, numbers keep only nine decimals.
         body = book.load_sheet(
-            sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None
+            sheet, header_row=None, skip_rows=header + 1, n_rows=height, schema_sample_rows=None
         ).to_polars()
     except fastexcel.FastExcelError as error:
         raise InputError(f"{source.label} is not a readable workbook. Save it again.") from error
     body.columns = column_names(rows[header], source.label)
     # Error cells such as #DIV/0! arrive empty, which the readers then report as gaps.
-    return Scanned(body.lazy(), "\n".join(" ".join(row) for row in rows[:header]))
+    return Scanned(body.lazy(), preamble)

@@ -13,12 +13,15 @@ DATE_NAMES = (
 )  # fmt: skip
 _KEY_NAMES = {*DATE_NAMES, "year", "name", "acronym", "characteristic", "permno", "gvkey", "id"}
 _UNNAMED = "unnamed column"
-_VALUE = re.compile(r"[-+−(]?[\d.,]*\d[\d.,/: -]*(e[-+]?\d+)?[%)]?|\d*[ -]?[a-z]{3}[ -]\d+", re.I)
+_NO_NAME = re.compile(r"|Unnamed: \d+|__index\w+")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_VALUE = re.compile(rf"[-+−(]?[\d.,]*\d[\d.,/: -]*(e[-+]?\d+)?[%)]?|\d*[ -]?{_MONTH}[ -]\d+", re.I)
 
 
 def simplified(name: str) -> str:
     """A name without case, spaces and punctuation, for matching what people type."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
+    return _NOT_A_LETTER.sub("", name.casefold()) or name
 
 
 def match_name(name: str, known: Sequence[str]) -> str | None:
@@ -40,12 +43,17 @@ def _filled(row: Sequence[str]) -> list[str]:
     return [cell for cell in row if cell]
 
 
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number or a date, as opposed to a name."""
+    return bool(_VALUE.fullmatch(cell))
+
+
 def _is_data(row: Sequence[str]) -> bool:
     cells = _filled(row)
-    return 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(map(is_value, cells)) > len(cells)
 
 
-def _has_key(row: Sequence[str]) -> bool:
+def has_key(row: Sequence[str]) -> bool:
     return any(simplified(cell) in _KEY_NAMES for cell in row)
 
 
@@ -62,13 +70,16 @@ def find_header(rows: Sequence[Sequence[str]], label: str) -> int:
         if len(_filled(rows[i])) + (not rows[i][0]) >= max(typical, min(2, len(rows[i])))
         and (typical == 1 or len(rows[i]) > 1)
     ]
-    first_data = next((i for i in wide if _is_data(rows[i]) and not _has_key(rows[i])), None)
+    first_data = next((i for i in wide if _is_data(rows[i]) and not has_key(rows[i])), None)
     above = [i for i in (wide or used) if first_data is None or i < first_data]
-    above = above or [i for i in used if i < (first_data or 0) and _has_key(rows[i])]
-    if not above and first_data is not None and not rows[first_data][0]:
-        return first_data
+    above = above or [i for i in used if i < (first_data or 0) and has_key(rows[i])]
+    if not above and first_data is not None:
+        # Series may be numbered, as deciles are; the name above their dates is then no date.
+        corner = rows[first_data][0]
+        if not corner or (not re.search(r"\d", corner) and is_value(body[-1][0])):
+            return first_data
     require(above, f"{label} starts with data. Add a first row that names the columns.")
-    keyed = [i for i in above if _has_key(rows[i])]
+    keyed = [i for i in above if has_key(rows[i])]
     # Among rows with key words, "Date: 2024-05-01" above the table is the narrower or earlier.
     if keyed:
         return max(keyed, key=lambda i: (not _is_note(rows[i]), len(_filled(rows[i])), -i))
@@ -77,16 +88,14 @@ def find_header(rows: Sequence[Sequence[str]], label: str) -> int:
 
 def _is_note(row: Sequence[str]) -> bool:
     cells = _filled(row)
-    return len(cells) == 1 or (len(cells) == 2 and bool(_VALUE.fullmatch(cells[1])))
+    return len(cells) == 1 or (len(cells) == 2 and is_value(cells[1]))
 
 
 def column_names(header: Sequence[str], label: str) -> list[str]:
     """The header's cells as distinct names."""
     cells = [cell.strip() for cell in header]
-    names = [
-        f"{_UNNAMED} {i}" if not cell or re.fullmatch(r"Unnamed: \d+|__index\w+", cell) else cell
-        for i, cell in enumerate(cells, 1)
-    ]
+    require(cells, f"{label} has no columns.")
+    names = [f"{_UNNAMED} {i}" if _NO_NAME.fullmatch(c) else c for i, c in enumerate(cells, 1)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     require(not repeated, f"{label} has several columns named {listed(repeated)}. Rename them.")
     return names

@@ -8,7 +8,6 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -98,11 +97,16 @@ def _read_column(
 ) -> list[datetime.date]:
     if texts and all(re.fullmatch(r"\d{5}(\.\d+)?", text) for text in texts):
         return _from_serials(texts, where)
+    if len(texts) > 1 and all(re.fullmatch(r"-?\d{1,3}(\.0)?", text) for text in texts):
+        raise InputError(
+            f"{where}: numbers such as {texts[0]} could be two-digit years, row numbers or "
+            "Stata's months since 1960. Write them as YYYY-MM (in Stata: format %tm)."
+        )
     tokens = [_tokens(text) for text in texts]
     unordered = {t: k for t, k in zip(texts, tokens, strict=True) if _is_unordered(k)}
     day_first = _is_day_first(unordered, where, order, remedy)
     parts = [_parts(k, day_first, year_means) for k in tokens]
-    years = _full_years({part[0] for part in parts if part and part[0] < 100})
+    years = _full_years({part[0] for part in parts if part and part[0] < 100}, where)
     dates = []
     for text, part in zip(texts, parts, strict=True):
         date = _valid_date(years.get(part[0], part[0]), *part[1:]) if part else None
@@ -162,7 +166,7 @@ def _parts(tokens: list[str], day_first: bool, year_means: int | None) -> _Parts
         month = next((i for i, name in names if name.startswith(words[0])), 0)
         if len(words) > 1 or len(words[0]) < 3 or shape not in ((2,), (4,), (2, 2), (2, 4), (4, 2)):
             return None
-        year, *day = numbers if shape[0] == 4 else numbers[::-1]
+        year, *day = numbers if len(digits[0]) == 4 else numbers[::-1]
         return year, month, day[0] if day else 1
     match shape:
         case (4,) if year_means:
@@ -181,15 +185,13 @@ def _parts(tokens: list[str], day_first: bool, year_means: int | None) -> _Parts
     return None
 
 
-def _full_years(short: set[int]) -> dict[int, int]:
-    """Two-digit years as the shortest run of years that does not end in the future."""
-    if not short:
-        return {}
-    ordered = sorted(short)
-    last, _ = max(pairwise([*ordered, ordered[0] + 100]), key=lambda pair: pair[1] - pair[0])
-    this_year = datetime.date.today().year
-    end = this_year - (this_year - last) % 100
-    return {year: end - (last - year) % 100 for year in short}
+def _full_years(short: set[int], where: str) -> dict[int, int]:
+    """Two-digit years in the last hundred, or earlier if they run unbroken into those."""
+    require(len(short) < 100, f"{where} spans a century with two-digit years. Write all four.")
+    end = datetime.date.today().year
+    while end % 100 in short and (end + 1) % 100 in short:
+        end -= 1
+    return {year: end - (end - year) % 100 for year in short}
 
 
 def _from_serials(texts: list[str], where: str) -> list[datetime.date]:

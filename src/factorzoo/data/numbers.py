@@ -25,9 +25,9 @@ class WordsError(InputError):
 def plain_numbers(text: pl.Series) -> Floats:
     """The quick reading: NaN for a blank, and infinity for a cell that needs `typed_numbers`."""
     values = text.cast(pl.Float64, strict=False)
-    unread = values.is_null() & text.is_not_null()
     numbers: Floats = values.to_numpy(writable=True)
-    if unread.any():
+    if values.null_count() > text.null_count():
+        unread = values.is_null() & text.is_not_null()
         numbers[unread.arg_true().filter(~text.filter(unread).is_in(BLANKS)).to_numpy()] = np.inf
     return numbers
 
@@ -40,7 +40,8 @@ def typed_numbers(
     The decimal mark is the user's, else the one that the column proves, else `usual_mark`.
     """
     where = f"{source.label}, column {text.name}"
-    cells = text.str.normalize("NFKC").str.strip_chars().str.replace_all("[−–]", "-")
+    # Without its name, which Polars takes for a pattern if it looks like ^a.*$.
+    cells = text.alias("").str.normalize("NFKC").str.strip_chars().str.replace_all("[−–]", "-")
     cells = cells.set(cells.is_in(BLANKS).fill_null(False), None)
     percent = cells.str.ends_with("%")
     require(
@@ -72,7 +73,9 @@ def typed_numbers(
             raise error
         raise InputError(message)
     # A percent sign states its own unit. Under units=percent the reader rescales later.
-    return values / 100 if percent.any() and source.units != "percent" else values
+    return (values / 100 if percent.any() and source.units != "percent" else values).alias(
+        text.name
+    )
 
 
 def _zeros(cells: pl.Series, percent: pl.Series) -> bool:

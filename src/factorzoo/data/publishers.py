@@ -17,6 +17,11 @@ _SERIES_NAMES = (
 )  # fmt: skip
 _RETURN_NAMES = ("ret", "return", "returns", "value", "lsret", "retls", "excessreturn", "r")
 _RISK_FREE = re.compile(r"(r_?f(ree)?|risk[\W_]*free|t[\W_]*bill)([\W_]*rate)?", re.I)
+# Any series of returns has a loss or a number below 1, and no date, count or name has.
+_RETURN = r"^[-−(]\d*[.,]\d|^\+?0?[.,]\d"
+_DATE = r"^(\d{5,8}(\.0)?$|\d{4}\D\d|\d\d?\D\w+\D\d\d|\d\d?\D\d{4}$|\pL{3,9}\W+\d\d)"
+_DATE_PARTS = {"year": r"\d{2,4}", "month": r"\d\d?|\pL+\.?", "day": r"\d\d?"}
+_MOST_LONG_COLUMNS = 12
 _STOCK_NAMES = ("permno", "gvkey", "ticker", "cusip")
 OSAP_NAMES = (
     "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
@@ -51,51 +56,74 @@ def is_risk_free(name: str) -> bool:
     return bool(_RISK_FREE.fullmatch(name))
 
 
+def _holds_returns(table: Table, column: str) -> bool:
+    return table.sample(column).str.contains(_RETURN).any()
+
+
+def _key(table: Table, *names: str) -> str | None:
+    """The first column with one of these names that is not a series called "time" or "factor"."""
+    found = filter(None, map(table.find, names))
+    return next((column for column in found if not _holds_returns(table, column)), None)
+
+
+def _date_parts(table: Table) -> dict[str, str]:
+    """The columns that hold just the year, the month or the day."""
+    parts = {}
+    for part, pattern in _DATE_PARTS.items():
+        if column := table.find(part):
+            fits = table.sample(column).str.contains(rf"^({pattern})(\.0)?$")
+            if 2 * fits.sum() > len(fits):
+                parts[part] = column
+    return parts
+
+
 def date_columns(table: Table) -> tuple[str, ...]:
     """The column that dates the rows, or the columns of year and month."""
-    year, month, day = table.find("year"), table.find("month"), table.find("day")
-    named = table.find(*(name for name in DATE_NAMES if name != "month" or not year))
-    if named or (year and month):
-        return (named,) if named else tuple(name for name in (year, month, day) if name)
+    parts = _date_parts(table)
+    split = "year" in parts and "month" in parts
+    if named := _key(table, *(name for name in DATE_NAMES if name != "month" or not split)):
+        return (named,)
+    if split:
+        return tuple(parts.values())
     typed = [name for name, kind in table.schema.items() if kind in (pl.Date, pl.Datetime)]
     if typed:
         return (typed[0],)
-    first = table.columns[0]
-    with table.reading():
-        top = table.frame.select(pl.col(first).cast(pl.String)).drop_nulls().head(1).collect()
-    looks_dated = r"^\s*(\d{5,8}(\.0)?\s*$|\d{4}\D\d|\d\d?\D\w+\D\d\d|\d\d?\D\d{4}$|\pL{3,9}\W+\d)"
-    cell = top.to_series()
-    dated = cell.str.contains(looks_dated).any() and not cell.str.contains(r"^\s*0\.").any()
-    return (first,) if dated else ()
+    for column in (*table.columns[:3], table.columns[-1]):
+        dated = table.sample(column).head(1).str.contains(_DATE).any()
+        if dated and not _holds_returns(table, column):
+            return (column,)
+    return ()
 
 
 def _plain(table: Table) -> Layout:
     dates = date_columns(table)
-    parts = {table.find(part) for part in ("year", "month", "day")} if dates else set()
-    rest = [name for name in table.columns if name not in dates and name not in parts]
-    series, value = table.find(*_SERIES_NAMES), table.find(*_RETURN_NAMES)
-    stock = table.find(*_STOCK_NAMES) or (table.find("id") if len(rest) > 2 else None)
+    calendar = {*dates, *_date_parts(table).values()} if dates else set()
+    rest = [name for name in table.columns if name not in calendar]
+    stock = _key(table, *_STOCK_NAMES) or (_key(table, "id") if len(rest) > 2 else None)
     require(
         not stock,
         f"{table.label} has a column {stock}, so it is a panel of stocks, not a table of "
         "long-short returns. For a panel, give base-rate or vet --id, --month, --returns and "
         "--timing.",
     )
-    named = [name for name in rest if not is_unnamed(name)]
-    if len(named) == 2 and (series or value) and dates:
-        other = next(name for name in named if name != (series or value))
-        series, value = (series, other) if series else (other, value)
-    if series and value and _holds_names(table, series):
+    series, value = _key(table, *_SERIES_NAMES), table.find(*_RETURN_NAMES)
+    if series and not len(table.sample(series)):
+        series = None  # A series of that name that starts late.
+    if dates and not (series and value) and len(rest) <= _MOST_LONG_COLUMNS:
+        returns = [name for name in rest if _holds_returns(table, name)]
+        labels = [name for name in rest if name not in returns]
+        labels = [name for name in labels if not is_unnamed(name)] or labels
+        if len(returns) == 1 and (series or (len(labels) == 1 and _repeats(table, dates))):
+            series, value = series or labels[0], returns[0]
+    if series and value:
         return Layout("long", table, dates, series=series, value=value)
     return Layout("wide", table, dates, {name: name for name in rest})
 
 
-def _holds_names(table: Table, column: str) -> bool:
-    """Whether a column labels rows, rather than being a series that is called "factor"."""
-    cells = pl.col(column).cast(pl.String).drop_nulls().head(200)
+def _repeats(table: Table, dates: tuple[str, ...]) -> bool:
+    """Whether most dates have several rows, as in a long table."""
     with table.reading():
-        sample = table.frame.select(cells).collect().to_series()
-    return not sample.str.contains(r"^\W*\d*[.,]\d+([eE]-?\d+)?\W*$").any()
+        return 2 * (rows := table.select(dates).collect()).is_duplicated().sum() > rows.height
 
 
 def _french(table: Table) -> Layout | None:

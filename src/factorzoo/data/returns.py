@@ -9,7 +9,7 @@ import polars as pl
 
 from factorzoo.data.months import format_months, parse_month
 from factorzoo.data.sources import Provenance
-from factorzoo.errors import InputError, listed
+from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 
 
@@ -51,6 +51,8 @@ class Returns:
         return replace(self, first=first, values=values)
 
     def select(self, names: Sequence[str]) -> "Returns":
+        if tuple(names) == self.names:
+            return self
         position = {name: i for i, name in enumerate(self.names)}
         columns = [position[name] for name in names]
         return replace(self, names=tuple(names), values=self.values[:, columns])
@@ -71,8 +73,8 @@ class Returns:
 
     def to_frame(self) -> pl.DataFrame:
         """A wide table: `month` as YYYY-MM, then a column of decimals per series."""
-        columns = zip(self.names, np.ascontiguousarray(self.values.T), strict=True)
-        series = [pl.Series(name, values, nan_to_null=True) for name, values in columns]
+        cells, height = pl.Series(self.values.T.ravel(), nan_to_null=True), len(self.values)
+        series = [cells.slice(i * height, height).alias(name) for i, name in enumerate(self.names)]
         return pl.DataFrame([format_months(self.months), *series])
 
     @classmethod
@@ -86,6 +88,7 @@ class Returns:
 
 def join_returns(parts: Sequence[Returns]) -> Returns:
     """Several sets of series side by side, over all their months. Names must differ."""
+    require(parts, "No returns were given. Name a file or a frame.")
     if len(parts) == 1:
         return parts[0]
     names = tuple(name for part in parts for name in part.names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,6 @@ class _Cells(NamedTuple):
 def read_zoo(zoo: Input | Sequence[Input], risk_free: Returns | None = None) -> Returns:
     """Long-short or excess returns from one or more inputs, with the series sorted by name."""
     parts = [part.less(risk_free) for part in read_parts(zoo)]
-    require(parts, "No returns were given. Name a file or a frame.")
     joined = join_returns(parts)
     require(joined.names, f"{joined.label} holds no series of returns.")
     # One order for any input, so that not even rounding depends on the order of the columns.
@@ -124,6 +124,7 @@ def _chosen(names: Sequence[str], source: Source) -> dict[str, str]:
 
 def _wide_cells(layout: Layout) -> _Cells:
     table = layout.table
+    table.check_lines()
     chosen = _chosen(list(layout.columns.values()), table.source)
     column_of = {name: column for column, name in layout.columns.items()}
     columns = [column_of[name] for name in chosen]
@@ -138,15 +139,18 @@ def _wide_cells(layout: Layout) -> _Cells:
         return cells._replace(notes=(note, *cells.notes))
     if not layout.dates:
         values = values[:, : np.flatnonzero(np.isfinite(values).any(axis=0)).max(initial=-1) + 1]
-    kept = []
-    for i, name in enumerate(chosen.values()):
-        present = values[i][np.isfinite(values[i])] if is_unnamed(name) else None
-        # Spreadsheets add empty columns, and R and pandas add row numbers.
-        if present is None or not (np.all(present % 1 == 0) and np.all(np.diff(present) > 0)):
-            require(present is None, f"{table.label}: {name} holds numbers. Name it, or remove it.")
-            kept.append(i)
-    names = list(chosen.values())
-    return _Cells(keys, values[kept], np.arange(len(kept))[:, None], [names[i] for i in kept])
+    names, kept = list(chosen.values()), np.ones(len(chosen), bool)
+    # Spreadsheets add empty columns, and R and pandas add row numbers.
+    for i in (i for i, name in enumerate(names) if is_unnamed(name) or name == "index"):
+        present = values[i][np.isfinite(values[i])]
+        kept[i] = (present % 1).any() or len(np.unique(present)) < len(present)
+        require(
+            not (kept[i] and is_unnamed(names[i])),
+            f"{table.label}: {names[i]} holds numbers. Name it, or remove it.",
+        )
+    if not kept.all():
+        values, names = values[kept], list(compress(names, kept))
+    return _Cells(keys, values, np.arange(len(names))[:, None], names)
 
 
 def _long_cells(layout: Layout, column: str) -> _Cells:
@@ -200,7 +204,13 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
     source.allow(*_OPTIONS, *(("location", "weighting") if layout.name == "JKP" else ()))
     cells = _long_cells(layout, layout.series) if layout.series else _wide_cells(layout)
     names = cells.names
-    cells.values[np.isin(cells.values, layout.missing)] = np.nan
+    require(
+        "month" not in names,
+        f"{source.label}: `month` names the dates in every result, so no series can have that "
+        f"name. Rename it, or leave it out: {source.spelled('drop', 'month')}.",
+    )
+    for code in layout.missing:
+        cells.values[cells.values == code] = np.nan
     require(np.isfinite(cells.values).any(), f"{source.label} holds no returns. Export it again.")
     dates = _row_dates(layout, cells)
     rows, months = alignment.periods(dates, source)
@@ -212,20 +222,24 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
     ]
 
     risky = np.array([not is_risk_free(name) for name in names])
-    risky_names = [name for name in names if not is_risk_free(name)]
+    risky_names, rates = list(compress(names, risky)), list(compress(names, ~risky))
+    returns = values[:, risky] if rates else values
     unit = source.units or layout.units
-    if not (source.units or layout.certain) and units.too_calm(values[:, risky] / 100):
+    if not (source.units or layout.certain) and units.too_calm(returns / 100):
         unit = "decimal"
         notes.append(f"Read as decimals: the numbers are too small for {layout.name}'s percent.")
     if as_returns:
         units.check_missing_codes(
             values, unit, source, lambda i, j: f"column {names[j]}, {format_month(months[i])}"
         )
-        units.check_not_prices(values[:, risky], risky_names, source)
+        # In percent, a year of gains above 0.5 is ordinary.
+        least = 24 if unit == "percent" else 6
+        units.check_not_prices(returns, risky_names, source, least_months=least)
         # A month moves about √21 times as far as a day.
-        units.check_spread(
-            values[:, risky] * (4.6 if source.compound else 1), risky_names, unit, source
-        )
+        monthly = returns * 4.6 if source.compound else returns
+        spread = units.check_spread(monthly, risky_names, unit, source)
+        if not source.units and unit == "decimal":
+            units.check_unstated(spread, source)
     if unit == "percent":
         values /= 100
     if source.compound:
@@ -233,7 +247,8 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
         notes += more
 
     everything = Returns(tuple(names), int(months[0]), values, excess=layout.excess)
-    rates = [name for name in names if is_risk_free(name)]
+    for name in rates if as_returns else ():
+        units.check_risk_free(everything.select([name]).values, name, source)
     notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
     return replace(
         everything.select(risky_names),

@@ -1,7 +1,7 @@
 """What the user names as an input, with the options that belong to that one file."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,12 +22,31 @@ _CHOICES = {
 _FOR_ANY_TABLE = ("dates", "decimal", "missing", "encoding", "sheet")
 
 
+class _Digest:
+    """A hash that may be given as a function, which is called when the hash is first needed."""
+
+    def __get__(self, record: object, owner: type) -> str:
+        if record is None:
+            raise AttributeError  # This tells `dataclass` that the field has no default.
+        stored = vars(record)
+        if callable(digest := stored["sha256"]):
+            stored["sha256"] = digest()
+        return str(stored["sha256"])
+
+    def __set__(self, record: object, digest: str | Callable[[], str]) -> None:
+        vars(record)["sha256"] = digest
+
+
 @dataclass(frozen=True)
 class Provenance:
-    """Where one input came from and how it was read, as `run.json` records it."""
+    """Where one input came from and how it was read, as `run.json` records it.
+
+    A large file is hashed only when `sha256` is read, as it is for a report or a saved run. If the
+    file has changed or gone since the analysis opened it, `sha256` is "file changed".
+    """
 
     name: str
-    sha256: str
+    sha256: _Digest = _Digest()
     layout: str = "table"
     units: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -117,7 +136,7 @@ def split_names(names: str | Sequence[str]) -> list[str]:
 def renaming(columns: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
     """Each picked name with its new name. In text, `old:new` renames."""
     if isinstance(columns, Mapping):
-        return dict(columns)
+        return {str(old): str(new) for old, new in columns.items()}
     if not isinstance(columns, str):
         return {name: name for name in split_names(columns)}
     pairs = (name.partition(":") for name in split_names(columns))
@@ -147,7 +166,9 @@ def _parse_option(text: str, whole: str) -> tuple[str, Any]:
 def as_source(given: Input) -> Source:
     """One input as a Source, with any `::option=value` parts of its text applied."""
     source = given if isinstance(given, Source) else Source(given)
-    if source.path is None or "::" not in str(source.data) or source.path.exists():
+    if source.path is None or "::" not in str(source.data):
+        return source
+    if os.path.exists(source.path):  # noqa: PTH110 (Path.exists fails on a very long name)
         return source
     path, *options = str(source.data).split("::")
     return replace(source, data=path, **dict(_parse_option(o, str(source.data)) for o in options))

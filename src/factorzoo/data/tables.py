@@ -3,27 +3,29 @@
 import csv
 import hashlib
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from factorzoo.data import archives, limits
-from factorzoo.data.delimited import not_text
+from factorzoo.data.delimited import check_lines, not_text
 from factorzoo.data.downloads import download_record
 from factorzoo.data.formats import PARQUET, WORKBOOKS, scan_file, scan_frame
 from factorzoo.data.headers import match_name, simplified
 from factorzoo.data.months import parse_dates
-from factorzoo.data.numbers import plain_numbers, typed_numbers
+from factorzoo.data.numbers import BLANKS, plain_numbers, typed_numbers
 from factorzoo.data.sources import Input, Provenance, Source, as_source
 from factorzoo.errors import FactorzooError, InputError, listed, require
 from factorzoo.numerics.arrays import Bools, Floats
 
 _CELLS_AT_ONCE = 4_000_000
+_BYTES_HASHED_AT_ONCE = 100_000_000
+_SAMPLE_ROWS = 2_000
 _NOTE = r"^\s*(#|```|[^:]*\pL: |\S+\s+\S+\s+\S+\s+\S)"
 
 
@@ -42,8 +44,9 @@ class Table:
     separator: str | None = None
     path: Path | None = None
     _scratch: archives.Scratch | None = field(default=None, repr=False)
+    _file_hash: Callable[[], str] | None = field(default=None, repr=False)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.source.label
 
@@ -62,6 +65,31 @@ class Table:
     @cached_property
     def _by_simple_name(self) -> dict[str, str]:
         return {simplified(name): name for name in reversed(self.columns)}
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(self.columns)}
+
+    def select(self, names: Sequence[str]) -> pl.LazyFrame:
+        """These columns. `frame.select` would take a name such as `*` or `^a.*$` for a pattern."""
+        return self.frame.select(pl.nth([self._positions[name] for name in names]))
+
+    def sample(self, name: str) -> pl.Series:
+        """The filled cells at the top of a column, as text."""
+        with self.reading():
+            column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series().alias("")
+        if column.dtype.is_nested() or column.dtype == pl.Object:
+            return pl.Series(dtype=pl.String)
+        cells = column.cast(pl.String).str.strip_chars()
+        return cells.filter(~cells.is_in(BLANKS))
+
+    def check_lines(self) -> None:
+        """Refuse a text file in which a line has lost or gained a cell."""
+        if self.path and self.separator:
+            with self.reading():
+                check_lines(
+                    self.path, self.source, self.separator, self.preamble, len(self.columns)
+                )
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that occurs, in any case and punctuation."""
@@ -110,7 +138,8 @@ class Table:
             for batch in self._batches([*dict.fromkeys([*keys, *numbers])]):
                 key_parts.append(pl.DataFrame([_stripped(batch[name]) for name in keys]))
                 number_parts.append(self._plain_matrix(batch, numbers))
-            key_table, values = pl.concat(key_parts), np.concatenate(number_parts, axis=1)
+            key_table = pl.concat(key_parts)
+            values = np.hstack(number_parts) if len(number_parts) > 1 else number_parts[0]
             limits.check_limit(self.label, values.shape[1], limits.MAX_ROWS, "rows")
             blank = self._blank_rows(key_table, values, numbers)
             values[:, blank] = np.nan
@@ -136,27 +165,24 @@ class Table:
     def provenance(
         self, layout: str = "table", units: str | None = None, notes: Sequence[str] = ()
     ) -> Provenance:
-        """The input's record for `run.json`. Hashing a large file takes a second a gigabyte."""
-        if path := self.source.path:
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256")
-        else:
-            digest = hashlib.sha256()
-            # Of the rows' hashes: far quicker than SHA-256 over every cell.
-            digest.update(repr(self.columns).encode())
-            digest.update(self.frame.collect().hash_rows().to_numpy().tobytes())
+        """The input's record for `run.json`. A large file's hash waits until it is needed."""
+        path, digest = self.source.path, self._file_hash or self._frame_hash
+        later = path and path.is_file() and path.stat().st_size > _BYTES_HASHED_AT_ONCE
         download = download_record(path) if path else None
-        options = self.source.options
-        return Provenance(
-            self.label, digest.hexdigest(), layout, units, options, tuple(notes), download
-        )
+        sha256, options = digest if later else digest(), self.source.options
+        return Provenance(self.label, sha256, layout, units, options, tuple(notes), download)
+
+    def _frame_hash(self) -> str:
+        """Of the rows' hashes: far quicker than SHA-256 over every cell."""
+        rows = self.frame.collect().hash_rows().to_numpy().tobytes()
+        return hashlib.sha256(repr(self.columns).encode() + rows).hexdigest()
 
     def reading(self) -> AbstractContextManager[None]:
         """Wrap any use of `frame` in this, so that a broken file gets a plain message."""
         return _reading(self.source)
 
     def _batches(self, columns: list[str]) -> Iterator[pl.DataFrame]:
-        chosen = self.frame if len(columns) == len(self.columns) else self.frame.select(columns)
+        chosen = self.frame if len(columns) == len(self.columns) else self.select(columns)
         # Text takes twice the room of numbers, so only a small file is held whole as text.
         if self.separator is None or (self.path and self.path.stat().st_size < 300_000_000):
             yield chosen.collect()
@@ -166,21 +192,29 @@ class Table:
     def _plain_matrix(self, batch: pl.DataFrame, numbers: Sequence[str]) -> Floats:
         values = np.empty((len(numbers), batch.height))
         columns = {column.name: column for column in batch.get_columns()}
-        for row, name in zip(values, numbers, strict=True):
-            column = columns[name]
-            if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
-                row[:] = column.cast(pl.Float64).to_numpy()
-            else:
-                require(
-                    not column.dtype.is_nested() and column.dtype != pl.Object,
-                    f"{self.label}, column {name} holds {column.dtype}, not numbers. Remove it.",
+        texts = {}
+        for i, name in enumerate(numbers):
+            column, kind = columns[name], self.schema[name]
+            if isinstance(kind, pl.String):
+                texts[i] = column
+            elif kind.is_numeric() or kind in (pl.Boolean, pl.Null):
+                values[i] = (column if kind.is_float() else column.cast(pl.Float64)).to_numpy()
+            elif kind.is_nested() or kind == pl.Object:
+                raise InputError(
+                    f"{self.label}, column {name} holds {kind}, not numbers. Remove it."
                 )
-                row[:] = plain_numbers(column.cast(pl.String))
+            else:
+                texts[i] = column.cast(pl.String)
+        # Many columns at a time: in a wide file, a call for each costs more than its cells do.
+        rows, step = list(texts), max(1, _CELLS_AT_ONCE // 8 // max(batch.height, 1))
+        for chunk in (rows[at : at + step] for at in range(0, len(rows), step)):
+            cells = pl.concat([texts[i] for i in chunk], rechunk=False).alias("")
+            values[chunk] = plain_numbers(cells).reshape(len(chunk), batch.height)
         return values
 
     def _blank_rows(self, keys: pl.DataFrame, values: Floats, numbers: Sequence[str]) -> Bools:
         """Rows without data: empty ones, notes in the first column, and repeats of the header."""
-        unread = ~np.isfinite(values).any(axis=0)
+        unread = np.asarray(~np.isfinite(values).any(axis=0))
         if not unread.any():
             return unread
         empty, header = unread.copy(), unread & bool(keys.width) & np.isinf(values).all(axis=0)
@@ -192,14 +226,14 @@ class Table:
             empty &= nothing.fill_null(True).to_numpy()
             header &= is_text and (key == key.name).fill_null(False).to_numpy()
         rows = np.flatnonzero(empty & np.isinf(values).any(axis=0))
-        for index in np.flatnonzero(np.isinf(values[:, rows]).any(axis=1)):
+        for index in np.flatnonzero(np.isinf(values[:, rows]).any(axis=1)).tolist():
             cells = self._text(numbers[index]).gather(rows).fill_null("").str.strip_chars()
             note = cells.str.contains(_NOTE) if numbers[index] == self.columns[0] else False
             empty[rows] &= ((cells == "") | note).to_numpy()
         return empty | header
 
     def _text(self, name: str) -> pl.Series:
-        return self.frame.select(pl.col(name).cast(pl.String)).collect().to_series()
+        return self.select([name]).collect().to_series().alias("").cast(pl.String)
 
     def _settle(
         self, values: Floats, numbers: Sequence[str], blank: Bools, keys: pl.DataFrame
@@ -210,7 +244,7 @@ class Table:
             key = " ".join(str(cell) for cell in keys.row(row) if cell) if keys.width else ""
             return f"row {key.removesuffix(' 00:00:00')}" if key else f"data row {row + 1}"
 
-        doubtful = np.isinf(values).any(axis=1)
+        doubtful = np.asarray(np.isinf(values).any(axis=1))
         european = self.source.decimal == "comma" or (self.separator == ";" and doubtful.any())
         again = [
             i
@@ -220,10 +254,24 @@ class Table:
         usual_mark = "." if self.separator == "," else None
         step = max(1, 10 * _CELLS_AT_ONCE // max(len(blank), 1))
         for chunk in (again[at : at + step] for at in range(0, len(again), step)):
-            cells = self.frame.select(numbers[i] for i in chunk).collect()
+            cells = self.select([numbers[i] for i in chunk]).collect()
             for i, column in zip(chunk, cells.iter_columns(), strict=True):
                 column = column.cast(pl.String).scatter(np.flatnonzero(blank), None)
                 values[i] = typed_numbers(column, self.source, usual_mark, row_name).to_numpy()
+
+
+def _version(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _hash_as_opened(path: Path, version: tuple[int, int, int]) -> str:
+    """A file's SHA-256, but never that of other contents than those that were read."""
+    with suppress(OSError), path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if _version(path) == version:
+            return digest
+    return "file changed"
 
 
 def _stripped(column: pl.Series) -> pl.Series:
@@ -269,9 +317,10 @@ def open_table(given: Input) -> Table:
     )
     with _reading(source):
         limits.check_limit(source.label, path.stat().st_size, limits.MAX_UNPACKED_BYTES, "bytes")
+        file_hash = partial(_hash_as_opened, path.resolve(), _version(path))
         scratch = archives.Scratch()
         inner = source
         if archives.is_archive(path):
             path = archives.unpack(path, source, scratch.path)
             inner = replace(source, sheet=None)
-        return Table(source, *scan_file(path, inner, scratch.path), path, scratch)
+        return Table(source, *scan_file(path, inner, scratch.path), path, scratch, file_hash)

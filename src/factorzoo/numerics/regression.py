@@ -52,7 +52,7 @@ def newey_west(series: Floats, regressors: Floats | None = None, lags: int | Non
     rows = np.where(usable, series.T, np.nan)
     step = max(1, _CELLS_AT_ONCE // max(design.size, 1))
     parts = [_fit(rows[at : at + step], design, lags) for at in range(0, max(len(rows), 1), step)]
-    return Fits(*(np.concatenate(field) for field in zip(*parts, strict=True)))  # type: ignore[arg-type]
+    return Fits(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
 def _fit(

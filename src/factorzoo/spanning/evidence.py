@@ -53,7 +53,8 @@ class Moments:
     @classmethod
     def of(cls, returns: Floats, train_share: float) -> "Moments":
         sample = Sample.split(len(returns), train_share)
-        training, estimation = np.split(returns, [sample.training])
+        # In one memory layout, which decides the order of the additions.
+        training, estimation = np.split(np.asfortranarray(returns), [sample.training])
         mean = estimation.mean(axis=0)
         centred = (estimation - mean) / math.sqrt(sample.estimation)
         return cls(sample, mean, mean - training.mean(axis=0), centred)
@@ -85,7 +86,7 @@ def common_term(log_determinant: Any, factors: int, months: int) -> Any:
 
 def subsets(count: int) -> Bools:
     """Every subset of `count` items as a row of flags, the empty one first."""
-    return (np.arange(2**count)[:, None] >> np.arange(count)) & 1 == 1
+    return np.asarray((np.arange(2**count)[:, None] >> np.arange(count)) & 1, bool)
 
 
 def subset_inverses(covariance: Floats, members: Bools) -> Floats:

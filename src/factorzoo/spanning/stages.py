@@ -159,10 +159,10 @@ def _run_stage(
     choices = [
         Choice(
             q,
-            cut.count,
+            cut.selected,
             int((smallest <= cut.largest).sum()),
-            cut.largest / TICKS if cut.count else None,
-            cut.total / cut.count / TICKS if cut.count else None,
+            cut.largest / TICKS if cut.selected else None,
+            cut.total / cut.selected / TICKS if cut.selected else None,
         )
         for q, cut in zip(qs, cuts, strict=True)
     ]

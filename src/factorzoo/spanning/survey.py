@@ -86,7 +86,7 @@ def _look(
 
 def _is_safe(cut: Cut, level: int) -> bool:
     """Whether no lfdr above 0.99 could have joined this selection."""
-    return cut.total + _NEVER_SKIPPED >= level * (cut.count + 1)
+    return cut.total + _NEVER_SKIPPED >= level * (cut.selected + 1)
 
 
 def select(

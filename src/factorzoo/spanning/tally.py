@@ -33,7 +33,7 @@ def whole_window(top: int) -> Window:
 class Cut(NamedTuple):
     """A selection: the number of lfdrs kept, their sum and the largest (−1 if none), in ticks."""
 
-    count: int
+    selected: int
     total: int
     largest: int
 
@@ -118,7 +118,7 @@ class Tally:
         )
         if not over.size or self.window.step == 1:
             return kept
-        step, slack = self.window.step, level * kept.count - kept.total
+        step, slack = self.window.step, level * kept.selected - kept.total
         low = self.window.low + (int(self.slots[whole]) - 1) * step
         if low - level > slack:
             return kept
@@ -127,4 +127,4 @@ class Tally:
         ticks = np.sort(np.concatenate([v[(v >= low) & (v < low + step)] for v in self.values]))
         more = ticks[: kept_count(ticks, level, slack)]
         largest = int(more.max(initial=kept.largest))
-        return Cut(kept.count + len(more), kept.total + int(more.sum()), largest)
+        return Cut(kept.selected + len(more), kept.total + int(more.sum()), largest)

@@ -42,7 +42,7 @@ def walk_forward(
     q: float = defaults.Q,
     max_size: int = 5,
     train_share: float = defaults.TRAIN_SHARE,
-    max_groups: int = 1_000_000_000,
+    max_groups: int = defaults.MAX_GROUPS,
     nw_lags: int | None = None,
     stability: bool = False,
     bootstraps: int | None = None,
