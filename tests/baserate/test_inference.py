@@ -34,18 +34,15 @@ def test_ruin_is_final():
     np.testing.assert_allclose(wealth(np.array([10, np.nan, -150, -150])), [1.1, np.nan, 0, 0])
 
 
-def test_clustered_errors_match_the_sandwich_and_skip_empty_terms():
+def test_clustered_errors_match_statsmodels_and_skip_empty_terms():
     rng = np.random.default_rng(2)
     a, b, y = rng.normal(size=(3, 300))
     groups = rng.integers(0, 12, 300) * 2
     fit = clustered(y, {"a": a, "empty": np.zeros(300), "b": b, "copy": 2 * a}, groups)
     design = np.column_stack([np.ones(300), a, b])
-    bread = np.linalg.inv(design.T @ design)
-    beta = bread @ design.T @ y
-    scores = np.array(
-        [(design.T * (y - design @ beta))[:, groups == g].sum(1) for g in set(groups)]
-    )
-    covariance = bread @ scores.T @ scores @ bread * 12 / 11 * 299 / 297
+    expected = sm.OLS(y, design).fit(cov_type="cluster", cov_kwds={"groups": groups})
+    beta, covariance = expected.params, expected.cov_params()
+    assert fit.adjusted_r2 == pytest.approx(expected.rsquared_adj)
     gap, se = beta[1] - beta[2], np.sqrt([0, 1, -1] @ covariance @ [0, 1, -1])
     found = fit.estimate("a", minus="b")
     assert (found.estimate, found.se) == pytest.approx((gap, se))

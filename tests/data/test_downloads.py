@@ -112,7 +112,7 @@ def test_a_failure_says_where_to_get_the_file_and_keeps_the_old_one(server, monk
     factorzoo.fetch("q5")
     before = {path.name: path.read_bytes() for path in server.cache.iterdir()}
     monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.2)
-    server.files[Q5] = {"missing": None, "page": b"<!DOCTYPE html>"}.get(fault, CONTENT * 2)
+    server.files[Q5] = {"missing": None, "page": b"\xef\xbb\xbf<html>"}.get(fault, CONTENT * 2)
     setattr(server, fault, True)
     with pytest.raises(factorzoo.DownloadError, match=r"by hand from https://global-q\.org"):
         factorzoo.fetch("q5", refresh=True)

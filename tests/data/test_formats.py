@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+import xlsxwriter
 from polars.testing import assert_frame_equal
 
 from factorzoo import InputError, Source, read_returns, scan
@@ -292,3 +293,39 @@ def test_frenchs_layout_saved_again_by_a_spreadsheet(tmp_path):
 def test_options_may_be_longer_than_a_file_name(tmp_path):
     path = saved(tmp_path, TEXT)
     assert read_returns(f"{path}::columns=sim_1:{'x' * 300}").columns == ["month", "x" * 300]
+
+
+def test_rows_of_missing_values_are_not_taken_for_the_header(tmp_path):
+    path = saved(tmp_path, "when,a\n1985-01,NA\n1985-02,NA\n1985-03,0.01\n1985-04,-0.02\n")
+    assert read_returns(path).drop_nulls()["a"].to_list() == [0.01, -0.02]
+
+
+def test_a_hidden_sheet_is_passed_over(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "z.xlsx") as book:
+        CLEAN.with_columns(pl.exclude("month") * 2).write_excel(book, "old")
+        CLEAN.write_excel(book, "new")
+        book.get_worksheet_by_name("new").activate()
+        book.get_worksheet_by_name("old").hide()
+    assert_clean(tmp_path / "z.xlsx")
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_sas_dates_and_zeros(tmp_path, version):
+    frame = pl.DataFrame({"date": ["1985-01-31", "1985-02-28"], "a": [0.0, -0.03125]})
+    frame = frame.with_columns(pl.col("date").str.to_date())
+    pyreadstat.write_xport(frame, tmp_path / "z.xpt", file_format_version=version)
+    assert read_returns(tmp_path / "z.xpt").rows() == [("1985-01", 0.0), ("1985-02", -0.03125)]
+
+
+@pytest.mark.parametrize("name", ["z.xpt", "z.sas7bdat", "z.dta"])
+def test_a_damaged_statistical_file_is_named(tmp_path, name):
+    with pytest.raises(InputError, match=f"{name} cannot be read"):
+        read_returns(saved(tmp_path, TEXT, name))
+
+
+def test_a_zip_in_deflate64_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "z.zip", "w") as archive:
+        archive.writestr("z.csv", TEXT)
+        archive.getinfo("z.csv").compress_type = 9
+    with pytest.raises(InputError, match="Unpack it first"):
+        read_returns(tmp_path / "z.zip")

@@ -6,6 +6,7 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 from types import SimpleNamespace
 
+import matplotlib as mpl
 import polars as pl
 import pytest
 from hypothesis import given
@@ -151,3 +152,26 @@ def test_a_full_disk_or_a_bad_folder_is_found_before_the_inputs_are_read(tmp_pat
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10))
     with pytest.raises(OutputError, match="the disk is full"):
         factorzoo.scan("absent.csv", "absent.csv", out=tmp_path / "run")
+
+
+@pytest.mark.parametrize("step", ["open", "replace"])
+def test_a_file_that_a_spreadsheet_holds_is_named(tmp_path, monkeypatch, step):
+    publish(tmp_path, a="1", b="1")
+    original = getattr(Path, step)
+
+    def locked(path, *arguments, **options):
+        if path.name == "b" and arguments[:1] in (("r+b",), (tmp_path / "b",)):
+            raise PermissionError
+        return original(path, *arguments, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(OutputError, match="b is open in another"):
+        patch.setattr(Path, step, locked)
+        publish(tmp_path, a="2", b="2")
+    folder.read_manifest(tmp_path)
+    assert {snapshot(tmp_path)[name] for name in "ab"} == {b"1" if step == "open" else b"2"}
+
+
+def test_the_users_matplotlib_style_changes_no_figure(result):
+    plain = figure_bytes(result.figure("path"), "svg")
+    with mpl.rc_context({"axes.formatter.use_mathtext": True, "axes.facecolor": "black"}):
+        assert figure_bytes(result.figure("path"), "svg") == plain

@@ -53,16 +53,18 @@ class Regression:
 
 def clustered(response: Floats, terms: Terms, groups: Ints) -> Regression | None:
     """OLS with errors clustered by group, on complete rows. None if there is too little data."""
-    from statsmodels.regression.linear_model import OLS
-
     names, design = _independent(terms, np.ones(len(response), dtype=bool))
     clusters = np.count_nonzero(np.bincount(groups))
     if clusters < 2 or len(response) <= len(names) or not np.ptp(response):
         return None
-    fit = OLS(response, design, hasconst=True).fit(cov_type="cluster", cov_kwds={"groups": groups})
-    return Regression(
-        names, fit.params, fit.cov_params(), float(clusters - 1), fit.rsquared_adj, len(response)
-    )
+    influence = np.linalg.solve(design.T @ design, design.T)
+    coefficients = influence @ response
+    residuals = response - design @ coefficients
+    scores = np.array([np.bincount(groups, row * residuals) for row in influence])
+    rows, freedom = len(response), len(response) - len(names)
+    covariance = scores @ scores.T * clusters / (clusters - 1) * (rows - 1) / freedom
+    adjusted_r2 = float(1 - residuals @ residuals / freedom / response.var(ddof=1))
+    return Regression(names, coefficients, covariance, float(clusters - 1), adjusted_r2, rows)
 
 
 def serial(response: Floats, terms: Terms, lags: int | None) -> Regression | None:

@@ -17,6 +17,7 @@ from factorzoo.data.sources import Source
 from factorzoo.errors import listed, require
 
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _CHUNK = 1 << 24
 
 ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
@@ -42,6 +43,11 @@ def unpack(path: Path, source: Source, folder: Path) -> Path:
         member = _member(archive, source)
         _check_size(source, member.file_size)
         require(not member.flag_bits & 1, f"{source.label} has a password. Unpack it first.")
+        require(
+            member.compress_type in _ZIP_METHODS,
+            f"{source.label} is packed in a way that Python cannot read, as Windows packs very "
+            "large files. Unpack it first.",
+        )
         return _copy(archive.open(member), member.filename, source, folder)
 
 

@@ -1,8 +1,10 @@
 """Download the files behind short names into a cache, once."""
 
+import codecs
 import datetime
 import json
 import os
+import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -81,7 +83,9 @@ def download(file: RemoteFile, *, refresh: bool = False) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         # Writes to a temporary file, and moves that into place only when it is whole.
         pooch.core.stream_download(url, path, None, checked)
-        path.with_name(path.name + _RECORD).write_text(json.dumps(record), encoding="utf-8")
+        beside = path.with_name(path.name + _RECORD)
+        beside.write_text(json.dumps(record), encoding="utf-8")
+        shutil.copymode(beside, path)  # pooch's files are private, and a cache may be shared.
     except (OSError, ValueError) as error:
         response = getattr(error, "response", None)
         cause = f"HTTP {response.status_code}" if response is not None else _cause(error)
@@ -99,7 +103,7 @@ def _cause(error: Exception) -> str:
 def _check_content(partial: Path, file: RemoteFile) -> None:
     """Servers answer a moved file with a web page, which must not enter the cache."""
     with partial.open("rb") as content:
-        start = content.read(200).lstrip()
+        start = content.read(200).removeprefix(codecs.BOM_UTF8).lstrip()
     packed = file.name.endswith((".zip", ".xlsx"))
     if not start or start.startswith(b"<") or (packed and not zipfile.is_zipfile(partial)):
         raise ValueError("the server sent something other than the data")

@@ -106,17 +106,24 @@ def _series(name: str, values: Any) -> pl.Series:
 
 
 def _read_statistical(path: Path, source: Source) -> Any:
-    import pandas as pd
-
     if path.suffix.lower() == ".dta":
+        import pandas as pd
+
         return pd.read_stata(path)
-    return pd.read_sas(path, encoding=source.encoding or "utf-8")
+    # pandas would read a transport file's zeros as 5e-79, and leave its dates as numbers.
+    import pyreadstat
+
+    read = pyreadstat.read_xport if path.suffix.lower() == ".xpt" else pyreadstat.read_sas7bdat
+    try:
+        return read(path, encoding=source.encoding, output_format="polars")[0]
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise ValueError(error) from error
 
 
 def _first_table(book: Any) -> str:
-    """The first sheet that is not a cover with a single column of text."""
-    sheets = (name for name in book.sheet_names if book.load_sheet(name, n_rows=1).width > 1)
-    return str(next(sheets, book.sheet_names[0]))
+    """The first visible sheet that is not a cover with a single column of text."""
+    sheets = [book.load_sheet(name, n_rows=1) for name in book.sheet_names]
+    return str(max(sheets, key=lambda sheet: (sheet.visible == "visible", sheet.width > 1)).name)
 
 
 def _read_workbook(path: Path, source: Source) -> Scanned:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median_low
 
+from factorzoo.data.numbers import BLANKS
 from factorzoo.errors import listed, require
 
 DATE_NAMES = (
@@ -49,7 +50,7 @@ def is_value(cell: str) -> bool:
 
 
 def _is_data(row: Sequence[str]) -> bool:
-    cells = _filled(row)
+    cells = [cell for cell in row if cell not in BLANKS]
     return 2 * sum(map(is_value, cells)) > len(cells)
 
 

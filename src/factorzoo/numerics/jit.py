@@ -1,6 +1,10 @@
 """The one way that kernels are compiled."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,9 +14,23 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@cache
+def _sources_digest(package: Path) -> str:
+    files = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:8]
+
+
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls: cached on disk, and free of the GIL."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    """Compile a function that Python calls: cached on disk, and free of the GIL.
+
+    It may inline steps from its own package and from this one.
+    """
+    # Numba files its cache under this name, and would not notice a change in an inlined step.
+    function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # With no folder to write to, each run compiles.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """Run many pieces of work on local threads or on a Dask cluster, through one interface."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +73,10 @@ class _Parcel:
     content: Any
 
 
+def _unchanged(parcel: _Parcel) -> _Parcel:
+    return parcel
+
+
 def _run_remotely(function: _Parcel, shared: _Parcel, item: _Parcel) -> Any:
     return function.content(shared.content, item.content)
 
@@ -96,7 +101,10 @@ class Cluster:
 
         try:
             self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-            sent = self.client.scatter(_Parcel(shared), broadcast=True, hash=False)
+            # As a task, not by `scatter`: Dask can then remake it when a worker dies with it.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                sent = self.client.submit(_unchanged, _Parcel(shared), pure=False)
             yield from _in_order(submit, items, 8 * sum(self.client.nthreads().values()))
         except (CancelledError, KilledWorker, OSError) as error:
             raise ClusterError(

@@ -26,7 +26,9 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 def _settings() -> dict[Any, Any]:
     installed = set(font_manager.fontManager.get_font_names())
     fonts = ["DejaVu Sans", *[name for name in _WIDE_FONTS if name in installed][:1], "sans-serif"]
-    return {**style.RC, "font.family": fonts, "axes.prop_cycle": cycler(color=style.CYCLE)}
+    # From Matplotlib's defaults, so that the user's own style cannot garble a report.
+    plain = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
+    return plain | {**style.RC, "font.family": fonts, "axes.prop_cycle": cycler(color=style.CYCLE)}
 
 
 @contextmanager

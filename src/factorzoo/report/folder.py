@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,18 @@ def writing(folder: Path) -> Iterator[None]:
         raise OutputError(
             f"Cannot write to {folder}: {cause}. Earlier output is unchanged. "
             f"{'Free some space' if full else 'Correct that'}, or choose another folder."
+        ) from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[None]:
+    """Windows will not replace a file that is open in a spreadsheet."""
+    try:
+        yield
+    except PermissionError as error:
+        raise OutputError(
+            f"{path} is open in another program, or read-only. Close it or allow writing, and "
+            "try again."
         ) from error
 
 
@@ -82,6 +95,9 @@ def check_folder(folder: Path, command: str, names: Iterable[str], needed_bytes:
                 f"{folder} holds {listed(foreign)}, which factorzoo did not write, or which was "
                 "changed since. Move it, or choose another folder."
             )
+        for name in own:
+            with _replacing(folder / name):
+                (folder / name).open("r+b").close()
         parent = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         tempfile.TemporaryFile(dir=parent).close()
         if shutil.disk_usage(parent).free < needed_bytes:
@@ -92,8 +108,9 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], files: Mapping[str, 
     check_folder(folder, manifest["command"], files)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as scratch:
-            staging = Path(scratch, "files")
+        # Not a temporary folder, whose files would stay private on Windows.
+        staging = folder / f"{_STAGING}{uuid.uuid4().hex}"
+        try:
             staging.mkdir()
             for name, write in files.items():
                 write(staging / name)
@@ -102,6 +119,8 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], files: Mapping[str, 
             text = json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False)
             (staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
             staging.rename(folder / _READY)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
         try:
             _finish_moves(folder)
         except KeyboardInterrupt:
@@ -115,7 +134,9 @@ def _finish_moves(folder: Path) -> None:
         return
     if manifest := _parse_manifest(ready):
         for stale in _own_files(folder) - set(manifest["files"]):
-            (folder / stale).unlink()
+            with _replacing(folder / stale):
+                (folder / stale).unlink()
         for file in sorted(ready.iterdir(), key=lambda file: file.name == MANIFEST):
-            file.replace(folder / file.name)
+            with _replacing(folder / file.name):
+                file.replace(folder / file.name)
     ready.rmdir()

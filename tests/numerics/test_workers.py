@@ -1,0 +1,20 @@
+import operator
+
+from distributed import Client, LocalCluster
+
+from factorzoo.numerics.workers import Cluster
+
+
+def test_work_goes_on_when_every_copy_of_the_shared_data_is_lost():
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "processes": False,
+        "protocol": "tcp",
+    }
+    with LocalCluster(n_workers=1, threads_per_worker=1, **settings) as local, Client(local) as to:
+        outcomes = Cluster(to).map(operator.add, 100, range(30))
+        first, (holder,) = next(outcomes), local.scheduler.workers
+        local.scale(2)
+        to.sync(local.scheduler.remove_worker, holder, stimulus_id="lost")
+        assert [first, *outcomes] == list(range(100, 130))
