@@ -90,6 +90,13 @@ def test_long_tables_sort_by_number(runs, browser):
         assert len(values) == 30 and values == sorted(values, reverse=descending)
 
 
+def test_tables_of_text_sort_but_regression_tables_do_not(runs):
+    assert factorzoo.load(runs["build-panel"]).page().tables["definitions"].sortable
+    tables = factorzoo.load(runs["base-rate"]).page().tables.values()
+    stacked = [view for view in tables if "Adjusted R²" in view.frame.to_series().to_list()]
+    assert stacked and not any(view.sortable for view in stacked)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
 def test_every_exported_table_compiles(runs, tmp_path):
     tables = [

@@ -54,8 +54,8 @@ class TableView:
 
     @property
     def sortable(self) -> bool:
-        """Long tables are, unless all cells are text, as where errors stand below estimates."""
-        return self.frame.height > 8 and any(map(self.is_numeric, self.columns))
+        """Long tables are, unless a row has no label, as where errors stand below estimates."""
+        return self.frame.height > 8 and "" not in self.frame[next(iter(self.columns))].to_list()
 
     @property
     def text_columns(self) -> dict[str, Column]:

@@ -72,7 +72,7 @@ def _facts(result: EvaluateResult) -> list[Fact]:
     for rows in result.pricing.filter(window=FULL).partition_by("test_assets"):
         if rows.height > len(GROUPS):
             ours, theirs = (f"{_by_group(rows, 'rms_alpha')[group]:.2f}%" for group in GROUPS)
-            add(f"RMS alpha, {rows['test_assets'][0]}", ours, f"a month; spanned: {theirs}", rows)
+            add("RMS alpha", ours, f"a month, on {rows['test_assets'][0]}; spanned: {theirs}", rows)
     rows, others = (result.spanning_check.filter(group=group) for group in GROUPS[::-1])
     if rows.height:
         rival = f"remaining ones, by each other: {others['priced'].sum():,} of {others.height:,}"

@@ -95,8 +95,8 @@ def _caveats(result: "VetResult") -> list[str]:
     caveats = [source, *result.notes]
     if result.p_spanned is not None and result.p_spanned > 0.5:
         caveats.append(
-            f"The benchmark probably explains its past returns ({_chance(result.p_spanned)}), so "
-            "it may add nothing to those factors."
+            "It may add nothing to the benchmark: judged on its later months, the chance that "
+            f"those factors span it is {_chance(result.p_spanned)}."
         )
     if result.alphas["alpha"].has_nulls():
         caveats.append("It is a combination of the benchmark's factors, so it has no alpha.")

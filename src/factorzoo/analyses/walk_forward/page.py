@@ -46,12 +46,10 @@ def _gap(result: WalkForwardResult) -> dict[str, Any]:
 
 def _finding(result: WalkForwardResult) -> str:
     gap, months = _gap(result), result.returns["month"]
-    held = f"Held from {months[0]} to {months[-1]}, always after the scan that chose them,"
+    both = f"{gap['months']} months between {months[0]} and {months[-1]}"
     if gap["alpha_se"] is None:
-        return (
-            f"{held} remaining and spanned anomalies both existed in {gap['months']} months: "
-            "too few to compare them."
-        )
+        return f"Remaining and spanned anomalies both existed in {both}: too few to compare them."
+    held = f"Held after the scan that chose them, for {both},"
     clear = abs(gap["alpha"]) > 2 * gap["alpha_se"]
     return (
         f"{held} the remaining anomalies earned an alpha {abs(gap['alpha']):.2f}% a month "
