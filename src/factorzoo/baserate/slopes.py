@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
@@ -16,7 +17,6 @@ from factorzoo.numerics.lanes import load_narrow as load
 
 MIN_STOCKS = 30
 
-_HUGE = 1e300
 _UNIT_VECTORS = np.eye(3, NARROW)
 
 
@@ -72,8 +72,11 @@ class MonthlySums:
         """
         if not len(values) == len(month) == len(returns) <= 8 * len(valid):
             raise ValueError("The arrays describe different numbers of rows.")
+        whole, rest = divmod(len(values), 64)
+        words = np.frombuffer(valid.tobytes() + bytes(8), "<u8", whole + 1).copy()
+        words[-1] &= np.uint64(2**rest - 1)
         _accumulate(
-            values, month, returns, valid, _UNIT_VECTORS, self._sums, self._origin, self._infinite
+            values, month, returns, words, _UNIT_VECTORS, self._sums, self._origin, self._infinite
         )
 
     def slopes(self, min_stocks: int = MIN_STOCKS) -> Slopes:
@@ -98,7 +101,7 @@ def _accumulate(
     values: NDArray[np.floating[Any]],
     month: NDArray[np.int32],
     returns: Floats,
-    valid: NDArray[np.uint8],
+    valid: NDArray[np.uint64],
     units: Floats,
     sums: Floats,
     origin: Floats,
@@ -108,28 +111,28 @@ def _accumulate(
     # While rows stay in one month, its sums stay in registers.
     current = np.uint64(0)
     of_r, of_x = load(sums, (current, 0)), load(sums, (current, 1))
-    for row in range(len(values)):
-        cell = np.uint64(month[row])
-        if cell != current:
-            store(sums, (current, 0), of_r)
-            store(sums, (current, 1), of_x)
-            current, of_r, of_x = cell, load(sums, (cell, 0)), load(sums, (cell, 1))
-        # Missing values fall at random, so a branch would be mispredicted. They get the weight
-        # 0 instead, after a clamp that also turns NaN into a number.
-        value = np.float64(values[row])
-        weight = np.float64((valid[row >> 3] >> (row & 7)) & (value == value))
-        x = value - origin[cell]
-        x = x if x > -_HUGE else -_HUGE
-        x = (x if x < _HUGE else _HUGE) * weight
-        if abs(x) == _HUGE:
-            if abs(value) == np.inf:
-                infinite[cell] += 1
-                continue
-            if np.isnan(origin[cell]):
-                origin[cell], x = value, 0.0
-        r = returns[row]
-        linear = first + second * r
-        of_r += (linear + third * (r * r)) * weight
-        of_x += (linear + third * x) * x
+    for word in range(len(valid)):
+        # Missing values fall at random, so a test of each row's bit would be mispredicted.
+        bits = valid[word]
+        while bits:
+            row = np.uint64(64 * word) + trailing_zeros(bits)
+            bits &= bits - np.uint64(1)
+            cell = np.uint64(month[row])
+            if cell != current:
+                store(sums, (current, 0), of_r)
+                store(sums, (current, 1), of_x)
+                current, of_r, of_x = cell, load(sums, (cell, 0)), load(sums, (cell, 1))
+            value = np.float64(values[row])
+            x = value - origin[cell]
+            if not abs(x) < np.inf:
+                if not abs(value) < np.inf:
+                    infinite[cell] += abs(value) == np.inf
+                    continue
+                if np.isnan(origin[cell]):
+                    origin[cell], x = value, 0.0
+            r = returns[row]
+            linear = first + second * r
+            of_r += linear + third * (r * r)
+            of_x += (linear + third * x) * x
     store(sums, (current, 0), of_r)
     store(sums, (current, 1), of_x)

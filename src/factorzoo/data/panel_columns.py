@@ -138,7 +138,7 @@ def pieces(
                 flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=stop, bitorder="little")
                 valid = np.packbits(flags[first:], bitorder="little")
             else:
-                valid = np.frombuffer(bits, np.uint8).copy()
+                valid = np.frombuffer(bits, np.uint8)
             values = np.frombuffer(data, dtype, count=stop)[first:]
             values.flags.writeable = False  # One type of array, so one compiled kernel.
             yield slice(start, start + len(array)), values, valid

@@ -16,7 +16,7 @@ from factorzoo.data.sources import Input
 from factorzoo.data.tables import open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.numerics.workers import Threads, Workers, open_workers
 
 # Typical monthly correlations with the return. Real predictors stay below 0.1.
 LEAK_CORRELATION = 0.9
@@ -74,6 +74,8 @@ def estimate_slopes(
     by_month = None if plain else _by_month(sample, panel.keys.stock, fold_seed)
     job = _Job(panel, sample, recipe, min_stocks, by_month)
     names = tuple(panel.variables)
+    if isinstance(workers, Threads) and workers.count > 1:
+        workers = Threads(workers.count + 2)  # Some are always waiting for Polars to read.
     outcomes = []
     for outcome in workers.map(_estimate, job, names):
         outcomes.append(outcome)
