@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factorzoo.numerics.workers import Threads
-from factorzoo.spanning import survey, tally
+from factorzoo.spanning import stages, survey, tally
 from factorzoo.spanning.evidence import Moments
 from factorzoo.spanning.stages import run_stages
 from factorzoo.spanning.terms import Candidates, prepare_stage
@@ -80,6 +80,21 @@ def test_small_pieces_closer_looks_and_threads_change_nothing(monkeypatch):
     assert [[c.selected for c in s.choices] for s in pieces[0]] == [
         [c.selected for c in s.choices] for s in whole
     ]
+
+
+@pytest.mark.parametrize(("kept", "looks"), [(40_000, 1), (800, 2)])
+def test_a_pilot_changes_nothing_and_if_right_spares_the_second_look(monkeypatch, kept, looks):
+    arrays = zoo_arrays(anomalies=400, factors=3, seed=2)
+    settings = {"q": 0.12, "max_size": 2, "other_qs": [0.05, 0.3]}
+    whole, steps = scanned(*arrays, **settings), set()
+    monkeypatch.setattr(stages, "_PILOT_FROM", 0)
+    monkeypatch.setattr(survey, "PIECE_WORK", 50)
+    monkeypatch.setattr(tally, "MAX_VALUES", kept)
+    piloted = scanned(*arrays, **settings, progress=lambda step, *_: steps.add(step))
+    assert whole[1].groups > kept and whole[1].choices[0].selected
+    assert [c.selected for c in piloted[1].choices] == [c.selected for c in whole[1].choices]
+    assert removed(piloted) == removed(whole)
+    assert sum(step.startswith("Stage 2") for step in steps) == looks
 
 
 @settings(max_examples=10)

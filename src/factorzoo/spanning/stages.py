@@ -15,8 +15,10 @@ from factorzoo.spanning.evidence import Moments, Sample
 from factorzoo.spanning.histograms import Distribution, distribution
 from factorzoo.spanning.kernel import SingularGroupError
 from factorzoo.spanning.selection import TICKS, check_q, to_ticks
-from factorzoo.spanning.survey import Advance, select
+from factorzoo.spanning.survey import Advance, likely_windows, select
 from factorzoo.spanning.terms import Candidates, prepare_stage
+
+_PILOT_FROM, _PILOT_STEP = 3_000, 8
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ def run_stages(
     """
     check_settings(q, max_size)
     candidates = checked_candidates(benchmark, zoo, factor_names, names, train_share, max_size)
-    stages = list(finished)
+    stages, workers = list(finished), workers or Threads()
     for size in range(len(stages) + 1, max_size + 1):
         remaining = np.flatnonzero(removal_stages(stages, len(names)) == 0)
         if stages:
@@ -144,7 +146,7 @@ def _run_stage(
     remaining: Ints,
     size: int,
     qs: Sequence[float],
-    workers: Workers | None,
+    workers: Workers,
     advance: Advance,
     skip: bool,
 ) -> StageOutcome:
@@ -154,7 +156,13 @@ def _run_stage(
         return StageOutcome(size, len(remaining), 0, choices, [], None, [])
     stage = prepare_stage(candidates, remaining, size)
     levels = to_ticks(qs).tolist()
-    cuts, survey = select(stage, levels, workers or Threads(), advance, skip=skip and size > 1)
+    likely = []
+    if size == 2 and len(remaining) >= _PILOT_FROM:
+        # No pair is screened out, so a second look would take as long as the first. A pilot on
+        # candidates of every strength tells the first look which lfdrs to keep.
+        pilot = prepare_stage(candidates, remaining[_PILOT_STEP // 2 :: _PILOT_STEP], size)
+        likely = likely_windows(pilot, _PILOT_STEP**size, levels, workers)
+    cuts, survey = select(stage, levels, workers, advance, skip=skip and size > 1, likely=likely)
     smallest = to_ticks(np.minimum(survey.smallest, 2))
     choices = [
         Choice(

@@ -89,17 +89,39 @@ def _is_safe(cut: Cut, level: int) -> bool:
     return cut.total + _NEVER_SKIPPED >= level * (cut.selected + 1)
 
 
+def likely_windows(
+    sample: Stage, scale: float, levels: Sequence[int], workers: Workers
+) -> list[Window]:
+    """Where each level's cut-off should lie in a stage like `sample`, `scale` times as large."""
+    cuts, survey = select(sample, levels, workers, lambda remark, done: None, skip=True)
+    seen = survey.tallies[0]
+    return [seen.around(cut.selected, scale) for cut in cuts] if len(seen.slots) else []
+
+
 def select(
-    stage: Stage, levels: Sequence[int], workers: Workers, advance: Advance, *, skip: bool
+    stage: Stage,
+    levels: Sequence[int],
+    workers: Workers,
+    advance: Advance,
+    *,
+    skip: bool,
+    likely: Sequence[Window] = (),
 ) -> tuple[list[Cut], Survey]:
-    """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99."""
+    """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99.
+
+    A cut-off that falls in one of the `likely` windows needs no closer look.
+    """
+
+    def first_cut(level: int) -> Cut | Window:
+        cut = survey.tallies[0 if skip else 1].cut(level)
+        at_hand = (t for t in survey.tallies if isinstance(cut, Window) and t.holds(cut))
+        return next((tally.cut(level) for tally in at_hand), cut)
 
     def look(windows: Sequence[Window], remark: str) -> Survey:
         return _look(stage, windows, workers, lambda done: advance(remark, done))
 
-    windows = [whole_window(_NEVER_SKIPPED), *([] if skip else [whole_window(TICKS)])]
-    survey = look(windows, "")
-    cuts = [survey.tallies[-1].cut(level) for level in levels]
+    survey = look([whole_window(_NEVER_SKIPPED), *(likely if skip else [whole_window(TICKS)])], "")
+    cuts = list(map(first_cut, levels))
     while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
         tallies = dict(zip(narrower, look(narrower, ", closer look").tallies, strict=True))
         cuts = [

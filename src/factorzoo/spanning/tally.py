@@ -15,7 +15,7 @@ from factorzoo.numerics.jit import kernel
 from factorzoo.spanning.selection import TICKS, kept_count
 
 BINS = 10_000
-MAX_VALUES = 2_000_000
+MAX_VALUES = 4_000_000
 
 
 class Window(NamedTuple):
@@ -77,8 +77,9 @@ class Tally:
         found = _count(lfdrs, *window, bins, inside)
         slots = np.flatnonzero(bins[0])
         counts, sums, maxima = bins[:, slots]
-        # A piece this full belongs to a stage whose values would not fit anyway.
-        values = [inside[:found].copy()] if found <= MAX_VALUES // 4 else None
+        # A wide window this full in one piece would not hold the whole stage's values anyway.
+        crowded = found > MAX_VALUES // 8 and window.top - window.low > TICKS // 2
+        values = None if crowded else [inside[:found].copy()]
         return cls(window, slots, counts, sums.astype(object), maxima, values)
 
     def merge(self, other: "Tally") -> None:
@@ -105,6 +106,19 @@ class Tally:
             setattr(self, name, np.zeros(BINS + 2, occupied.dtype))
             getattr(self, name)[self.slots] = occupied
         self.slots = np.arange(BINS + 2)
+
+    def around(self, rank: int, scale: float) -> Window:
+        """The bins near this rank, as many as would keep their values among `scale` times more."""
+        reach = 0.4 * MAX_VALUES / scale
+        places = np.searchsorted(self.counts.cumsum(), [rank - reach, rank + reach])
+        first, last = self.slots.take(places, mode="clip").tolist()
+        low, step, top = self.window
+        return Window(low + max(first - 1, 0) * step, step, min(low + last * step - 1, top))
+
+    def holds(self, window: Window) -> bool:
+        """Whether every value in the window is at hand."""
+        covers = self.window.low <= window.low and window.top <= self.window.top
+        return covers and self.values is not None
 
     def cut(self, level: int) -> Cut | Window:
         """The EFDR selection at `level` among these lfdrs, or the window that would settle it."""
