@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 
 import factorzoo
 from factorzoo import InputError
-from factorzoo.spanning.evidence import group_lfdr
+from tests.reference.scan import long_lfdr
 
 MONTHS = pd.period_range("1981-01", periods=480, freq="M")
 NAMES = [f"a{i:02}" for i in range(60)]
@@ -67,7 +67,7 @@ def test_a_row_agrees_with_statsmodels_the_scan_and_pandas(data, result, name):
         "t": fit.tvalues["const"],
         "p": fit.pvalues["const"],
         "months": len(own),
-        "lfdr": group_lfdr(factors.to_numpy(), own.to_numpy()[:, None], 0.25),
+        "lfdr": long_lfdr(factors.to_numpy(), own.to_numpy()[:, None], 0.25),
         "mean_in_sample": 100 * own["1990-01":"2004-12"].mean(),
         "mean_post_sample": 100 * own["2005-01":].mean(),
         "mean_post_publication": 100 * own["2008-07":].mean(),

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 import factorzoo
 from factorzoo import InputError
-from factorzoo.spanning.evidence import group_lfdr
+from tests.reference.scan import long_lfdr
 
 MONTHS = pd.period_range("1971-01", periods=600, freq="M")
 NAMES = [f"a{i:02}" for i in range(80)]
@@ -90,7 +90,7 @@ def test_alphas_agree_with_statsmodels_and_the_scan(data, result):
         assert (row["alpha"], row["t"]) == pytest.approx(
             (fit.params["const"], fit.tvalues["const"])
         )
-    lfdr = group_lfdr(factors.to_numpy(), data["candidate"].to_numpy()[:, None], 0.25)
+    lfdr = long_lfdr(factors.to_numpy(), data["candidate"].to_numpy()[:, None], 0.25)
     assert result.p_spanned == pytest.approx(1 - lfdr)
 
 

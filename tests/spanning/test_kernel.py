@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from factorzoo.spanning.evidence import Moments, group_lfdr, log_evidences, subsets
+from factorzoo.spanning.evidence import Moments, log_evidences, subsets
 from factorzoo.spanning.kernel import SingularGroupError, group_at, lfdrs_in_range
 from factorzoo.spanning.terms import Candidates, prepare_stage
 from tests.helpers import zoo_arrays
@@ -43,7 +43,6 @@ def test_lfdrs_match_the_long_form(factors, size, months):
     for i in (0, -1):
         expected = long_lfdr(benchmark, zoo[:, groups[i]])
         assert ours[i] == pytest.approx(expected, abs=1e-8)
-        assert group_lfdr(benchmark, zoo[:, groups[i]], 0.25) == pytest.approx(expected, abs=1e-8)
 
 
 def test_highly_correlated_series_come_out_right():

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from factorzoo.spanning.evidence import group_lfdr
 from factorzoo.verdicts.stage_one import own_lfdrs
+from tests.reference.scan import long_lfdr
 
 
 @pytest.mark.parametrize("factors", [1, 4])
@@ -15,7 +15,7 @@ def test_each_ragged_series_gets_the_scans_lfdr_on_its_own_months(factors):
     benchmark[250:255, 0] = np.nan
     shared = np.isfinite(series) & np.isfinite(benchmark).all(axis=1)[:, None]
     expected = [
-        group_lfdr(benchmark[rows], series[rows, i, None], 0.3) for i, rows in enumerate(shared.T)
+        long_lfdr(benchmark[rows], series[rows, i, None], 0.3) for i, rows in enumerate(shared.T)
     ]
     np.testing.assert_allclose(own_lfdrs(series, benchmark, 0.3), expected, rtol=1e-9)
 

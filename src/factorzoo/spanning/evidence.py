@@ -126,10 +126,3 @@ def probabilities(log_evidence: Floats) -> Floats:
     """Posterior probabilities of splits that are equally likely beforehand."""
     weights = np.exp(log_evidence - log_evidence.max())
     return np.asarray(weights / weights.sum())
-
-
-def group_lfdr(benchmark: Floats, group: Floats, train_share: float) -> float:
-    """The posterior probability that a group, (months, members), is unspanned."""
-    splits = group_splits(benchmark.shape[1], group.shape[1])
-    moments = Moments.of(np.column_stack([benchmark, group]), train_share)
-    return float(probabilities(log_evidences(moments, splits))[splits[:, -1]].sum())
