@@ -155,7 +155,8 @@ def test_the_candidate_never_informs_its_own_prior(data, disguise):
     )
     assert headline(inside) == pytest.approx(headline(outside))
     assert "a03" not in [*inside.forerunners["name"], *inside.neighbours["name"]]
-    assert "The zoo holds it as a03" in inside.summary()
+    told = "a03 has its name but other returns" if disguise == "name" else "holds it as a03"
+    assert told in inside.summary()
 
 
 def test_mining_lowers_the_verdict_and_raises_the_hurdles(data, result):
@@ -168,14 +169,31 @@ def test_mining_lowers_the_verdict_and_raises_the_hurdles(data, result):
     assert row["p_tradable"].item() == pytest.approx(few.p_tradable)
 
 
+def test_an_insignificant_signal_is_not_believed_however_volatile(data):
+    quotes = [(2.0, 1.0, 36), (1.0, 1.0, 360), (1.0, 5.0, 360)]
+    short, weak, strong = (
+        vet(data, candidate=None, mean=mean, t=t, sample_months=months)
+        for mean, t, months in quotes
+    )
+    assert max(short.p_tradable, weak.p_tradable) < 0.5 < strong.p_tradable
+    assert weak.expected_return < strong.expected_return / 2
+
+
+def test_a_namesake_is_not_called_the_candidate_and_advice_can_be_followed(data):
+    summary = vet(data, candidate=noise(1)["trial0"].rename("a03")).summary()
+    assert "has its name but other returns" in summary and "holds it as" not in summary
+    assert "--published" in vet(data, candidate=data["zoo"]["a03"]).summary()
+    assert "--published" not in vet(data, candidate=data["zoo"]["a03"].iloc[-40:]).summary()
+
+
 def test_the_best_of_many_noise_trials_is_not_believed(data):
     trials = noise(400)
     best = trials[(trials.mean() / trials.std()).idxmax()]
     naive, honest = vet(data, candidate=best), vet(data, candidate=best, trials=trials)
     assert honest.model["tried"] == 400
-    assert honest.p_tradable < 0.15 < 0.5 < naive.p_tradable
+    assert honest.p_tradable < 0.15 < 0.45 < naive.p_tradable
     fertile = vet(data, candidate=best.rename("best"), trials=noise(400, seed=2, mean=0.005))
-    assert fertile.p_tradable == pytest.approx(naive.p_tradable, abs=0.01)
+    assert fertile.model["p_noise"] < 0.01 and fertile.p_tradable > naive.p_tradable
 
 
 def test_months_after_publication_count_as_out_of_sample(data):
@@ -281,6 +299,7 @@ def test_a_stock_level_signal_is_sorted_into_returns(data):
         ({"published": "1971-12"}, "12 returns up to its publication"),
         ({"published": "1960-12"}, "0 returns up to its publication"),
         ({"published": "2030"}, "--published is after"),
+        ({"candidate": noise(1) / 100}, "divided by 100 twice"),
         ({"tried": 0}, "--tried"),
         ({"tried": 5, "trials": noise(3)}, "not both"),
         ({"trials": noise(3).iloc[500:], "as_of": "2005"}, "has no trial"),

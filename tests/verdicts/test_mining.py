@@ -16,7 +16,7 @@ def trials(rng, shape, share):
 def test_the_best_of_many_is_genuine_as_often_as_predicted():
     genuine, t = trials(np.random.default_rng(1), (1500, 200), 1 / 200)
     best = np.arange(1500), np.abs(t).argmax(axis=1)
-    predicted = np.array([p_genuine(np.array([each]), PUBLISHED, 1 / 200) for each in t[best]])
+    predicted = p_genuine(t[best], PUBLISHED, 1 / 200)
     for group in (predicted < 0.5, predicted >= 0.5):
         assert predicted[group].mean() == pytest.approx(genuine[best][group].mean(), abs=0.04)
 
@@ -34,5 +34,5 @@ def test_the_share_of_genuine_trials_is_recovered(share):
 
 
 def test_diluting_moves_probability_to_zero():
-    belief = diluted(Mixture.of(1.0, 2.0, 0.1), 0.25)
+    belief = diluted(Mixture.of(1.0, 2.0, 0.1), np.array([0.25]))
     assert (belief.mean[0], belief.above(0.1)[0]) == pytest.approx((0.5, 0.25))

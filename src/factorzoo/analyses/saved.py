@@ -20,7 +20,8 @@ def load(path: Folder) -> Result:
     manifest = folder.read_manifest(root)
     if manifest is None:
         raise InputError(
-            f"{path} holds no run.json from factorzoo. Give the folder of a saved run."
+            f"{path} holds no run.json from factorzoo. Give the folder of a finished run; a scan "
+            "that was stopped goes on when you repeat its command."
         )
     require(
         manifest["format_version"] <= FORMAT_VERSION,

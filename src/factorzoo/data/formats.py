@@ -67,7 +67,7 @@ def _from_pandas(data: Any, label: str) -> pl.DataFrame:
     import pandas as pd
 
     if isinstance(data, pd.Series):
-        data = data.to_frame("returns" if data.name is None else data.name)
+        data = data.to_frame("unnamed series" if data.name is None else data.name)
     levels = [data.index.get_level_values(i) for i in range(data.index.nlevels)]
     kept = [
         (level.name or ("month" if level.dtype.kind in "MO" and len(levels) == 1 else ""), level)

@@ -181,7 +181,8 @@ def _row_dates(layout: Layout, cells: _Cells) -> pl.Series:
     require(
         layout.dates,
         f"{table.label} has no column of dates (its columns are {listed(table.columns)}). Name "
-        "that column `date` or `month`; or, if the rows are consecutive months, give the first: "
+        f"that column `date` or `month`{'' if source.path else ', or make the dates the index'}; "
+        "or, if the rows are consecutive months, give the first: "
         f"{source.spelled('first_month', 'YYYY-MM')}.",
     )
     written = cells.keys[layout.dates[0]]

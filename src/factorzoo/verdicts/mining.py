@@ -1,11 +1,11 @@
-"""Allowing for a signal that was picked from many.
+"""Allowing for a signal that is luck, above all if it was picked from many.
 
 Each signal tried is either like a published one or pure noise, with a true mean of 0. The odds
 of the first kind come from the number tried, or from the trials' own t-statistics.
 """
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, logit, logsumexp, softmax
 
 from factorzoo.numerics.arrays import Floats
 from factorzoo.verdicts.mixture import Mixture
@@ -34,17 +34,18 @@ def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> flo
     return float(softmax(logs) @ np.exp(log_share))
 
 
-def p_genuine(t: Floats, published_t: Floats, share: float) -> float:
-    """The probability that one signal is not noise, when this share of those tried are not."""
-    if share == 1:
-        return 1.0
-    return float(expit(np.log(share / (1 - share)) + log_bayes_factors(t, published_t)[0]))
+def counted_share(tried: int) -> float:
+    """A search is taken to hold at most one genuine signal: each trial, or none, equally likely."""
+    return 1 / (tried + 1)
 
 
-def diluted(belief: Mixture, genuine: float) -> Mixture:
-    """One row's belief, with the rest of the probability on a true mean of exactly 0."""
-    return Mixture.of(
-        np.r_[1 - genuine, genuine * belief.weights[0]],
-        np.r_[0.0, belief.means[0]],
-        np.r_[0.0, belief.sds[0]],
-    )
+def p_genuine(t: Floats, published_t: Floats, share: float) -> Floats:
+    """The probability that each signal is not noise, when this share of those tried are not."""
+    return np.asarray(expit(logit(share) + log_bayes_factors(t, published_t)))
+
+
+def diluted(belief: Mixture, genuine: Floats) -> Mixture:
+    """Each row's belief, with the rest of the probability on a true mean of exactly 0."""
+    zeros = np.zeros(len(genuine))
+    weights = np.c_[1 - genuine, genuine[:, None] * belief.weights]
+    return Mixture(weights, np.c_[zeros, belief.means], np.c_[zeros, belief.sds])

@@ -68,7 +68,8 @@ def _trading_sentence(result: BaseRateResult) -> str:
     if "adjusted" not in earned:
         return f"The adjusted strategy needs three variables with {window} months in the zoo."
     sentence = (
-        f"Net of costs, trading on the base rate earned {_number(earned['adjusted']['net'])}% a "
+        f"Net of an assumed cost of {result.settings['threshold']:g}% a month (the threshold), "
+        f"trading on the base rate earned {_number(earned['adjusted']['net'])}% a "
         f"month, against {_number(earned['benchmark']['net'])}% without it"
     )
     test = result.sharpe_test.filter(returns="net").drop_nulls("p_value")
@@ -100,7 +101,7 @@ def _facts(result: BaseRateResult) -> list[Fact]:
                 f"a month, over {row['months']} months; gross {_number(row['gross'])}%; "
                 f"net Sharpe ratio {_number(row['sharpe'])}"
             )
-            facts.append(Fact(f"{name.capitalize()}, net", f"{_number(row['net'])}%", detail))
+            facts.append(Fact(f"{name.title()} strategy, net", f"{_number(row['net'])}%", detail))
     if result.next_month["adjusted"].count():
         held, candidates = result.next_month["adjusted"].sum(), result.next_month["benchmark"].sum()
         detail = f"of {candidates} whose forecast clears {settings['threshold']:g}%"
@@ -118,7 +119,12 @@ def _caveats(result: BaseRateResult) -> list[str]:
     if result.long_run["base_rate"] and not result.long_run["variance_lower"]:
         caveats.append(
             "The long-run interval reaches 0: sampling error alone could spread mean returns this "
-            "widely. The estimate ignores whether they lie in the published direction."
+            "widely."
+        )
+    if result.long_run["base_rate"]:
+        caveats.append(
+            "The long-run rate counts premia in either direction, over all months in the zoo. "
+            "vet's base rate counts only the claimed direction, from now on, so the two differ."
         )
     caveats += _dominant_variables(result)
     if not _has_errors(result):

@@ -32,11 +32,14 @@ class Identity:
 
     def matches(self, zoo: Returns) -> Bools:
         names = {name.casefold() for name in self.names}
-        found = np.array([name.casefold() in names for name in zoo.names])
-        if self.returns is not None:
-            own = self.returns.window(zoo.first, zoo.last).values[:, 0]
-            found |= np.abs(correlations(own, zoo.values, _TWIN_MONTHS)) >= _TWIN_CORRELATION
-        return found
+        named = [name.casefold() in names for name in zoo.names]
+        return np.asarray(self.has_returns_of(zoo) | named)
+
+    def has_returns_of(self, zoo: Returns) -> Bools:
+        if self.returns is None:
+            return np.zeros(len(zoo.names), bool)
+        own = self.returns.window(zoo.first, zoo.last).values[:, 0]
+        return np.abs(correlations(own, zoo.values, _TWIN_MONTHS)) >= _TWIN_CORRELATION
 
 
 def read_candidate(
@@ -110,6 +113,11 @@ def records(
         before.usable[0],
         f"{returns.label}: {returns.names[0]} is constant from "
         f"{format_span(returns.first, min(last, returns.last))}. Give monthly returns.",
+    )
+    require(
+        before.volatility[0] / 100 >= SMALLEST_SPREAD,
+        f"{returns.label}: {returns.names[0]} moves by {before.volatility[0]:.2g}% a month, which "
+        "no portfolio does. Was it divided by 100 twice? A return of 1% is 0.01.",
     )
     recent = returns.window(max(last, as_of - HORIZON) + 1, as_of)
     after = Record.of(100 * recent.values, nw_lags) if len(recent.values) else None

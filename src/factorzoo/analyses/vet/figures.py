@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MOST_POINTS = 1500
 _LINES = {
     "your search": (style.RED, "-"),
-    "as published": (style.BLUE, "-"),
+    "not mined": (style.BLUE, "-"),
     "best of 10": (style.SKY, "--"),
     "best of 100": (style.GREEN, "--"),
     "best of 1,000": (style.PINK, "--"),

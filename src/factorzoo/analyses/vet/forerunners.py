@@ -26,7 +26,8 @@ class Forerunners:
     Attributes:
         last: The last month of their recent records.
         known: The zoo as it stood at the date, without the candidate, for comparisons.
-        twins: The names under which the zoo holds the candidate.
+        twins: The series that were left out as the candidate.
+        namesakes: Those of them that share its name, but not its returns.
         left_out: Rows for the result's `left_out`.
     """
 
@@ -38,6 +39,7 @@ class Forerunners:
     last: int
     known: Returns
     twins: list[str]
+    namesakes: list[str]
     left_out: list[tuple[str, int, str]]
 
     def table(self) -> pl.DataFrame:
@@ -116,6 +118,7 @@ def find_forerunners(
         last=last,
         known=zoo.select(names(public | (undated & undated_known))),
         twins=names(twin),
+        namesakes=names(twin & ~candidate.has_returns_of(zoo)) if candidate.returns else [],
         left_out=[
             left(twin, "the candidate itself, by name or by its returns"),
             left(future, f"published after {format_month(as_of)}"),

@@ -28,16 +28,15 @@ def warnings(
         notes.append(
             f"A t of {t:.1f} lies outside the forerunners' range, so the forecast extrapolates."
         )
-    if forerunners.twins:
-        notes.append(f"The zoo holds it as {listed(forerunners.twins)}, which was left out.")
+    if same := [name for name in forerunners.twins if name not in forerunners.namesakes]:
+        notes.append(f"The zoo holds it as {listed(same)}, which was left out.")
+    if forerunners.namesakes:
+        notes.append(
+            f"The zoo's {listed(forerunners.namesakes)} has its name but other returns. It was "
+            "left out, in case it is the same idea."
+        )
     if returns is not None and published is None:
-        dates = catalog.numbers("published", [*returns.names, *forerunners.twins])
-        if (dates := dates[dates < returns.last]).size:
-            month = format_month(int(dates[0]))
-            notes.append(
-                f"The catalog has it published in {month}, but all its months were taken as in "
-                f"sample. To count the later ones as out of sample, add --published {month}."
-            )
+        notes += _publication_advice(returns, catalog, [*same, *returns.names])
     if published is not None and published < as_of and outlook.after is None:
         notes.append(
             f"It has fewer than {MIN_MONTHS} post-publication months among the last {HORIZON}, "
@@ -48,6 +47,18 @@ def warnings(
     if as_of - forerunners.last > _STALE_MONTHS:
         notes.append(f"The zoo ends in {format_month(forerunners.last)}: the prior is old.")
     return tuple(notes)
+
+
+def _publication_advice(returns: Returns, catalog: Catalog, names: list[str]) -> list[str]:
+    for name, date in zip(names, catalog.numbers("published", names), strict=True):
+        if np.isfinite(returns.values[returns.months <= date]).sum() >= MIN_MONTHS:
+            month = format_month(int(date))
+            advice = (
+                f"All its months were taken as in sample. If it is the catalog's {name}, add "
+                f"--published {month} to count the later ones as out of sample."
+            )
+            return [advice] if date < returns.last else []
+    return []
 
 
 def unused(

@@ -10,7 +10,7 @@ from factorzoo.analyses.vet.forerunners import Forerunners
 from factorzoo.analyses.vet.search import Search
 from factorzoo.baserate.variance import constrained_variance
 from factorzoo.verdicts.decay import Record
-from factorzoo.verdicts.mining import diluted, p_genuine
+from factorzoo.verdicts.mining import counted_share, diluted, p_genuine
 from factorzoo.verdicts.mixture import Mixture
 
 _SEARCHES = (10, 100, 1000)
@@ -36,15 +36,15 @@ class Outlook:
     @cached_property
     def beforehand(self) -> Mixture:
         """The belief about each forerunner, had it come today. An unseen signal is like one."""
-        beliefs = self.forerunners.model.forecast(self.forerunners.before)
+        beliefs = self._forecast(self.forerunners.before, counted_share(1))
         return beliefs[np.argsort(beliefs.mean)[:: len(beliefs.means) // _MOST_FORERUNNERS + 1]]
 
     def sensitivity(self, min_premium: float) -> pl.DataFrame:
         """The chance of clearing each threshold under each prior, the one in use first."""
-        beliefs = {"as published": self._picked_from(1)}
+        beliefs = {"not mined": self._picked_from(counted_share(1))}
         if self.search.tried > 1:
             beliefs = {"your search": self.belief, **beliefs}
-        beliefs |= {f"best of {tried:,}": self._picked_from(1 / tried) for tried in _SEARCHES}
+        beliefs |= {f"best of {n:,}": self._picked_from(counted_share(n)) for n in _SEARCHES}
         after = self.forerunners.after
         sd = np.sqrt(constrained_variance(after.mean, after.se).mean())
         zero_mean = Mixture.of(1.0, 0.0, sd).given(self.before.mean, self.before.se)
@@ -62,8 +62,11 @@ class Outlook:
         return pl.DataFrame(rows, columns, orient="row")
 
     def _picked_from(self, share: float) -> Mixture:
-        genuine = p_genuine(self.before.score, self.forerunners.before.t, share)
-        return self._updated(diluted(self.forerunners.model.forecast(self.before), genuine))
+        return self._updated(self._forecast(self.before, share))
+
+    def _forecast(self, record: Record, share: float) -> Mixture:
+        genuine = p_genuine(record.score, self.forerunners.before.t, share)
+        return diluted(self.forerunners.model.forecast(record), genuine)
 
     def _updated(self, belief: Mixture) -> Mixture:
         return belief if self.after is None else belief.given(self.after.mean, self.after.se)

@@ -156,11 +156,10 @@ def _forecast(result: "VetResult") -> Section:
             f"(t = {_number(later['t'])})."
             if later
             else None,
-            f"Of the {model['tried']:,} signals tried, {100 * model['genuine_share']:.3g}% are "
-            "taken to be like published ones, and the rest to be noise with a true mean of 0. "
-            f"The chance that this one is noise is {_chance(model['p_noise'])}."
-            if model["tried"] > 1
-            else None,
+            f"Before its returns are seen, a signal from a search of {model['tried']:,} is given a "
+            f"{100 * model['genuine_share']:.3g}% chance of being like a published one, and is "
+            "otherwise noise with a true mean of 0. Given its returns, the chance that this one "
+            f"is noise is {_chance(model['p_noise'])}.",
             Chart(
                 "forerunners",
                 "What each forerunner earned in its paper's sample, and in the last ten years "
@@ -273,7 +272,7 @@ def _sensitivity(result: "VetResult") -> Section:
         "How much do the prior and the threshold matter?",
         [
             "The first row is the verdict. “Best of N” supposes that the signal was picked from N, "
-            "of which one is like a published anomaly. “Zero-mean normal” is the prior of Chinco, "
+            "of which at most one is real. “Zero-mean normal” is the prior of Chinco, "
             "Neuhierl and Weber, which shrinks for noise but not for decay. “Face value” does "
             "neither. The base rate is for a signal not yet seen.",
             TableView(

@@ -30,7 +30,7 @@ class VetResult(Result):
         after_publication: The same for its recent post-publication months, if they were used.
         model: kept (the share of a shrunk in-sample mean that lasts), kept_low, kept_high,
             spread (per unit of volatility), tried, genuine_share (of the signals tried), and
-            p_noise (the probability that the search turned up pure noise).
+            p_noise (the probability that the candidate is pure noise).
         notes: Warnings about this run.
         sensitivity: prior, expected_return, min_premium, p_tradable.
         forerunners: The anomalies behind the prior, in sample and after publication.

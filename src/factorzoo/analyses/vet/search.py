@@ -12,7 +12,7 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.verdicts.alphas import MIN_MONTHS
 from factorzoo.verdicts.decay import Record
 from factorzoo.verdicts.dependence import effective_count
-from factorzoo.verdicts.mining import genuine_share
+from factorzoo.verdicts.mining import counted_share, genuine_share
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,9 @@ class Search:
 
     @classmethod
     def counted(cls, tried: int, published_t: Floats) -> "Search":
-        """One of those tried is expected to be genuine. With no search, the zoo is the rival."""
-        return cls(tried, 1 / tried, published_t if tried == 1 else np.empty(0), tried - 1)
+        """With no search, the zoo's tests are the rivals."""
+        rival_t = published_t if tried == 1 else np.empty(0)
+        return cls(tried, counted_share(tried), rival_t, tried - 1)
 
     @classmethod
     def observed(

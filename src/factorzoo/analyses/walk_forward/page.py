@@ -49,7 +49,7 @@ def _finding(result: WalkForwardResult) -> str:
     both = f"{gap['months']} months between {months[0]} and {months[-1]}"
     if gap["alpha_se"] is None:
         return f"Remaining and spanned anomalies both existed in {both}: too few to compare them."
-    held = f"Held after the scan that chose them, for {both},"
+    held = f"Held after the scan that chose them, in the {both} when both existed,"
     clear = abs(gap["alpha"]) > 2 * gap["alpha_se"]
     return (
         f"{held} the remaining anomalies earned an alpha {abs(gap['alpha']):.2f}% a month "
