@@ -121,6 +121,7 @@ def _caveats(result: "VetResult") -> list[str]:
 
 def _forecast(result: "VetResult") -> Section:
     model, later = result.model, result.after_publication
+    origin = f"picked from {model['tried']:,}" if model["tried"] > 1 else "that was not mined"
     rows = [
         ("True mean from now on", result.expected_return, *result.interval),
         ("Mean of the next ten years", result.expected_return, *result.predictive_interval),
@@ -156,7 +157,7 @@ def _forecast(result: "VetResult") -> Section:
             f"(t = {_number(later['t'])})."
             if later
             else None,
-            f"Before its returns are seen, a signal from a search of {model['tried']:,} is given a "
+            f"Before its returns are seen, a signal {origin} is given a "
             f"{100 * model['genuine_share']:.3g}% chance of being like a published one, and is "
             "otherwise noise with a true mean of 0. Given its returns, the chance that this one "
             f"is noise is {_chance(model['p_noise'])}.",
