@@ -10,6 +10,7 @@ import time
 import pytest
 from distributed import Client
 from polars.testing import assert_frame_equal
+from threadpoolctl import threadpool_info
 
 import factorzoo
 from factorzoo.numerics.workers import open_workers
@@ -120,6 +121,9 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
         factorzoo.walk_forward(*files, **yearly, cluster=client),
         factorzoo.walk_forward(*files, **yearly),
     )
+
+    pools = client.run(threadpool_info)
+    assert {found[0]["num_threads"] for found in pools.values()} == {1}
 
     def kill_mid_stage(step, done, total):
         if step.startswith("Stage 5") and 0 < done < total / 2:

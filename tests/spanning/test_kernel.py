@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from factorzoo.spanning.evidence import Moments, log_evidences, subsets
-from factorzoo.spanning.kernel import SingularGroupError, group_at, lfdrs_in_range
+from factorzoo.spanning.kernel import SingularGroupError, group_at, lfdrs_in_ranges
 from factorzoo.spanning.terms import Candidates, prepare_stage
 from tests.helpers import zoo_arrays
 from tests.reference.scan import batched_lfdrs, long_form, long_lfdr
+
+
+def lfdrs_in_range(stage, start, stop, ceiling=1.0):
+    return next(lfdrs_in_ranges(stage, [range(start, stop)], ceiling))
 
 
 def stage_of(benchmark, zoo, size, train_share=0.25):

@@ -82,6 +82,14 @@ def test_small_pieces_closer_looks_and_threads_change_nothing(monkeypatch):
     ]
 
 
+def test_pieces_sent_in_batches_change_nothing(monkeypatch):
+    arrays = zoo_arrays(anomalies=30, factors=3, alpha_share=0.8, seed=5)
+    monkeypatch.setattr(survey, "PIECE_WORK", 37)
+    singly = scanned(*arrays, max_size=5)
+    monkeypatch.setattr(Threads, "grain", lambda self, pieces: 7)
+    assert scanned(*arrays, max_size=5) == singly
+
+
 @pytest.mark.parametrize(("kept", "looks"), [(40_000, 1), (800, 2)])
 def test_a_pilot_changes_nothing_and_if_right_spares_the_second_look(monkeypatch, kept, looks):
     arrays = zoo_arrays(anomalies=400, factors=3, seed=2)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -20,13 +21,15 @@ Outcome = TypeVar("Outcome")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+# Enough items that all threads finish together, and none so long that losing it hurts.
+_ITEMS_PER_THREAD, _LARGEST_GRAIN = 16, 128
 
 
 class Workers(Protocol):
     """Somewhere to run `function(shared, item)` for many items."""
 
-    # How many short pieces to send as one item, so that sending costs little.
-    grain: ClassVar[int]
+    def grain(self, pieces: int) -> int:
+        """How many of these short pieces to send as one item, so that sending costs little."""
 
     def map(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
@@ -53,7 +56,9 @@ class Threads:
     """Threads of this process. The work must release the GIL to gain from more than one."""
 
     count: int = 1
-    grain: ClassVar[int] = 1
+
+    def grain(self, pieces: int) -> int:
+        return 1
 
     def map(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
@@ -77,7 +82,14 @@ def _unchanged(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
+@cache
+def _use_one_blas_thread() -> None:
+    """For good, as Dask's own nanny does. Without it, workers' BLAS threads fight for the cores."""
+    threadpool_limits(1, "blas")
+
+
 def _run_remotely(function: _Parcel, shared: _Parcel, item: _Parcel) -> Any:
+    _use_one_blas_thread()
     return function.content(shared.content, item.content)
 
 
@@ -86,7 +98,10 @@ class Cluster:
     """The workers of a Dask client. Work that a lost worker held is redone by another."""
 
     client: Any
-    grain: ClassVar[int] = 16
+
+    def grain(self, pieces: int) -> int:
+        threads = max(sum(self.client.nthreads().values()), 1)
+        return min(pieces // (_ITEMS_PER_THREAD * threads) + 1, _LARGEST_GRAIN)
 
     def map(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]

@@ -1,6 +1,7 @@
 """Walk a range of a stage's groups in lexicographic order, and compute their lfdrs."""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -62,9 +63,15 @@ def group_at(rank: int, candidates: int, size: int) -> Ints:
     return np.array(group, dtype=np.int64)
 
 
-def lfdrs_in_range(stage: Stage, start: int, stop: int, ceiling: float = 1.0) -> Lfdrs:
-    """The groups ranked from `start` up to `stop`. lfdrs above `ceiling` may be left out."""
+def lfdrs_in_ranges(stage: Stage, ranges: Iterable[range], ceiling: float = 1.0) -> Iterator[Lfdrs]:
+    """The groups with each range of ranks. lfdrs above `ceiling` may be left out."""
     enough = ceiling / (1 - ceiling) * (1 + 1e-6) + 1e-9 if ceiling < 1 else math.inf
+    # Made once: Dask's workers hand freed memory back at once, and pay to get it again.
+    levels = start_levels(stage.screen if enough < SKIP_ODDS else NO_SCREEN, stage.size)
+    return (_lfdrs(stage, levels, ranks.start, ranks.stop, enough) for ranks in ranges)
+
+
+def _lfdrs(stage: Stage, levels: Levels, start: int, stop: int, enough: float) -> Lfdrs:
     size, count, terms = stage.size, stage.candidates, stage.terms
     group = group_at(start, count, size)
     covariance, offset = stage.covariance, 0
@@ -81,7 +88,6 @@ def lfdrs_in_range(stage: Stage, start: int, stop: int, ceiling: float = 1.0) ->
         covariance,
         offset,
     )
-    levels = start_levels(stage.screen if enough < SKIP_ODDS else NO_SCREEN, size)
     found = Lfdrs(np.empty(stop - start), np.full(count, np.inf), np.zeros((count, size), np.int64))
     written = _walk(terms, levels, rows, group, enough, found)
     if written < 0:

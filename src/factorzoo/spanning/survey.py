@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
-from factorzoo.spanning.kernel import lfdrs_in_range
+from factorzoo.spanning.kernel import Lfdrs, lfdrs_in_ranges
 from factorzoo.spanning.selection import TICKS
 from factorzoo.spanning.tally import Cut, Tally, Window, whole_window
 from factorzoo.spanning.terms import Stage
@@ -43,21 +43,20 @@ class Survey:
 
 
 class _Batch(NamedTuple):
-    starts: range
+    pieces: Sequence[range]
     windows: Sequence[Window]
 
 
-def _survey_piece(stage: Stage, batch: _Batch, start: int) -> Survey:
-    stop = min(start + batch.starts.step, math.comb(stage.candidates, stage.size))
-    found = lfdrs_in_range(stage, start, stop, max(window.top for window in batch.windows) / TICKS)
-    tallies = [Tally.of(found.values, window) for window in batch.windows]
-    return Survey(stop - start, tallies, found.smallest, found.smallest_group)
-
-
 def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
-    survey = _survey_piece(stage, batch, batch.starts[0])
-    for start in batch.starts[1:]:
-        survey.merge(_survey_piece(stage, batch, start))
+    def summary(piece: range, found: Lfdrs) -> Survey:
+        tallies = [Tally.of(found.values, window) for window in batch.windows]
+        return Survey(len(piece), tallies, found.smallest, found.smallest_group)
+
+    ceiling = max(window.top for window in batch.windows) / TICKS
+    parts = map(summary, batch.pieces, lfdrs_in_ranges(stage, batch.pieces, ceiling))
+    survey = next(parts)
+    for part in parts:
+        survey.merge(part)
     return survey
 
 
@@ -70,10 +69,11 @@ def _look(
     groups = math.comb(stage.candidates, stage.size)
     # Pieces depend on the stage alone, so any number of threads or machines gives the same bits.
     piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
-    stride = piece * workers.grain
+    starts = range(0, groups, piece)
+    grain = workers.grain(len(starts))
     batches = (
-        _Batch(range(start, min(start + stride, groups), piece), windows)
-        for start in range(0, groups, stride)
+        _Batch([range(at, min(at + piece, groups)) for at in starts[i : i + grain]], windows)
+        for i in range(0, len(starts), grain)
     )
     done(0)
     parts = workers.map(_survey_batch, stage, batches)
