@@ -122,8 +122,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
         factorzoo.walk_forward(*files, **yearly),
     )
 
-    pools = client.run(threadpool_info)
-    assert {found[0]["num_threads"] for found in pools.values()} == {1}
+    pools = [pool for found in client.run(threadpool_info).values() for pool in found]
+    assert {pool["num_threads"] for pool in pools if "numpy" in pool["filepath"]} == {1}
 
     def kill_mid_stage(step, done, total):
         if step.startswith("Stage 5") and 0 < done < total / 2:
