@@ -37,12 +37,13 @@ def choose_window(zoo: Returns, benchmark: Returns, start: object, end: object) 
     """
     first, last = parse_window(start, end)
     (zoo_firsts, zoo_lasts), (factor_firsts, factor_lasts) = _spans(zoo), _spans(benchmark)
-    earliest = max(int(factor_firsts.max()), int(zoo_firsts.min()))
-    latest = min(int(factor_lasts.min()), int(zoo_lasts.max()))
+    zoo_span = int(zoo_firsts.min()), int(zoo_lasts.max())
+    factor_span = int(factor_firsts.max()), int(factor_lasts.min())
+    earliest, latest = max(zoo_span[0], factor_span[0]), min(zoo_span[1], factor_span[1])
     require(
         earliest <= latest,
-        f"{zoo.label} ({format_span(zoo_firsts.min(), zoo_lasts.max())}) and the benchmark "
-        f"({format_span(factor_firsts.max(), factor_lasts.min())}) have no month in common.",
+        f"{zoo.label} ({format_span(*zoo_span)}) and the benchmark "
+        f"({format_span(*factor_span)}) have no month in common.",
     )
     for option, month in (("--start", first), ("--end", last)):
         require(
@@ -100,7 +101,7 @@ def _proposal(zoo: Returns, benchmark: Returns, reach: Sequence[int], first: int
     runs = _run_lengths(present)
     lengths = np.sort(runs, axis=1)
     held = lengths * np.arange(len(zoo.names), 0, -1)
-    long_enough = lengths >= min(MIN_SHARED_MONTHS, lengths.max())
+    long_enough = lengths >= min(MIN_SHARED_MONTHS, int(lengths.max()))
     row, column = np.unravel_index((held * long_enough).argmax(), held.shape)
     length, end = int(lengths[row, column]), zoo.first + int(row)
     lost = [name for name, run in zip(zoo.names, runs[row], strict=True) if run < length]

@@ -134,7 +134,7 @@ def _days(
     noise = rng.uniform(0.008, 0.03, n)[stock] * rng.standard_normal(size)
     splits_to_come = rng.random((n, calendar[-1] + 1)) < 0.004
     factor = 2.0 ** (splits_to_come.sum(axis=1, keepdims=True) - splits_to_come.cumsum(axis=1))
-    issued = np.exp(rng.normal(0.002, 0.01, factor.shape).cumsum(axis=1))
+    issued = np.exp(np.cumsum(rng.normal(0.002, 0.01, factor.shape), axis=1))
     shares = rng.lognormal(10, 1.2, (n, 1)) * issued / factor
     days = pl.DataFrame(
         {

@@ -1,5 +1,7 @@
 """The scan's stage-1 lfdr for ragged series, each on its own months."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import softmax
 
@@ -31,7 +33,8 @@ def _lfdrs(rows: Floats, benchmark: Floats, train_share: float) -> Floats:
     samples = [Sample.split(months, train_share) for months in present.sum(axis=1).tolist()]
     early = present & (present.cumsum(axis=1) <= [[sample.training] for sample in samples])
     late = present & ~early
-    sample = Sample(early.sum(axis=1), late.sum(axis=1))
+    counts: tuple[Any, Any] = early.sum(axis=1), late.sum(axis=1)
+    sample = Sample(*counts)  # Its formulas work on a count for each series too.
 
     early_weights, weights = early / early.sum(axis=1)[:, None], late / late.sum(axis=1)[:, None]
     mean = _means(rows, benchmark, weights)

@@ -73,7 +73,8 @@ def _read_set(name: str, sources: list[Source], study: Study) -> AssetSet:
     first, last = benchmark.first, benchmark.last
     for part in parts:
         covered = part.months[np.isfinite(part.values).any(axis=1)]
-        first, last = max(first, covered.min(initial=10**6)), min(last, covered.max(initial=0))
+        first = max(first, int(covered.min(initial=10**6)))
+        last = min(last, int(covered.max(initial=0)))
     require(
         first <= last,
         f"The test assets {name} ({format_span(joined.first, joined.last)}) have no month in "
