@@ -15,6 +15,7 @@ from polars.testing import assert_frame_equal
 
 import factorzoo
 from factorzoo import InputError, OutputError
+from factorzoo.data.hashes import file_hash
 from factorzoo.report import encoding, folder
 from factorzoo.report.figures import figure_bytes
 from factorzoo.simulation.zoo import simulate_zoo
@@ -141,7 +142,7 @@ def test_moves_that_a_kill_cut_short_are_finished_later(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Path, "replace", lambda a, b: move(a, b) if next(moves) else exit())
         publish(tmp_path, a="2", b="2")
-    assert folder.read_manifest(tmp_path)["files"]["b"] == folder.file_hash(tmp_path / "b")
+    assert folder.read_manifest(tmp_path)["files"]["b"] == file_hash(tmp_path / "b")
     assert [snapshot(tmp_path)[name] for name in "ab"] == [b"2", b"2"]
 
 

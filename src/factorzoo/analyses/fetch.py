@@ -6,9 +6,9 @@ import polars as pl
 
 from factorzoo.data.datasets import DATASETS, RemoteFile
 from factorzoo.data.downloads import dataset_of, download, download_record
+from factorzoo.data.hashes import file_hash
 from factorzoo.data.sources import as_sources
 from factorzoo.errors import InputError
-from factorzoo.report.folder import file_hash
 
 
 def fetch(names: str | Sequence[str], *, refresh: bool = False) -> pl.DataFrame:

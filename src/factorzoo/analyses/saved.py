@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 
 from factorzoo import __version__
+from factorzoo.data.hashes import file_hash
 from factorzoo.data.sources import Provenance
 from factorzoo.errors import InputError, listed, require
 from factorzoo.report import encoding, folder
@@ -32,7 +33,7 @@ def load(path: Folder) -> Result:
     changed = [
         file.name
         for file in files.values()
-        if not file.is_file() or folder.file_hash(file) != manifest["files"].get(file.name)
+        if not file.is_file() or file_hash(file) != manifest["files"].get(file.name)
     ]
     require(
         not changed,

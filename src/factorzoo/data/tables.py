@@ -4,9 +4,9 @@ import csv
 import hashlib
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from factorzoo.data import archives, limits
 from factorzoo.data.delimited import check_lines, not_text
 from factorzoo.data.downloads import download_record
 from factorzoo.data.formats import PARQUET, WORKBOOKS, scan_file, scan_frame
+from factorzoo.data.hashes import deferred_hash
 from factorzoo.data.headers import match_name, simplified
 from factorzoo.data.months import parse_dates
 from factorzoo.data.numbers import BLANKS, plain_numbers, typed_numbers
@@ -260,20 +261,6 @@ class Table:
                 values[i] = typed_numbers(column, self.source, usual_mark, row_name).to_numpy()
 
 
-def _version(path: Path) -> tuple[int, int, int]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _hash_as_opened(path: Path, version: tuple[int, int, int]) -> str:
-    """A file's SHA-256, but never that of other contents than those that were read."""
-    with suppress(OSError), path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-        if _version(path) == version:
-            return digest
-    return "file changed"
-
-
 def _stripped(column: pl.Series) -> pl.Series:
     if column.dtype in (pl.Categorical, pl.Enum):
         column = column.cast(pl.String)
@@ -317,7 +304,7 @@ def open_table(given: Input) -> Table:
     )
     with _reading(source):
         limits.check_limit(source.label, path.stat().st_size, limits.MAX_UNPACKED_BYTES, "bytes")
-        file_hash = partial(_hash_as_opened, path.resolve(), _version(path))
+        file_hash = deferred_hash(path)
         scratch = archives.Scratch()
         inner = source
         if archives.is_archive(path):

@@ -6,7 +6,6 @@ into place. If the process dies during the moves, whoever opens the folder next 
 """
 
 import errno
-import hashlib
 import json
 import os
 import shutil
@@ -17,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from factorzoo.data.hashes import file_hash
 from factorzoo.errors import OutputError, listed
 
 MANIFEST = "run.json"
@@ -24,11 +24,6 @@ _READY = ".factorzoo-ready"
 _STAGING = ".factorzoo-staging-"
 
 Writer = Callable[[Path], object]
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
