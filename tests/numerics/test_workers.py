@@ -1,7 +1,10 @@
 import operator
+from unittest.mock import Mock
 
+import pytest
 from distributed import Client, LocalCluster
 
+from factorzoo import ClusterError
 from factorzoo.numerics.workers import Cluster
 
 
@@ -18,3 +21,11 @@ def test_work_goes_on_when_every_copy_of_the_shared_data_is_lost():
         local.scale(2)
         to.sync(local.scheduler.remove_worker, holder, stimulus_id="lost")
         assert [first, *outcomes] == list(range(100, 130))
+
+
+def test_a_lost_scheduler_is_a_plain_error_at_any_step():
+    client = Mock(**{"nthreads.side_effect": ConnectionResetError})
+    with pytest.raises(ClusterError, match="stopped working"):
+        Cluster(client).grain(100)
+    with pytest.raises(ClusterError, match="stopped working"):
+        next(Cluster(client).map(operator.add, 1, [1]))

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -93,6 +93,19 @@ def _run_remotely(function: _Parcel, shared: _Parcel, item: _Parcel) -> Any:
     return function.content(shared.content, item.content)
 
 
+@contextmanager
+def _plain_cluster_errors() -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except (CancelledError, KilledWorker, OSError) as error:
+        raise ClusterError(
+            f"The Dask cluster stopped working ({error}). Check that it has live workers "
+            "with factorzoo installed, and run the same command again."
+        ) from error
+
+
 @dataclass(frozen=True)
 class Cluster:
     """The workers of a Dask client. Work that a lost worker held is redone by another."""
@@ -100,32 +113,28 @@ class Cluster:
     client: Any
 
     def grain(self, pieces: int) -> int:
-        threads = max(sum(self.client.nthreads().values()), 1)
-        return min(pieces // (_ITEMS_PER_THREAD * threads) + 1, _LARGEST_GRAIN)
+        return min(pieces // (_ITEMS_PER_THREAD * self._threads()) + 1, _LARGEST_GRAIN)
 
     def map(
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Outcome]:
-        from concurrent.futures import CancelledError
-
-        from distributed import KilledWorker
-
         def submit(item: Item) -> Any:
             parcels = _Parcel(function), sent, _Parcel(item)
             return self.client.submit(_run_remotely, *parcels, pure=False)
 
-        try:
-            self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        ahead = 8 * self._threads()
+        with _plain_cluster_errors():
             # As a task, not by `scatter`: Dask can then remake it when a worker dies with it.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 sent = self.client.submit(_unchanged, _Parcel(shared), pure=False)
-            yield from _in_order(submit, items, 8 * sum(self.client.nthreads().values()))
-        except (CancelledError, KilledWorker, OSError) as error:
-            raise ClusterError(
-                f"The Dask cluster stopped working ({error}). Check that it has live workers "
-                "with factorzoo installed, and run the same command again."
-            ) from error
+            yield from _in_order(submit, items, ahead)
+
+    def _threads(self) -> int:
+        """The number of the workers' threads, once there is a worker."""
+        with _plain_cluster_errors():
+            self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            return max(int(sum(self.client.nthreads().values())), 1)
 
 
 def _connect(address: str) -> Any:
