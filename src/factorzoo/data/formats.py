@@ -122,8 +122,13 @@ def _read_statistical(path: Path, source: Source) -> Any:
 
 def _first_table(book: Any) -> str:
     """The first visible sheet that is not a cover with a single column of text."""
-    sheets = [book.load_sheet(name, n_rows=1) for name in book.sheet_names]
-    return str(max(sheets, key=lambda sheet: (sheet.visible == "visible", sheet.width > 1)).name)
+    ranks = {}
+    for name in book.sheet_names:
+        sheet = book.load_sheet(name, n_rows=1)  # This parses the whole sheet, so stop early.
+        ranks[name] = sheet.visible == "visible", sheet.width > 1
+        if all(ranks[name]):
+            break
+    return str(max(ranks, key=ranks.__getitem__))
 
 
 def _read_workbook(path: Path, source: Source) -> Scanned:

@@ -114,8 +114,11 @@ def select(
 
     def first_cut(level: int) -> Cut | Window:
         cut = survey.tallies[0 if skip else 1].cut(level)
-        at_hand = (t for t in survey.tallies if isinstance(cut, Window) and t.holds(cut))
-        return next((tally.cut(level) for tally in at_hand), cut)
+        if isinstance(cut, Window):
+            for tally in survey.tallies:
+                if tally.holds(cut):
+                    return tally.cut(level)
+        return cut
 
     def look(windows: Sequence[Window], remark: str) -> Survey:
         return _look(stage, windows, workers, lambda done: advance(remark, done))

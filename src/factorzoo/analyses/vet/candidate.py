@@ -31,9 +31,11 @@ class Identity:
     returns: Returns | None
 
     def matches(self, zoo: Returns) -> Bools:
+        return self.has_name_of(zoo) | self.has_returns_of(zoo)
+
+    def has_name_of(self, zoo: Returns) -> Bools:
         names = {name.casefold() for name in self.names}
-        named = [name.casefold() in names for name in zoo.names]
-        return np.asarray(self.has_returns_of(zoo) | named)
+        return np.array([name.casefold() in names for name in zoo.names])
 
     def has_returns_of(self, zoo: Returns) -> Bools:
         if self.returns is None:

@@ -79,7 +79,8 @@ def find_forerunners(
         f"vet learns from returns after publication, but has no publication date for any series "
         f"of {zoo.label}. Give a --catalog with the columns `name` and `published`.",
     )
-    twin = candidate.matches(zoo)
+    named, alike = candidate.has_name_of(zoo), candidate.has_returns_of(zoo)
+    twin = named | alike
     undated, future = np.isnan(published) & ~twin, (published > as_of) & ~twin
     public = ~(twin | undated | future)
 
@@ -118,7 +119,7 @@ def find_forerunners(
         last=last,
         known=zoo.select(names(public | (undated & undated_known))),
         twins=names(twin),
-        namesakes=names(twin & ~candidate.has_returns_of(zoo)) if candidate.returns else [],
+        namesakes=names(named & ~alike) if candidate.returns else [],
         left_out=[
             left(twin, "the candidate itself, by name or by its returns"),
             left(future, f"published after {format_month(as_of)}"),
