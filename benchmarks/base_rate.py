@@ -24,12 +24,12 @@ from harness import best_of, command_cost, print_table
 
 import factorzoo
 from factorzoo.baserate.portfolios import Recipe
-from factorzoo.data.months import format_months
-from factorzoo.data.panel import open_panel
-from factorzoo.data.panel_layout import PanelSpec
-from factorzoo.data.panel_slopes import estimate_slopes
-from factorzoo.data.tables import open_table
+from factorzoo.data.files.months import format_months
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import open_panel
 from factorzoo.numerics.workers import open_workers
+from factorzoo.stocks.slopes import estimate_slopes
 
 MONTHS, ROW_GROUP = 500, 125_000
 

@@ -16,11 +16,11 @@ import polars as pl
 import pyarrow.parquet as pq
 from harness import best_of, command_cost, print_table
 
-from factorzoo.data.crsp import open_crsp_daily, read_crsp_monthly
-from factorzoo.data.french_factors import read_french_factors
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.wrds.days import reduce_days
 from factorzoo.wrds.grid import month_grid
+from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
+from factorzoo.wrds.readers.french_factors import read_french_factors
 from factorzoo.wrds.variables.daily import REDUCTIONS
 
 STOCK_MONTHS = 5_000_000

@@ -17,8 +17,8 @@ import polars as pl
 from harness import FF6_OPTIONS, JKP, best_of, command_cost, print_table
 
 import factorzoo
-from factorzoo.data.returns import Returns
-from factorzoo.evaluation.posterior import Estimates, Posterior
+from factorzoo.data.series.returns import Returns
+from factorzoo.evaluation.posterior import EstimationMoments, Posterior
 from factorzoo.evaluation.prediction import predict
 from factorzoo.evaluation.pricing import price, price_later
 from factorzoo.evaluation.sets import choose_sets
@@ -65,7 +65,7 @@ def numpy_predict(benchmark, anomalies, members, prior, blocks, _):
     returns = np.column_stack([benchmark, anomalies])
     given, size = benchmark.shape[1], members.shape[1]
     width = given + size
-    windows = [Estimates.of(returns[: len(returns) - held], prior) for held in (0, *blocks)]
+    windows = [EstimationMoments.of(returns[: len(returns) - held], prior) for held in (0, *blocks)]
     systems = [System.of(w.covariance, np.column_stack([w.mean, w.shift]), given) for w in windows]
 
     def measure(batch):

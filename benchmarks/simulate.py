@@ -6,7 +6,7 @@ import numpy as np
 from harness import best_of, command_cost, print_table
 
 import factorzoo
-from factorzoo.simulation.experiments import Market
+from factorzoo.simulation.experiments import CrossSection
 
 RUNS, STOCKS = 10_000, 1_000
 
@@ -27,7 +27,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         rows = [
             ("One point, stock by stock in NumPy", best_of(lambda: stock_by_stock(rng, truth))),
-            ("One point, factorzoo", best_of(lambda: Market(STOCKS, 1.0).draw(rng, truth))),
+            ("One point, factorzoo", best_of(lambda: CrossSection(STOCKS, 1.0).draw(rng, truth))),
             ("Everything, `factorzoo.simulate()`", best_of(factorzoo.simulate)),
             ("`factorzoo simulate`", command_cost("simulate").seconds),
             ("`factorzoo simulate --out DIR`", command_cost("simulate", "--out", folder).seconds),

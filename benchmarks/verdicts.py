@@ -12,7 +12,7 @@ from harness import FF6, FF6_OPTIONS, JKP, OSAP, SHARED, best_of, command_cost, 
 from statsmodels.stats.multitest import multipletests
 
 import factorzoo
-from factorzoo.data.series import read_benchmark, read_zoo
+from factorzoo.data.series.reading import read_benchmark, read_zoo
 
 OSAP_CATALOG = SHARED / "osap" / "SignalDoc.csv"
 THEMES = SHARED / "jkp" / "cluster_labels.csv"

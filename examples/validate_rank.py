@@ -18,11 +18,11 @@ from scipy import stats
 
 import factorzoo
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import month_number
-from factorzoo.data.series import read_benchmark, read_zoo
-from factorzoo.verdicts.alphas import Alphas
+from factorzoo.data.files.months import month_number
+from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.mixture import INTERVAL
 from factorzoo.verdicts.judgement import judge
-from factorzoo.verdicts.mixture import INTERVAL
 
 Q = 0.2
 WINDOW = month_number(1985, 1), month_number(2024, 12)

@@ -19,8 +19,8 @@ from factorzoo.analyses.vet.forerunners import find_forerunners
 from factorzoo.analyses.vet.outlook import Outlook, chance
 from factorzoo.analyses.vet.search import Search
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.series import read_zoo
-from factorzoo.verdicts.mixture import Mixture
+from factorzoo.data.series.reading import read_zoo
+from factorzoo.stats.mixture import Mixture
 
 ZOOS = {
     "OSAP": ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv"),

@@ -1,4 +1,18 @@
+import re
+from contextlib import contextmanager
+
+import pytest
+
+from factorzoo import InputError
 from factorzoo.simulation.zoo import simulate_zoo
+
+
+@contextmanager
+def refused(pattern):
+    """Expect an InputError whose message, as the command prints it, matches."""
+    with pytest.raises(InputError) as caught:
+        yield caught
+    assert re.search(pattern, caught.value.with_flags), caught.value.with_flags
 
 
 def zoo_arrays(**settings):

@@ -1,10 +1,32 @@
 """The exceptions that factorzoo raises on purpose."""
 
+import re
 from collections.abc import Iterable
+
+# A flag, with its value if that is unmistakable: a month or a number.
+_FLAG = re.compile(
+    r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: (?:(\d{4}-\d\d)|(-?\d+(?:\.\d+)?))(?![\w/%]))?"
+)
+
+
+def _as_keyword(found: re.Match[str]) -> str:
+    name, month, number = found[1].replace("-", "_"), found[2], found[3]
+    return f'`{name}="{month}"`' if month else f"`{name}={number}`" if number else f"`{name}`"
 
 
 class FactorzooError(Exception):
-    """Root of all errors that carry a message meant for the user."""
+    """Root of all errors that carry a message meant for the user.
+
+    Messages are written with the command line's flags. Python callers read them with keywords.
+    """
+
+    @property
+    def with_flags(self) -> str:
+        """The message as the command prints it."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return _FLAG.sub(_as_keyword, self.with_flags)
 
 
 class InputError(FactorzooError, ValueError):

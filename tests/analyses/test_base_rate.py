@@ -6,9 +6,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError, base_rate
-from factorzoo.data.months import format_months
+from factorzoo import base_rate
+from factorzoo.data.files.months import format_months
 from factorzoo.simulation.panel import simulate_panel
+from tests.helpers import refused
 
 SIMULATED = simulate_panel(stocks=80, variables=8, months=150, variance=2.0)
 PANEL = SIMULATED.panel.with_columns(price=pl.col("id") / 8, cap=pl.col("id") ** 2)
@@ -159,11 +160,11 @@ def test_each_option_changes_something(result, options, table):
         ({"estimator": "cv", "cap": math.inf}, "finite --cap"),
         ({"portfolio": "deciles", "rank": True}, "do not apply"),
         ({"portfolio": "deciles", "min_stocks": 5}, "at least 20"),
-        ({"window": 60.0}, "--window must be an integer"),
-        ({"nw_lags": 2.5}, "--nw-lags must be an integer"),
+        ({"window": 60.5}, "--window must be a whole number"),
+        ({"nw_lags": 2.5}, "--nw-lags must be a whole number"),
         ({"factors": "MKT"}, "needs --benchmark"),
         ({"start": "2030-01"}, "after the data"),
-        ({"timing": "weekly"}, "--timing cannot be"),
+        ({"timing": "weekly"}, "--timing is one of"),
         ({"timing": None, "id": "id"}, "needs --timing"),
         ({"timing": None, "panel": PANEL.rename({"id": "permno"})}, "--timing"),
         ({"standard_errors": PANEL}, "its own errors"),
@@ -171,13 +172,13 @@ def test_each_option_changes_something(result, options, table):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_settings_are_refused(options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         run(**options)
 
 
 @pytest.mark.parametrize("options", [{"rank": True}, {"estimator": "cv"}, {"robustness": True}])
 def test_panel_options_are_refused_for_return_series(options):
-    with pytest.raises(InputError, match="stock panel only"):
+    with refused("stock panel only"):
         base_rate(noise_zoo(), **options)
 
 
@@ -199,14 +200,14 @@ def test_errors_in_other_units_or_months_than_the_returns_are_refused():
     errors = percent.with_columns(pl.exclude("month") * 0 + 2)
     found = base_rate(returns, standard_errors=factorzoo.Source(errors, units="percent"))
     assert found.estimators["variance"][0] == pytest.approx((4**2 - 2**2) / 25, rel=0.1)
-    with pytest.raises(InputError, match="units=percent too"):
+    with refused("units=percent too"):
         base_rate(returns, standard_errors=errors)
-    with pytest.raises(InputError, match="Check its months"):
+    with refused("Check its months"):
         base_rate(noise_zoo().head(100), standard_errors=errors.tail(100))
 
 
 def test_the_floor_is_refused_where_it_would_change_nothing():
-    with pytest.raises(InputError, match="needs --standard-errors"):
+    with refused("needs --standard-errors"):
         base_rate(noise_zoo(), estimator="constrained")
 
 
@@ -285,5 +286,5 @@ def test_the_command_reads_our_own_panel_without_options(result, cli, tmp_path):
     for name in ("slopes", "prior", "strategies", "holdings", "selection"):
         assert_frame_equal(getattr(saved, name), getattr(result, name))
     assert "held by adjusted" in saved.to_latex("selection")
-    with pytest.raises(InputError, match="its timing is same-month"):
+    with refused("its timing is same-month"):
         base_rate(tmp_path / "panel.parquet", timing="lagged")

@@ -1,4 +1,3 @@
-import inspect
 import json
 
 import polars as pl
@@ -6,9 +5,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError, build_panel
-from factorzoo.cli.build_panel import command
+from factorzoo import build_panel
 from factorzoo.simulation.extracts import simulate_extracts
+from tests.helpers import refused
 
 NO_DAYS = {"crsp_daily": None, "french_daily": None}
 
@@ -97,7 +96,7 @@ def test_the_sample_options_change_the_sample(market, result):
     ],
 )
 def test_bad_settings_are_refused(market, change, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         build_panel(**{**market, **change})
 
 
@@ -112,7 +111,7 @@ def test_bad_settings_are_refused(market, change, message):
     ],
 )
 def test_a_file_in_the_wrong_place_is_refused(market, role, given, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         build_panel(**{**market, role: market[given]})
 
 
@@ -142,8 +141,3 @@ def test_two_commands_lead_from_extracts_to_the_planted_effect(cli, tmp_path):
     assert slopes.filter(name="asset_growth")["slope"].mean() == pytest.approx(-1, abs=0.25)
     assert set(slopes["name"]) <= set(pl.read_csv(tmp_path / "panel" / "catalog.csv")["name"])
     assert pl.read_csv(tmp_path / "rate" / "prior.csv")["base_rate"].count() > 50
-
-
-def test_the_command_has_the_functions_defaults():
-    ours, theirs = (inspect.signature(f).parameters.values() for f in (build_panel, command))
-    assert {p.name: p.default for p in ours} == {p.name: p.default for p in theirs}

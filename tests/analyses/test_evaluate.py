@@ -6,8 +6,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError, evaluate, scan
-from factorzoo.data.series import read_returns
+from factorzoo import evaluate, scan
+from factorzoo.data.series.reading import read_returns
+from tests.helpers import refused
 from tests.reference import evaluation as reference
 from tests.reference.evaluation import frame, known_zoo, values
 
@@ -109,7 +110,7 @@ def test_later_months_give_an_evaluation_out_of_sample():
     shorter = evaluate(early, zoo=zoo, benchmark=BENCHMARK, end="2004-12", **QUICK)
     assert shorter.sharpe["overlaps_scan"].all()
     assert not shorter.recursive_sharpe["overlaps_scan"].any()
-    with pytest.raises(InputError, match="different returns for fake_00"):
+    with refused("different returns for fake_00"):
         evaluate(early, zoo=ZOO.with_columns(-pl.col("fake_00")), benchmark=BENCHMARK)
 
 
@@ -223,11 +224,11 @@ def test_scans_are_compared_on_what_all_of_them_tested():
 
 def test_scans_that_do_not_belong_together_are_refused(scanned, result):
     shorter = scan(ZOO, BENCHMARK, start="1990-01", end="2008-12", max_size=1)
-    with pytest.raises(InputError, match="--start 1990-01 --end 2008-12"):
+    with refused("--start 1990-01 --end 2008-12"):
         evaluate([scanned, shorter])
-    with pytest.raises(InputError, match="different returns"):
+    with refused("different returns"):
         evaluate([scanned, scan(known_zoo(9, 240)[0], BENCHMARK, max_size=1)])
-    with pytest.raises(InputError, match="a run of evaluate, not a scan"):
+    with refused("a run of evaluate, not a scan"):
         evaluate(result)
 
 
@@ -236,7 +237,7 @@ def test_scans_that_do_not_belong_together_are_refused(scanned, result):
     [
         ({"set_size": 0}, "--set-size"),
         ({"draws": 2.5}, "--draws"),
-        ({"splits": 16}, "from 1 to 15"),
+        ({"splits": 16}, "at most 15"),
         ({"end": "2005-01"}, "--end needs --zoo"),
         ({"zoo": ZOO}, "go together"),
         ({"benchmark": BENCHMARK}, "go together"),
@@ -246,7 +247,7 @@ def test_scans_that_do_not_belong_together_are_refused(scanned, result):
     ],
 )
 def test_bad_settings_are_refused(scanned, options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         evaluate(scanned, **options)
 
 

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 from statsmodels.stats.multitest import multipletests
 
 import factorzoo
-from factorzoo import InputError
+from tests.helpers import refused
 from tests.reference.scan import long_lfdr
 
 MONTHS = pd.period_range("1981-01", periods=480, freq="M")
@@ -148,13 +148,13 @@ def test_a_single_series_gets_a_report_with_a_warning(data):
     ],
 )
 def test_bad_settings_are_refused(data, option, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         factorzoo.rank(**data | option)
 
 
 def test_a_redundant_factor_is_named(data):
     benchmark = data["benchmark"].assign(Sum=data["benchmark"].sum(axis=1))
-    with pytest.raises(InputError, match="Sum is constant or a combination"):
+    with refused("Sum is constant or a combination"):
         factorzoo.rank(data["zoo"], benchmark)
 
 

@@ -42,9 +42,9 @@ def test_every_cell_comes_back_and_the_report_can_be_drawn_again(saved, run, tmp
     again = json.loads(result.save(tmp_path).with_name("run.json").read_bytes())
     for part in ("settings", "values"):
         assert manifest[part].items() <= again[part].items()
-    assert [again[part] for part in ("inputs", "window", "left_out")] == [
-        manifest[part] for part in ("inputs", "window", "left_out")
-    ]
+    for before, after in zip(manifest["inputs"], again["inputs"], strict=True):
+        assert before.items() <= after.items()
+    assert (again["window"], again["left_out"]) == (manifest["window"], manifest["left_out"])
 
 
 def test_the_demo_keeps_its_parts(saved):

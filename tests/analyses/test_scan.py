@@ -6,8 +6,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 WINDOW = {"start": "1985-01", "end": "2024-12"}
 
@@ -60,9 +60,9 @@ def test_the_building_blocks_give_the_reference_values(jkp, ff6):
 
 def test_osap_needs_a_window_and_gets_a_proposal_that_works(shared, ff6):
     osap = shared / "osap" / "PredictorLSretWide.csv"
-    with pytest.raises(InputError, match=r"share only 79 months.*untested: ") as caught:
+    with refused(r"share only 79 months.*untested: ") as caught:
         factorzoo.scan(osap, ff6)
-    words = str(caught.value).split()
+    words = caught.value.with_flags.split()
     start, end, tested = (words[words.index(key) + 1] for key in ("--start", "--end", "test"))
     result = factorzoo.scan(osap, ff6, start=start, end=end, max_size=1)
     assert result.stages["candidates"][0] == int(tested)
@@ -125,13 +125,13 @@ def with_gap(frame, name):
 
 def test_gaps_are_never_closed_up(small):
     zoo = with_gap(small.zoo, "sim_03")
-    with pytest.raises(InputError, match="sim_03 has no return in 2000-05"):
+    with refused("sim_03 has no return in 2000-05"):
         factorzoo.scan(zoo, small.benchmark)
     result = factorzoo.scan(zoo, small.benchmark, **WINDOW)
     assert result.untested == ["sim_03"]
     assert "2000-05" in result.anomalies.filter(name="sim_03")["reason"][0]
     assert result.left_out["item"].to_list() == ["sim_03"]
-    with pytest.raises(InputError, match="F2 has no return in 2000-05"):
+    with refused("F2 has no return in 2000-05"):
         factorzoo.scan(small.zoo, with_gap(small.benchmark, "F2"))
 
 
@@ -146,7 +146,7 @@ def test_gaps_are_never_closed_up(small):
 )
 def test_degenerate_series_are_named(small, make, message):
     zoo = small.zoo.with_columns(zzz=make(small.zoo, small.benchmark))
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         factorzoo.scan(zoo, small.benchmark)
     assert factorzoo.scan(factorzoo.Source(zoo, drop="zzz"), small.benchmark, max_size=1).complete
 
@@ -171,13 +171,13 @@ def test_a_dependency_larger_than_any_group_is_harmless(small):
     ],
 )
 def test_bad_settings_get_a_message(small, options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         factorzoo.scan(small.zoo, small.benchmark, **options)
 
 
 def test_a_collinear_benchmark_is_named(small):
     benchmark = small.benchmark.with_columns(F4=pl.col("F1") - pl.col("F3"))
-    with pytest.raises(InputError, match="F1, F3, F4 are duplicates or collinear"):
+    with refused("F1, F3, F4 are duplicates or collinear"):
         factorzoo.scan(small.zoo, benchmark)
 
 

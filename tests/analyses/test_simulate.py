@@ -1,13 +1,11 @@
-import inspect
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import factorzoo
-from factorzoo import InputError, simulate
-from factorzoo.cli.simulate import command
+from factorzoo import simulate
+from tests.helpers import refused
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +66,7 @@ def test_each_option_changes_the_result(option):
     [{"runs": 0}, {"runs": 1e4}, {"stocks": 10}, {"se": float("nan")}, {"scale": 0}, {"seed": -1}],
 )
 def test_bad_settings_are_refused(option):
-    with pytest.raises(InputError, match=f"--{next(iter(option))} must"):
+    with refused(f"--{next(iter(option))} must"):
         simulate(**option)
 
 
@@ -79,8 +77,3 @@ def test_the_command_saves_what_the_function_returns(result, cli, tmp_path):
     saved = factorzoo.load(tmp_path)
     assert all(saved.tables()[name].equals(table) for name, table in result.tables().items())
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<figure") >= 7
-
-
-def test_the_command_has_the_functions_defaults():
-    ours, theirs = (inspect.signature(f).parameters.values() for f in (simulate, command))
-    assert {p.name: p.default for p in ours} == {p.name: p.default for p in theirs}

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError
+from tests.helpers import refused
 from tests.reference.scan import long_lfdr
 
 MONTHS = pd.period_range("1971-01", periods=600, freq="M")
@@ -310,7 +310,7 @@ def test_a_stock_level_signal_is_sorted_into_returns(data):
     ],
 )
 def test_bad_input_is_refused(data, option, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         vet(data, **option)
 
 

@@ -6,7 +6,7 @@ import pytest
 import factorzoo
 from examples.validate_vet import ZOOS, forecasts
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.series import read_zoo
+from factorzoo.data.series.reading import read_zoo
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError, scan, walk_forward
+from factorzoo import scan, walk_forward
+from tests.helpers import refused
 from tests.reference import evaluation as reference
 from tests.reference.evaluation import known_zoo, values
 
@@ -212,12 +213,12 @@ def test_threads_and_a_cluster_give_the_same_tables(stable, tmp_path):
     ],
 )
 def test_bad_settings_are_refused(options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         walk_forward(ZOO, BENCHMARK, **QUICK | options)
 
 
 def test_a_gap_in_the_benchmark_is_refused():
-    with pytest.raises(InputError, match="F1 has no return in 2001-04"):
+    with refused("F1 has no return in 2001-04"):
         walk_forward(ZOO, without(BENCHMARK, "F1", MONTH == "2001-04"))
 
 

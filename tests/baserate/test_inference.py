@@ -4,8 +4,8 @@ import statsmodels.api as sm
 from scipy import stats
 
 from factorzoo.baserate import long_run
-from factorzoo.baserate.performance import performance, sharpe_gap, wealth
 from factorzoo.baserate.regressions import clustered, serial
+from factorzoo.stats.performance import performance, sharpe_test, wealth
 
 
 def test_performance_matches_scipy():
@@ -24,7 +24,7 @@ def test_performance_matches_scipy():
 def test_the_sharpe_test_has_its_size_and_the_normal_theory_error():
     rng = np.random.default_rng(1)
     pairs = rng.multivariate_normal([0.3, 0.6], [[1, 1.2], [1.2, 4]], (400, 600))
-    gaps = [sharpe_gap(*pair.T) for pair in pairs]
+    gaps = [sharpe_test(*pair.T) for pair in pairs]
     assert 0.02 < np.mean([gap.p_value < 0.05 for gap in gaps]) < 0.09
     normal_theory = np.sqrt(12 * (2 * (1 - 0.6) + 0.3**2 * (1 - 0.6**2)) / 600)
     assert np.mean([gap.se for gap in gaps]) == pytest.approx(normal_theory, rel=0.02)

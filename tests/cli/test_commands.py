@@ -4,37 +4,28 @@ import importlib
 import inspect
 import subprocess
 import sys
-from collections import defaultdict
 
 import pytest
 
 import factorzoo
+from factorzoo import options
 from factorzoo.cli.main import COMMANDS
+from factorzoo.cli.shell import shell
 
-NAMES = [command.replace("-", "_") for command in COMMANDS]
 EMPTY = inspect.Parameter.empty
-# walk-forward repeats the scan every year, so it stops one stage earlier. vet compares a signal
-# with published long-short returns, so it forms deciles where base-rate takes the paper's slope.
-DELIBERATE = {("walk_forward", "max_size"), ("vet", "portfolio")}
 
 
 def defaults_of(function):
     return {name: item.default for name, item in inspect.signature(function).parameters.items()}
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_command_has_its_functions_options_and_defaults(name):
-    command = importlib.import_module(f"factorzoo.cli.{name}").command
-    assert defaults_of(command) == defaults_of(getattr(factorzoo, name))
-
-
-def test_an_option_has_one_default_everywhere():
-    seen = defaultdict(dict)
-    for name in NAMES:
-        for option, default in defaults_of(getattr(factorzoo, name)).items():
-            if default not in (EMPTY, None) and (name, option) not in DELIBERATE:
-                seen[option][name] = default
-    assert {o: by for o, by in seen.items() if len(set(by.values())) > 1} == {}
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_has_its_functions_options_and_the_tables_defaults(command):
+    name = command.replace("-", "_")
+    shown = defaults_of(shell(command, importlib.import_module(f"factorzoo.cli.{name}").HELP))
+    assert shown == defaults_of(getattr(factorzoo, name))
+    table = options.defaults_of(command)
+    assert all(default in (EMPTY, table[option]) for option, default in shown.items())
 
 
 def test_help_imports_nothing_heavy():

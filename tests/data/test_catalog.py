@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from factorzoo import InputError
 from factorzoo.data.catalog import read_catalog
+from tests.helpers import refused
 
 
 def test_jkps_two_files_merge(shared):
@@ -50,5 +50,5 @@ def test_blanks_of_any_spelling_are_unknown(tmp_path):
     ],
 )
 def test_bad_catalogs_get_a_message(columns, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_catalog(pl.DataFrame(columns))

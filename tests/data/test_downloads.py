@@ -13,9 +13,10 @@ import polars as pl
 import pytest
 
 import factorzoo
-from factorzoo.data import downloads
-from factorzoo.data.datasets import DATASETS, jkp
+from factorzoo.data.files import downloads
+from factorzoo.data.files.datasets import DATASETS, jkp
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 Q5 = "q5_factors_monthly_2024.csv"
 CONTENT = simulate_zoo(anomalies=2).zoo.write_csv().encode()
@@ -126,5 +127,5 @@ def test_addresses_are_https_and_follow_region_and_weighting():
         "/[jpn]_[all_factors]_[monthly]_[ew].zip"
     )
     for name, message in (("jkp::location=../x", "no JKP location"), ("ff7", "no data set")):
-        with pytest.raises(factorzoo.InputError, match=message):
+        with refused(message):
             factorzoo.fetch(name)

@@ -14,9 +14,10 @@ import pytest
 import xlsxwriter
 from polars.testing import assert_frame_equal
 
-from factorzoo import InputError, Source, read_returns, scan
-from factorzoo.data import limits
+from factorzoo import Source, read_returns, scan
+from factorzoo.data.files import limits
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 CLEAN = simulate_zoo(anomalies=3, months=40).zoo.with_columns(pl.exclude("month").round(4))
 TEXT = CLEAN.write_csv()
@@ -94,7 +95,7 @@ def test_zips(tmp_path):
     assert_clean(tmp_path / "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip", "a") as archive:
         archive.writestr("other.csv", "x")
-    with pytest.raises(InputError, match="Pick one"):
+    with refused("Pick one"):
         read_returns(tmp_path / "a.zip")
     assert_clean(f"{tmp_path / 'a.zip'}::sheet=../zoo.csv")
 
@@ -129,7 +130,7 @@ def test_frames():
 
 def test_another_encoding_must_be_named(tmp_path):
     path = saved(tmp_path, TEXT.encode("utf-16"))
-    with pytest.raises(InputError, match="not UTF-8 text"):
+    with refused("not UTF-8 text"):
         read_returns(path)
     assert_clean(f"{path}::encoding=utf-16")
 
@@ -162,7 +163,7 @@ def test_another_encoding_must_be_named(tmp_path):
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
 def test_broken_files_get_a_message(tmp_path, name, content, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_returns(saved(tmp_path, content, name))
 
 
@@ -177,18 +178,18 @@ def test_broken_files_get_a_message(tmp_path, name, content, message):
 )
 def test_limits(tmp_path, monkeypatch, limit, what):
     monkeypatch.setattr(limits, limit, 1)
-    with pytest.raises(InputError, match=f"{what}, past the limit of 1"):
+    with refused(f"{what}, past the limit of 1"):
         read_returns(saved(tmp_path, TEXT))
 
 
 def test_the_limit_on_unpacked_size(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10_000)
-    with pytest.raises(InputError, match="bytes when unpacked"):
+    with refused("bytes when unpacked"):
         read_returns(saved(tmp_path, gzip.compress(TEXT.encode() * 50), "z.csv.gz"))
 
 
 def test_an_array_is_refused_with_the_alternatives():
-    with pytest.raises(InputError, match="Cannot read a ndarray"):
+    with refused("Cannot read a ndarray"):
         read_returns(np.zeros((5, 2)))
 
 
@@ -237,7 +238,7 @@ def test_long_tables_are_known_by_their_repeated_dates():
     assert_clean(wide.stack())
     long = CLEAN.unpivot(index="month", variable_name="strategy", value_name="xret")
     assert_clean(long.with_columns(stocks=500))
-    with pytest.raises(InputError, match="call it `name`, and call the returns `ret`"):
+    with refused("call it `name`, and call the returns `ret`"):
         read_returns(long.with_columns(turnover=0.5))
     commented = CLEAN.select("month", ret="sim_1", comment=pl.lit("checked"))
     assert read_returns(commented).columns == ["month", "ret"]
@@ -262,7 +263,7 @@ def test_periods_in_parquet_and_statas_index(tmp_path):
 def test_a_line_that_lost_or_gained_a_cell_is_named(tmp_path, separator, broken, message):
     lines = TEXT.replace(",", separator).splitlines()
     lines[30] = broken.format(*lines[30].split(separator))
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_returns(saved(tmp_path, "\n".join(lines)))
 
 
@@ -319,7 +320,7 @@ def test_sas_dates_and_zeros(tmp_path, version):
 
 @pytest.mark.parametrize("name", ["z.xpt", "z.sas7bdat", "z.dta"])
 def test_a_damaged_statistical_file_is_named(tmp_path, name):
-    with pytest.raises(InputError, match=f"{name} cannot be read"):
+    with refused(f"{name} cannot be read"):
         read_returns(saved(tmp_path, TEXT, name))
 
 
@@ -327,5 +328,5 @@ def test_a_zip_in_deflate64_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "z.zip", "w") as archive:
         archive.writestr("z.csv", TEXT)
         archive.getinfo("z.csv").compress_type = 9
-    with pytest.raises(InputError, match="Unpack it first"):
+    with refused("Unpack it first"):
         read_returns(tmp_path / "z.zip")

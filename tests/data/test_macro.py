@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from factorzoo import InputError, Source
-from factorzoo.data.macro import read_macro
-from factorzoo.data.months import month_number
+from factorzoo import Source
+from factorzoo.data.files.months import month_number
+from factorzoo.data.series.macro import read_macro
+from tests.helpers import refused
 
 DAYS = pd.bdate_range("2001-01-01", "2001-04-05", name="date")
 
@@ -34,9 +35,9 @@ def test_volatility_is_annualised_and_needs_whole_months():
     for given in (daily, Source(100 * daily, units="percent")):
         found = read_macro(volatility=given).values[:, 0]
         np.testing.assert_allclose(found, [*expected[:3], np.nan])
-    with pytest.raises(InputError, match="needs daily returns"):
+    with refused("needs daily returns"):
         read_macro(volatility=daily.resample("ME").sum())
-    with pytest.raises(InputError, match="needs positive levels"):
+    with refused("needs positive levels"):
         read_macro(growth=daily)
 
 

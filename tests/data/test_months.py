@@ -5,8 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factorzoo import InputError
-from factorzoo.data.months import format_month, format_months, parse_dates, parse_month, to_months
+from factorzoo.data.files.months import (
+    format_month,
+    format_months,
+    parse_dates,
+    parse_month,
+    to_months,
+)
+from tests.helpers import refused
 
 
 def read(cells, **options):
@@ -60,7 +66,7 @@ def test_scattered_two_digit_years_lie_in_the_last_hundred():
     ],
 )
 def test_what_is_ambiguous_or_no_date_is_refused(cells, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read(cells)
 
 

@@ -3,16 +3,17 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from factorzoo import InputError, Source
+from factorzoo import Source
 from factorzoo.baserate.portfolios import Recipe
-from factorzoo.data import panel_columns
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import format_month
-from factorzoo.data.panel import open_panel
-from factorzoo.data.panel_layout import PanelSpec
-from factorzoo.data.panel_slopes import estimate_slopes, long_short_returns
-from factorzoo.data.tables import open_table
+from factorzoo.data.files.months import format_month
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels import columns as panel_columns
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import open_panel
 from factorzoo.numerics.workers import Threads
+from factorzoo.stocks.slopes import estimate_slopes, long_short_returns
+from tests.helpers import refused
 from tests.reference import base_rate as reference
 
 STOCKS, MONTHS = 90, 8
@@ -119,7 +120,7 @@ def test_every_container_gives_the_same_slopes(frame, kind, tmp_path, monkeypatc
 def test_an_offset_and_percent_units_change_nothing(frame):
     changed = frame.with_columns(pl.col("a") + 1e8, pl.col("ret") * 100)
     assert_same(slopes(Source(changed, units="percent")), slopes(frame), rtol=1e-5)
-    with pytest.raises(InputError, match="percent"):
+    with refused("percent"):
         slopes(changed)
 
 
@@ -140,7 +141,7 @@ def test_every_row_is_used_or_counted(frame):
 def test_an_unknown_code_among_the_returns_is_refused_with_its_row(frame):
     stock = frame["id"][0]
     coded = frame.with_columns(ret=pl.when(id=stock).then(-99.99).otherwise("ret"))
-    with pytest.raises(InputError, match=f"ret, id {stock} in "):
+    with refused(f"ret, id {stock} in "):
         slopes(coded)
 
 
@@ -151,7 +152,7 @@ def test_repeats_that_agree_collapse(frame):
 @pytest.mark.parametrize("column", ["ret", "a"])
 def test_repeats_that_disagree_are_refused(frame, column):
     other = frame.drop_nulls().head(1).with_columns(pl.col(column) + 0.01)
-    with pytest.raises(InputError, match=f"two rows for id {other['id'][0]} in .* on {column} "):
+    with refused(f"two rows for id {other['id'][0]} in .* on {column} "):
         slopes(pl.concat([frame, other]))
 
 
@@ -172,7 +173,7 @@ def test_crsp_codes_and_infinities_are_missing(frame, tmp_path, monkeypatch, byt
 
 def test_a_declared_code_is_missing_and_a_word_is_refused(frame):
     assert_same(slopes(Source(frame.fill_null(-999), missing=[-999])), slopes(frame))
-    with pytest.raises(InputError, match=r"column a, id \d+ in .*'see note' is not a number"):
+    with refused(r"column a, id \d+ in .*'see note' is not a number"):
         slopes(frame.with_columns(pl.col("a").cast(pl.String).fill_null("see note")))
 
 
@@ -192,7 +193,7 @@ def test_the_price_filter_uses_last_months_price(frame, layout):
 def test_the_price_filter_is_one_by_default_and_needs_a_named_column(frame):
     assert "price below 1" in opened(frame, unadjusted_price="prc").sample().left_out
     assert "looks ahead" in opened(frame.rename({"prc": "adj"}), unadjusted_price="adj").notes[0]
-    with pytest.raises(InputError, match="--unadjusted-price"):
+    with refused("--unadjusted-price"):
         opened(frame).sample(min_price=1)
 
 
@@ -206,7 +207,7 @@ def test_jkp_flags_filter_rows_and_are_no_predictors(frame):
     panel = opened(jkp, catalog)
     assert list(panel.variables) == ["a"]
     assert panel.columns_left_out["in the catalog, but not in the panel"] == ["absent"]
-    with pytest.raises(InputError, match="needs --timing lead"):
+    with refused("needs --timing lead"):
         opened(jkp, returns="ret_exc_lead1m")
 
 
@@ -235,18 +236,18 @@ def test_columns_can_be_picked_renamed_and_dropped(frame):
 def test_the_return_in_disguise_is_refused(frame):
     leaky = frame.with_columns(reversal=-3 * pl.col("ret"))
     assert slopes(leaky, "reversal")
-    with pytest.raises(InputError, match=r"reversal has a correlation of -1\.00"):
+    with refused(r"reversal has a correlation of -1\.00"):
         slopes(leaky, timing="lagged")
 
 
 def test_unusable_panels_say_why(frame):
-    with pytest.raises(InputError, match="needs --timing"):
+    with refused("needs --timing"):
         opened(frame, timing=None)
-    with pytest.raises(InputError, match="all stocks have the same a"):
+    with refused("all stocks have the same a"):
         slopes(frame.select("id", "month", "ret", pl.col("a").mean().over("month")))
-    with pytest.raises(InputError, match=r"No month .* has 30 stocks"):
+    with refused(r"No month .* has 30 stocks"):
         slopes(frame.filter(pl.col("id") < 20))
-    with pytest.raises(InputError, match=r"No row .* can be used"):
+    with refused(r"No row .* can be used"):
         slopes(frame.filter(pl.col("month").dt.month() % 3 == 0))
 
 
@@ -272,5 +273,5 @@ def test_one_signal_becomes_a_long_short_return(frame):
     np.testing.assert_allclose(returns.values[:, 0], pairs.groupby("month").apply(spread))
     assert (format_month(returns.first), returns.names) == ("1999-11", ("a",))
     assert sum(left_out.values()) == frame.height - len(pairs)
-    with pytest.raises(InputError, match="several signals"):
+    with refused("several signals"):
         long_short_returns(frame, spec)

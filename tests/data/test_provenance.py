@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from factorzoo.data import tables
+from factorzoo.data.files import tables
 
 TEXT = "date,a\n2020-01,0.01\n2020-02,-0.02\n"
 

@@ -6,9 +6,10 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from factorzoo import InputError, Source, read_returns
-from factorzoo.data.series import read_benchmark, read_zoo
+from factorzoo import Source, read_returns
+from factorzoo.data.series.reading import read_benchmark, read_zoo
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 ZOO = simulate_zoo(anomalies=3, months=60).zoo
 RETURNS = pl.exclude("month")
@@ -29,7 +30,7 @@ def test_french_files_match_pandas(shared):
 
 def test_portfolios_become_excess_returns_or_are_refused(shared, ff6):
     path = shared / "french" / "49_Industry_Portfolios_CSV.zip"
-    with pytest.raises(InputError, match="need a risk-free rate"):
+    with refused("need a risk-free rate"):
         read_zoo(path)
     excess = read_zoo(path, read_benchmark(ff6).risk_free).to_frame()
     raw, rate = (
@@ -63,13 +64,13 @@ def test_newb6_from_the_publishers_files(shared, ff6):
     sds = benchmark.window(1985 * 12, 2023 * 12 + 11).values.std(axis=0)
     assert ((sds > 0.015) & (sds < 0.05)).all()
     assert in_month(benchmark.to_frame(), "1967-12", "LIQ") is None
-    with pytest.raises(InputError, match="occurs in more than one"):
+    with refused("occurs in more than one"):
         read_benchmark(aqr, "USA")
 
 
 def test_undated_files_need_a_first_month(shared):
     for path in (shared / "ptree").iterdir():
-        with pytest.raises(InputError, match="first-month=YYYY-MM"):
+        with refused("first-month=YYYY-MM"):
             read_returns(path)
         frame = read_returns(f"{path}::first-month=1981-01")
         assert (frame.shape, frame["month"][-1]) == ((480, 11), "2020-12")
@@ -77,7 +78,7 @@ def test_undated_files_need_a_first_month(shared):
 
 def test_compounded_daily_factors_match_the_monthly_ones(shared, ff6):
     path = shared / "macro" / "F-F_Research_Data_Factors_daily.csv"
-    with pytest.raises(InputError, match="compound=yes"):
+    with refused("compound=yes"):
         read_returns(path)
     both = read_returns(f"{path}::compound=yes").join(read_returns(ff6[0]), on="month")
     assert (both["Mkt-RF"] - both["Mkt-RF_right"]).abs().mean() < 5e-4
@@ -98,7 +99,7 @@ def test_a_jkp_file_with_several_locations():
     long = ZOO.unpivot(index="month", variable_name="name", value_name="ret")
     usa = long.with_columns(location=pl.lit("usa"), weighting=pl.lit("ew"))
     both = pl.concat([usa, usa.with_columns(-pl.col("ret"), location=pl.lit("jpn"))])
-    with pytest.raises(InputError, match="jpn, usa"):
+    with refused("jpn, usa"):
         read_returns(both)
     assert read_returns(Source(both, location="USA")).equals(ZOO)
 
@@ -165,11 +166,11 @@ def test_a_missing_row_is_a_gap():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_monthly_returns_is_refused(given, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         read_returns(given)
 
 
 def test_a_benchmark_has_no_risk_free_factor_and_at_most_ten():
     assert read_benchmark(ZOO.with_columns(rf=0.001)).names == ("sim_1", "sim_2", "sim_3")
-    with pytest.raises(InputError, match="1 to 10 factors"):
+    with refused("1 to 10 factors"):
         read_benchmark(simulate_zoo(anomalies=11).zoo)

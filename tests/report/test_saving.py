@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo import InputError, OutputError
-from factorzoo.data.hashes import file_hash
+from factorzoo import OutputError
+from factorzoo.data.files.hashes import file_hash
 from factorzoo.report import encoding, folder
 from factorzoo.report.figures import figure_bytes
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a_b$c%", "$x^$", "[a]&#{}\\~", "'@x", "Größe"]
 
@@ -57,7 +58,7 @@ def test_a_saved_result_opens_whole(result, tmp_path):
         assert not any(cell.startswith(("=", "@")) for cell in cells)
 
     (tmp_path / "stages.csv").write_text("edited")
-    with pytest.raises(InputError, match=r"stages\.csv is missing or was changed"):
+    with refused(r"stages\.csv is missing or was changed"):
         factorzoo.load(tmp_path)
 
 
@@ -79,7 +80,7 @@ def test_any_text_and_number_survives_csv(tmp_path_factory, texts, number):
 def test_names_stay_text_in_figures(result):
     drawn = ET.fromstring(figure_bytes(result.figure("lfdr"), "svg"))
     assert {*HOSTILE[1:], "动量"} <= {element.text for element in drawn.iter()}
-    with pytest.raises(InputError, match="It has path, lfdr"):
+    with refused("It has path, lfdr"):
         result.figure("nothing")
 
 

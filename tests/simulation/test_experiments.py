@@ -7,7 +7,7 @@ from scipy import optimize, stats
 
 from factorzoo.baserate.variance import constrained_variance, cv_shrinkage
 from factorzoo.simulation import experiments
-from factorzoo.simulation.experiments import PRIORS, Market, Runs
+from factorzoo.simulation.experiments import PRIORS, CrossSection, Runs
 
 
 def stock_by_stock(rng, truth, stocks, se, folds):
@@ -24,7 +24,7 @@ def stock_by_stock(rng, truth, stocks, se, folds):
 @pytest.mark.parametrize(("stocks", "runs"), [(33, 40_000), (1_000, 3_000)])
 def test_the_sums_have_the_distribution_of_stock_level_draws(stocks, runs):
     rng = np.random.default_rng(0)
-    quick = Market(stocks, 0.7).draw(rng, rng.standard_normal(runs), folds=10)
+    quick = CrossSection(stocks, 0.7).draw(rng, rng.standard_normal(runs), folds=10)
     slow, *_ = stock_by_stock(rng, rng.standard_normal(runs), stocks, 0.7, folds=10)
     for statistic in (
         lambda s: s.slope - s.truth,
@@ -39,7 +39,7 @@ def test_the_sums_have_the_distribution_of_stock_level_draws(stocks, runs):
 
 
 def test_one_fold_gives_students_t():
-    runs = Market(30, 2.0).draw(np.random.default_rng(0), np.zeros(200_000))
+    runs = CrossSection(30, 2.0).draw(np.random.default_rng(0), np.zeros(200_000))
     assert stats.kstest(runs.slope / runs.se, stats.t(28).cdf).pvalue > 0.01
     assert np.mean(runs.se**2) == pytest.approx(4, rel=0.005)
 
@@ -85,7 +85,9 @@ def test_each_prior_has_unit_variance(prior, law):
 
 
 def test_published_runs_match_the_truncated_normal():
-    truth, slope, share = Market(1_000, 1.0).draw_published(np.random.default_rng(0), 1.0, 50_000)
+    truth, slope, share = CrossSection(1_000, 1.0).draw_published(
+        np.random.default_rng(0), 1.0, 50_000
+    )
     tail = stats.truncnorm(1.962 / np.sqrt(2), np.inf, scale=np.sqrt(2))
     assert len(truth) == 50_000
     assert share == pytest.approx(2 * stats.norm.sf(1.962 / np.sqrt(2)), abs=0.003)

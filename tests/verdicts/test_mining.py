@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from factorzoo.stats.mixture import Mixture
 from factorzoo.verdicts.mining import diluted, genuine_share, p_genuine
-from factorzoo.verdicts.mixture import Mixture
 
 PUBLISHED = np.random.default_rng(0).gamma(6, 0.6, 300)
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from factorzoo import build_panel
-from factorzoo.data.french_factors import read_french_factors
+from factorzoo.wrds.readers.french_factors import read_french_factors
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from factorzoo import InputError
+from tests.helpers import refused
 from tests.wrds.markets import FRENCH, RF, build, by_month, causes, link, reports, stock
 
 
@@ -130,5 +130,5 @@ def test_market_equity_is_decembers_and_adds_up_share_classes():
 
 
 def test_an_empty_sample_is_explained():
-    with pytest.raises(InputError, match="no link to Compustat: 5"):
+    with refused("no link to Compustat: 5"):
         build(stock(), compustat=FIRMS, links=link(permno=2))

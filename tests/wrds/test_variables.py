@@ -10,11 +10,12 @@ import pytest
 from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
-from factorzoo import InputError, build_panel
-from factorzoo.data import extracts as reading
-from factorzoo.data.months import format_month
+from factorzoo import build_panel
+from factorzoo.data.files.months import format_month
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.wrds import grid, requirements, variables
+from factorzoo.wrds.readers import extracts as reading
+from tests.helpers import refused
 from tests.reference.variables import SlowPanel
 
 SIZE = {"stocks": 40, "years": 8, "seed": 1}
@@ -73,9 +74,7 @@ def test_order_batches_blocks_and_repeated_days_change_nothing(market, panel, mo
 
 def test_repeated_days_that_disagree_are_refused(market):
     days = pl.concat([market.crsp_daily, market.crsp_daily[40].with_columns(ret=0.5)])
-    with pytest.raises(
-        InputError, match=r"permno 10001 has rows for \d{4}-\d\d-\d\d that disagree"
-    ):
+    with refused(r"permno 10001 has rows for \d{4}-\d\d-\d\d that disagree"):
         panel_of(replace(market, crsp_daily=days))
 
 

@@ -1,16 +1,14 @@
 """Returns as factorzoo reads them, for the user's own work."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from factorzoo.data import series
-from factorzoo.data.returns import join_returns
-from factorzoo.data.sources import Input
+from factorzoo.data.files.sources import Inputs
+from factorzoo.data.series import reading as series
+from factorzoo.data.series.returns import join_returns
 from factorzoo.errors import require
 
 
-def read_returns(returns: Input | Sequence[Input]) -> pl.DataFrame:
+def read_returns(returns: Inputs) -> pl.DataFrame:
     """Read any table of monthly returns, with the checks that every analysis applies.
 
     Args:

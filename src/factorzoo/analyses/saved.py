@@ -1,12 +1,12 @@
 """Open a saved run."""
 
-import importlib
 from pathlib import Path
 
 from factorzoo import __version__
-from factorzoo.data.hashes import file_hash
-from factorzoo.data.sources import Provenance
+from factorzoo.data.files.hashes import file_hash
+from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import InputError, listed, require
+from factorzoo.registry import result_class
 from factorzoo.report import encoding, folder
 from factorzoo.report.result import FORMAT_VERSION, Folder, Result
 
@@ -29,6 +29,9 @@ def load(path: Folder) -> Result:
         f"{path} was saved by factorzoo {manifest['package_version']}, in a newer format than "
         f"{__version__} reads. Upgrade factorzoo.",
     )
+    kind: type[Result] | None = result_class(manifest["command"])
+    if kind is None:
+        raise InputError(f"{path} holds {manifest['command']}, not a run. Give a run's folder.")
     files = {name: root / f"{name}.csv" for name in manifest["tables"]}
     changed = [
         file.name
@@ -41,7 +44,7 @@ def load(path: Folder) -> Result:
         "Restore it, or run the analysis again.",
     )
     stored = encoding.from_json(manifest)
-    result = _result_class(manifest["command"])(
+    result = kind(
         settings=stored["settings"],
         inputs=tuple(Provenance(**record) for record in stored["inputs"]),
         window=stored["window"],
@@ -49,9 +52,3 @@ def load(path: Folder) -> Result:
         **{name: encoding.read_table(file, stored["tables"][name]) for name, file in files.items()},
     )
     return result.reopened(root)
-
-
-def _result_class(command: str) -> type[Result]:
-    module = importlib.import_module(f"factorzoo.analyses.{command.replace('-', '_')}.result")
-    members = (member for member in vars(module).values() if isinstance(member, type))
-    return next(member for member in members if getattr(member, "command", None) == command)

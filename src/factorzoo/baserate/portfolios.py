@@ -32,7 +32,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Fits:
+class MonthlyFits:
     """By month: the slope or spread, its standard error, and the cross-validated shrinkage."""
 
     slope: Floats
@@ -47,7 +47,7 @@ def fit_months(
     bounds: Ints,
     recipe: Recipe,
     min_stocks: int,
-) -> Fits:
+) -> MonthlyFits:
     """Fit each month, whose rows are `bounds[t]:bounds[t + 1]`.
 
     The stocks used are dealt into the folds in turn, so shuffle each month's rows beforehand.
@@ -76,7 +76,7 @@ def fit_months(
         slope[month], se[month] = _fit(
             x, returns[rows], w, not share, weights is not None, fold_xr[month], fold_xx[month]
         )
-    return Fits(slope, se, np.where(np.isnan(slope), np.nan, cv_shrinkage(fold_xr, fold_xx)))
+    return MonthlyFits(slope, se, np.where(np.isnan(slope), np.nan, cv_shrinkage(fold_xr, fold_xx)))
 
 
 def _order_statistics(x: Floats, depth: int) -> tuple[float, float]:

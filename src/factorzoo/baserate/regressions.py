@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.regression import newey_west
+from factorzoo.stats.regression import newey_west
 
 CONSTANT = "constant"
 

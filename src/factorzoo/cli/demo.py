@@ -1,15 +1,12 @@
-from factorzoo import defaults
-from factorzoo.cli import options
+from factorzoo.cli.lines import shared
+from factorzoo.cli.shell import Help
 
-
-def command(
-    seed: options.Seed = defaults.SEED,
-    out: options.Out = None,
-    export: options.Export = "",
-    progress: options.Progress = True,
-) -> None:
+HELP = Help(
     """Try it all on simulated data whose truth is known.
 
     With --out, each analysis gets a folder with its own report, and the simulated inputs one too.
-    """
-    options.run("demo", locals())
+    """,
+    {
+        **shared("seed", "out", "export", "progress"),
+    },
+)

@@ -1,6 +1,5 @@
 """The `factorzoo` command. Exit status: 0 done, 2 bad input or usage, 1 anything else."""
 
-import importlib
 import io
 import sys
 from typing import Annotated
@@ -8,12 +7,9 @@ from typing import Annotated
 import typer
 
 from factorzoo import __version__
+from factorzoo.cli.shell import shell
 from factorzoo.errors import FactorzooError, InputError, OutputError
-
-COMMANDS = (
-    "demo", "vet", "scan", "rank", "base-rate", "evaluate", "walk-forward", "build-panel",
-    "simulate", "fetch",
-)  # fmt: skip
+from factorzoo.registry import COMMANDS, function_name, imported
 
 app = typer.Typer(
     add_completion=False,
@@ -44,7 +40,7 @@ def _root(
 
 
 for _name in COMMANDS:
-    app.command(_name)(importlib.import_module(f"factorzoo.cli.{_name.replace('-', '_')}").command)
+    app.command(_name)(shell(_name, imported("HELP", f"cli.{function_name(_name)}")))
 
 
 def main() -> None:
@@ -53,5 +49,5 @@ def main() -> None:
     try:
         app(prog_name="factorzoo")
     except FactorzooError as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(f"Error: {error.with_flags}", err=True)
         sys.exit(2 if isinstance(error, InputError | OutputError) else 1)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from factorzoo.data.downloads import catalogs_of, resolve
-from factorzoo.data.headers import simplified
-from factorzoo.data.months import format_month, format_span, to_months
-from factorzoo.data.numbers import BLANKS
-from factorzoo.data.sources import Input, Provenance, Source, as_sources
-from factorzoo.data.tables import Table, open_table
+from factorzoo.data.files.downloads import catalogs_of, resolve
+from factorzoo.data.files.headers import simplified
+from factorzoo.data.files.months import format_month, format_span, to_months
+from factorzoo.data.files.numbers import BLANKS
+from factorzoo.data.files.sources import Input, Inputs, Provenance, Source, as_sources
+from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats
 
@@ -24,6 +24,7 @@ SCHEMA = {
     "theme": pl.String,
     "citation": pl.String,
     "description": pl.String,
+    "cost": pl.Float64,
 }
 # The first of each is ours; the rest are JKP's, OSAP's and common spellings.
 _HEADERS = {
@@ -37,6 +38,7 @@ _HEADERS = {
     "theme": ("theme", "cluster", "Cat.Economic"),
     "citation": ("citation", "cite", "Authors"),
     "description": ("description", "name_new", "LongDescription"),
+    "cost": ("cost",),
 }  # fmt: skip
 _YEAR_MEANS = {"published": 12, "sample_start": 1, "sample_end": 12}
 _DIRECTIONS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "positive": 1, "negative": -1}
@@ -80,7 +82,7 @@ class Catalog:
         )
 
 
-def read_catalog(catalog: Input | Sequence[Input] | None, zoo: Input = None) -> Catalog:
+def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
     """Merge catalogs by name. With none, a `zoo` given by its short name brings its own."""
     sources = as_sources(catalog) or [own for z in as_sources(zoo) for own in catalogs_of(z)]
     files = [file for source in sources for file in catalogs_of(source) or resolve(source)]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from factorzoo.data.sources import Source
+from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Floats
 
@@ -18,6 +18,8 @@ SMALLEST_SPREAD = 0.001
 DOUBTFUL_SPREAD = 0.15
 
 _MISSING_CODES = (-0.9999, -9.99, -44, -55, -66, -77, -88, -99, -99.9, -99.99, -999, -9999, -99999)
+# CRSP's codes for a missing return.
+RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
 
 
 def _medians(values: Floats) -> Floats:

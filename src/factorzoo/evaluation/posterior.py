@@ -17,7 +17,7 @@ _TAIL = 1e-13
 
 
 @dataclass(frozen=True)
-class Estimates:
+class EstimationMoments:
     """T, x̄, d and V of the rows that follow the training sample."""
 
     months: int
@@ -26,7 +26,7 @@ class Estimates:
     covariance: Floats
 
     @classmethod
-    def of(cls, returns: Floats, prior: Sample) -> "Estimates":
+    def of(cls, returns: Floats, prior: Sample) -> "EstimationMoments":
         training, estimation = np.split(returns, [prior.training])
         mean = estimation.mean(axis=0)
         return cls(len(estimation), mean, mean - training.mean(axis=0), covariance(estimation))
@@ -48,7 +48,7 @@ class Posterior:
     @classmethod
     def of(cls, returns: Floats, prior: Sample) -> "Posterior":
         """`prior` fixes the training rows and κ, however many rows `returns` has."""
-        seen = Estimates.of(returns, prior)
+        seen = EstimationMoments.of(returns, prior)
         inflation = seen.inflation(prior)
         scale = seen.months * (seen.covariance + np.outer(seen.shift, seen.shift / inflation))
         mean = seen.mean - seen.shift / inflation

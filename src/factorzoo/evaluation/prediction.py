@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.evaluation.posterior import Estimates
+from factorzoo.evaluation.posterior import EstimationMoments
 from factorzoo.evaluation.sets import Members, over_chunks
 from factorzoo.evaluation.systems import Stack, System
 from factorzoo.numerics.arrays import Floats
@@ -13,7 +13,6 @@ from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.evidence import Sample, common_term, short_form
 
 # All blocks and the whole sample are factored side by side, one in each lane.
-MOST_BLOCKS = WIDTH - 1
 
 
 class Predictions(NamedTuple):
@@ -43,7 +42,7 @@ def predict(
     returns = np.column_stack([benchmark, anomalies])
     given, size = benchmark.shape[1], members.shape[1]
     factors = given + size
-    windows = [Estimates.of(returns[: len(returns) - held], prior) for held in (0, *blocks)]
+    windows = [EstimationMoments.of(returns[: len(returns) - held], prior) for held in (0, *blocks)]
     systems = [
         System.of(seen.covariance, np.column_stack([seen.mean, seen.shift]), given)
         for seen in windows

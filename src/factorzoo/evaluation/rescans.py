@@ -9,6 +9,7 @@ from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.spanning.evidence import Sample
 from factorzoo.spanning.stages import removal_stages, run_stages
+from factorzoo.stats.bootstrap import circular_blocks
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,7 @@ def bootstrap_jobs(job: Job, count: int, block: int, seed: int) -> list[Job]:
     random = np.random.default_rng(seed)
 
     def resampled(rows: Ints) -> Ints:
-        starts = random.integers(len(rows), size=-(-len(rows) // block))
-        return rows.take((starts[:, None] + np.arange(block)).ravel()[: len(rows)], mode="wrap")
+        return rows[circular_blocks(random, len(rows), block)]
 
     parts = np.split(job.rows, [job.sample.training])
     return [

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.evaluation.posterior import Estimates
+from factorzoo.evaluation.posterior import EstimationMoments
 from factorzoo.evaluation.sets import Members, chunks
 from factorzoo.evaluation.systems import System, covariance
 from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
@@ -72,7 +72,7 @@ class _Tests:
         self.given, self.months, self.prior = benchmark.shape[1], len(returns), prior
         shape = self.given, targets.shape[1]
         self.whole = _Regressions.of(covariance(returns), returns.mean(axis=0)[:, None], *shape)
-        self.seen = Estimates.of(returns, prior)
+        self.seen = EstimationMoments.of(returns, prior)
         sides = np.column_stack([self.seen.mean, self.seen.shift])
         self.later = _Regressions.of(self.seen.covariance, sides, *shape)
 

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from factorzoo.data.hashes import file_hash
+from factorzoo.data.files.hashes import file_hash
 from factorzoo.errors import OutputError, listed
 
 MANIFEST = "run.json"

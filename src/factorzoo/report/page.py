@@ -22,11 +22,15 @@ class Sparkline:
 
 @dataclass(frozen=True)
 class Column:
-    """A heading, with its unit, and a format specification such as `.2f`, `,d` or `.0%`."""
+    """A heading, with its unit, and a format specification such as `.2f`, `,d` or `.0%`.
+
+    `below` names a column of the frame, such as t-statistics, to show in brackets under each value.
+    """
 
     label: str
     format: str = ""
     sparkline: Sparkline | None = None
+    below: str | None = None
 
     def show(self, value: Any) -> str:
         if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -41,13 +45,19 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class TableView:
-    """Some columns of a table, for the page and for LaTeX. `name` is unique on its page."""
+    """Some columns of a table, for the page and for LaTeX. `name` is unique on its page.
+
+    `panel` names a column of the frame whose values head the groups of rows, and `row_format` one
+    whose values, where not null, replace the format of that row's numbers.
+    """
 
     name: str
     caption: str
     frame: pl.DataFrame
     columns: Mapping[str, Column]
     note: str = ""
+    panel: str | None = None
+    row_format: str | None = None
 
     def is_numeric(self, column: str) -> bool:
         return self.frame.schema[column].is_numeric()

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.data.sources import LEFT_OUT, Provenance
+from factorzoo.data.files.sources import LEFT_OUT, Provenance
 from factorzoo.report.page import Column, Section, TableView
 
 # The layout of an input that factorzoo made up.
@@ -17,6 +17,7 @@ def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
     omissions = [
         f"{r.name}: {note}" for r in inputs for note in r.notes if note.startswith(LEFT_OUT)
     ]
+    omissions += [f"{record.name}: {alert}" for record in inputs for alert in record.alerts]
     downloads = [record.download for record in inputs if record.download]
     terms = [f"Data: {item['citation']} {item['terms']}" for item in downloads]
     made_up = ["The data are simulated." for record in inputs if record.layout == SIMULATED]

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 import polars as pl
 
 from factorzoo import __version__
-from factorzoo.data.sources import Provenance, split_names
+from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import InputError, listed, require
 from factorzoo.report import encoding, folder
 from factorzoo.report.latex import render_latex
 from factorzoo.report.page import Chart, Page
 from factorzoo.report.provenance import input_caveats, provenance_section
 from factorzoo.report.text import render_text
+from factorzoo.rules import split_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -137,12 +138,6 @@ class Result:
             folder.check_folder(
                 Path(out).expanduser(), cls.command, [_REPORT, *tables], needed_bytes
             )
-
-    def delivered(self, out: Folder | None, export: str | Sequence[str] = ()) -> Self:
-        """This result, saved first if a folder was asked for."""
-        if out is not None:
-            self.save(out, export=export)
-        return self
 
     def _fields(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"}

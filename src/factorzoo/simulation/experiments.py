@@ -34,7 +34,7 @@ class Runs:
 
 
 @dataclass(frozen=True)
-class Market:
+class CrossSection:
     """The size of the cross-section and the true standard error of its slope."""
 
     stocks: int

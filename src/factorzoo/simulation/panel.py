@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from factorzoo import defaults
-from factorzoo.data.months import format_months, parse_month
-from factorzoo.data.panel_layout import PanelSpec, as_metadata
+from factorzoo.data.files.months import format_months, parse_month
+from factorzoo.data.panels.layout import PanelSpec, as_metadata
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
+from factorzoo.options import DEFAULTS
 
 _CYCLE_MONTHS = 180
 _SLOPE_PERSISTENCE = 0.3
@@ -40,7 +40,7 @@ class SimulatedPanel:
 
 def simulate_panel(
     *,
-    seed: int = defaults.SEED,
+    seed: int = DEFAULTS["seed"],
     stocks: int = 400,
     variables: int = 40,
     months: int = 360,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from factorzoo.data.months import format_months, month_number
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.months import format_months, month_number
+from factorzoo.data.series.returns import Returns
 
 _LAST_MONTH = month_number(2024, 12)
 _FACTOR_MEANS = np.array([0.7, 0.1, 0.2, 0.35, 0.25, 0.5]) / 100

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.spanning.selection import TICKS
 from factorzoo.spanning.tally import BINS, Tally
+from factorzoo.stats.efdr import TICKS
 
 HISTOGRAM_BINS = 100
 _TOP_BIN_MIDDLE = 0.995

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo import defaults
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers
+from factorzoo.options import DEFAULTS
 from factorzoo.spanning import degeneracy
 from factorzoo.spanning.evidence import Moments, Sample
 from factorzoo.spanning.histograms import Distribution, distribution
 from factorzoo.spanning.kernel import SingularGroupError
-from factorzoo.spanning.selection import TICKS, check_q, to_ticks
 from factorzoo.spanning.survey import Advance, likely_windows, select
 from factorzoo.spanning.terms import Candidates, prepare_stage
+from factorzoo.stats.efdr import TICKS, check_q, to_ticks
 
 _PILOT_FROM, _PILOT_STEP = 3_000, 8
 
@@ -96,10 +96,10 @@ def run_stages(
     *,
     factor_names: Sequence[str],
     names: Sequence[str],
-    q: float = defaults.Q,
-    max_size: int = defaults.MAX_SIZE,
-    train_share: float = defaults.TRAIN_SHARE,
-    max_groups: int = defaults.MAX_GROUPS,
+    q: float = DEFAULTS["q"],
+    max_size: int = DEFAULTS["max_size"],
+    train_share: float = DEFAULTS["train_share"],
+    max_groups: int = DEFAULTS["max_groups"],
     other_qs: Sequence[float] = (),
     finished: Sequence[StageOutcome] = (),
     workers: Workers | None = None,

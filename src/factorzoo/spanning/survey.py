@@ -12,9 +12,9 @@ from typing import NamedTuple
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.kernel import Lfdrs, lfdrs_in_ranges
-from factorzoo.spanning.selection import TICKS
 from factorzoo.spanning.tally import Cut, Tally, Window, whole_window
 from factorzoo.spanning.terms import Stage
+from factorzoo.stats.efdr import TICKS
 
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000

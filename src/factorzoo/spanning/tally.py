@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
-from factorzoo.spanning.selection import TICKS, kept_count
+from factorzoo.stats.efdr import TICKS, kept_count
 
 BINS = 10_000
 MAX_VALUES = 4_000_000

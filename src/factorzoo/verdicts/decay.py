@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import softmax
 
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.numerics.regression import default_lags
-from factorzoo.verdicts.alphas import Alphas, null_spread
-from factorzoo.verdicts.mixture import Mixture
+from factorzoo.stats.alphas import Alphas, null_spread
+from factorzoo.stats.mixture import Mixture
+from factorzoo.stats.regression import default_lags
 
 # Both how far back a post-publication record goes, and how far ahead a forecast looks.
 HORIZON = 120

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.spanning.selection import select_efdr
-from factorzoo.verdicts.dependence import effective_count
-from factorzoo.verdicts.mixture import Mixture
-from factorzoo.verdicts.shrinkage import Themes, learned_beliefs
+from factorzoo.stats.dependence import effective_count
+from factorzoo.stats.efdr import select_efdr
+from factorzoo.stats.mixture import Mixture
+from factorzoo.stats.shrinkage import Themes, learned_beliefs
 
 # Data cannot tell an alpha just inside the threshold from one just outside, so the false shares
 # count only alphas that are clear of it, by these factors, as right.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
 from factorzoo.numerics.arrays import Floats
-from factorzoo.verdicts.mixture import Mixture
+from factorzoo.stats.mixture import Mixture
 
 
 def log_bayes_factors(t: Floats, published_t: Floats) -> Floats:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from factorzoo.data.crsp import DailyExtract
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
+from factorzoo.wrds.readers.crsp import DailyExtract
 from factorzoo.wrds.reductions import Reduction
 
 _NOT_IN_GRID, _REPEATED = -1, -2

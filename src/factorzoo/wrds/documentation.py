@@ -5,8 +5,8 @@ python -m factorzoo.wrds.documentation > docs/reference/variables.md
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from factorzoo.data import compustat, crsp
 from factorzoo.wrds import requirements, variables
+from factorzoo.wrds.readers import compustat, crsp
 from factorzoo.wrds.reductions import MIN_DAYS
 from factorzoo.wrds.variables.declaration import GHZ, OSAP, READING, Variable
 from factorzoo.wrds.variables.terms import GLOSSARY

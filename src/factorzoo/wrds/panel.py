@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from factorzoo.data.crsp import DailyExtract
-from factorzoo.data.extracts import Extract
-from factorzoo.data.months import format_months
+from factorzoo.data.files.months import format_months
 from factorzoo.errors import require
 from factorzoo.wrds import accounts, requirements, variables
 from factorzoo.wrds.days import reduce_days
 from factorzoo.wrds.formulas import positive
 from factorzoo.wrds.grid import evaluate, evaluate_by_stock, month_grid
+from factorzoo.wrds.readers.crsp import DailyExtract
+from factorzoo.wrds.readers.extracts import Extract
 from factorzoo.wrds.requirements import COMPUSTAT, DAILY, MONTHLY
 from factorzoo.wrds.sample import Rules
 from factorzoo.wrds.variables.declaration import Variable
@@ -50,7 +50,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Panel:
+class BuiltPanel:
     """The panel, the variables in it, and the counts by extract and cause of what is not."""
 
     frame: pl.DataFrame
@@ -58,7 +58,7 @@ class Panel:
     left_out: Counts
 
 
-def assemble(inputs: Inputs, rules: Rules, advance: Callable[[int], None]) -> Panel:
+def assemble(inputs: Inputs, rules: Rules, advance: Callable[[int], None]) -> BuiltPanel:
     """A row holds one month's excess return, and what was known at the end of the month before.
 
     `advance` is told the number of rows in each batch of the daily file.
@@ -95,7 +95,7 @@ def assemble(inputs: Inputs, rules: Rules, advance: Callable[[int], None]) -> Pa
             evaluate(years, annual).select(pl.all().gather(grid["year_row"].filter(formed)))
         )
     frame = parts[0].hstack([column for part in parts[1:] for column in part])
-    return Panel(frame.select(*parts[0].columns, *(v.name for v in built)), built, left_out)
+    return BuiltPanel(frame.select(*parts[0].columns, *(v.name for v in built)), built, left_out)
 
 
 def _with_market(grid: pl.DataFrame, french: pl.DataFrame) -> pl.DataFrame:

@@ -12,8 +12,8 @@ from factorzoo.analyses.base_rate.robustness import Variants, grid
 from factorzoo.analyses.base_rate.settings import Settings
 from factorzoo.analyses.base_rate.study import Study
 from factorzoo.baserate import long_run
-from factorzoo.data.months import format_month, format_span
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.report.result import left_out_table
 
@@ -60,7 +60,7 @@ def assemble(
         holdings=strategy_tables.holdings(study),
         next_month=strategy_tables.next_month(study),
         performance=strategy_tables.performance_by_threshold(study),
-        sharpe_test=strategy_tables.sharpe_test(study),
+        sharpe_test=strategy_tables.sharpe_gaps(study),
         selection=selection,
         selection_tests=selection_tests,
         alphas=alphas,

@@ -9,14 +9,14 @@ from factorzoo.analyses.base_rate.settings import Settings
 from factorzoo.baserate import variance
 from factorzoo.baserate.model import Model
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.months import format_month, format_span
-from factorzoo.data.panel import Panel
-from factorzoo.data.panel_slopes import estimate_slopes
-from factorzoo.data.returns import Returns
-from factorzoo.data.sources import Provenance
+from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.files.sources import Provenance
+from factorzoo.data.panels.panel import Panel
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
+from factorzoo.stocks.slopes import estimate_slopes
 
 LeftOut = list[tuple[str, int, str]]
 

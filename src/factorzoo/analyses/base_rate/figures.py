@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.result import BaseRateResult
-from factorzoo.baserate.performance import wealth
 from factorzoo.numerics.arrays import Floats
 from factorzoo.report import style
 from factorzoo.report.page import Chart
+from factorzoo.stats.performance import wealth
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate import long_run
 from factorzoo.baserate.variance import exceedance, laplace_exceedance, laplace_variance
-from factorzoo.data.months import format_month
+from factorzoo.data.files.months import format_month
 from factorzoo.numerics.arrays import Bools, Floats
 
 _PERCENTILES = (1, 25, 50, 75, 99)

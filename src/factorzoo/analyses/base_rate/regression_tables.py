@@ -9,11 +9,11 @@ import polars as pl
 
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate import long_run
-from factorzoo.baserate.performance import performance
 from factorzoo.baserate.regressions import CONSTANT, Regression, Terms, clustered, serial
-from factorzoo.data.returns import Returns
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.performance import performance
 
 _ESTIMATE = dict.fromkeys(("estimate", "se", "t", "p_value"), pl.Float64)
 _FOLLOW_UP_MONTHS = 120

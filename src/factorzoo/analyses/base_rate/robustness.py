@@ -13,7 +13,7 @@ from factorzoo.analyses.base_rate.settings import Settings
 from factorzoo.analyses.base_rate.strategy_tables import PERFORMANCE, judged
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate.strategies import Earnings
-from factorzoo.data.panel import MIN_PRICE, Panel
+from factorzoo.data.panels.panel import MIN_PRICE, Panel
 from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Bools
 

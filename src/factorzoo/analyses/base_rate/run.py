@@ -6,24 +6,25 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from factorzoo import defaults
 from factorzoo.analyses.base_rate.assemble import assemble
 from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_zoo
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.analyses.base_rate.robustness import Variants, panel_variants
 from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.analyses.common.running import analysis
 from factorzoo.baserate.slopes import MIN_STOCKS
-from factorzoo.data import panel_layout
 from factorzoo.data.catalog import Catalog, read_catalog
-from factorzoo.data.macro import read_macro
-from factorzoo.data.months import format_month, parse_month
-from factorzoo.data.panel import MIN_PRICE, open_panel
-from factorzoo.data.panel_layout import PanelSpec
-from factorzoo.data.series import read_benchmark, read_returns, read_zoo
-from factorzoo.data.sources import Input, as_sources
-from factorzoo.data.tables import open_table
+from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.files.sources import Input, Inputs, as_sources
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels import layout as panel_layout
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import MIN_PRICE, open_panel
+from factorzoo.data.series.macro import read_macro
+from factorzoo.data.series.reading import read_benchmark, read_returns, read_zoo
 from factorzoo.errors import listed, require
 from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.options import DEFAULTS, Estimator, SlopeOrSort, Timing, defaults_of
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder
 
@@ -31,44 +32,46 @@ _PANEL_DEFAULTS = {
     "portfolio": "slope", "rank": False, "winsorize": 0.0, "weight": None, "min_price": None,
     "min_stocks": MIN_STOCKS,
 }  # fmt: skip
+_OWN_DEFAULTS = defaults_of("base-rate")
 
 
+@analysis
 def base_rate(
     data: Input,
     *,
     id: str | None = None,
     month: str | None = None,
     returns: str | None = None,
-    timing: str | None = None,
-    returns_file: Input = None,
-    catalog: Input | Sequence[Input] | None = None,
+    timing: Timing | None = None,
+    returns_file: Input | None = None,
+    catalog: Inputs | None = None,
     signed: bool | None = None,
-    standard_errors: Input = None,
+    standard_errors: Input | None = None,
     start: str | None = None,
     end: str | None = None,
-    threshold: float = 1.0,
-    scale: float = 5.0,
+    threshold: float = DEFAULTS["threshold"],
+    scale: float = DEFAULTS["scale"],
     absolute: bool = False,
-    min_premium: float = defaults.MIN_PREMIUM,
-    estimator: str = "moment",
-    cap: float = 16.0,
-    order: int = 3,
-    window: int = 60,
-    portfolio: str = "slope",
+    min_premium: float = DEFAULTS["min_premium"],
+    estimator: Estimator = DEFAULTS["estimator"],
+    cap: float = DEFAULTS["cap"],
+    order: int = DEFAULTS["order"],
+    window: int = DEFAULTS["window"],
+    portfolio: SlopeOrSort = _OWN_DEFAULTS["portfolio"],
     rank: bool = False,
-    winsorize: float = 0.0,
+    winsorize: float = DEFAULTS["winsorize"],
     weight: str | None = None,
     unadjusted_price: str | None = None,
     min_price: float | None = None,
-    min_stocks: int = MIN_STOCKS,
+    min_stocks: int = DEFAULTS["min_stocks"],
     robustness: bool = False,
-    benchmark: Input | Sequence[Input] | None = None,
+    benchmark: Inputs | None = None,
     factors: str | Sequence[str] | None = None,
-    macro: Input | Sequence[Input] | None = None,
-    macro_volatility: Input | Sequence[Input] | None = None,
-    macro_growth: Input | Sequence[Input] | None = None,
+    macro: Inputs | None = None,
+    macro_volatility: Inputs | None = None,
+    macro_growth: Inputs | None = None,
     nw_lags: int | None = None,
-    seed: int = defaults.SEED,
+    seed: int = DEFAULTS["seed"],
     threads: int | None = None,
     out: Folder | None = None,
     export: str | Sequence[str] = "",
@@ -131,7 +134,6 @@ def base_rate(
     Raises:
         InputError: If the data or the settings cannot be used.
     """
-    BaseRateResult.check_output(out, export)
     settings = Settings(
         start=None if start is None else parse_month(start, "--start", year_means=1),
         end=None if end is None else parse_month(end, "--end"),
@@ -181,7 +183,7 @@ def base_rate(
             if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
                 spare_core.map(lambda record: record.sha256, estimates.inputs)
             result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
-    return result.delivered(out, export)
+    return result
 
 
 def _refuse_panel_options(spec: PanelSpec, settings: Settings, robustness: bool) -> None:

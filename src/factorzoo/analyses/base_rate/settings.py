@@ -2,14 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.portfolios import LEG_SHARES, Recipe
 from factorzoo.baserate.strategies import Rule
-from factorzoo.errors import listed, require
-
-ESTIMATORS = ("moment", "constrained", "cv")
+from factorzoo.errors import require
 
 
 @dataclass(frozen=True)
@@ -36,34 +33,15 @@ class Settings:
     seed: int
 
     def __post_init__(self) -> None:
-        for option, value, choices in (
-            ("estimator", self.estimator, ESTIMATORS),
-            ("portfolio", self.portfolio, tuple(LEG_SHARES)),
-        ):
-            require(value in choices, f"--{option} is one of {listed(choices)}, not {value!r}.")
-        for name in ("order", "window", "min_stocks", "nw_lags", "seed"):
-            number = getattr(self, name)
-            require(
-                isinstance(number, Integral | None),
-                f"--{name.replace('_', '-')} must be an integer, not {number!r}.",
-            )
-        for name in ("threshold", "min_premium", "min_price", "order", "nw_lags", "seed"):
-            number = getattr(self, name)
-            option = name.replace("_", "-")
-            require(0 <= (number or 0) < math.inf, f"--{option} must be 0 or more, not {number}.")
-        require(0 < self.scale < math.inf, f"--scale must be above 0, not {self.scale}.")
-        require(self.cap > 0, f"--cap must be above 0, not {self.cap}. For no cap, give inf.")
         require(
             self.estimator != "cv" or self.cap < math.inf,
             "--estimator cv needs a finite --cap: it is infinite whenever no shrinkage fits best.",
         )
-        require(self.window >= 12, f"--window must be at least 12 months, not {self.window}.")
         require(
             self.allows_order(self.order),
             f"--order {self.order} leaves too few rows in a --window of {self.window} months. "
             "Lower the order to a fifth of the window, or lengthen the window.",
         )
-        require(self.min_stocks >= 3, f"--min-stocks must be at least 3, not {self.min_stocks}.")
         if share := LEG_SHARES[self.portfolio]:
             require(
                 share * self.min_stocks >= 2,
@@ -71,16 +49,8 @@ class Settings:
                 f"be at least {math.ceil(2 / share)}.",
             )
         require(
-            0 <= self.winsorize < 0.5,
-            f"--winsorize is the share in each tail, such as 0.01; it cannot be {self.winsorize}.",
-        )
-        require(
             self.portfolio == "slope" or not (self.rank or self.winsorize),
             "--rank and --winsorize do not apply to sorted portfolios. Leave them out.",
-        )
-        require(
-            self.start is None or self.end is None or self.start <= self.end,
-            "--start is after --end.",
         )
 
     def allows_order(self, order: int) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.study import Study, from_rows
-from factorzoo.baserate.performance import performance, sharpe_gap
 from factorzoo.baserate.strategies import Earnings
 from factorzoo.numerics.arrays import Bools
+from factorzoo.stats.performance import performance, sharpe_test
 
 PERFORMANCE = {
     "months": pl.Int64,
@@ -94,7 +94,7 @@ def performance_by_threshold(study: Study) -> pl.DataFrame:
     return from_rows(rows, threshold=pl.Float64, strategy=pl.String, **PERFORMANCE, held=pl.Float64)
 
 
-def sharpe_test(study: Study) -> pl.DataFrame:
+def sharpe_gaps(study: Study) -> pl.DataFrame:
     """The adjusted strategy's Sharpe ratio less the benchmark's, net and gross."""
     rows = []
     for kind in ("net", "gross"):
@@ -102,8 +102,8 @@ def sharpe_test(study: Study) -> pl.DataFrame:
             np.where(study.compared, getattr(study.earnings[name], kind), np.nan)
             for name in ("adjusted", "benchmark")
         )
-        gap = sharpe_gap(adjusted, benchmark, study.settings.nw_lags)
-        if np.isfinite(gap.difference):
-            rows.append({"returns": kind, **asdict(gap)})
+        gap = sharpe_test(adjusted, benchmark, study.settings.nw_lags)
+        if np.isfinite(gap.estimate):
+            rows.append({"returns": kind, "difference": gap.estimate, **asdict(gap)})
     numbers = dict.fromkeys(("difference", "se", "p_value"), pl.Float64)
     return from_rows(rows, returns=pl.String, **numbers, months=pl.Int64, nw_lags=pl.Int64)

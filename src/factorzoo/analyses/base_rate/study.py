@@ -13,7 +13,7 @@ from factorzoo.analyses.base_rate.estimates import Estimates
 from factorzoo.analyses.base_rate.settings import Settings
 from factorzoo.baserate.model import Model
 from factorzoo.baserate.strategies import Earnings, Holdings
-from factorzoo.data.months import format_months
+from factorzoo.data.files.months import format_months
 from factorzoo.numerics.arrays import Bools, Floats
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import polars as pl
 
-from factorzoo.data.panel_layout import PanelSpec, as_metadata
+from factorzoo.data.panels.layout import PanelSpec, as_metadata
 from factorzoo.errors import InputError
 from factorzoo.report.folder import Writer
 from factorzoo.report.page import Page

@@ -1,26 +1,29 @@
 """The public function."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
 from factorzoo.analyses.build_panel.result import PanelResult
-from factorzoo.data.compustat import read_compustat, read_links
-from factorzoo.data.crsp import open_crsp_daily, read_crsp_monthly
-from factorzoo.data.french_factors import read_french_factors
-from factorzoo.data.months import format_month, parse_month
-from factorzoo.data.sources import Input
+from factorzoo.analyses.common.running import analysis
+from factorzoo.data.files.sources import Input
+from factorzoo.data.series.window import parse_window
 from factorzoo.errors import require
+from factorzoo.options import DEFAULTS, defaults_of
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder, left_out_table
 from factorzoo.wrds import requirements, variables
-from factorzoo.wrds.panel import Inputs, Panel, assemble
+from factorzoo.wrds.panel import BuiltPanel, Inputs, assemble
+from factorzoo.wrds.readers.compustat import read_compustat, read_links
+from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
+from factorzoo.wrds.readers.french_factors import read_french_factors
 from factorzoo.wrds.sample import Rules
 
 _TRADING_DAYS_A_MONTH = 21
+_OWN_DEFAULTS = defaults_of("build-panel")
 
 
+@analysis
 def build_panel(
     crsp_monthly: Input,
     *,
@@ -32,8 +35,8 @@ def build_panel(
     delistings: Input | None = None,
     start: str | None = None,
     end: str | None = None,
-    min_price: float = 1.0,
-    min_history: int = 2,
+    min_price: float = _OWN_DEFAULTS["min_price"],
+    min_history: int = DEFAULTS["min_history"],
     missing_delisting_return: float | None = None,
     out: Folder | None = None,
     export: str | Sequence[str] = "",
@@ -67,7 +70,7 @@ def build_panel(
     Raises:
         InputError: An extract lacks its keys, has repeated rows that disagree, or leaves no sample.
     """
-    rules = _rules(start, end, min_price, min_history)
+    rules = Rules(*parse_window(start, end), min_price, min_history)
     require(
         (compustat is None) == (links is None),
         "Give --compustat and --links together: the links match Compustat's firms to stocks.",
@@ -81,12 +84,6 @@ def build_panel(
         f"The sample needs {min_history} years of Compustat history. Give --compustat and --links, "
         "or set --min-history 0 for the variables from CRSP alone.",
     )
-    require(
-        missing_delisting_return is None or -1 <= missing_delisting_return <= 0,
-        "--missing-delisting-return must be a decimal from -1 to 0, such as -0.3, "
-        f"not {missing_delisting_return}.",
-    )
-    PanelResult.check_output(out, export)
 
     with progress_bar(progress) as report:
         report("Reading the extracts", 0, 1)
@@ -102,29 +99,7 @@ def build_panel(
         inputs = Inputs(monthly, monthly_factors, accounting, daily)
         days = monthly.frame.height * _TRADING_DAYS_A_MONTH
         panel = assemble(inputs, rules, _day_counter(report, days))
-        settings = {
-            "start": None if rules.start is None else format_month(rules.start),
-            "end": None if rules.end is None else format_month(rules.end),
-            "min_price": min_price,
-            "min_history": min_history,
-            "missing_delisting_return": missing_delisting_return,
-        }
-        report("Writing the panel", 0, 1)
-        return _result(inputs, panel, settings).delivered(out, export)
-
-
-def _rules(start: str | None, end: str | None, min_price: float, min_history: int) -> Rules:
-    first = None if start is None else parse_month(start, "--start", year_means=1)
-    last = None if end is None else parse_month(end, "--end")
-    require(
-        first is None or last is None or first <= last, f"--start {start} is after --end {end}."
-    )
-    require(0 <= min_price < math.inf, f"--min-price must be 0 or more dollars, not {min_price}.")
-    require(
-        min_history >= 0 and min_history % 1 == 0,
-        f"--min-history must be a whole number of years, 0 or more, not {min_history}.",
-    )
-    return Rules(first, last, min_price, int(min_history))
+        return _result(inputs, panel)
 
 
 def _day_counter(report: Progress, expected: int) -> Callable[[int], None]:
@@ -138,7 +113,7 @@ def _day_counter(report: Progress, expected: int) -> Callable[[int], None]:
     return advance
 
 
-def _result(inputs: Inputs, panel: Panel, settings: Mapping[str, object]) -> PanelResult:
+def _result(inputs: Inputs, panel: BuiltPanel) -> PanelResult:
     frame, names = panel.frame, [variable.name for variable in panel.built]
     roles = dict(zip(("Compustat", "the link table"), inputs.accounting or (), strict=False))
     roles = {requirements.MONTHLY: inputs.monthly, **roles}
@@ -161,7 +136,7 @@ def _result(inputs: Inputs, panel: Panel, settings: Mapping[str, object]) -> Pan
     table = _variables_table(inputs, panel)
     built = table.filter(pl.col("status") != "not built")
     return PanelResult(
-        settings=settings,
+        settings={},
         inputs=(*(p for e in extracts for p in (e.provenance, *e.supplements)), *daily),
         window=frame.select(first=pl.col("month").min(), last=pl.col("month").max()).row(0),
         left_out=left_out_table(
@@ -179,7 +154,7 @@ def _result(inputs: Inputs, panel: Panel, settings: Mapping[str, object]) -> Pan
     )
 
 
-def _variables_table(inputs: Inputs, panel: Panel) -> pl.DataFrame:
+def _variables_table(inputs: Inputs, panel: BuiltPanel) -> pl.DataFrame:
     frame, rows = panel.frame, []
     for variable in variables.ALL:
         lacks = inputs.lacks(variable)

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 import polars as pl
 
-from factorzoo import defaults
 from factorzoo.analyses.base_rate.run import base_rate
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.demo.result import DemoResult
 from factorzoo.analyses.rank.run import rank
 from factorzoo.analyses.scan.run import scan
 from factorzoo.analyses.vet.run import vet
-from factorzoo.errors import require
+from factorzoo.options import DEFAULTS
 from factorzoo.report.folder import Writer
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.report.result import Folder, Result
@@ -24,9 +24,10 @@ from factorzoo.simulation.zoo import SimulatedZoo, simulate_zoo
 Part = TypeVar("Part", bound=Result)
 
 
+@analysis
 def demo(
     *,
-    seed: int = defaults.SEED,
+    seed: int = DEFAULTS["seed"],
     out: Folder | None = None,
     export: str | Sequence[str] = "",
     progress: bool = True,
@@ -41,7 +42,6 @@ def demo(
         export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
     """
-    require(seed >= 0, f"--seed must be 0 or more, not {seed}.")
     DemoResult.check_output(out, export, needed_bytes=60_000_000)
     world, stocks = simulate_zoo(seed=seed), simulate_panel(seed=seed)
     inputs = _input_files(world, stocks)
@@ -62,7 +62,7 @@ def demo(
     )
     prior = rated.prior.select("month", forecast="variance").drop_nulls()
     return DemoResult(
-        settings={"seed": seed, "q": defaults.Q, "min_premium": defaults.MIN_PREMIUM},
+        settings={"seed": seed, "q": DEFAULTS["q"], "min_premium": DEFAULTS["min_premium"]},
         anomalies=anomalies,
         verdicts=_verdicts(anomalies),
         prior=prior.join(stocks.truth.select("month", truth="variance"), on="month").sort("month"),
@@ -76,7 +76,7 @@ def demo(
         },
         _parts=(vetted, scanned, ranked, rated),
         _inputs=inputs,
-    ).delivered(out, export)
+    )
 
 
 def _input_files(world: SimulatedZoo, stocks: SimulatedPanel) -> Mapping[str, Writer]:
@@ -97,7 +97,7 @@ def _labelled(result: Part) -> Part:
 def _verdicts(anomalies: pl.DataFrame) -> pl.DataFrame:
     """How often each verdict was given, and how often the truth contradicts it."""
     alpha = pl.col("true_alpha").abs()
-    large = alpha >= defaults.MIN_PREMIUM
+    large = alpha >= DEFAULTS["min_premium"]
     claims = (
         ("scan", "status", "spanned", "has an alpha", alpha > 0),
         ("scan", "status", "remaining", "has no alpha", alpha == 0),

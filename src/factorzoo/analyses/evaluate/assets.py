@@ -1,25 +1,18 @@
 """Sets of test assets: which files form a set, and which of its months and columns are usable."""
 
 import glob
-import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
-from factorzoo.analyses.evaluate.study import Study
-from factorzoo.data.months import format_span
-from factorzoo.data.returns import Returns, join_returns
-from factorzoo.data.series import read_parts
-from factorzoo.data.sources import Input, Source, as_source, as_sources
-from factorzoo.data.window import describe_gaps
+from factorzoo.analyses.common.models import NamedInputs, named_inputs
+from factorzoo.analyses.evaluate.study import ScannedReturns
+from factorzoo.data.files.months import format_span
+from factorzoo.data.files.sources import Source
+from factorzoo.data.series.reading import read_parts
+from factorzoo.data.series.returns import Returns, join_returns
+from factorzoo.data.series.window import describe_gaps
 from factorzoo.errors import listed, require
-
-TestAssets: TypeAlias = Input | Sequence[Input] | Mapping[str, Input | Sequence[Input]]
-
-_NAMED = re.compile(r"([^=:/\\]+)=(.+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,25 +24,9 @@ class AssetSet:
     incomplete: list[str]
 
 
-def read_test_assets(given: TestAssets | None, study: Study) -> list[AssetSet]:
-    return [_read_set(name, sources, study) for name, sources in _named_sets(given).items()]
-
-
-def _named_sets(given: TestAssets | None) -> dict[str, list[Source]]:
-    """Each input is a set of its own, unless several are given the same name."""
-    if isinstance(given, Mapping):
-        return {str(name): as_sources(inputs) for name, inputs in given.items()}
-    items = [] if given is None else given if isinstance(given, list | tuple) else [given]
-    sets: dict[str, list[Source]] = {}
-    for number, item in enumerate(items, 1):
-        named = _NAMED.fullmatch(item) if isinstance(item, str) else None
-        if named and not Path(named[0].partition("::")[0]).exists():
-            sets.setdefault(named[1], []).append(as_source(named[2]))
-            continue
-        source = as_source(item)
-        name = source.path.stem if source.path else f"set {number}"
-        sets[f"{name} ({number})" if name in sets else name] = [source]
-    return sets
+def read_test_assets(given: NamedInputs | None, study: ScannedReturns) -> list[AssetSet]:
+    named = named_inputs(given, "set")
+    return [_read_set(name, sources, study) for name, sources in named.items()]
 
 
 def _matching_files(source: Source) -> list[Source]:
@@ -60,7 +37,7 @@ def _matching_files(source: Source) -> list[Source]:
     return [replace(source, data=path) for path in paths]
 
 
-def _read_set(name: str, sources: list[Source], study: Study) -> AssetSet:
+def _read_set(name: str, sources: list[Source], study: ScannedReturns) -> AssetSet:
     files = [file for source in sources for file in _matching_files(source)]
     parts = [part.less(study.risk_free) for part in read_parts(files)]
     require(any(part.names for part in parts), f"The test assets {name} hold no returns.")

@@ -5,22 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from factorzoo.analyses.evaluate.study import GROUPS, Study
-from factorzoo.data.returns import Returns
-from factorzoo.errors import require
-from factorzoo.evaluation.prediction import MOST_BLOCKS
+from factorzoo.analyses.evaluate.study import GROUPS, ScannedReturns
+from factorzoo.data.series.returns import Returns
 from factorzoo.evaluation.sets import Sets, choose_sets
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
 
 Row = dict[str, Any]
 
-# Each set keeps a few numbers in memory until its table is made.
-_MOST_SETS = 20_000_000
-
 
 @dataclass(frozen=True)
-class Settings:
+class SetSettings:
     set_size: int
     draws: int
     max_sets: int
@@ -28,28 +23,11 @@ class Settings:
     recursive_months: int
     seed: int
 
-    def __post_init__(self) -> None:
-        ranges = {
-            "set_size": (1, 30),
-            "draws": (1, _MOST_SETS),
-            "max_sets": (1, _MOST_SETS),
-            "splits": (1, MOST_BLOCKS),
-            "recursive_months": (12, 12_000),
-            "seed": (0, 2**63),
-        }
-        for name, (low, high) in ranges.items():
-            value = getattr(self, name)
-            require(
-                isinstance(value, int | np.integer) and low <= value <= high,
-                f"--{name.replace('_', '-')} must be a whole number from {low} to {high:,}, "
-                f"not {value}.",
-            )
-
 
 @dataclass(eq=False)
 class Plan:
-    study: Study
-    settings: Settings
+    study: ScannedReturns
+    settings: SetSettings
     workers: Workers
     not_made: list[tuple[str, str]] = field(default_factory=list)
     left_out: list[tuple[str, int, str]] = field(default_factory=list)

@@ -1,40 +1,42 @@
 """`factorzoo.evaluate`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 import polars as pl
 
-from factorzoo import defaults
+from factorzoo.analyses.common.models import NamedInputs
+from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.evaluate import exhibits, schemas
 from factorzoo.analyses.evaluate import scans as comparison
-from factorzoo.analyses.evaluate.assets import AssetSet, TestAssets, read_test_assets
-from factorzoo.analyses.evaluate.plan import Plan, Row, Settings
+from factorzoo.analyses.evaluate.assets import AssetSet, read_test_assets
+from factorzoo.analyses.evaluate.plan import Plan, Row, SetSettings
 from factorzoo.analyses.evaluate.pricing import pricing_rows
 from factorzoo.analyses.evaluate.result import EvaluateResult
 from factorzoo.analyses.evaluate.study import prepare_study
-from factorzoo.data.months import format_month
-from factorzoo.data.sources import Input
+from factorzoo.data.files.months import format_month
+from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.numerics.workers import open_workers
+from factorzoo.options import DEFAULTS
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder, left_out_table
 
 
+@analysis
 def evaluate(
     scans: comparison.Scans,
     *,
-    test_assets: TestAssets | None = None,
-    set_size: int = 5,
-    draws: int = 50_000,
-    max_sets: int = 500_000,
-    splits: int = 9,
-    recursive_months: int = 120,
-    zoo: Input | Sequence[Input] | None = None,
-    benchmark: Input | Sequence[Input] | None = None,
+    test_assets: NamedInputs | None = None,
+    set_size: int = DEFAULTS["set_size"],
+    draws: int = DEFAULTS["draws"],
+    max_sets: int = DEFAULTS["max_sets"],
+    splits: int = DEFAULTS["splits"],
+    recursive_months: int = DEFAULTS["recursive_months"],
+    zoo: Inputs | None = None,
+    benchmark: Inputs | None = None,
     end: str | None = None,
-    seed: int = defaults.SEED,
+    seed: int = DEFAULTS["seed"],
     threads: int | None = None,
     out: Folder | None = None,
     export: str | Sequence[str] = "",
@@ -74,8 +76,7 @@ def evaluate(
     Raises:
         InputError: If the scans do not belong together, or an input or setting cannot be used.
     """
-    settings = Settings(set_size, draws, max_sets, splits, recursive_months, seed)
-    EvaluateResult.check_output(out, export)
+    settings = grouped(SetSettings, locals())
     opened = comparison.open_scans(scans)
     first = next(iter(opened.values()))
     statuses = comparison.long_statuses(opened)
@@ -101,7 +102,7 @@ def evaluate(
     start = format_month(study.benchmark.first)
     survivors = anomalies.filter(status="remaining").sort("theme", "name", nulls_last=True)
     return EvaluateResult(
-        settings={"scans": list(opened), "factors": study.benchmark.names, **asdict(settings)},
+        settings={"scans": list(opened), "factors": study.benchmark.names},
         inputs=tuple({(record.name, record.sha256): record for record in records}.values()),
         window=(start, format_month(study.benchmark.last)),
         scan_window=(start, format_month(study.scan_last)),
@@ -117,7 +118,7 @@ def evaluate(
         survivors=survivors.select("name", "theme", "description", "citation"),
         overlap=comparison.overlap_table(statuses, anomalies),
         **tables,
-    ).delivered(out, export)
+    )
 
 
 def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[str, pl.DataFrame]:

@@ -11,7 +11,7 @@ import polars as pl
 
 from factorzoo.analyses.saved import load
 from factorzoo.analyses.scan.result import ScanResult
-from factorzoo.data.returns import Returns
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, listed, require
 from factorzoo.evaluation.overlap import Overlap, overlap
 from factorzoo.report.result import Folder

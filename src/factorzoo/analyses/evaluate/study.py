@@ -1,18 +1,17 @@
 """The returns to evaluate: the benchmark and both groups of anomalies, on the same months."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from factorzoo.analyses.common.inputs import read_both
 from factorzoo.analyses.evaluate.scans import check_same_returns
-from factorzoo.analyses.scan.inputs import read_both
 from factorzoo.analyses.scan.result import ScanResult
-from factorzoo.data.months import format_month, parse_month
-from factorzoo.data.returns import Returns
-from factorzoo.data.sources import Input, Provenance
-from factorzoo.data.window import describe_gaps
+from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.window import describe_gaps
 from factorzoo.errors import listed, require
 from factorzoo.spanning.evidence import Sample
 
@@ -22,7 +21,7 @@ LARGEST_GROUP = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ScannedReturns:
     """Complete returns from the scan's first month. Those after `scan_last` are new to the scan."""
 
     benchmark: Returns
@@ -54,11 +53,11 @@ class Study:
 def prepare_study(
     scan: ScanResult,
     anomalies: pl.DataFrame,
-    zoo: Input | Sequence[Input] | None,
-    benchmark: Input | Sequence[Input] | None,
+    zoo: Inputs | None,
+    benchmark: Inputs | None,
     end: str | None,
     seed: int,
-) -> Study:
+) -> ScannedReturns:
     """From the scan's own returns, continued with the later months of `zoo` and `benchmark`."""
     require(
         (zoo is None) == (benchmark is None),
@@ -98,7 +97,7 @@ def prepare_study(
     untested = anomalies.filter(status="untested")["name"]
     reason = f"Some scan did not test them, so they count on neither side: {listed(untested, 200)}."
     left_out.append(("untested anomalies", len(untested), reason))
-    return Study(factors, groups, rate, prior, scan_last, inputs, left_out)
+    return ScannedReturns(factors, groups, rate, prior, scan_last, inputs, left_out)
 
 
 def _last_month(series: Returns, factors: Returns, scan_last: int, end: str | None) -> int:

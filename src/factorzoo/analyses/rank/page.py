@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.analyses.rank import figures
 from factorzoo.errors import listed
 from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
-from factorzoo.verdicts.mixture import INTERVAL
+from factorzoo.stats.mixture import INTERVAL
 
 if TYPE_CHECKING:
     from factorzoo.analyses.rank.result import RankResult

@@ -1,42 +1,38 @@
 """`rank`: a verdict on each anomaly of a zoo."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from factorzoo import defaults
+from factorzoo.analyses.common.inputs import between, catalog_of, factors_for, read_both
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.rank import tables
 from factorzoo.analyses.rank.result import RankResult
-from factorzoo.analyses.scan.inputs import read_both
-from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import format_month, format_span
-from factorzoo.data.returns import Returns
-from factorzoo.data.sources import Input
-from factorzoo.data.window import parse_window
+from factorzoo.data.files.months import format_month
+from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed, require
-from factorzoo.numerics.arrays import Floats
+from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
-from factorzoo.spanning.selection import check_q
-from factorzoo.verdicts.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.verdicts.judgement import judge
 from factorzoo.verdicts.stage_one import own_lfdrs
 
 
+@analysis
 def rank(
-    zoo: Input | Sequence[Input],
-    benchmark: Input | Sequence[Input],
+    zoo: Inputs,
+    benchmark: Inputs,
     *,
     factors: str | Sequence[str] | None = None,
-    catalog: Input | Sequence[Input] | None = None,
+    catalog: Inputs | None = None,
     start: str | None = None,
     end: str | None = None,
-    min_premium: float = defaults.MIN_PREMIUM,
-    q: float = defaults.Q,
-    unseen: int = 0,
-    significance: float = 0.05,
-    train_share: float = defaults.TRAIN_SHARE,
+    min_premium: float = DEFAULTS["min_premium"],
+    q: float = DEFAULTS["q"],
+    unseen: int = DEFAULTS["unseen"],
+    significance: float = DEFAULTS["significance"],
+    train_share: float = DEFAULTS["train_share"],
     nw_lags: int | None = None,
     out: Folder | None = None,
     export: str | Sequence[str] = "",
@@ -69,14 +65,9 @@ def rank(
     Raises:
         InputError: If the data or the settings cannot be used.
     """
-    check_q(q)
     require(min_premium != 0, "--min-premium must be above 0: no alpha is smaller than 0 in size.")
-    check_shared_settings(min_premium, significance, train_share)
-    require(unseen >= 0, f"--unseen counts tests, so it must be 0 or more, not {unseen}.")
-    RankResult.check_output(out, export)
     anomalies, model = read_both(zoo, benchmark, factors)
-    known = read_catalog(catalog, zoo)
-    known.check_covers(anomalies.names)
+    known = catalog_of(anomalies, catalog, zoo)
     anomalies = between(anomalies, start, end)
     entries = known.of(anomalies.names)
 
@@ -96,17 +87,7 @@ def rank(
 
     months = anomalies.months[np.isfinite(residuals).any(axis=1)]
     return RankResult(
-        settings={
-            "factors": model.names,
-            "start": start,
-            "end": end,
-            "min_premium": min_premium,
-            "q": q,
-            "unseen": unseen,
-            "significance": significance,
-            "train_share": train_share,
-            "nw_lags": nw_lags,
-        },
+        settings={"factors": model.names},
         inputs=(*anomalies.inputs, *model.inputs, *known.inputs),
         window=(format_month(months[0]), format_month(months[-1])),
         left_out=_left_out(table, int(np.isfinite(returns).sum() - fits.months.sum())),
@@ -117,48 +98,7 @@ def rank(
         periods=tables.periods(table),
         prior=tables.prior(judged.prior, fits.alpha[used], min_premium),
         effective_count=judged.effective_count,
-    ).delivered(out, export)
-
-
-def check_shared_settings(min_premium: float, significance: float, train_share: float) -> None:
-    """Refuse bad values of the settings that `rank` and `vet` both have."""
-    require(
-        0 <= min_premium < math.inf,
-        f"--min-premium is in % a month and must be 0 or more, not {min_premium}.",
     )
-    for option, share in (("--significance", significance), ("--train-share", train_share)):
-        require(0 < share < 1, f"{option} must lie between 0 and 1, not {share}. 5% is 0.05.")
-
-
-def between(returns: Returns, start: str | None, end: str | None) -> Returns:
-    """The returns from `start` to `end`, where either may be open."""
-    first, last = parse_window(start, end)
-    first, last = max(first or 0, returns.first), min(last or returns.last, returns.last)
-    require(
-        first <= last,
-        f"{returns.label} runs from {format_span(returns.first, returns.last)}, and --start and "
-        "--end leave none of those months. Change them.",
-    )
-    return returns.window(first, last)
-
-
-def factors_for(returns: Returns, benchmark: Returns) -> Floats:
-    """The benchmark on the months of `returns`, in %. Refuses one that no alpha could come from."""
-    values = 100 * benchmark.window(returns.first, returns.last).values
-    complete = values[np.isfinite(values).all(axis=1) & np.isfinite(returns.values).any(axis=1)]
-    require(
-        len(complete) >= MIN_MONTHS,
-        f"{returns.label} ({format_span(returns.first, returns.last)}) and {benchmark.label} "
-        f"({format_span(benchmark.first, benchmark.last)}) share {len(complete)} months, and an "
-        f"alpha needs {MIN_MONTHS}. Use a benchmark that covers more of them.",
-    )
-    for i, name in enumerate(benchmark.names):
-        require(
-            Alphas.of(complete[:, i], complete[:, :i], 0).usable[0],
-            f"{benchmark.label}: {name} is constant or a combination of the factors before it "
-            f"({listed(benchmark.names[:i]) or 'none'}). Leave it out with --factors.",
-        )
-    return values
 
 
 def _left_out(table: pl.DataFrame, without_benchmark: int) -> pl.DataFrame:

@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.rank import periods as dates
-from factorzoo.data.returns import Returns
+from factorzoo.analyses.common import periods as dates
+from factorzoo.data.series.returns import Returns
 from factorzoo.numerics.arrays import Floats
-from factorzoo.verdicts import corrections
-from factorzoo.verdicts.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats import corrections
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.mixture import INTERVAL, Mixture
 from factorzoo.verdicts.judgement import Judgement
-from factorzoo.verdicts.mixture import INTERVAL, Mixture
 
 _PERIODS = {
     "mean_in_sample": "original sample",

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from factorzoo import __version__
-from factorzoo.analyses.scan.inputs import Windowed
+from factorzoo.analyses.common.inputs import Windowed
 from factorzoo.report.folder import writing
 from factorzoo.report.result import Folder
 from factorzoo.spanning.histograms import Distribution
 from factorzoo.spanning.stages import Choice, Removal, StageOutcome
+
+
+def checkpoint_path(out: Folder) -> Path:
+    return Path(out).expanduser() / ".factorzoo-checkpoint.json"
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Checkpoint:
         digest = hashlib.sha256(repr((__version__, settings, data.tested.first, names)).encode())
         digest.update(data.tested.values.tobytes())
         digest.update(data.benchmark.values.tobytes())
-        return cls(Path(out).expanduser() / ".factorzoo-checkpoint.json", digest.hexdigest())
+        return cls(checkpoint_path(out), digest.hexdigest())
 
     def read(self) -> list[StageOutcome]:
         try:
@@ -44,9 +48,6 @@ class Checkpoint:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_text(text, encoding="utf-8")
             partial.replace(self.path)
-
-    def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
 
 
 def _stage(choices: Any, removals: Any, distribution: Any, **plain: Any) -> StageOutcome:

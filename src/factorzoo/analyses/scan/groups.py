@@ -5,24 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from factorzoo import defaults
-from factorzoo.analyses.scan.inputs import read_both, windowed
-from factorzoo.data.series import read_benchmark, resolve_names
-from factorzoo.data.sources import Input
-from factorzoo.data.window import choose_window
+from factorzoo.analyses.common.inputs import read_both, windowed
+from factorzoo.data.files.sources import Input, Inputs
+from factorzoo.data.series.reading import read_benchmark, resolve_names
+from factorzoo.data.series.window import choose_window
 from factorzoo.errors import listed, require
+from factorzoo.options import DEFAULTS
 from factorzoo.spanning import degeneracy, evidence
 from factorzoo.spanning.stages import check_sample, checked_candidates
 
 
 def log_evidence(
-    returns: Input | Sequence[Input],
+    returns: Inputs,
     unspanned: str | Sequence[str],
     *,
     factors: str | Sequence[str] | None = None,
     start: str | None = None,
     end: str | None = None,
-    train_share: float = defaults.TRAIN_SHARE,
+    train_share: float = DEFAULTS["train_share"],
 ) -> float:
     """The log marginal likelihood of one split of some factors, with returns in decimals.
 
@@ -46,13 +46,13 @@ def log_evidence(
 
 def splits(
     zoo: Input,
-    benchmark: Input | Sequence[Input],
+    benchmark: Inputs,
     group: str | Sequence[str],
     *,
     factors: str | Sequence[str] | None = None,
     start: str | None = None,
     end: str | None = None,
-    train_share: float = defaults.TRAIN_SHARE,
+    train_share: float = DEFAULTS["train_share"],
 ) -> pl.DataFrame:
     """Every split of the benchmark and a group that keeps the group whole, with its probability.
 
@@ -88,13 +88,13 @@ def splits(
 
 def lfdr(
     zoo: Input,
-    benchmark: Input | Sequence[Input],
+    benchmark: Inputs,
     group: str | Sequence[str],
     *,
     factors: str | Sequence[str] | None = None,
     start: str | None = None,
     end: str | None = None,
-    train_share: float = defaults.TRAIN_SHARE,
+    train_share: float = DEFAULTS["train_share"],
 ) -> float:
     """The posterior probability that the benchmark does not span a group. See `splits`."""
     table = splits(

@@ -1,12 +1,15 @@
 """The result of a scan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import polars as pl
 
+from factorzoo.analyses.scan.checkpoint import checkpoint_path
 from factorzoo.report.page import Page
-from factorzoo.report.result import Result
+from factorzoo.report.result import Folder, Result
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -72,6 +75,11 @@ class ScanResult(Result):
         """The mean of the spanned anomalies' own lfdrs. q does not bound it."""
         own = self.anomalies.filter(status="spanned")["lfdr"]
         return float(own.sum()) / len(own) if len(own) else None
+
+    def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
+        report = super().save(out, export=export)
+        checkpoint_path(out).unlink(missing_ok=True)
+        return report
 
     def _names(self, status: str) -> list[str]:
         return self.anomalies.filter(status=status)["name"].to_list()

@@ -3,35 +3,36 @@
 from collections.abc import Sequence
 from typing import Any
 
-from factorzoo import defaults
+from factorzoo.analyses.common.inputs import catalog_of, read_both, windowed
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.scan.checkpoint import Checkpoint
-from factorzoo.analyses.scan.inputs import read_both, windowed
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.analyses.scan.tables import assemble
-from factorzoo.data.catalog import read_catalog
-from factorzoo.data.sources import Input
+from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.errors import require
 from factorzoo.numerics.workers import open_workers
+from factorzoo.options import DEFAULTS
 from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder
-from factorzoo.spanning.stages import check_settings, run_stages
+from factorzoo.spanning.stages import run_stages
 
 OTHER_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 _CSV_BYTES_PER_RETURN = 22
 
 
+@analysis
 def scan(
     zoo: Input,
-    benchmark: Input | Sequence[Input],
+    benchmark: Inputs,
     *,
     factors: str | Sequence[str] | None = None,
-    catalog: Input | Sequence[Input] | None = None,
+    catalog: Inputs | None = None,
     start: str | None = None,
     end: str | None = None,
-    q: float = defaults.Q,
-    max_size: int = defaults.MAX_SIZE,
-    train_share: float = defaults.TRAIN_SHARE,
-    max_groups: int = defaults.MAX_GROUPS,
+    q: float = DEFAULTS["q"],
+    max_size: int = DEFAULTS["max_size"],
+    train_share: float = DEFAULTS["train_share"],
+    max_groups: int = DEFAULTS["max_groups"],
     threads: int | None = None,
     cluster: Any = None,
     out: Folder | None = None,
@@ -63,11 +64,8 @@ def scan(
         export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
     """
-    check_settings(q, max_size)
-    ScanResult.check_output(out, export)
     zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
-    known = read_catalog(catalog, zoo)
-    known.check_covers(zoo_returns.names)
+    known = catalog_of(zoo_returns, catalog, zoo)
     data = windowed(zoo_returns, factor_returns, start, end)
     count = len(data.tested.names)
     require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
@@ -97,7 +95,4 @@ def scan(
             stages.append(stage)
             if checkpoint:
                 checkpoint.write(stages)
-    result = assemble(data, known, stages, settings).delivered(out, export)
-    if checkpoint:
-        checkpoint.remove()
-    return result
+    return assemble(data, known, stages, settings)

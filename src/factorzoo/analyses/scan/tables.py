@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.scan.inputs import Windowed
+from factorzoo.analyses.common.inputs import Windowed
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.months import format_month
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.months import format_month
+from factorzoo.data.series.returns import Returns
 from factorzoo.report.result import left_out_table
 from factorzoo.spanning.histograms import HISTOGRAM_BINS
 from factorzoo.spanning.stages import StageOutcome

@@ -1,30 +1,27 @@
 """The public function."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from factorzoo import defaults
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.simulate.result import SimulationResult
 from factorzoo.analyses.simulate.tables import Experiments
-from factorzoo.baserate.variance import CV_FOLDS
 from factorzoo.errors import require
+from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder
-from factorzoo.simulation.experiments import Market
-
-_RUNS = range(100, 1_000_001)
-_STOCKS = range(3 * CV_FOLDS, 10_000_001)
+from factorzoo.simulation.experiments import CrossSection
 
 
+@analysis
 def simulate(
     *,
-    runs: int = 10_000,
-    stocks: int = 1_000,
-    se: float = 1.0,
-    threshold: float = 1.0,
-    scale: float = 5.0,
-    seed: int = defaults.SEED,
+    runs: int = DEFAULTS["runs"],
+    stocks: int = DEFAULTS["stocks"],
+    se: float = DEFAULTS["se"],
+    threshold: float = DEFAULTS["threshold"],
+    scale: float = DEFAULTS["scale"],
+    seed: int = DEFAULTS["seed"],
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> SimulationResult:
@@ -47,29 +44,12 @@ def simulate(
     Raises:
         InputError: A setting is out of range.
     """
-    for name, count, allowed in (("runs", runs, _RUNS), ("stocks", stocks, _STOCKS)):
-        require(
-            isinstance(count, int | np.integer) and int(count) in allowed,
-            f"--{name} must be a whole number from {allowed[0]:,} to {allowed[-1]:,}, not {count}.",
-        )
-    require(0.01 <= se <= 100, f"--se must be from 0.01 to 100 (% a month), not {se}.")
-    for name, value in (("threshold", threshold), ("scale", scale)):
-        require(0 < value < math.inf, f"--{name} must be above 0, not {value}.")
-    require(seed >= 0, f"--seed must be 0 or more, not {seed}.")
-    SimulationResult.check_output(out, export)
-
-    experiments = Experiments(Market(stocks, se), runs, np.random.default_rng(seed))
+    require(threshold > 0, "--threshold must be above 0, or every slope would clear it.")
+    experiments = Experiments(CrossSection(stocks, se), runs, np.random.default_rng(seed))
     densities, publication = experiments.publication_bias()
     fits, pooled_laplace = experiments.fits()
     return SimulationResult(
-        settings={
-            "runs": runs,
-            "stocks": stocks,
-            "se": se,
-            "threshold": threshold,
-            "scale": scale,
-            "seed": seed,
-        },
+        settings={},
         publication=publication,
         densities=densities,
         fits=fits,
@@ -77,4 +57,4 @@ def simulate(
         means=experiments.nonzero_means(),
         priors=experiments.other_priors(),
         floor=experiments.floor(threshold / scale),
-    ).delivered(out, export)
+    )

@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.baserate import variance as estimators
 from factorzoo.numerics.arrays import Floats
 from factorzoo.simulation import experiments
-from factorzoo.simulation.experiments import PRIORS, Market, Runs
+from factorzoo.simulation.experiments import PRIORS, CrossSection, Runs
 
 REGIMES = (0.25, 1.0, 4.0)
 PUBLISHED_VARIANCE = MEANS_VARIANCE = 1.0
@@ -26,7 +26,7 @@ _BINS = 60
 class Experiments:
     """The experiments draw in turn from one generator."""
 
-    market: Market
+    market: CrossSection
     runs: int
     rng: np.random.Generator
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from factorzoo.analyses.rank.run import between
-from factorzoo.data.months import format_month, format_span
-from factorzoo.data.panel_layout import PanelSpec, is_panel
-from factorzoo.data.returns import Returns
-from factorzoo.data.series import read_zoo
-from factorzoo.data.sources import Input, as_sources
+from factorzoo.analyses.common.inputs import between
+from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.files.sources import Input, as_sources
+from factorzoo.data.panels.layout import PanelSpec, is_panel
+from factorzoo.data.series.reading import read_zoo
+from factorzoo.data.series.returns import Returns
 from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.dependence import correlations
 from factorzoo.verdicts.decay import HORIZON, Record
-from factorzoo.verdicts.dependence import correlations
 
 PORTFOLIO = "deciles"
 _TWIN_CORRELATION = 0.98
@@ -53,7 +53,7 @@ def read_candidate(
 ) -> tuple[Returns | None, dict[str, int] | None]:
     """One series of long-short returns and, if it was sorted from stocks, what that left out."""
     if candidate is not None and is_panel(candidate, spec):
-        from factorzoo.data.panel_slopes import long_short_returns  # Slow to import.
+        from factorzoo.stocks.slopes import long_short_returns  # Slow to import.
 
         return long_short_returns(candidate, spec, portfolio=portfolio, min_price=min_price)
     refuse(

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.rank.run import factors_for
+from factorzoo.analyses.common.inputs import factors_for
 from factorzoo.analyses.vet.search import Search
-from factorzoo.data.headers import simplified
-from factorzoo.data.months import format_month, format_months
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.headers import simplified
+from factorzoo.data.files.months import format_month, format_months
+from factorzoo.data.series.returns import Returns
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.verdicts import corrections
-from factorzoo.verdicts.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats import corrections
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.dependence import correlations
 from factorzoo.verdicts.decay import HORIZON, Record
-from factorzoo.verdicts.dependence import correlations
 from factorzoo.verdicts.stage_one import own_lfdrs
 
 _MARKET_NAMES = {"mktrf", "mkt", "market", "rmrf", "mktexcess"}

@@ -6,14 +6,14 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.rank import periods
+from factorzoo.analyses.common import periods
 from factorzoo.analyses.vet.candidate import Identity, until
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.months import format_month, format_months
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.months import format_month, format_months
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Ints
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.verdicts.decay import HORIZON, Decay, Record
 
 MIN_FORERUNNERS = 10

@@ -4,10 +4,10 @@ import numpy as np
 
 from factorzoo.analyses.vet.outlook import Outlook
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.months import format_month
-from factorzoo.data.returns import Returns
+from factorzoo.data.files.months import format_month
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.verdicts.decay import HORIZON
 
 _FEW_FORERUNNERS = 30

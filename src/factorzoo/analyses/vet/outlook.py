@@ -9,9 +9,9 @@ import polars as pl
 from factorzoo.analyses.vet.forerunners import Forerunners
 from factorzoo.analyses.vet.search import Search
 from factorzoo.baserate.variance import constrained_variance
+from factorzoo.stats.mixture import Mixture
 from factorzoo.verdicts.decay import Record
 from factorzoo.verdicts.mining import counted_share, diluted, p_genuine
-from factorzoo.verdicts.mixture import Mixture
 
 _SEARCHES = (10, 100, 1000)
 _THRESHOLDS = np.arange(21) / 20

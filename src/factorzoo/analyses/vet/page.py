@@ -7,7 +7,7 @@ import polars as pl
 
 from factorzoo.analyses.vet import figures
 from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
-from factorzoo.verdicts.mixture import INTERVAL
+from factorzoo.stats.mixture import INTERVAL
 
 if TYPE_CHECKING:
     from factorzoo.analyses.vet.result import VetResult

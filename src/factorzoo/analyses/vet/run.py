@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factorzoo import defaults
-from factorzoo.analyses.rank.run import between, check_shared_settings, factors_for
+from factorzoo.analyses.common.inputs import between, catalog_of, factors_for
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.vet import evidence, notes
 from factorzoo.analyses.vet.candidate import (
-    PORTFOLIO,
     Identity,
     claimed,
     quoted,
@@ -21,47 +20,48 @@ from factorzoo.analyses.vet.forerunners import find_forerunners
 from factorzoo.analyses.vet.outlook import Outlook, chance
 from factorzoo.analyses.vet.result import VetResult
 from factorzoo.analyses.vet.search import Search
-from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import format_month, parse_month
-from factorzoo.data.panel_layout import PanelSpec
-from factorzoo.data.series import join_benchmark, read_parts, read_zoo
-from factorzoo.data.sources import Input
+from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.files.sources import Input, Inputs
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.series.reading import join_benchmark, read_parts, read_zoo
 from factorzoo.errors import require
+from factorzoo.options import DEFAULTS, Sort, Timing
 from factorzoo.report.result import Folder, left_out_table
+from factorzoo.stats.mixture import INTERVAL, Mixture
 from factorzoo.verdicts.decay import HORIZON, Record
-from factorzoo.verdicts.mixture import INTERVAL, Mixture
 
 
+@analysis
 def vet(
-    candidate: Input = None,
+    candidate: Input | None = None,
     *,
-    zoo: Input | Sequence[Input],
-    benchmark: Input | Sequence[Input] | None = None,
+    zoo: Inputs,
+    benchmark: Inputs | None = None,
     factors: str | Sequence[str] | None = None,
-    catalog: Input | Sequence[Input] | None = None,
+    catalog: Inputs | None = None,
     as_of: str | None = None,
-    min_premium: float = defaults.MIN_PREMIUM,
+    min_premium: float = DEFAULTS["min_premium"],
     name: str | None = None,
-    direction: int = 1,
+    direction: int = DEFAULTS["direction"],
     start: str | None = None,
     end: str | None = None,
     published: str | None = None,
     mean: float | None = None,
     t: float | None = None,
     sample_months: int | None = None,
-    tried: int = 1,
-    trials: Input | Sequence[Input] | None = None,
+    tried: int = DEFAULTS["tried"],
+    trials: Inputs | None = None,
     id: str | None = None,
     month: str | None = None,
     returns: str | None = None,
-    timing: str | None = None,
-    returns_file: Input = None,
-    portfolio: str = PORTFOLIO,
+    timing: Timing | None = None,
+    returns_file: Input | None = None,
+    portfolio: Sort | int = DEFAULTS["portfolio"],
     weight: str | None = None,
     unadjusted_price: str | None = None,
     min_price: float | None = None,
-    significance: float = 0.05,
-    train_share: float = defaults.TRAIN_SHARE,
+    significance: float = DEFAULTS["significance"],
+    train_share: float = DEFAULTS["train_share"],
     nw_lags: int | None = None,
     out: Folder | None = None,
     export: str | Sequence[str] = "",
@@ -113,9 +113,6 @@ def vet(
     Raises:
         InputError: If the data or the settings cannot be used.
     """
-    check_shared_settings(min_premium, significance, train_share)
-    require(direction in (1, -1), f"--direction must be 1 or -1, not {direction}.")
-    require(tried >= 1, f"--tried counts the candidate too, so it is at least 1, not {tried}.")
     require(tried == 1 or trials is None, "Give --tried or --trials, not both.")
     quote = {"mean": mean, "t": t, "sample_months": sample_months}
     if candidate is None:
@@ -124,19 +121,17 @@ def vet(
     else:
         refuse("is for a quoted result. Give that or a candidate's returns, not both", **quote)
     require(
-        train_share == defaults.TRAIN_SHARE or (candidate is not None and benchmark is not None),
+        train_share == DEFAULTS["train_share"] or (candidate is not None and benchmark is not None),
         "--train-share is for the spanning probability, which needs returns and a --benchmark.",
     )
-    VetResult.check_output(out, export)
 
     files = read_parts(benchmark)
     model = join_benchmark(files, factors) if files or factors else None
     risk_free = model.risk_free if model else None
     spec = PanelSpec(id, month, returns, timing, returns_file, unadjusted_price, weight)
-    given, unsorted = read_candidate(candidate, risk_free, spec, portfolio, min_price)
+    given, unsorted = read_candidate(candidate, risk_free, spec, str(portfolio), min_price)
     anomalies = read_zoo(zoo, risk_free)
-    known = read_catalog(catalog, zoo)
-    known.check_covers(anomalies.names)
+    known = catalog_of(anomalies, catalog, zoo)
     now = max(anomalies.last, given.last if given else anomalies.last)
     now = now if as_of is None else parse_month(as_of, "--as-of")
     release = None if published is None else parse_month(published, "--published")
@@ -228,7 +223,7 @@ def vet(
         neighbours=evidence.neighbours(series, forerunners.known, nw_lags),
         subsamples=evidence.subsamples(series, exposures, release, nw_lags),
         cumulative=evidence.cumulative(series, exposures, nw_lags),
-    ).delivered(out, export)
+    )
 
 
 def _interval(belief: Mixture) -> tuple[float, float]:

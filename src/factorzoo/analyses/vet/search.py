@@ -6,12 +6,12 @@ from itertools import compress
 import numpy as np
 
 from factorzoo.analyses.vet.candidate import Identity
-from factorzoo.data.returns import Returns
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.dependence import effective_count
 from factorzoo.verdicts.decay import Record
-from factorzoo.verdicts.dependence import effective_count
 from factorzoo.verdicts.mining import counted_share, genuine_share
 
 

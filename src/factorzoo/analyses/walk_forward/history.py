@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.analyses.scan.inputs import read_both
+from factorzoo.analyses.common.inputs import read_both
 from factorzoo.data.catalog import read_catalog
-from factorzoo.data.months import format_month
-from factorzoo.data.returns import Returns
-from factorzoo.data.sources import Input, Provenance
-from factorzoo.data.window import choose_window
+from factorzoo.data.files.months import format_month
+from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.window import choose_window
 from factorzoo.errors import require
 from factorzoo.evaluation.rescans import Market
 from factorzoo.numerics.arrays import Floats
@@ -45,10 +45,10 @@ class History:
 
 
 def read_history(
-    zoo: Input | Sequence[Input],
-    benchmark: Input | Sequence[Input],
+    zoo: Inputs,
+    benchmark: Inputs,
     factors: str | Sequence[str] | None,
-    catalog: Input | Sequence[Input] | None,
+    catalog: Inputs | None,
     start: str | None,
     end: str | None,
 ) -> History:

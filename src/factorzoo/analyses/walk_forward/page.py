@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.analyses.walk_forward import figures
 from factorzoo.analyses.walk_forward.result import WalkForwardResult
 from factorzoo.report.page import Block, Chart, Column, Fact, Page, Section, TableView
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
 
 _FIGURES = {
     "months": Column("Months"),

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo import defaults
+from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.walk_forward import tables
 from factorzoo.analyses.walk_forward.history import History, read_history
 from factorzoo.analyses.walk_forward.result import WalkForwardResult
@@ -20,36 +20,39 @@ from factorzoo.analyses.walk_forward.stability import (
     stability_tables,
 )
 from factorzoo.analyses.walk_forward.tables import Year
-from factorzoo.data.sources import Input
+from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed, require
 from factorzoo.evaluation.rescans import Job, Market, Rescan, known_window, rescan
 from factorzoo.numerics.arrays import Ints
 from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.options import DEFAULTS, defaults_of
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder, left_out_table
-from factorzoo.spanning.stages import check_settings
+
+_OWN_DEFAULTS = defaults_of("walk-forward")
 
 
+@analysis
 def walk_forward(
-    zoo: Input | Sequence[Input],
-    benchmark: Input | Sequence[Input],
+    zoo: Inputs,
+    benchmark: Inputs,
     *,
     factors: str | Sequence[str] | None = None,
-    catalog: Input | Sequence[Input] | None = None,
+    catalog: Inputs | None = None,
     start: str | None = None,
     end: str | None = None,
-    min_months: int = 120,
-    q: float = defaults.Q,
-    max_size: int = 5,
-    train_share: float = defaults.TRAIN_SHARE,
-    max_groups: int = defaults.MAX_GROUPS,
+    min_months: int = DEFAULTS["min_months"],
+    q: float = DEFAULTS["q"],
+    max_size: int = _OWN_DEFAULTS["max_size"],
+    train_share: float = DEFAULTS["train_share"],
+    max_groups: int = DEFAULTS["max_groups"],
     nw_lags: int | None = None,
     stability: bool = False,
     bootstraps: int | None = None,
     block_months: int | None = None,
     q_grid: Grid | None = None,
     train_share_grid: Grid | None = None,
-    seed: int = defaults.SEED,
+    seed: int = DEFAULTS["seed"],
     threads: int | None = None,
     cluster: Any = None,
     out: Folder | None = None,
@@ -97,16 +100,12 @@ def walk_forward(
         InputError: If no December has enough history and a month after it, or an input or
             setting cannot be used.
     """
-    check_settings(q, max_size)
-    require(min_months >= 1, f"--min-months must be at least 1, not {min_months}.")
-    require(nw_lags is None or nw_lags >= 0, f"--nw-lags must be 0 or more, not {nw_lags}.")
     varied = bootstraps, block_months, q_grid, train_share_grid
     require(
-        stability or (all(option is None for option in varied) and seed == defaults.SEED),
+        stability or (all(option is None for option in varied) and seed == DEFAULTS["seed"]),
         "--bootstraps, --block-months, --q-grid, --train-share-grid and --seed need --stability.",
     )
     variations = Variations.of(*varied, seed) if stability else None
-    WalkForwardResult.check_output(out, export)
     history = read_history(zoo, benchmark, factors, catalog, start, end)
     settings: dict[str, Any] = {
         "q": q, "max_size": max_size, "train_share": train_share, "max_groups": max_groups,
@@ -122,10 +121,11 @@ def walk_forward(
         )
     returns, statuses = tables.returns_table(history, years), tables.statuses_table(history, years)
     performance, differences = tables.performance_tables(returns, history.market.benchmark, nw_lags)
-    settings |= {"start": start, "min_months": min_months, "nw_lags": nw_lags}
-    settings |= {"stability": stability, **(asdict(variations) if variations else {})}
     return WalkForwardResult(
-        settings={"factors": history.market.factor_names, **settings},
+        settings={
+            "factors": history.market.factor_names,
+            **(asdict(variations) if variations else {}),
+        },
         inputs=history.inputs,
         window=(history.month(0), history.month(history.months - 1)),
         left_out=_left_out(history, years, statuses, stability_scans),
@@ -137,7 +137,7 @@ def walk_forward(
         stability=stable,
         stability_scans=stability_scans,
         dated=history.dated,
-    ).delivered(out, export)
+    )
 
 
 def _yearly_jobs(

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from factorzoo.analyses.walk_forward.history import History
 from factorzoo.analyses.walk_forward.tables import Year, status_frame
-from factorzoo.data.sources import split_names
-from factorzoo.errors import InputError, require
+from factorzoo.errors import require
 from factorzoo.evaluation.rescans import Job, Rescan, bootstrap_jobs
 
 BOOTSTRAPS = 100
@@ -46,31 +46,15 @@ class Variations:
         cls,
         bootstraps: int | None,
         block_months: int | None,
-        q_grid: Grid | None,
-        train_share_grid: Grid | None,
+        q_grid: Any,
+        train_share_grid: Any,
         seed: int,
     ) -> "Variations":
-        """The options, checked, with defaults for those that are None."""
+        """The options, with defaults for those that are None."""
         count = BOOTSTRAPS if bootstraps is None else bootstraps
         block = BLOCK_MONTHS if block_months is None else block_months
-        require(count >= 1, f"--bootstraps must be at least 1, not {count}.")
-        require(block >= 1, f"--block-months must be at least 1, not {block}.")
-        require(seed >= 0, f"--seed must be 0 or more, not {seed}.")
-        qs = _shares(Q_GRID if q_grid is None else q_grid, "--q-grid")
-        shares = _shares(
-            TRAIN_SHARE_GRID if train_share_grid is None else train_share_grid, "--train-share-grid"
-        )
+        qs, shares = q_grid or Q_GRID, train_share_grid or TRAIN_SHARE_GRID
         return cls(count, block, qs, shares, seed)
-
-
-def _shares(grid: Grid, option: str) -> tuple[float, ...]:
-    message = f"{option} takes numbers between 0 and 1, such as 0.1,0.2, not {grid!r}."
-    try:
-        values = [float(each) for each in (split_names(grid) if isinstance(grid, str) else grid)]
-    except (TypeError, ValueError):
-        raise InputError(message) from None
-    require(values and all(0 < value < 1 for value in values), message)
-    return tuple(sorted(set(values)))
 
 
 def no_stability() -> tuple[pl.DataFrame, pl.DataFrame]:

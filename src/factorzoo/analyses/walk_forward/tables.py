@@ -11,7 +11,7 @@ from factorzoo.evaluation.holding import PORTFOLIOS, WEIGHTINGS, hold
 from factorzoo.evaluation.performance import Performance, performance
 from factorzoo.evaluation.rescans import Job, Rescan
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.verdicts.alphas import MIN_MONTHS
+from factorzoo.stats.alphas import MIN_MONTHS
 
 
 class Year(NamedTuple):

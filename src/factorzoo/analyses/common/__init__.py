@@ -1,0 +1,1 @@
+"""What the analyses share: checking, recording, saving and reading."""

@@ -1,0 +1,84 @@
+"""A zoo and a benchmark, read and put on the same months."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.data.catalog import Catalog, read_catalog
+from factorzoo.data.files.months import format_span
+from factorzoo.data.files.sources import Inputs
+from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.window import choose_window, describe_gaps, parse_window
+from factorzoo.errors import InputError, listed, require
+from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+
+
+@dataclass(frozen=True)
+class Windowed:
+    """`tested` holds the complete series; `untested` says what each other one lacks."""
+
+    tested: Returns
+    benchmark: Returns
+    untested: dict[str, str]
+
+
+def windowed(zoo: Returns, benchmark: Returns, start: object, end: object) -> Windowed:
+    first, last = choose_window(zoo, benchmark, start, end)
+    zoo = zoo.window(first, last)
+    gaps = describe_gaps(zoo)
+    complete = [name for name in zoo.names if name not in gaps]
+    if not complete:
+        name, gap = next(iter(gaps.items()))
+        raise InputError(
+            f"{zoo.label}: no series is complete in {format_span(first, last)} ({name} has {gap}). "
+            "Choose another window with --start and --end.",
+        )
+    return Windowed(zoo.select(complete), benchmark.window(first, last), gaps)
+
+
+def read_both(
+    zoo: Inputs, benchmark: Inputs, factors: str | Sequence[str] | None
+) -> tuple[Returns, Returns]:
+    factor_returns = read_benchmark(benchmark, factors)
+    return read_zoo(zoo, factor_returns.risk_free), factor_returns
+
+
+def catalog_of(zoo: Returns, catalog: Inputs | None, given: Inputs) -> Catalog:
+    """The zoo's catalog: the one named, or the one that comes with the zoo as it was `given`."""
+    known = read_catalog(catalog, given)
+    known.check_covers(zoo.names)
+    return known
+
+
+def between(returns: Returns, start: str | None, end: str | None) -> Returns:
+    """The returns from `start` to `end`, where either may be open."""
+    first, last = parse_window(start, end)
+    first, last = max(first or 0, returns.first), min(last or returns.last, returns.last)
+    require(
+        first <= last,
+        f"{returns.label} runs from {format_span(returns.first, returns.last)}, and --start and "
+        "--end leave none of those months. Change them.",
+    )
+    return returns.window(first, last)
+
+
+def factors_for(returns: Returns, benchmark: Returns) -> Floats:
+    """The benchmark on the months of `returns`, in %. Refuses one that no alpha could come from."""
+    values = 100 * benchmark.window(returns.first, returns.last).values
+    complete = values[np.isfinite(values).all(axis=1) & np.isfinite(returns.values).any(axis=1)]
+    require(
+        len(complete) >= MIN_MONTHS,
+        f"{returns.label} ({format_span(returns.first, returns.last)}) and {benchmark.label} "
+        f"({format_span(benchmark.first, benchmark.last)}) share {len(complete)} months, and an "
+        f"alpha needs {MIN_MONTHS}. Use a benchmark that covers more of them.",
+    )
+    for i, name in enumerate(benchmark.names):
+        require(
+            Alphas.of(complete[:, i], complete[:, :i], 0).usable[0],
+            f"{benchmark.label}: {name} is constant or a combination of the factors before it "
+            f"({listed(benchmark.names[:i]) or 'none'}). Leave it out with --factors.",
+        )
+    return values

@@ -1,0 +1,119 @@
+"""Several named factor models side by side: reading them, fitting them and showing the fits."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from factorzoo.analyses.common.inputs import factors_for
+from factorzoo.data.files.downloads import dataset_of
+from factorzoo.data.files.sources import Inputs, Source, as_source, as_sources
+from factorzoo.data.series.reading import read_benchmark
+from factorzoo.data.series.returns import Returns
+from factorzoo.report.page import Column, TableView
+from factorzoo.stats.alphas import Alphas
+
+NamedInputs: TypeAlias = Inputs | Mapping[str, Inputs]
+
+ALPHA = "Alpha"
+_NAMED = re.compile(r"([^=:/\\]+)=(.+)")
+_SCHEMA = {
+    **dict.fromkeys(("name", "model", "term"), pl.String),
+    **dict.fromkeys(("estimate", "t", "r2"), pl.Float64),
+    "months": pl.Int64,
+}
+_NOTE = "Newey-West t-statistics are in brackets. Each regression uses all the months that it can."
+
+
+def named_inputs(given: NamedInputs | None, noun: str) -> dict[str, list[Source]]:
+    """Each input stands alone, unless several are given the same name, as in `NAME=FILE`."""
+    if isinstance(given, Mapping):
+        return {str(name): as_sources(inputs) for name, inputs in given.items()}
+    items = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    sets: dict[str, list[Source]] = {}
+    for number, item in enumerate(items, 1):
+        named = _NAMED.fullmatch(item) if isinstance(item, str) else None
+        if named and not Path(named[0].partition("::")[0]).exists():
+            sets.setdefault(named[1], []).append(as_source(named[2]))
+            continue
+        source = as_source(item)
+        name = source.path.stem if source.path else f"{noun} {number}"
+        if dataset_of(source) and not name.startswith("q"):  # The field writes FF6, but q5.
+            name = name.upper()
+        sets[f"{name} ({number})" if name in sets else name] = [source]
+    return sets
+
+
+def read_models(given: NamedInputs | None) -> dict[str, Returns]:
+    """The factors of each model, in the order given."""
+    named = named_inputs(given, "model")
+    return {name: read_benchmark(sources, most=None) for name, sources in named.items()}
+
+
+def model_fits(
+    series: Returns | None, models: Mapping[str, Returns], nw_lags: int | None
+) -> pl.DataFrame:
+    """A row per series, model and term: the alpha in % a month, then the loadings."""
+    tables = [pl.DataFrame(schema=_SCHEMA)]
+    for label, model in models.items() if series else ():
+        assert series
+        fit = Alphas.of(series.percent, factors_for(series, model), nw_lags)
+        terms = [ALPHA, *model.names]
+        columns = {
+            "name": np.repeat(series.names, len(terms)),
+            "model": [label] * fit.coefficients.size,
+            "term": terms * len(series.names),
+            "estimate": fit.coefficients.ravel(),
+            "t": (fit.coefficients / fit.errors).ravel(),
+            "r2": fit.adjusted_r2.repeat(len(terms)),
+            "months": fit.months.repeat(len(terms)),
+        }
+        tables.append(pl.DataFrame(columns, _SCHEMA, nan_to_null=True))
+    return pl.concat(tables)
+
+
+def loadings_view(fits: pl.DataFrame, most_series: int = 25) -> TableView | None:
+    """A column per model and a row per term, with a panel for each of the first series."""
+    names = fits["name"].unique(maintain_order=True)
+    shown = fits.filter(pl.col("name").is_in(names.head(most_series).to_list()))
+    fit = shown.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
+    extras = {"Adjusted R²": pl.col("r2"), "Months": pl.col("months").cast(pl.Float64)}
+    rows = pl.concat(
+        [shown, *(fit.with_columns(term=pl.lit(term), estimate=x) for term, x in extras.items())]
+    )
+    order = pl.col("name").cast(pl.Enum(names.to_list()))
+    frame, columns = _side_by_side(rows.sort(order, maintain_order=True), ["name", "term"])
+    frame = frame.with_columns(format=pl.when(term="Months").then(pl.lit(",.0f")))
+    rest = f" The first {most_series} series; models.csv has all." * (len(names) > most_series)
+    view = TableView(
+        "loadings",
+        "Alphas, in % a month, and factor loadings under each model.",
+        frame,
+        {"term": Column("Term"), **columns},
+        _NOTE + rest,
+        panel="name" if len(names) > 1 else None,
+        row_format="format",
+    )
+    return view if fits.height else None
+
+
+def alphas_view(fits: pl.DataFrame) -> TableView | None:
+    """A column per model and a row per series."""
+    frame, columns = _side_by_side(fits.filter(term=ALPHA), ["name"])
+    caption = "Alphas under each model, in % a month."
+    view = TableView("model_alphas", caption, frame, {"name": Column("Series"), **columns}, _NOTE)
+    return view if fits.height else None
+
+
+def _side_by_side(rows: pl.DataFrame, keys: list[str]) -> tuple[pl.DataFrame, dict[str, Column]]:
+    labels = list(enumerate(rows["model"].unique(maintain_order=True)))
+    cells = [
+        pl.col(part).filter(model=label).first().alias(f"{part}_{place}")
+        for place, label in labels
+        for part in ("estimate", "t")
+    ]
+    columns = {f"estimate_{place}": Column(label, below=f"t_{place}") for place, label in labels}
+    return rows.group_by(keys, maintain_order=True).agg(cells), columns

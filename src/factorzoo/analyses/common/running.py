@@ -1,0 +1,80 @@
+"""What every analysis does around its own work: check the options, record them, and save."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from typing import Any, ParamSpec, TypeVar
+
+from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.errors import listed, require
+from factorzoo.options import Option, flag, options_of
+from factorzoo.report.result import Result
+from factorzoo.rules import Month
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome", bound=Result)
+Group = TypeVar("Group")
+
+
+def analysis(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+    """Make a function an analysis. It gets its options checked and in their standard form.
+
+    The result's `settings` become those options, overlaid with what the function put there, such
+    as defaults that it took from the data. If `out` names a folder, the result is saved in it.
+    """
+    signature = inspect.signature(function)
+    kind: type[Result] = signature.return_annotation
+    table = options_of(kind.command)
+
+    @functools.wraps(function)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+        call = signature.bind(*args, **kwargs)
+        call.apply_defaults()
+        call.arguments = options = checked(call.arguments, table)
+        out, export = options["out"], options["export"]
+        kind.check_output(out, export)
+        result = function(*call.args, **call.kwargs)
+        recorded = {name: value for name, value in options.items() if table[name].rule.recorded}
+        result = replace(result, settings={**recorded, **result.settings})
+        if out is not None:
+            result.save(out, export=export)
+        return result
+
+    return run
+
+
+def checked(given: Mapping[str, Any], table: Mapping[str, Option]) -> dict[str, Any]:
+    """Options in their standard form, or an error that names the first bad one."""
+    options = {name: _checked(name, value, table[name]) for name, value in given.items()}
+    start, end = options.get("start"), options.get("end")
+    require(
+        not (start and end and start > end), f"--start ({start}) is after --end ({end}). Swap them."
+    )
+    return options
+
+
+def _checked(name: str, value: Any, option: Option) -> Any:
+    if value is None and option.default is None:
+        return None
+    if isinstance(option.rule, Month):
+        return format_month(parse_month(value, flag(name), year_means=option.rule.year_means))
+    return option.rule.checked(value, flag(name))
+
+
+def grouped(group: type[Group], options: Mapping[str, Any]) -> Group:
+    """A dataclass of related options, each taken by its name. Those not there keep its default."""
+    names = [field.name for field in fields(group)]  # type: ignore[arg-type]
+    return group(**{name: options[name] for name in names if name in options})
+
+
+def refuse_given(options: Mapping[str, Any], reason: str, command: str | None = None) -> None:
+    """Refuse those of these options that are not at their defaults, since they would be ignored."""
+    table = options_of(command)
+
+    def is_given(name: str) -> bool:
+        default = table[name].default
+        return options[name] is not None and (default is None or options[name] != default)
+
+    idle = [flag(name) for name in options if is_given(name)]
+    require(not idle, f"{listed(idle)} {reason}.")

@@ -1,0 +1,1 @@
+"""Download the files behind short names."""

@@ -1,0 +1,35 @@
+"""The `fetch` function."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from factorzoo.data.files.datasets import DATASETS, RemoteFile
+from factorzoo.data.files.downloads import dataset_of, download, download_record
+from factorzoo.data.files.hashes import file_hash
+from factorzoo.data.files.sources import as_sources
+from factorzoo.errors import InputError
+
+
+def fetch(names: str | Sequence[str], *, refresh: bool = False) -> pl.DataFrame:
+    """Download data sets and their catalogs into the cache. Analyses also do so on first use.
+
+    Args:
+        names: Any of `jkp`, `osap`, `capm`, `ff3`, `ff5`, `ff6`, `q5` and `newb6`. Other JKP
+            regions and weightings are named as in `"jkp::location=jpn::weighting=ew"`.
+        refresh: Download again what is in the cache already.
+
+    Returns:
+        A row per file: `path`, `sha256`, `url`, the date `retrieved`, `citation` and `terms`.
+    """
+    files: dict[str, RemoteFile] = {}
+    for source in as_sources(names):
+        dataset = dataset_of(source)
+        if dataset is None:
+            raise InputError(f"{source.data!r} is no data set. Choose from {', '.join(DATASETS)}.")
+        source.allow(*(("location", "weighting") if source.data.lower() == "jkp" else ()))
+        files |= {file.name: file for file in (*dataset.returns, *dataset.catalogs)}
+    paths = [download(file, refresh=refresh) for file in files.values()]
+    rows = [{"path": str(p), "sha256": file_hash(p), **(download_record(p) or {})} for p in paths]
+    columns = ("path", "sha256", "url", "retrieved", "citation", "terms")
+    return pl.DataFrame(rows, dict.fromkeys(columns, pl.String))

@@ -1,0 +1,1 @@
+"""Formats, headers, numbers, dates, archives and downloads: any input as a table."""

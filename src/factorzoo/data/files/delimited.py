@@ -1,0 +1,170 @@
+"""Text tables: find the separator and the header, and scan the rows below as text."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+import polars as pl
+
+from factorzoo.data.files import limits
+from factorzoo.data.files.headers import column_names, find_header, has_key, is_value
+from factorzoo.data.files.sources import Source
+from factorzoo.errors import InputError
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+# On a tie the earlier wins: a comma may be a decimal mark, and a space may be in a name.
+_SEPARATORS = "\t;|, "
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1_000_000
+_DATA_LINE = re.compile(r"\W*\d")
+
+
+class Scanned(NamedTuple):
+    frame: pl.LazyFrame
+    preamble: str = ""
+    separator: str | None = None
+
+
+def is_french(preamble: str) -> bool:
+    """Whether the text above a table is that of Ken French's data library."""
+    return bool(re.search(r"created (by |using )[^\n]*\d{6} (CRSP|Bloomberg) database", preamble))
+
+
+def french_block(rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+    """The rows up to the next title or header. French's later blocks are other statistics."""
+    return takewhile(lambda row: not any(row) or (row[0] and any(map(is_value, row))), rows)
+
+
+def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
+    """A text file as a lazy table of text cells."""
+    try:
+        with _opened(path, source) as file:
+            lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS)][:_SAMPLE_LINES]
+            if lines and "\0" in lines[0]:
+                raise UnicodeError
+            separator = max(_SEPARATORS, key=lambda mark: _regularity(lines, mark))
+            rows, starts = _records(lines, separator)
+            french = _french_header(rows)
+            _name_row_names(rows[french or 0 :])
+            top = french or find_header(rows, source.label)
+            preamble, skip = "".join(lines[: starts[top]]), starts[top + 1]
+            limits.check_limit(source.label, len(rows[top]) - 2, limits.MAX_SERIES, "series")
+            names = column_names(rows[top], source.label)
+            quick = not (french or source.encoding) and separator != " "
+            if quick and _polars_can_read(lines[skip:], rows[top:], separator):
+                return Scanned(_scan(path, names, separator, skip), preamble, separator)
+            file.seek(0)
+            body = _tidied(islice(file, skip, None), separator, len(names))
+            tidy = scratch / "tidy.csv"
+            with tidy.open("w", encoding="utf-8", newline="") as copy:
+                writer = csv.writer(copy, lineterminator="\n")
+                writer.writerows(french_block(body) if french else body)
+            return Scanned(_scan(tidy, names, ",", 0), preamble, separator)
+    except (UnicodeError, LookupError):
+        raise not_text(source) from None
+
+
+def check_lines(path: Path, source: Source, separator: str, preamble: str, width: int) -> None:
+    """Refuse a line with too few or too many cells, whose numbers would be in the wrong columns.
+
+    Some programs leave out the empty cells that end a line, so a run of short lines is sound,
+    unless only spaces mark the cells.
+    """
+    cells = {}
+    with _opened(path, source) as file:
+        for number, line in enumerate(file, 1):
+            if not _DATA_LINE.match(line) or line.count('"') % 2 or line in preamble:
+                continue
+            cells[number] = line.count(separator) + 1
+            if cells[number] != width or separator == " ":
+                row = next(_reader([line], separator))
+                cells[number] = len(row) if any(row[width:]) else min(len(row), width)
+    for number, count in cells.items():
+        alone = cells.get(number - 1) == width == cells.get(number + 1, width)
+        if count > width or (1 < count < width and (alone or separator == " ")):
+            raise InputError(
+                f"{source.label}, line {number} has {'more' if count > width else 'fewer'} cells "
+                f"than the header ({count:,}, not {width:,}). Give each column one cell, with NA "
+                "for a missing value, and quote numbers that hold a comma."
+            )
+
+
+def _opened(path: Path, source: Source) -> TextIO:
+    return path.open(encoding=source.encoding or "utf-8-sig", newline="")
+
+
+def not_text(source: Source) -> InputError:
+    return InputError(
+        f"{source.label} is not {source.encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name "
+        f"its encoding, as in {source.spelled('encoding', 'cp1252')}."
+    )
+
+
+def _reader(lines: Iterable[str], separator: str) -> "Reader":
+    stripped = (line.strip() + "\n" for line in lines) if separator == " " else lines
+    return csv.reader(stripped, delimiter=separator, skipinitialspace=True)
+
+
+def _records(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    """The rows, and the line at which each starts: a quoted cell may hold line breaks."""
+    rows, starts = [], [0]
+    reader = _reader(lines, separator)
+    for row in reader:
+        rows.append([cell.strip() for cell in row])
+        starts.append(reader.line_num)
+    return rows, starts
+
+
+def _name_row_names(rows: list[list[str]]) -> None:
+    """R leaves the first cell out of the header, above the dates or numbers that name the rows."""
+    if len(rows) < 3 or not rows[0] or {len(row) for row in rows[1:3]} != {len(rows[0]) + 1}:
+        return
+    numbered = (rows[1][0], rows[2][0]) == ("1", "2")
+    # Below a header that names the dates, a surplus cell is a fault of the file.
+    if rows[1][-1] and (numbered or (is_value(rows[1][0]) and not has_key(rows[0]))):
+        rows[0].insert(0, "")
+
+
+def _regularity(lines: list[str], separator: str) -> float:
+    """How many lines have the usual number of cells. Prose has no usual number."""
+    marked = (line[:100_000] for line in lines if separator in line)
+    widths = Counter(len(next(_reader([line], separator))) for line in marked)
+    if any(len(line) > 100_000 for line in lines):
+        return sum(count for width, count in widths.items() if width > 100)
+    regular = max((count for width, count in widths.items() if width > 1), default=0)
+    return regular / 4 if separator == " " else regular
+
+
+def _french_header(rows: list[list[str]]) -> int | None:
+    first = next((i for i, row in enumerate(rows) if len(row) > 1 and is_value(row[0])), 0)
+    return first - 1 if is_french("\n".join(map(" ".join, rows[:first]))) else None
+
+
+def _polars_can_read(lines: list[str], rows: list[list[str]], separator: str) -> bool:
+    """Whether the quick way will do: no padding, no bare carriage returns, no surplus cells."""
+    padded = any(line.endswith("\r") or f'{separator} "' in line for line in lines[:20])
+    return not padded and max(map(len, rows)) == len(rows[0])
+
+
+def _tidied(lines: Iterable[str], separator: str, width: int) -> Iterator[list[str]]:
+    for row in _reader(lines, separator):
+        yield [cell.strip() for cell in (row if any(row[width:]) else row[:width])]
+
+
+def _scan(path: Path, names: list[str], separator: str, skip: int) -> pl.LazyFrame:
+    return pl.scan_csv(
+        path,
+        has_header=False,
+        skip_lines=skip,
+        separator=separator,
+        schema=dict.fromkeys(names, pl.String),
+        missing_columns="insert",
+        raise_if_empty=False,
+        glob=False,
+    )

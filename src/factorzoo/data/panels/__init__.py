@@ -1,0 +1,1 @@
+"""Tables of stocks as checked arrays."""

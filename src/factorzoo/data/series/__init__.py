@@ -1,0 +1,1 @@
+"""Tables of return series as checked arrays."""

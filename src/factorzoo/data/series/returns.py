@@ -1,0 +1,117 @@
+"""Monthly return series on one calendar."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from factorzoo.data.files.months import format_months, parse_month
+from factorzoo.data.files.sources import Provenance
+from factorzoo.errors import InputError, listed, require
+from factorzoo.numerics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Returns:
+    """Returns in decimals: a row for each calendar month from `first` on, NaN where missing.
+
+    `risk_free` is the rate that came in the same files, if any; it is never one of the series.
+    `excess` is false for portfolio returns from which that rate has yet to be taken.
+    `costs` are the monthly trading costs that came with some of the series, by name.
+    """
+
+    names: tuple[str, ...]
+    first: int
+    values: Floats
+    inputs: tuple[Provenance, ...] = ()
+    risk_free: "Returns | None" = None
+    excess: bool = True
+    costs: "Returns | None" = None
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.values) - 1
+
+    @property
+    def months(self) -> Ints:
+        return np.arange(self.first, self.last + 1)
+
+    @property
+    def percent(self) -> Floats:
+        """The returns in %, as the mathematics takes them and results report them."""
+        return 100 * self.values
+
+    @property
+    def label(self) -> str:
+        """The files' names, for messages."""
+        return listed(record.name for record in self.inputs) or "the returns"
+
+    def window(self, first: int, last: int) -> "Returns":
+        """Exactly these months, with NaN for those outside the data."""
+        values = np.full((max(last - first + 1, 0), len(self.names)), np.nan)
+        start, stop = max(first, self.first), min(last, self.last) + 1
+        if start < stop:
+            own = self.values[start - self.first : stop - self.first]
+            values[start - first : stop - first] = own
+        return replace(self, first=first, values=values)
+
+    def select(self, names: Sequence[str]) -> "Returns":
+        if tuple(names) == self.names:
+            return self
+        position = {name: i for i, name in enumerate(self.names)}
+        columns = [position[name] for name in names]
+        return replace(self, names=tuple(names), values=self.values[:, columns])
+
+    def less(self, risk_free: "Returns | None") -> "Returns":
+        """Excess returns: these themselves, or portfolio returns less the risk-free rate."""
+        if self.excess:
+            return self
+        rate = self.risk_free or risk_free
+        if rate is None:
+            raise InputError(
+                f"{self.label} holds portfolio returns, which need a risk-free rate to become "
+                "excess returns. Use a benchmark file that has one, such as French's factors."
+            )
+        values = self.values - rate.window(self.first, self.last).values
+        inputs = [replace(r, notes=(*r.notes, "Risk-free rate subtracted.")) for r in self.inputs]
+        return replace(self, values=values, excess=True, inputs=tuple(inputs))
+
+    def to_frame(self) -> pl.DataFrame:
+        """A wide table: `month` as YYYY-MM, then a column of decimals per series."""
+        cells, height = pl.Series(self.values.T.ravel(), nan_to_null=True), len(self.values)
+        series = [cells.slice(i * height, height).alias(name) for i, name in enumerate(self.names)]
+        return pl.DataFrame([format_months(self.months), *series])
+
+    @classmethod
+    def from_frame(cls, frame: pl.DataFrame) -> "Returns":
+        """The inverse of `to_frame`."""
+        month, *series = frame.get_columns()
+        values = np.array([column.to_numpy() for column in series], dtype=np.float64)
+        names = tuple(column.name for column in series)
+        return cls(names, parse_month(month[0], "month"), values.reshape(-1, len(month)).T)
+
+
+def join_returns(parts: Sequence[Returns]) -> Returns:
+    """Several sets of series side by side, over all their months. Names must differ."""
+    require(parts, "No returns were given. Name a file or a frame.")
+    if len(parts) == 1:
+        return parts[0]
+    names = tuple(name for part in parts for name in part.names)
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        files = listed(part.label for part in parts if repeated[0] in part.names)
+        raise InputError(
+            f"{listed(repeated)} occurs in more than one of {files}. Take it from one file "
+            f"(FILE::drop={repeated[0]}) or rename it (FILE::columns={repeated[0]}:NEW).",
+        )
+    first, last = min(part.first for part in parts), max(part.last for part in parts)
+    return Returns(
+        names,
+        first,
+        np.hstack([part.window(first, last).values for part in parts]),
+        tuple(record for part in parts for record in part.inputs),
+        next((part.risk_free for part in parts if part.risk_free), None),
+        all(part.excess for part in parts),
+    )

@@ -1,0 +1,1 @@
+"""Streams a stock panel through a method."""

@@ -1,0 +1,192 @@
+"""Stream a panel's characteristics through the monthly regressions, one column per thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from factorzoo.baserate.portfolios import Recipe, fit_months
+from factorzoo.baserate.slopes import MIN_STOCKS, MonthlySums, Slopes
+from factorzoo.data.files.sources import Input
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels.columns import pieces
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import Panel, UsedRows, open_panel
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import InputError, listed, require
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Threads, Workers, open_workers
+
+# Typical monthly correlations with the return. Real predictors stay below 0.1.
+LEAK_CORRELATION = 0.9
+SUSPECT_CORRELATION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class PanelSlopes:
+    """Estimates in % a month, as months × variables from the month `first` on.
+
+    For sorted portfolios `slope` is the long-short return. `shrinkage` is NaN without folds.
+    """
+
+    names: tuple[str, ...]
+    first: int
+    slope: Floats
+    se: Floats
+    shrinkage: Floats
+    stocks: Ints
+    infinite: Ints
+    warnings: tuple[str, ...]
+
+
+class _ByMonth(NamedTuple):
+    """The used rows month by month, with their returns and weights in that order."""
+
+    rows: Ints
+    bounds: Ints
+    returns: Floats
+    weights: Floats | None
+
+
+class _Job(NamedTuple):
+    """What all columns share. Plain slopes need no `by_month`."""
+
+    panel: Panel
+    sample: UsedRows
+    recipe: Recipe
+    min_stocks: int
+    by_month: _ByMonth | None
+
+
+def estimate_slopes(
+    panel: Panel,
+    sample: UsedRows,
+    recipe: Recipe,
+    workers: Workers,
+    *,
+    min_stocks: int = MIN_STOCKS,
+    fold_seed: int | None = None,
+    on_variable: Callable[[int, int], None] = lambda done, total: None,
+) -> PanelSlopes:
+    """Each variable's monthly slopes. A `fold_seed` adds the cross-validated shrinkage."""
+    plain = recipe == Recipe() and sample.weights is None and fold_seed is None
+    by_month = None if plain else _by_month(sample, panel.keys.stock, fold_seed)
+    job = _Job(panel, sample, recipe, min_stocks, by_month)
+    names = tuple(panel.variables)
+    if isinstance(workers, Threads) and workers.count > 1:
+        workers = Threads(workers.count + 2)  # Some are always waiting for Polars to read.
+    outcomes = []
+    for outcome in workers.map(_estimate, job, names):
+        outcomes.append(outcome)
+        on_variable(len(outcomes), len(names))
+    fits, shrinkage = zip(*outcomes, strict=True)
+    slope, se, stocks, infinite, correlation = (
+        np.column_stack([getattr(fit, part) for fit in fits])
+        for part in ("slope", "se", "stocks", "infinite", "correlation")
+    )
+    require(
+        (stocks >= min_stocks).any(),
+        f"No month of {panel.label} has {min_stocks} stocks with both a characteristic and the "
+        f"return that follows; the most is {stocks.max()}. Check --id, --month and --timing.",
+    )
+    require(
+        np.isfinite(slope).any(),
+        f"{panel.label}: in every month all stocks have the same {listed(names)}. Characteristics "
+        "must differ between stocks; give factor returns as a file of their own, without --timing.",
+    )
+    warnings = _check_timing(panel, names, correlation)
+    return PanelSlopes(
+        names, sample.first, slope, se, np.column_stack(shrinkage), stocks, infinite, warnings
+    )
+
+
+def _by_month(sample: UsedRows, stock: Ints, fold_seed: int | None) -> _ByMonth:
+    bounds = np.append(0, np.bincount(sample.month, minlength=sample.months).cumsum())
+    bounds = bounds[: sample.months + 1]
+    order = np.argsort(sample.month * (stock.max() + 2) + stock)[: bounds[-1]]
+    if fold_seed is not None:
+        # Seeded by the calendar month, so that folds depend on no other month's data.
+        for t in range(sample.months):
+            rng = np.random.default_rng([fold_seed, sample.first + t])
+            rng.shuffle(order[bounds[t] : bounds[t + 1]])
+    weights = None if sample.weights is None else sample.weights[order]
+    return _ByMonth(order, bounds, sample.returns[order], weights)
+
+
+def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
+    sample = job.sample
+    column = job.panel.keys.read(job.panel.variables[name])
+    sums = MonthlySums(sample.months)
+    for rows, values, valid in pieces(column):
+        sums.add(values, sample.month[rows], sample.returns[rows], valid)
+    plain = sums.slopes(job.min_stocks)
+    if job.by_month is None:
+        return plain, np.full(sample.months, np.nan)
+    order, bounds, returns, weights = job.by_month
+    ordered = column.to_numpy().take(order).astype(np.float64, copy=False)
+    fits = fit_months(ordered, returns, weights, bounds, job.recipe, job.min_stocks)
+    return replace(plain, slope=fits.slope, se=fits.se), fits.shrinkage
+
+
+def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> tuple[str, ...]:
+    """Refuse a characteristic that is the return in disguise; warn of one that may be."""
+    warnings = []
+    for name, monthly in zip(names, correlation.T, strict=True):
+        known = monthly[np.isfinite(monthly)]
+        typical = np.median(known) if len(known) else 0.0
+        finding = (
+            f"{panel.label}: under --timing {panel.spec.timing}, {name} has a correlation of "
+            f"{typical:.2f} with the return that it should predict"
+        )
+        if abs(typical) > LEAK_CORRELATION:
+            remedy = panel.keys.columns.table.source.spelled("drop", panel.variables[name])
+            raise InputError(
+                f"{finding}, so it all but equals that return. Correct --timing; or, if the "
+                f"column is a return, leave it out: {remedy}."
+            )
+        if abs(typical) > SUSPECT_CORRELATION:
+            warnings.append(f"{finding}. No real predictor is that good: check its timing.")
+    return tuple(warnings)
+
+
+def long_short_returns(
+    signal: Input,
+    spec: PanelSpec,
+    *,
+    portfolio: str = "deciles",
+    min_price: float | None = None,
+) -> tuple[Returns, dict[str, int]]:
+    """One stock-level signal as a monthly return, long its high values and short its low ones.
+
+    Args:
+        signal: A panel with one characteristic, or with one picked by `::columns=NAME`.
+        spec: Its columns and timing, and any second file, price or weight.
+        portfolio: `"deciles"` or `"30/30"`.
+        min_price: The price filter, which needs `spec.unadjusted_price`.
+
+    Returns:
+        The series in decimals, and how many rows or months were left out, by cause.
+    """
+    require(portfolio in ("deciles", "30/30"), f"Sort by deciles or 30/30, not {portfolio!r}.")
+    panel = open_panel(open_table(signal), spec)
+    first_name = next(iter(panel.variables))
+    require(
+        len(panel.variables) == 1,
+        f"{panel.label} has several signals ({listed(panel.variables)}). Pick one: "
+        f"{panel.keys.columns.table.source.spelled('columns', first_name)}.",
+    )
+    sample = panel.sample(min_price, spec.weight)
+    with open_workers(1) as workers:
+        found = estimate_slopes(panel, sample, Recipe(portfolio), workers)
+    left_out = {f"rows: {cause}": count for cause, count in sample.left_out.items()}
+    left_out["rows: the signal is missing or infinite"] = int(
+        np.count_nonzero(sample.month < sample.months) - found.stocks.sum()
+    )
+    left_out[f"months: under {MIN_STOCKS} stocks, or no variation"] = int(
+        np.isnan(found.slope).sum()
+    )
+    own, *others = panel.inputs
+    inputs = (replace(own, notes=(*panel.notes, *found.warnings)), *others)
+    returns = Returns(found.names, found.first, found.slope / 100, inputs)
+    return returns, {cause: count for cause, count in left_out.items() if count}

@@ -1,0 +1,1 @@
+"""Readers of CRSP's and Compustat's extracts."""

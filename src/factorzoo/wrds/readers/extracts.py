@@ -1,0 +1,149 @@
+"""What the readers of WRDS extracts share: typed batches, row filters and repeated rows."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from factorzoo.data.files.numbers import typed_numbers
+from factorzoo.data.files.sources import Input, Provenance
+from factorzoo.data.files.tables import Table, open_table
+from factorzoo.errors import InputError, listed, require
+
+BATCH_ROWS = 500_000
+
+# SAS's special missing values, which WRDS writes as B, C, E or .E.
+_LETTER_CODE = r"^\s*\.?[A-Za-z]\s*$"
+
+
+@dataclass(frozen=True)
+class Extract:
+    """A checked extract. `absent` maps each field that it lacks to its usual column."""
+
+    frame: pl.DataFrame
+    provenance: Provenance
+    absent: Mapping[str, str] = field(default_factory=dict)
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    supplements: tuple[Provenance, ...] = ()
+
+
+def open_extract(given: Input) -> Table:
+    """The table of an extract, whose units and columns are fixed by its publisher."""
+    table = open_table(given)
+    table.source.allow()
+    return table
+
+
+def find_columns(
+    table: Table, names: Mapping[str, str], required: Collection[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The table's column for each field that it has, and the usual name of each that it lacks."""
+    found = {key: column for key, name in names.items() if (column := table.find(name))}
+    absent = {key: name for key, name in names.items() if key not in found}
+    lacking = [name for key, name in absent.items() if key in required]
+    require(
+        not lacking,
+        f"{table.label} has no column {listed(lacking)}. Add it to the download, or check that "
+        f"this is the right file: its columns are {listed(table.columns)}.",
+    )
+    return found, absent
+
+
+def typed_batches(
+    table: Table, columns: Mapping[str, str], *, dates: Collection[str], text: Collection[str] = ()
+) -> Iterator[pl.DataFrame]:
+    """The columns under their fields' names: dates, upper-case text, and otherwise numbers."""
+
+    def typed(key: str, cells: pl.Series) -> pl.Series:
+        if cells.dtype in (pl.Categorical, pl.Enum):
+            cells = cells.cast(pl.String)
+        if key in text:
+            return cells.cast(pl.String).str.strip_chars().str.to_uppercase().replace("", None)
+        return _dates(table, cells) if key in dates else _numbers(table, cells)
+
+    rows = 0
+    with table.reading():
+        for batch in table.frame.select(columns.values()).collect_batches(chunk_size=BATCH_ROWS):
+            if all(column.has_nulls() for column in batch):
+                batch = batch.filter(pl.any_horizontal(pl.all().is_not_null()))
+            if batch.is_empty():
+                continue
+            rows += batch.height
+            yield pl.DataFrame({key: typed(key, batch[name]) for key, name in columns.items()})
+    require(rows, f"{table.label} has no rows. Export it again.")
+
+
+def require_filled(label: str, frame: pl.DataFrame, keys: Sequence[str]) -> None:
+    """Refuse rows that lack part of their key."""
+    for key in keys:
+        require(
+            not frame[key].has_nulls(),
+            f"{label} has rows without a {key}. Remove them, or export the file again.",
+        )
+
+
+def permnos(label: str, numbers: pl.Series) -> pl.Series:
+    """CRSP's stock identifiers as integers."""
+    wrong = numbers.filter(~numbers.is_between(0, 1e12) | (numbers != numbers.floor()))
+    if len(wrong):
+        raise InputError(f"{label}: {wrong[0]:g} is no permno. Check the column of identifiers.")
+    return numbers.cast(pl.Int64)
+
+
+def keep_rows(
+    frame: pl.DataFrame, allowed: Mapping[str, Sequence[str]]
+) -> tuple[pl.DataFrame, dict[str, int]]:
+    """Apply each filter whose column is there, drop that column, and count what it removed."""
+    removed = {}
+    for name, values in allowed.items():
+        if name in frame.columns:
+            kept = frame.filter(pl.col(name).is_in(values)).drop(name)
+            removed[f"{name} is not {' or '.join(values)}"] = frame.height - kept.height
+            frame = kept
+    return frame, removed
+
+
+def collapse_repeats(label: str, frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """One row for each key, in their order. Rows that share a key must agree in all else."""
+    frame = frame.sort(keys)
+    again = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in keys)
+    values = pl.exclude(keys)
+    clashes = frame.select(*keys, values.ne_missing(values.shift()) & again).filter(
+        pl.any_horizontal(False, values)
+    )
+    if clashes.height:
+        clash = clashes.row(0, named=True)
+        which = " and ".join(f"{key} {clash.pop(key)}" for key in keys)
+        raise InputError(
+            f"{label}: the rows for {which} disagree in {listed(k for k in clash if clash[k])} "
+            f"({clashes.height:,} such rows in all). Keep one row for each."
+        )
+    return frame.filter(~again)
+
+
+def _numbers(table: Table, cells: pl.Series) -> pl.Series:
+    values = cells.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count():
+        cells = _blank_where(cells.cast(pl.String), _LETTER_CODE)
+    if values.null_count() > cells.null_count() or values.is_infinite().any():
+        mark = "." if table.separator == "," else None
+        values = typed_numbers(cells.cast(pl.String), table.source, mark, lambda _: "one row")
+    if codes := table.source.missing:
+        values = values.replace(list(codes), None)
+    return values.fill_nan(None) if values.is_nan().any() else values
+
+
+def _dates(table: Table, cells: pl.Series) -> pl.Series:
+    if not cells.dtype.is_temporal():
+        distinct = cells.drop_nulls().unique()
+        # Open ends are written as a letter or as the year 9999.
+        dates = table.dates(_blank_where(distinct.cast(pl.String), f"{_LETTER_CODE}|^9999"))
+        if distinct.is_empty():
+            return pl.repeat(None, len(cells), dtype=pl.Date, eager=True)
+        return cells.replace_strict(distinct, dates, default=None, return_dtype=pl.Date)
+    return table.dates(cells)
+
+
+def _blank_where(text: pl.Series, pattern: str) -> pl.Series:
+    return text.set(text.str.contains(pattern).fill_null(False), None)
