@@ -10,7 +10,7 @@ import numpy as np
 
 from factorzoo import __version__
 from factorzoo.report import figures, style
-from factorzoo.report.page import Chart, Page, Sparkline, TableView
+from factorzoo.report.page import Chart, Page, Sparkline, TableView, upper_headings
 
 MAX_ROWS = 1_000
 _SPARK_HEIGHT = 40
@@ -57,6 +57,7 @@ def _template() -> jinja2.Template:
         image=_image,
         spark_paths=_spark_paths,
         spark_height=_SPARK_HEIGHT,
+        upper_headings=upper_headings,
         max_rows=MAX_ROWS,
         version=__version__,
     )

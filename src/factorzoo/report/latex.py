@@ -62,7 +62,16 @@ def render_latex(view: TableView) -> str:
     alignments = "".join(alignment(i, name) for i, name in enumerate(view.text_columns))
     caption = rf"\caption{{{escape(view.caption)}}}\label{{tab:{view.name}}}"
     head = [r"\toprule", line([column.label for column in view.text_columns.values()]), r"\midrule"]
-    body = [*map(line, rows), r"\bottomrule"]
+    body = []
+    for title, group in view.row_groups():
+        if title:
+            span = len(view.text_columns)
+            body.append(rf"\addlinespace\multicolumn{{{span}}}{{l}}{{\emph{{{escape(title)}}}}} \\")
+        for row in group:
+            body.append(line([row[name].text for name in view.text_columns]))
+            if any(below := [row[name].below for name in view.text_columns]):
+                body.append(line(below))
+    body.append(r"\bottomrule")
     note = [rf"\par\smallskip{{\footnotesize {escape(view.note)}\par}}"] if view.note else []
     if len(rows) > _ROWS_ON_A_PAGE:
         top = [rf"\begin{{longtable}}{{{alignments}}}", caption + r" \\", *head, r"\endfirsthead"]

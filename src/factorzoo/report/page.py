@@ -1,11 +1,14 @@
 """What a report says, apart from how it is drawn. All text here is plain text, never markup."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import polars as pl
+
+from factorzoo.report.references import Work
+from factorzoo.report.wording import MISSING, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,23 +27,38 @@ class Sparkline:
 class Column:
     """A heading, with its unit, and a format specification such as `.2f`, `,d` or `.0%`.
 
-    `below` names a column of the frame, such as t-statistics, to show in brackets under each value.
+    `below` names a column of the frame, such as t-statistics, to show in brackets under each
+    value, in `below_format`. Neighbours with the same `group` share it as an upper heading.
     """
 
     label: str
     format: str = ""
     sparkline: Sparkline | None = None
     below: str | None = None
+    below_format: str = ".2f"
+    group: str = ""
 
-    def show(self, value: Any) -> str:
-        if value is None or (isinstance(value, float) and math.isnan(value)):
-            return "–"
+    def show(self, value: Any, spec: str | None = None) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
-        if isinstance(value, int | float):
-            text = format(value, self.format or (",d" if isinstance(value, int) else ".2f"))
-            return text.replace("-", "−") if text.strip("-0.%") else text.lstrip("-")
+        if value is None or isinstance(value, int | float):
+            return number(value, spec or self.format or (",d" if isinstance(value, int) else ".2f"))
         return str(value)
+
+
+class Cell(NamedTuple):
+    """A value, its text, and the text that stands under it."""
+
+    value: Any
+    text: str
+    below: str = ""
+
+
+class RowGroup(NamedTuple):
+    """One panel of a table. A table without panels is one group with no title."""
+
+    title: str
+    rows: list[dict[str, Cell]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +82,41 @@ class TableView:
 
     @property
     def sortable(self) -> bool:
-        """Long tables are, unless a row has no label, as where errors stand below estimates."""
-        return self.frame.height > 8 and "" not in self.frame[next(iter(self.columns))].to_list()
+        """Long tables are, unless their rows belong in their places, as a regression's do."""
+        if self.frame.height <= 8 or self.panel or self.row_format:
+            return False
+        return "" not in self.frame[next(iter(self.columns))].to_list()
 
     @property
     def text_columns(self) -> dict[str, Column]:
         return {name: column for name, column in self.columns.items() if not column.sparkline}
 
+    def row_groups(self, most_rows: int | None = None) -> list[RowGroup]:
+        """The first rows as cells, gathered under their panels in the order that those appear."""
+        groups: dict[str, list[dict[str, Cell]]] = {}
+        for row in self.frame[:most_rows].iter_rows(named=True):
+            title = row[self.panel] if self.panel else None
+            spec = row[self.row_format] if self.row_format else None
+            cells = {name: _cell(column, row, name, spec) for name, column in self.columns.items()}
+            groups.setdefault("" if title is None else str(title), []).append(cells)
+        return [RowGroup(*group) for group in groups.items()]
+
     def text_rows(self) -> list[list[str]]:
-        columns = self.text_columns
-        return [
-            [column.show(value) for column, value in zip(columns.values(), row, strict=True)]
-            for row in self.frame.select(list(columns)).iter_rows()
-        ]
+        names, rows = self.text_columns, (r for group in self.row_groups() for r in group.rows)
+        return [[row[name].text for name in names] for row in rows]
+
+
+def _cell(column: Column, row: Mapping[str, Any], name: str, spec: str | None) -> Cell:
+    if column.sparkline:
+        return Cell(row[name], "")
+    below = column.show(row[column.below], column.below_format) if column.below else MISSING
+    return Cell(row[name], column.show(row[name], spec), "" if below == MISSING else f"({below})")
+
+
+def upper_headings(columns: Iterable[Column]) -> list[tuple[str, int]]:
+    """Each upper heading with the number of columns under it. Empty if no column has one."""
+    runs = [(title, len(list(run))) for title, run in groupby(column.group for column in columns)]
+    return runs if any(title for title, _ in runs) else []
 
 
 @dataclass(frozen=True)
@@ -111,7 +151,10 @@ class Fact:
 
 @dataclass(frozen=True)
 class Page:
-    """A report. The terminal summary is its finding, facts, caveats and `summary_table`."""
+    """A report. The terminal summary is its finding, facts, caveats and `summary_table`.
+
+    `methods` is a paragraph for a paper, with this run's settings. `references` are its sources.
+    """
 
     title: str
     finding: str
@@ -120,6 +163,8 @@ class Page:
     sections: Sequence[Section] = ()
     summary_table: TableView | None = None
     links: Mapping[str, str] = field(default_factory=dict)
+    methods: str = ""
+    references: Sequence[Work] = ()
 
     def _blocks(self) -> Iterator[Block | None]:
         return (block for section in self.sections for block in section.blocks)

@@ -3,7 +3,8 @@
 import re
 import textwrap
 
-from factorzoo.report.page import Page, TableView
+from factorzoo.report.page import Page, TableView, upper_headings
+from factorzoo.report.wording import counted
 
 _WIDTH = 100
 _MAX_ROWS = 15
@@ -20,15 +21,28 @@ def _wrapped(paragraph: str) -> str:
 
 def _table(view: TableView) -> str:
     columns = view.text_columns
-    top = TableView(view.name, view.caption, view.frame.head(_MAX_ROWS), columns)
-    rows = [[column.label for column in columns.values()], *top.text_rows()]
+    # A line is a row of cells, or the title of a panel.
+    lines: list[list[str] | str] = [[column.label for column in columns.values()]]
+    if upper := upper_headings(columns.values()):
+        lines.insert(0, [cell for title, span in upper for cell in [title, *[""] * (span - 1)]])
+    for title, rows in view.row_groups(_MAX_ROWS):
+        lines += [title] if title else []
+        for row in rows:
+            lines.append([row[name].text for name in columns])
+            if any(below := [row[name].below for name in columns]):
+                lines.append(below)
+    cells = [line for line in lines if isinstance(line, list)]
     formats = [
-        f"{'>' if view.is_numeric(name) else '<'}{max(len(row[i]) for row in rows)}"
+        f"{'>' if view.is_numeric(name) else '<'}{max(len(row[i]) for row in cells)}"
         for i, name in enumerate(columns)
     ]
-    lines = ["  " + "  ".join(map(format, row, formats)).rstrip() for row in rows]
+    texts = [
+        f"{line}:" if isinstance(line, str) else "  ".join(map(format, line, formats))
+        for line in lines
+    ]
     rest = view.frame.height - _MAX_ROWS
-    return "\n".join([*lines, *([f"  and {rest:,} more rows"] if rest > 0 else [])])
+    texts += [f"and {counted(rest, 'more row')}"] if rest > 0 else []
+    return "\n".join(f"  {text}".rstrip() for text in texts)
 
 
 def render_text(page: Page) -> str:
