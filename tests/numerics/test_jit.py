@@ -5,10 +5,12 @@ import sys
 STEP = "from factorzoo.numerics.jit import inlined\n@inlined\ndef step(x): return x + {}\n"
 MAIN = """
 from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.compiling import when_compiling
 from step import step
 @kernel
 def outer(x): return step(x)
-print(outer(1), len(outer.stats.cache_hits))
+with when_compiling(lambda: print("compiling")), when_compiling(lambda: print("again")):
+    print(outer(1), len(outer.stats.cache_hits))
 """
 
 
@@ -20,11 +22,12 @@ def run(folder, added, **environment):
 
 
 def test_the_cache_serves_until_an_inlined_step_changes(tmp_path):
-    assert [run(tmp_path, added) for added in (1, 1, 5)] == [["2", "0"], ["2", "1"], ["6", "0"]]
+    printed = [" ".join(run(tmp_path, added)) for added in (1, 1, 5)]
+    assert printed == ["compiling 2 0", "2 1", "compiling 6 0"]
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     blocked = tmp_path / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
-    assert run(tmp_path, 1, **places) == ["2", "0"]
+    assert run(tmp_path, 1, **places) == ["compiling", "2", "0"]
