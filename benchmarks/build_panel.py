@@ -78,7 +78,7 @@ def daily_pass(folder):
     connection.read_parquet(str(path)).create_view("days")
     context = pl.SQLContext(days=pl.scan_parquet(path), factors=factors)
     contenders = {
-        "factorzoo": lambda: reduce_days(grid, open_crsp_daily(path), french, REDUCTIONS, int),
+        "factorzoo": lambda: reduce_days(grid, open_crsp_daily(path), french, REDUCTIONS, slice),
         "DuckDB": lambda: connection.sql(query).pl(),
         "Polars, streaming": lambda: context.execute(query).collect(engine="streaming"),
     }

@@ -92,7 +92,7 @@ def test_the_sample_options_change_the_sample(market, result):
         ({"start": "2030-01"}, "before the first month asked for"),
         ({"min_price": float("nan")}, "--min-price"),
         ({"min_history": -1}, "--min-history"),
-        ({"missing_delisting_return": -30}, "a decimal from -1 to 0"),
+        ({"missing_delisting_return": -30}, "at least -1 and at most 0, not -30. It is a decimal"),
     ],
 )
 def test_bad_settings_are_refused(market, change, message):

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from factorzoo.wrds.formulas import UNIT, Regression
+from factorzoo.wrds.formulas import UNIT, LeastSquares
 from tests.reference.variables import ols
 
 
 def last_fit(data, at_least=8):
     frame = pl.DataFrame(data, orient="row").fill_nan(None)
-    fit = Regression.trailing(*map(pl.col, frame.columns), periods=len(data), at_least=at_least)
+    fit = LeastSquares.trailing(*map(pl.col, frame.columns), periods=len(data), at_least=at_least)
     outputs = (value.alias(str(i)) for i, value in enumerate([*fit.slopes(), fit.residual_sd()]))
     return frame.with_columns(pl.lit(0).alias(UNIT)).select(outputs).row(-1)
 

@@ -16,7 +16,7 @@ from polars import col as c
 
 from factorzoo.numerics.arrays import Floats, Ints
 
-Layout = Literal["legacy", "ciz"]
+CrspLayout = Literal["legacy", "ciz"]
 
 _FACTOR_SD = {"Mkt-RF": 0.009, "SMB": 0.005, "HML": 0.005}
 _DAILY_RF = 0.0001
@@ -62,7 +62,7 @@ def simulate_extracts(
     stocks: int = 100,
     years: int = 10,
     *,
-    layout: Layout = "legacy",
+    layout: CrspLayout = "legacy",
     first_year: int = 1995,
     premium: float = 0.005,
     seed: int = 0,

@@ -15,6 +15,10 @@ from factorzoo.wrds.reductions import Reduction
 
 _NOT_IN_GRID, _REPEATED = -1, -2
 _NUMPY_MONTH_ZERO = 1970 * 12
+_DAYS_A_MONTH = 21
+
+# Is told the step, how much of it is done, and how much there is.
+Advance = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def reduce_days(
     daily: DailyExtract,
     factors: pl.DataFrame,
     reductions: Sequence[Reduction],
-    advance: Callable[[int], None],
+    advance: Advance,
 ) -> DailySums:
     """Stream the days, in whatever order they come. A stock-day given twice counts once."""
     locate = _Locator(grid)
@@ -60,7 +64,7 @@ def reduce_days(
             # Reductions run beside each other and the next read, but one batch at a time.
             _finish(adding)
             adding = [pool.submit(r.add, states[r], rows, day_of_month, batch) for r in reductions]
-            advance(batch.height)
+            advance("Reading the daily file", days, max(days, _DAYS_A_MONTH * grid.height))
         _finish(adding)
     if repeats:
         _require_agreement(daily, pl.concat(repeats))

@@ -78,7 +78,7 @@ def trailing_median(value: pl.Expr, periods: int) -> pl.Expr:
 
 
 @dataclass(frozen=True)
-class Regression:
+class LeastSquares:
     """Least squares of an outcome on a constant and regressors, from sums of products.
 
     Term 0 is the constant, the regressors follow, and the outcome is last. `sums(i, j)`, for
@@ -91,7 +91,7 @@ class Regression:
     at_least: int
 
     @classmethod
-    def trailing(cls, *terms: pl.Expr, periods: int, at_least: int) -> "Regression":
+    def trailing(cls, *terms: pl.Expr, periods: int, at_least: int) -> "LeastSquares":
         """The last term on the others, over those of the trailing periods that have them all."""
         known = pl.when(total(*terms).is_not_null()).then(1.0)
         factors = (known, *(known * term for term in terms))
@@ -99,9 +99,9 @@ class Regression:
             lambda i, j: trailing_sum(factors[i] * factors[j], periods, 1), len(terms) - 1, at_least
         )
 
-    def pooled(self, periods: int, at_least: int) -> "Regression":
+    def pooled(self, periods: int, at_least: int) -> "LeastSquares":
         """The same regression on the observations of several periods together."""
-        return Regression(
+        return LeastSquares(
             lambda i, j: trailing_sum(self.sums(i, j), periods, 1), self.regressors, at_least
         )
 

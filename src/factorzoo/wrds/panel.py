@@ -1,6 +1,6 @@
 """Put the checked extracts together as a panel of returns and lagged variables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,13 +8,13 @@ import polars as pl
 from factorzoo.data.files.months import format_months
 from factorzoo.errors import require
 from factorzoo.wrds import accounts, requirements, variables
-from factorzoo.wrds.days import reduce_days
+from factorzoo.wrds.days import Advance, reduce_days
 from factorzoo.wrds.formulas import positive
 from factorzoo.wrds.grid import evaluate, evaluate_by_stock, month_grid
 from factorzoo.wrds.readers.crsp import DailyExtract
 from factorzoo.wrds.readers.extracts import Extract
 from factorzoo.wrds.requirements import COMPUSTAT, DAILY, MONTHLY
-from factorzoo.wrds.sample import Rules
+from factorzoo.wrds.sample import SampleRules
 from factorzoo.wrds.variables.declaration import Variable
 from factorzoo.wrds.variables.terms import CAP, TURNOVER
 
@@ -22,7 +22,7 @@ Counts = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class CheckedExtracts:
     """The extracts. Compustat comes with its links, and the daily file with its factors."""
 
     monthly: Extract
@@ -37,11 +37,10 @@ class Inputs:
             COMPUSTAT: self.accounting[0].absent if self.accounting else None,
             DAILY: self.daily[0].absent if self.daily else None,
         }
-        needs = requirements.needs(variable)
         if variable in variables.ANNUAL and not self.accounting:
             return [COMPUSTAT]
         lacking = set()
-        for extract, field in needs:
+        for extract, field in requirements.needs(variable):
             if (columns := absent[extract]) is None:
                 lacking.add(extract)
             elif field in columns:
@@ -58,11 +57,8 @@ class BuiltPanel:
     left_out: Counts
 
 
-def assemble(inputs: Inputs, rules: Rules, advance: Callable[[int], None]) -> BuiltPanel:
-    """A row holds one month's excess return, and what was known at the end of the month before.
-
-    `advance` is told the number of rows in each batch of the daily file.
-    """
+def assemble(inputs: CheckedExtracts, rules: SampleRules, advance: Advance) -> BuiltPanel:
+    """A row holds one month's excess return, and what was known at the end of the month before."""
     built = tuple(variable for variable in variables.ALL if not inputs.lacks(variable))
     left_out: Counts = {}
     grid = _with_market(month_grid(inputs.monthly.frame), inputs.french.frame)
@@ -120,10 +116,10 @@ def _identities(grid: pl.DataFrame, earns: pl.Series, formed: pl.Series) -> pl.D
 def _market_variables(
     grid: pl.DataFrame,
     formed: pl.Series,
-    inputs: Inputs,
+    inputs: CheckedExtracts,
     built: tuple[Variable, ...],
     left_out: Counts,
-    advance: Callable[[int], None],
+    advance: Advance,
 ) -> pl.DataFrame:
     wanted = [variable for variable in built if variable not in variables.ANNUAL]
     if inputs.daily is None:

@@ -13,7 +13,7 @@ import polars as pl
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
-from factorzoo.wrds.formulas import Regression
+from factorzoo.wrds.formulas import LeastSquares
 
 MIN_DAYS = 15
 
@@ -39,7 +39,7 @@ class Reduction(ABC):
         return tuple(_read_only(column.to_numpy()) for column in terms)
 
 
-class Moments(Reduction):
+class ProductSums(Reduction):
     """Sums of products of a constant and the terms, over the days that have every term."""
 
     @property
@@ -48,9 +48,9 @@ class Moments(Reduction):
         return [self._column(i, j) for i, j in pairs]
 
     @property
-    def fit(self) -> Regression:
+    def fit(self) -> LeastSquares:
         """The month's regression of the last term on the others."""
-        return Regression(lambda i, j: pl.col(self._column(i, j)), len(self.terms) - 1, MIN_DAYS)
+        return LeastSquares(lambda i, j: pl.col(self._column(i, j)), len(self.terms) - 1, MIN_DAYS)
 
     def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
         _add_products(state, rows, self._values(batch))

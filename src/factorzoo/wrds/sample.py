@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from factorzoo.data.series.window import parse_window
 from factorzoo.wrds.formulas import lag
 
 
 @dataclass(frozen=True)
-class Rules:
+class SampleRules:
     """The months wanted, the least lagged price in dollars, and the least years in Compustat."""
 
-    start: int | None
-    end: int | None
+    start: str | None
+    end: str | None
     min_price: float
     min_history: int
 
@@ -22,12 +23,12 @@ class Rules:
         All that concerns the stock is judged at the end of the month before. So a stock keeps the
         return with which it falls below the price limit, leaves its exchange or is delisted.
         """
-        month = pl.col("month")
+        month, (start, end) = pl.col("month"), parse_window(self.start, self.end)
         rules: dict[str, pl.Expr] = {}
-        if self.start is not None:
-            rules["before the first month asked for"] = month >= self.start
-        if self.end is not None:
-            rules["after the last month asked for"] = month <= self.end
+        if start is not None:
+            rules["before the first month asked for"] = month >= start
+        if end is not None:
+            rules["after the last month asked for"] = month <= end
         rules |= {
             "no row in the month before": lag(pl.col("listed")),
             "not a common stock": lag(pl.col("common")),

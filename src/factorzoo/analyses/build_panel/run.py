@@ -1,26 +1,22 @@
 """The public function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
 from factorzoo.analyses.build_panel.result import PanelResult
-from factorzoo.analyses.common.running import analysis
+from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.data.files.sources import Input
-from factorzoo.data.series.window import parse_window
 from factorzoo.errors import require
 from factorzoo.options import DEFAULTS, defaults_of
-from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder, left_out_table
 from factorzoo.wrds import requirements, variables
-from factorzoo.wrds.panel import BuiltPanel, Inputs, assemble
+from factorzoo.wrds.panel import BuiltPanel, CheckedExtracts, assemble
 from factorzoo.wrds.readers.compustat import read_compustat, read_links
 from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
 from factorzoo.wrds.readers.french_factors import read_french_factors
-from factorzoo.wrds.sample import Rules
-
-_TRADING_DAYS_A_MONTH = 21
-_OWN_DEFAULTS = defaults_of("build-panel")
+from factorzoo.wrds.sample import SampleRules
 
 
 @analysis
@@ -35,7 +31,7 @@ def build_panel(
     delistings: Input | None = None,
     start: str | None = None,
     end: str | None = None,
-    min_price: float = _OWN_DEFAULTS["min_price"],
+    min_price: float = defaults_of("build-panel")["min_price"],
     min_history: int = DEFAULTS["min_history"],
     missing_delisting_return: float | None = None,
     out: Folder | None = None,
@@ -69,8 +65,15 @@ def build_panel(
 
     Raises:
         InputError: An extract lacks its keys, has repeated rows that disagree, or leaves no sample.
+
+    Example:
+        >>> import factorzoo
+        >>> from factorzoo.simulation.extracts import simulate_extracts
+        >>> result = factorzoo.build_panel(**vars(simulate_extracts(stocks=20, years=6)))
+        >>> result.catalog.height, result.window
+        (85, ('1995-02', '2000-12'))
     """
-    rules = Rules(*parse_window(start, end), min_price, min_history)
+    rules = grouped(SampleRules, locals())
     require(
         (compustat is None) == (links is None),
         "Give --compustat and --links together: the links match Compustat's firms to stocks.",
@@ -96,24 +99,11 @@ def build_panel(
             items = requirements.needed_fields(requirements.COMPUSTAT)
             accounting = read_compustat(compustat, items), read_links(links)
         monthly = read_crsp_monthly(crsp_monthly, delistings, missing_delisting_return)
-        inputs = Inputs(monthly, monthly_factors, accounting, daily)
-        days = monthly.frame.height * _TRADING_DAYS_A_MONTH
-        panel = assemble(inputs, rules, _day_counter(report, days))
-        return _result(inputs, panel)
+        inputs = CheckedExtracts(monthly, monthly_factors, accounting, daily)
+        return _result(inputs, assemble(inputs, rules, report))
 
 
-def _day_counter(report: Progress, expected: int) -> Callable[[int], None]:
-    done = 0
-
-    def advance(days: int) -> None:
-        nonlocal done
-        done += days
-        report("Reading the daily file", done, max(done, expected))
-
-    return advance
-
-
-def _result(inputs: Inputs, panel: BuiltPanel) -> PanelResult:
+def _result(inputs: CheckedExtracts, panel: BuiltPanel) -> PanelResult:
     frame, names = panel.frame, [variable.name for variable in panel.built]
     roles = dict(zip(("Compustat", "the link table"), inputs.accounting or (), strict=False))
     roles = {requirements.MONTHLY: inputs.monthly, **roles}
@@ -154,7 +144,7 @@ def _result(inputs: Inputs, panel: BuiltPanel) -> PanelResult:
     )
 
 
-def _variables_table(inputs: Inputs, panel: BuiltPanel) -> pl.DataFrame:
+def _variables_table(inputs: CheckedExtracts, panel: BuiltPanel) -> pl.DataFrame:
     frame, rows = panel.frame, []
     for variable in variables.ALL:
         lacks = inputs.lacks(variable)

@@ -21,6 +21,11 @@ def fetch(names: str | Sequence[str], *, refresh: bool = False) -> pl.DataFrame:
 
     Returns:
         A row per file: `path`, `sha256`, `url`, the date `retrieved`, `citation` and `terms`.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.fetch("q5")["citation"].item()  # doctest: +SKIP
+        'Hou, Xue and Zhang (2015), Review of Financial Studies 28(3).'
     """
     files: dict[str, RemoteFile] = {}
     for source in as_sources(names):

@@ -25,7 +25,6 @@ class RemoteFile:
 
 @dataclass(frozen=True)
 class Dataset:
-    description: str
     returns: tuple[RemoteFile, ...]
     catalogs: tuple[RemoteFile, ...] = ()
 
@@ -90,7 +89,6 @@ def jkp(location: str | None = None, weighting: str | None = None) -> Dataset:
     url = f"https://jkpfactors-data.s3.amazonaws.com/public/{remote}.zip"
     code = "raw.githubusercontent.com/bkelly-lab/ReplicationCrisis/master/GlobalFactors"
     return Dataset(
-        "Jensen, Kelly and Pedersen's 153 factors",
         (RemoteFile("_".join(parts) + ".zip", url, _JKP),),
         (_file(code, "Cluster Labels.csv", _JKP), _file(code, "Factor Details.xlsx", _JKP)),
     )
@@ -105,17 +103,15 @@ _PASTOR = "faculty.chicagobooth.edu/-/media/faculty/lubos-pastor/data"
 DATASETS = {
     "jkp": jkp(),
     "osap": Dataset(
-        "Chen and Zimmermann's long-short returns",
         (RemoteFile("PredictorLSretWide.csv", _OSAP_URL, _OSAP),),
         (_file(_OSAP_CODE, "SignalDoc.csv", _OSAP),),
     ),
-    "capm": Dataset("The market", (replace(_FF3, columns="Mkt-RF"),)),
-    "ff3": Dataset("Fama and French's three factors", (_FF3,)),
-    "ff5": Dataset("Fama and French's five factors", (_FF5,)),
-    "ff6": Dataset("The five and momentum", (_FF5, _french("F-F_Momentum_Factor"))),
-    "q5": Dataset("The five q-factors", (_Q5,)),
+    "capm": Dataset((replace(_FF3, columns="Mkt-RF"),)),
+    "ff3": Dataset((_FF3,)),
+    "ff5": Dataset((_FF5,)),
+    "ff6": Dataset((_FF5, _french("F-F_Momentum_Factor"))),
+    "q5": Dataset((_Q5,)),
     "newb6": Dataset(
-        "The market, ROE, IA, liquidity, betting against beta and HML Devil",
         (
             replace(_FF5, columns="Mkt-RF"),
             replace(_Q5, columns="ROE,IA"),

@@ -13,6 +13,7 @@ from factorzoo.data.files.sources import Input
 from factorzoo.data.files.tables import Table
 from factorzoo.data.units import RETURN_CODES
 from factorzoo.errors import InputError, listed, require
+from factorzoo.wrds.formulas import positive
 from factorzoo.wrds.readers.extracts import (
     Extract,
     collapse_repeats,
@@ -115,9 +116,8 @@ def read_crsp_monthly(
     batches = typed_batches(table, columns, dates=["date"], text=_CIZ_TEXT)
     rows = pl.concat(_not_daily(table.label, batch) for batch in batches)
     if "cap" in columns:
-        rows = rows.with_columns(shares=pl.col("cap") / _positive(pl.col("price").abs())).drop(
-            "cap"
-        )
+        shares = pl.col("cap") / positive(pl.col("price").abs())
+        rows = rows.with_columns(shares=shares).drop("cap")
     rows = _in_common_units(table.label, rows, volume_unit=100 if layout == LEGACY else 1)
     rows = _classified(rows, layout)
     frame = _by_month(table.label, rows)
@@ -159,22 +159,18 @@ def _not_daily(label: str, batch: pl.DataFrame) -> pl.DataFrame:
     return batch
 
 
-def _positive(value: pl.Expr) -> pl.Expr:
-    return pl.when(value > 0).then(value)
-
-
 def _in_common_units(label: str, rows: pl.DataFrame, volume_unit: int) -> pl.DataFrame:
     require_filled(label, rows, ["permno", "date"])
     volume = pl.col("volume")
     cleaned = {
         "permno": pl.lit(permnos(label, rows["permno"])),
-        "price": _positive(pl.col("price").abs()),
-        "shares": _positive(pl.col("shares")) / 1e3,
+        "price": positive(pl.col("price").abs()),
+        "shares": positive(pl.col("shares")) / 1e3,
         "volume": pl.when(volume >= 0).then(volume * volume_unit / 1e6),
-        "sic": _positive(pl.col("sic")),
+        "sic": positive(pl.col("sic")),
     }
     for name in ("share_factor", "price_factor", "bid", "ask"):
-        cleaned[name] = _positive(pl.col(name))
+        cleaned[name] = positive(pl.col(name))
     for name in {"ret", "dlret"}.intersection(rows.columns):
         _require_decimals(label, rows, name)
         cleaned[name] = pl.when(pl.col(name) >= -1).then(name)

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col as c
 
 from factorzoo.wrds.formulas import lag, ratio, total, trailing_max
-from factorzoo.wrds.reductions import Moments, Peak
+from factorzoo.wrds.reductions import Peak, ProductSums
 from factorzoo.wrds.variables.declaration import OSAP, READING, Variable
 from factorzoo.wrds.variables.terms import TURNOVER
 
@@ -12,12 +12,12 @@ _EXCESS = c.ret - c.rf
 _QUOTED = pl.when(c.ask >= c.bid).then(2 * (c.ask - c.bid) / (c.ask + c.bid))
 _GAIN, _LOSS = c.ret.clip(lower_bound=0), (-c.ret).clip(lower_bound=0)
 
-RETURNS = Moments("returns", (c.ret,))
-SPREAD = Moments("spread", (_QUOTED,))
-TRADING = Moments("trading", (TURNOVER,))
-FF3 = Moments("ff3", (c.mkt, c.smb, c.hml, _EXCESS))
-MARKET = Moments("market", (c.mkt, c.mkt_before, _EXCESS))
-VOLUME = Moments("volume", (_GAIN, _LOSS, TURNOVER))
+RETURNS = ProductSums("returns", (c.ret,))
+SPREAD = ProductSums("spread", (_QUOTED,))
+TRADING = ProductSums("trading", (TURNOVER,))
+FF3 = ProductSums("ff3", (c.mkt, c.smb, c.hml, _EXCESS))
+MARKET = ProductSums("market", (c.mkt, c.mkt_before, _EXCESS))
+VOLUME = ProductSums("volume", (_GAIN, _LOSS, TURNOVER))
 CLOSE = Peak("close", (ratio(c.price, c.price_factor),))
 
 REDUCTIONS = (RETURNS, SPREAD, TRADING, FF3, MARKET, VOLUME, CLOSE)

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col as c
 
 from factorzoo.wrds.formulas import (
-    Regression,
+    LeastSquares,
     growth,
     lag,
     log,
@@ -15,7 +15,7 @@ from factorzoo.wrds.formulas import (
 from factorzoo.wrds.variables.declaration import OSAP, READING, Variable
 from factorzoo.wrds.variables.terms import CAP, TURNOVER
 
-CAPM = Regression.trailing(c.mkt, c.ret - c.rf, periods=60, at_least=24)
+CAPM = LeastSquares.trailing(c.mkt, c.ret - c.rf, periods=60, at_least=24)
 EXCESS_TURNOVER = TURNOVER - c.market_turnover
 
 
