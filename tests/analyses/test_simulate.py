@@ -63,7 +63,14 @@ def test_each_option_changes_the_result(option):
 
 @pytest.mark.parametrize(
     "option",
-    [{"runs": 0}, {"runs": 1e4}, {"stocks": 10}, {"se": float("nan")}, {"scale": 0}, {"seed": -1}],
+    [
+        {"runs": 0},
+        {"runs": 200.5},
+        {"stocks": 10},
+        {"se": float("nan")},
+        {"scale": 0},
+        {"seed": -1},
+    ],
 )
 def test_bad_settings_are_refused(option):
     with refused(f"--{next(iter(option))} must"):

@@ -9,7 +9,7 @@ from tests.reference import base_rate as reference
 def test_a_forecast_is_that_of_autoreg():
     series = np.random.default_rng(0).normal(size=(70, 1))
     expected = AutoReg(series[10:, 0], lags=3).fit().forecast(1)[0]
-    assert Autoregression().forecast(series)[70, 0] == pytest.approx(expected)
+    assert Autoregression(3, 60).forecast(series)[70, 0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("order", "window"), [(0, 24), (1, 60), (3, 60), (5, 60), (2, 36)])
@@ -30,17 +30,17 @@ def test_ragged_series_with_gaps_match_statsmodels(order, window):
 def test_a_fit_needs_36_complete_rows_and_the_last_three_months():
     series = np.random.default_rng(1).normal(size=(60, 3))
     series[10:28, 0] = series[10:29, 1] = series[57, 2] = np.nan
-    assert np.isfinite(Autoregression().forecast(series)[60]).tolist() == [True, False, False]
+    assert np.isfinite(Autoregression(3, 60).forecast(series)[60]).tolist() == [True, False, False]
 
 
 def test_a_variable_is_forecast_the_same_among_many():
     rng = np.random.default_rng(2)
     series = rng.normal(size=(130, 150))
     series[np.arange(130)[:, None] < rng.integers(0, 90, 150)] = np.nan
-    together = Autoregression().forecast(series)
+    together = Autoregression(3, 60).forecast(series)
     for i in (0, 77, 149):
         np.testing.assert_array_equal(
-            Autoregression().forecast(series[:, [i]])[:, 0], together[:, i]
+            Autoregression(3, 60).forecast(series[:, [i]])[:, 0], together[:, i]
         )
 
 
@@ -48,8 +48,8 @@ def test_a_variable_is_forecast_the_same_among_many():
 def test_lags_that_never_varied_are_ignored(level):
     series = np.full((60, 2), level)
     series[-1, 1] += 5.7
-    assert Autoregression().forecast(series)[60] == pytest.approx([level, level + 0.1])
+    assert Autoregression(3, 60).forecast(series)[60] == pytest.approx([level, level + 0.1])
 
 
 def test_too_short_a_series_has_no_forecast():
-    assert np.isnan(Autoregression().forecast(np.ones((10, 2)))).all()
+    assert np.isnan(Autoregression(3, 60).forecast(np.ones((10, 2)))).all()

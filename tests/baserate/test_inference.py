@@ -4,8 +4,8 @@ import statsmodels.api as sm
 from scipy import stats
 
 from factorzoo.baserate import long_run
-from factorzoo.baserate.regressions import clustered, serial
 from factorzoo.stats.performance import performance, sharpe_test, wealth
+from factorzoo.stats.terms import clustered, serial
 
 
 def test_performance_matches_scipy():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from factorzoo.baserate.forecasts import Autoregression
-from factorzoo.baserate.model import Model
+from factorzoo.baserate.model import Forecasts
 from factorzoo.baserate.pooling import pool
-from factorzoo.baserate.strategies import Holdings, Rule, directions, earn
+from factorzoo.baserate.strategies import Holdings, TradingRule, directions, earn
 from tests.reference import base_rate as reference
 
 nan = np.nan
@@ -15,18 +15,18 @@ def test_strategies_match_plain_loops():
     slope = rng.normal(0.2, 1, (110, 6))
     variance = slope**2 - 0.5
     entry, direction = np.array([-9, 0, 8, 20, 75, 200]), np.array([1.0, -1, 1, 1, -1, 1])
-    model = Model.fit(slope, variance, entry, direction, Autoregression())
+    model = Forecasts.fit(slope, variance, entry, direction, Autoregression(3, 60))
     earned, prior = reference.strategies(slope, variance, entry, direction)
     found = {
         (t, name): (e.gross[t], e.net[t], e.held[t])
-        for name, e in model.earnings(Rule()).items()
+        for name, e in model.earnings(TradingRule(1, 5, False)).items()
         for t in np.flatnonzero(np.isfinite(e.gross))
     }
     assert found.keys() == earned.keys()
     np.testing.assert_allclose([found[key] for key in earned], list(earned.values()))
     np.testing.assert_allclose(model.prior.pooled[60:110], list(prior.values()))
     assert {name for (_, name), (_, _, held) in earned.items() if held} == set(
-        model.holdings(Rule())
+        model.holdings(TradingRule(1, 5, False))
     )
 
 
@@ -45,8 +45,13 @@ def test_a_learnt_direction_is_not_used_before_it_is_known():
 
 def test_only_the_absolute_rule_holds_a_forecast_of_the_wrong_sign():
     forecast, direction = np.array([0.3, -0.3, 0.2, nan]), np.ones(4)
-    assert Rule().holds(forecast, direction).tolist() == [True, False, False, False]
-    assert Rule(absolute=True).holds(forecast, direction).tolist() == [True, True, False, False]
+    assert TradingRule(1, 5, False).holds(forecast, direction).tolist() == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert TradingRule(1, 5, True).holds(forecast, direction).tolist() == [True, True, False, False]
 
 
 def test_empty_months_cost_nothing_and_missing_returns_are_counted():
@@ -66,11 +71,13 @@ def test_the_future_changes_no_forecast_or_holding(month):
     changed[month:] = np.where(rng.random((140 - month, 8)) < 0.3, nan, -50 * slope[month:])
     entry = np.array([0, 0, 0, 0, 30, 70, 90, 120])
     before, after = (
-        Model.fit(data, data**2, entry, np.full(8, nan), Autoregression())
+        Forecasts.fit(data, data**2, entry, np.full(8, nan), Autoregression(3, 60))
         for data in (slope, changed)
     )
     past = slice(month + 1)
     np.testing.assert_array_equal(before.adjusted()[past], after.adjusted()[past])
-    for name, holdings in before.holdings(Rule()).items():
-        np.testing.assert_array_equal(holdings.held[past], after.holdings(Rule())[name].held[past])
+    for name, holdings in before.holdings(TradingRule(1, 5, False)).items():
+        np.testing.assert_array_equal(
+            holdings.held[past], after.holdings(TradingRule(1, 5, False))[name].held[past]
+        )
     assert not np.array_equal(before.forecast[month + 1], after.forecast[month + 1], equal_nan=True)

@@ -21,8 +21,8 @@ _COLLINEAR = 1e-10
 class Autoregression:
     """An AR(`order`) fitted to the last `window` months, with the lags inside the window."""
 
-    order: int = 3
-    window: int = 60
+    order: int
+    window: int
 
     @property
     def min_rows(self) -> int:

@@ -8,12 +8,12 @@ import numpy as np
 from factorzoo.baserate import strategies
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.pooling import Prior, forecast_prior
-from factorzoo.baserate.strategies import Earnings, Holdings, Rule
+from factorzoo.baserate.strategies import Earnings, Holdings, TradingRule
 from factorzoo.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Model:
+class Forecasts:
     """All that is known before each month. Arrays are months × variables.
 
     `slope` covers the data; the forecasts have one more row, for the month after.
@@ -64,11 +64,11 @@ class Model:
             variance = np.where(np.isnan(variance), np.nan, constant)
         return strategies.shrink(self.forecast, self.noise, variance)
 
-    def holdings(self, rule: Rule, constant: float | None = None) -> dict[str, Holdings]:
+    def holdings(self, rule: TradingRule, constant: float | None = None) -> dict[str, Holdings]:
         """What the benchmark, adjusted and discarded strategies hold."""
         return strategies.select(self.forecast, self.adjusted(constant), self.direction, rule)
 
-    def earnings(self, rule: Rule, constant: float | None = None) -> dict[str, Earnings]:
+    def earnings(self, rule: TradingRule, constant: float | None = None) -> dict[str, Earnings]:
         """What they earn. The cost of trading is the threshold."""
         returns = self.returns(rule.scale)
         return {

@@ -12,15 +12,15 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Rule:
+class TradingRule:
     """Hold a variable when `scale` × direction × forecast is above `threshold`.
 
     With `absolute`, hold it when the forecast is that large in either direction.
     """
 
-    threshold: float = 1.0
-    scale: float = 5.0
-    absolute: bool = False
+    threshold: float
+    scale: float
+    absolute: bool
 
     def holds(self, forecast: Floats, direction: Floats) -> Bools:
         """Which variables are held. None is whose forecast or direction is NaN."""
@@ -70,7 +70,7 @@ def shrink(forecast: Floats, noise: Floats, prior_variance: Floats | float) -> F
 
 
 def select(
-    forecast: Floats, adjusted: Floats, direction: Floats, rule: Rule
+    forecast: Floats, adjusted: Floats, direction: Floats, rule: TradingRule
 ) -> dict[str, Holdings]:
     """The benchmark, adjusted and discarded strategies.
 

@@ -9,10 +9,10 @@ from factorzoo.analyses.base_rate import prior_tables, regression_tables, strate
 from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.analyses.base_rate.robustness import Variants, grid
-from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.analyses.base_rate.study import Study
 from factorzoo.baserate import long_run
-from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.files.months import format_span
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.report.result import left_out_table
@@ -20,20 +20,19 @@ from factorzoo.report.result import left_out_table
 
 def assemble(
     estimates: Estimates,
-    settings: Settings,
+    settings: BaseRateOptions,
     recorded: Mapping[str, Any],
     benchmark: Returns | None = None,
     macro: Returns | None = None,
     variants: Variants | None = None,
 ) -> BaseRateResult:
-    """The result, with `recorded` as its settings."""
-    start = settings.start or 0
+    """The result, with the settings that were taken from the data as `recorded`."""
+    study = Study(estimates, settings, estimates.fit(settings))
     require(
-        start <= estimates.last,
-        f"--start {format_month(start)} is after the data, which run from "
+        study.reported.any(),
+        f"--start {settings.start} is after the data, which run from "
         f"{format_span(estimates.first, estimates.last)}.",
     )
-    study = Study(estimates, settings, estimates.fit(settings))
     premia = prior_tables.lasting_premia(study)
     selection, selection_tests = regression_tables.selection(study)
     factor_summary, alphas = regression_tables.alphas(study, benchmark)

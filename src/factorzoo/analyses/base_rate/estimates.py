@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.baserate import variance
-from factorzoo.baserate.model import Model
+from factorzoo.baserate.model import Forecasts
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.panels.panel import Panel
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
+from factorzoo.options import Estimator
 from factorzoo.stocks.slopes import estimate_slopes
 
 LeftOut = list[tuple[str, int, str]]
@@ -57,7 +58,7 @@ class Estimates:
         entry = np.where(np.isnan(self.published), first_slope, self.published + 1 - self.first)
         return entry.astype(np.int64)
 
-    def variance(self, estimator: str, cap: float = np.inf) -> Floats:
+    def variance(self, estimator: Estimator, cap: float = np.inf) -> Floats:
         """Each month's estimate of the prior variance, in %²."""
         se = np.zeros(1) if self.se is None else self.se
         if estimator == "cv" and self.shrinkage is not None:
@@ -66,9 +67,9 @@ class Estimates:
             return np.minimum(variance.constrained_variance(self.slope, se), cap)
         return np.minimum(variance.moment_variance(self.slope, se), cap)
 
-    def fit(self, settings: Settings) -> Model:
+    def fit(self, settings: BaseRateOptions) -> Forecasts:
         monthly = self.variance(settings.estimator, settings.cap)
-        return Model.fit(self.slope, monthly, self.entry, self.given, settings.autoregression)
+        return Forecasts.fit(self.slope, monthly, self.entry, self.given, settings.autoregression)
 
 
 def _named(what: str, names: Sequence[str], why: str) -> tuple[str, int, str]:
@@ -99,14 +100,14 @@ def _directions(names: Sequence[str], catalog: Catalog, signed: bool) -> tuple[F
 
 def from_panel(
     panel: Panel,
-    settings: Settings,
+    settings: BaseRateOptions,
     signed: bool,
     workers: Workers,
     on_variable: Callable[[int, int], None],
 ) -> Estimates:
     """Regress or sort the panel's returns on each of its dated characteristics."""
     names, undated = _dated(list(panel.variables), panel.catalog)
-    sample = panel.sample(settings.min_price, settings.weight, settings.end)
+    sample = panel.sample(settings.min_price, settings.weight, settings.last_month)
     found = estimate_slopes(
         replace(panel, variables={name: panel.variables[name] for name in names}),
         sample,
@@ -142,6 +143,7 @@ def from_panel(
         given=given,
         left_out=left_out,
         notes=[*found.warnings, *panel.notes, *notes],
+        inputs=(*panel.inputs, *panel.catalog.inputs),
         stocks=found.stocks,
         shrinkage=found.shrinkage,
     )
@@ -160,24 +162,22 @@ def _check_errors(slope: Floats, se: Floats, label: str) -> None:
 
 
 def from_zoo(
-    zoo: Returns, errors: Returns | None, catalog: Catalog, settings: Settings, signed: bool
+    zoo: Returns, errors: Returns | None, catalog: Catalog, settings: BaseRateOptions
 ) -> Estimates:
     """Take each long-short return, over `scale`, as a slope."""
-    catalog.check_covers(zoo.names)
     names, left_out = _dated(zoo.names, catalog)
     zoo = zoo.select(names)
     months = zoo.months[np.isfinite(zoo.values).any(axis=1)]
     require(len(months), f"{zoo.label} has no returns for the series that the catalog dates.")
     first, last = int(months[0]), int(months[-1])
-    if settings.end is not None:
+    if (end := settings.last_month) is not None:
         require(
-            settings.end >= first,
-            f"--end {format_month(settings.end)} is before the data, which run from "
-            f"{format_span(first, last)}.",
+            end >= first,
+            f"--end {settings.end} is before the data, which run from {format_span(first, last)}.",
         )
-        left_out.append(("months", max(last - settings.end, 0), "after the end"))
-        last = min(last, settings.end)
-    slope = zoo.window(first, last).values * 100 / settings.scale
+        left_out.append(("months", max(last - end, 0), "after the end"))
+        last = min(last, end)
+    slope = zoo.window(first, last).percent / settings.scale
     known = np.isfinite(slope)
     alive = (known.cumsum(axis=0) > 0) & (known[::-1].cumsum(axis=0)[::-1] > 0)
     left_out.append(("variable-months", int((alive & ~known).sum()), "a gap in the series"))
@@ -185,10 +185,11 @@ def from_zoo(
     if errors is not None:
         absent = [name for name in names if name not in errors.names]
         require(not absent, f"{errors.label} has no standard errors for {listed(absent)}.")
-        se = errors.select(names).window(first, last).values * 100 / settings.scale
+        se = errors.select(names).window(first, last).percent / settings.scale
         _check_errors(slope, se, errors.label)
         lacking = int((known & np.isnan(se)).sum())
         left_out.append(("variable-months", lacking, "no standard error, so no variance"))
+    signed = settings.signed is not False
     given, notes = _directions(names, catalog, signed)
     if all(record.layout in ("JKP", "OSAP") for record in zoo.inputs):
         require(signed, f"{zoo.label} is already signed by its publisher. Leave out --no-signed.")
@@ -202,5 +203,5 @@ def from_zoo(
         given=given,
         left_out=left_out,
         notes=notes,
-        inputs=(*zoo.inputs, *(errors.inputs if errors else ())),
+        inputs=(*zoo.inputs, *(errors.inputs if errors else ()), *catalog.inputs),
     )

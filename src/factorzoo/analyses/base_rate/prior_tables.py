@@ -9,7 +9,9 @@ from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate import long_run
 from factorzoo.baserate.variance import exceedance, laplace_exceedance, laplace_variance
 from factorzoo.data.files.months import format_month
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Floats
+from factorzoo.options import Estimator
+from factorzoo.stats.performance import mean_and_sd
 
 _PERCENTILES = (1, 25, 50, 75, 99)
 
@@ -82,7 +84,7 @@ def estimators(study: Study) -> pl.DataFrame:
     estimates, settings = study.estimates, study.settings
     cells = np.isfinite(study.model.after_publication(estimates.variance("moment")))
     rows = []
-    names = ["moment"] if estimates.se is None else ["moment", "constrained"]
+    names: list[Estimator] = ["moment"] if estimates.se is None else ["moment", "constrained"]
     for name in dict.fromkeys([*names, settings.estimator]) if cells.any() else ():
         values = estimates.variance(name)[cells]
         mean = np.minimum(values, settings.cap).mean(keepdims=True)
@@ -156,13 +158,13 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
     def share(strategy: str) -> Floats:
         holdings = study.holdings[strategy]
         months = judged & holdings.exists[:-1, None]
-        return _moments(holdings.held[:-1].astype(np.float64), months)[0]
+        return mean_and_sd(np.where(months, holdings.held[:-1], np.nan))[0]
 
     columns = {
         "direction": direction,
         "months": fit.months,
-        **dict(zip(("slope_mean", "slope_sd"), _moments(slope), strict=True)),
-        **dict(zip(("variance_mean", "variance_sd"), _moments(variance), strict=True)),
+        **dict(zip(("slope_mean", "slope_sd"), mean_and_sd(slope), strict=True)),
+        **dict(zip(("variance_mean", "variance_sd"), mean_and_sd(variance), strict=True)),
         "premium": direction * fit.mean,
         "premium_se": fit.se,
         "benchmark_share": share("benchmark"),
@@ -179,16 +181,6 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
         }
     )
     return table.fill_nan(None).cast({"direction": pl.Int64}).sort("entered", "name")
-
-
-def _moments(values: Floats, used: Bools | None = None) -> tuple[Floats, Floats]:
-    """Each column's mean and standard deviation; NaN, without a warning, where there is none."""
-    used = np.isfinite(values) if used is None else used
-    count = used.sum(axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean = values.sum(axis=0, where=used) / count
-        squares = ((values - mean) ** 2).sum(axis=0, where=used)
-        return mean, np.sqrt(squares / np.maximum(count - 1, 0))
 
 
 def _number(value: float) -> float | None:

@@ -9,11 +9,11 @@ import polars as pl
 
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate import long_run
-from factorzoo.baserate.regressions import CONSTANT, Regression, Terms, clustered, serial
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.performance import performance
+from factorzoo.stats.performance import MONTHLY, performance
+from factorzoo.stats.terms import CONSTANT, TermFit, Terms, clustered, serial
 
 _ESTIMATE = dict.fromkeys(("estimate", "se", "t", "p_value"), pl.Float64)
 _FOLLOW_UP_MONTHS = 120
@@ -33,7 +33,7 @@ _HOLDING_MODELS = (
 )
 _DIFFERENCES = {"4": (_ADJUSTED, _DISCARDED), "6": (_ONLY_ADJUSTED, _ONLY_CONSTANT)}
 
-_Fit = tuple[Sequence[str], Regression | None]
+_Fit = tuple[Sequence[str], TermFit | None]
 
 
 def _table(fits: Mapping[str, _Fit]) -> pl.DataFrame:
@@ -101,7 +101,7 @@ def new_variables(study: Study) -> pl.DataFrame:
             decade = performance(study.returns[entry[i] : entry[i] + _FOLLOW_UP_MONTHS, i])
             if decade.months >= long_run.MIN_MONTHS:
                 chosen.append(i)
-                later.append(12 * decade.mean)
+                later.append(MONTHLY * decade.mean)
     variables = np.array(chosen, dtype=np.int64)
     terms, lags = _holding_terms(study, (entry[variables], variables)), study.settings.nw_lags
     return _table(
@@ -112,10 +112,11 @@ def new_variables(study: Study) -> pl.DataFrame:
     )
 
 
-def _columns(study: Study, series: Returns | None, unit: float = 1.0) -> dict[str, Floats]:
+def _columns(study: Study, series: Returns | None, as_returns: bool = True) -> dict[str, Floats]:
     if series is None:
         return {}
-    values = unit * series.window(study.estimates.first, study.estimates.last).values
+    series = series.window(study.estimates.first, study.estimates.last)
+    values = series.percent if as_returns else series.values
     columns = dict(zip(series.names, values.T, strict=True))
     for name, column in columns.items():
         require(name != CONSTANT, f"{series.label}: rename the series {name}.")
@@ -139,7 +140,7 @@ def _described(study: Study, columns: Mapping[str, Floats], months: Any) -> pl.D
 
 def alphas(study: Study, benchmark: Returns | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The factors' moments, and each strategy's net return alone and on the factors."""
-    factors = _columns(study, benchmark, 100)
+    factors = _columns(study, benchmark)
     fits: dict[str, _Fit] = {}
     for name, earnings in study.earnings.items():
         net = np.where(study.compared, earnings.net, np.nan)
@@ -156,9 +157,9 @@ def macro(
     study: Study, series: Returns | None, benchmark: Returns | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The series' moments, and the prior variance on its own lags and on them."""
-    columns = _columns(study, series)
+    columns = _columns(study, series, as_returns=False)
     if columns and benchmark is not None and benchmark.names[0] not in columns:
-        columns |= _columns(study, benchmark.select(benchmark.names[:1]), 100)
+        columns |= _columns(study, benchmark.select(benchmark.names[:1]))
     variance, pooled = study.prior_variance, study.model.prior.pooled
     lags = {
         f"prior variance, lag {lag}": np.append(np.full(lag, np.nan), pooled)[: study.months]

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
-from factorzoo.analyses.base_rate.settings import Settings
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.analyses.base_rate.strategy_tables import PERFORMANCE, judged
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate.strategies import Earnings
@@ -21,11 +21,11 @@ _ORDERS = (1, 3, 5)
 _PRICES = (1.0, 5.0)
 _MIN_MONTHS_AFTER_START = 60
 
-Variants = dict[str, tuple[Settings, Estimates]]
+Variants = dict[str, tuple[BaseRateOptions, Estimates]]
 
 
 def panel_variants(
-    panel: Panel, settings: Settings, estimate: Callable[[Settings], Estimates]
+    panel: Panel, settings: BaseRateOptions, estimate: Callable[[BaseRateOptions], Estimates]
 ) -> tuple[Variants, LeftOut]:
     """The variants that need the panel read again, and those that the data rule out."""
     plain = {"rank": False, "winsorize": 0.0}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,28 +10,31 @@ from factorzoo.analyses.base_rate.assemble import assemble
 from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_zoo
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.analyses.base_rate.robustness import Variants, panel_variants
-from factorzoo.analyses.base_rate.settings import Settings
-from factorzoo.analyses.common.running import analysis
-from factorzoo.baserate.slopes import MIN_STOCKS
-from factorzoo.data.catalog import Catalog, read_catalog
-from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
+from factorzoo.analyses.common.inputs import catalog_of, factors_for
+from factorzoo.analyses.common.running import analysis, grouped, refuse_given
+from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.sources import Input, Inputs, as_sources
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels import layout as panel_layout
 from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.panels.panel import MIN_PRICE, open_panel
+from factorzoo.data.panels.panel import MIN_PRICE, Panel, open_panel
 from factorzoo.data.series.macro import read_macro
 from factorzoo.data.series.reading import read_benchmark, read_returns, read_zoo
-from factorzoo.errors import listed, require
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import require
 from factorzoo.numerics.workers import Workers, open_workers
 from factorzoo.options import DEFAULTS, Estimator, SlopeOrSort, Timing, defaults_of
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder
 
-_PANEL_DEFAULTS = {
-    "portfolio": "slope", "rank": False, "winsorize": 0.0, "weight": None, "min_price": None,
-    "min_stocks": MIN_STOCKS,
-}  # fmt: skip
+_PANEL_ONLY = (
+    "month", "returns", "unadjusted_price", "portfolio", "rank", "winsorize", "weight", "min_price",
+    "min_stocks", "robustness",
+)  # fmt: skip
+_NEEDS_PANEL = (
+    "applies to a stock panel only. For a panel, add --timing; for long-short returns, leave it out"
+)
 _OWN_DEFAULTS = defaults_of("base-rate")
 
 
@@ -52,7 +55,7 @@ def base_rate(
     threshold: float = DEFAULTS["threshold"],
     scale: float = DEFAULTS["scale"],
     absolute: bool = False,
-    min_premium: float = DEFAULTS["min_premium"],
+    min_premium: float = _OWN_DEFAULTS["min_premium"],
     estimator: Estimator = DEFAULTS["estimator"],
     cap: float = DEFAULTS["cap"],
     order: int = DEFAULTS["order"],
@@ -133,93 +136,71 @@ def base_rate(
 
     Raises:
         InputError: If the data or the settings cannot be used.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.base_rate("demo/inputs/zoo.csv", catalog="demo/inputs/catalog.csv")
+        >>> 0 < result.long_run["base_rate"] < 1
+        True
     """
-    settings = Settings(
-        start=None if start is None else parse_month(start, "--start", year_means=1),
-        end=None if end is None else parse_month(end, "--end"),
-        threshold=threshold, scale=scale, absolute=absolute, min_premium=min_premium,
-        estimator=estimator, cap=cap, order=order, window=window, portfolio=portfolio, rank=rank,
-        winsorize=winsorize, weight=weight, min_price=min_price, min_stocks=min_stocks,
-        nw_lags=nw_lags, seed=seed,
-    )  # fmt: skip
-    spec = PanelSpec(id, month, returns, timing, returns_file, unadjusted_price, weight)
+    options = dict(locals())
+    settings, spec = grouped(BaseRateOptions, options), grouped(PanelSpec, options)
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
-    factor_returns = None if benchmark is None else read_benchmark(benchmark, factors)
+    model = None if benchmark is None else read_benchmark(benchmark, factors)
     macro_series = read_macro(macro, macro_volatility, macro_growth)
-    known = read_catalog(catalog, data)
-
-    variants: Variants = {}
-    with open_workers(threads) as workers, progress_bar(progress) as report:
-        if panel_layout.is_panel(data, spec):
-            require(
-                standard_errors is None, "A panel gives its own errors. Drop --standard-errors."
-            )
-            estimates, variants, described = _from_panel(
-                data, spec, known, settings, signed, robustness, workers, report
-            )
-        else:
-            _refuse_panel_options(spec, settings, robustness)
-            require(
-                estimator != "constrained" or standard_errors is not None,
-                "--estimator constrained needs --standard-errors, or a stock panel. Without "
-                "errors no estimate is negative, so there is nothing to floor.",
-            )
-            zoo = read_zoo(data, factor_returns.risk_free if factor_returns else None)
-            errors = None
-            if standard_errors is not None:
-                errors = read_returns(standard_errors, as_returns=False)
-            estimates = from_zoo(zoo, errors, known, settings, signed is not False)
-            described = {"input": "returns", "signed": signed is not False}
-            described |= dict.fromkeys(_PANEL_DEFAULTS)
-        recorded = {
-            **asdict(settings),
-            "start": None if settings.start is None else format_month(settings.start),
-            "end": None if settings.end is None else format_month(settings.end),
-            "factors": factor_returns.names if factor_returns else None,
-            **described,
-        }
-        estimates = replace(estimates, inputs=(*estimates.inputs, *known.inputs))
-        with ThreadPoolExecutor(1) as spare_core:
-            if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
-                spare_core.map(lambda record: record.sha256, estimates.inputs)
-            result = assemble(estimates, settings, recorded, factor_returns, macro_series, variants)
-    return result
+    if panel_layout.is_panel(data, spec):
+        require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")
+        panel = open_panel(open_table(as_sources(data)[0]), spec, read_catalog(catalog, data))
+        with open_workers(threads) as workers, progress_bar(progress) as report:
+            estimates, variants, found = _from_panel(panel, settings, robustness, workers, report)
+    else:
+        refuse_given({name: options[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
+        estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
+        found = {"input": "returns", "signed": signed is not False, **dict.fromkeys(_PANEL_ONLY)}
+    found["factors"] = model.names if model else None
+    with ThreadPoolExecutor(1) as spare_core:
+        if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
+            spare_core.map(lambda record: record.sha256, estimates.inputs)
+        return assemble(estimates, settings, found, model, macro_series, variants)
 
 
-def _refuse_panel_options(spec: PanelSpec, settings: Settings, robustness: bool) -> None:
-    given = [name for name in ("month", "returns", "unadjusted_price") if getattr(spec, name)]
-    given += [name for name, usual in _PANEL_DEFAULTS.items() if getattr(settings, name) != usual]
-    given += ["estimator cv"] * (settings.estimator == "cv") + ["robustness"] * robustness
+def _from_returns(
+    data: Input,
+    catalog: Inputs | None,
+    standard_errors: Input | None,
+    model: Returns | None,
+    settings: BaseRateOptions,
+) -> Estimates:
+    require(settings.estimator != "cv", f"--estimator cv {_NEEDS_PANEL}.")
     require(
-        not given,
-        f"{listed('--' + name.replace('_', '-') for name in given)} applies to a stock panel only. "
-        "For a panel, add --timing; for long-short returns, leave it out.",
+        settings.estimator != "constrained" or standard_errors is not None,
+        "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
+        "estimate is negative, so there is nothing to floor.",
     )
+    zoo = read_zoo(data, model.risk_free if model else None)
+    known = catalog_of(zoo, catalog, data)
+    if model:
+        factors_for(zoo, model)  # For its refusals: alphas are taken on the strategies' months.
+    errors = None if standard_errors is None else read_returns(standard_errors, as_returns=False)
+    return from_zoo(zoo, errors, known, settings)
 
 
 def _from_panel(
-    data: Input,
-    spec: PanelSpec,
-    catalog: Catalog,
-    settings: Settings,
-    signed: bool | None,
-    robustness: bool,
-    workers: Workers,
-    report: Progress,
+    panel: Panel, settings: BaseRateOptions, robustness: bool, workers: Workers, report: Progress
 ) -> tuple[Estimates, Variants, dict[str, Any]]:
-    table = open_table(as_sources(data)[0])
-    panel = open_panel(table, spec, catalog)
-    is_signed = panel_layout.is_signed(table) if signed is None else signed
+    signed = settings.signed
+    if signed is None:
+        signed = panel_layout.is_signed(panel.keys.columns.table)
 
-    def estimate(chosen: Settings) -> Estimates:
+    def estimate(chosen: BaseRateOptions) -> Estimates:
         step = "Slopes" if chosen is settings else "Robustness"
-        return from_panel(panel, chosen, is_signed, workers, partial(report, step))
+        return from_panel(panel, chosen, signed, workers, partial(report, step))
 
     estimates = estimate(settings)
     variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
-    estimates = replace(estimates, inputs=panel.inputs, left_out=estimates.left_out + impossible)
+    estimates = replace(estimates, left_out=estimates.left_out + impossible)
     columns = ("id", "month", "returns", "timing", "unadjusted_price")
     described = {name: getattr(panel.spec, name) for name in columns}
     if panel.spec.unadjusted_price and settings.min_price is None:
         described["min_price"] = MIN_PRICE
-    return estimates, variants, {"input": "panel", "signed": is_signed, **described}
+    return estimates, variants, {"input": "panel", "signed": signed, **described}

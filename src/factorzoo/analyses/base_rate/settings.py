@@ -1,29 +1,33 @@
-"""The settings of a base-rate run, checked once."""
+"""The options of a base-rate run that shape its numbers, and the rules that join them."""
 
 import math
 from dataclasses import dataclass
 
+from factorzoo.analyses.common.running import grouped
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.portfolios import LEG_SHARES, Recipe
-from factorzoo.baserate.strategies import Rule
+from factorzoo.baserate.strategies import TradingRule
+from factorzoo.data.series.window import parse_window
 from factorzoo.errors import require
+from factorzoo.options import Estimator, SlopeOrSort
 
 
 @dataclass(frozen=True)
-class Settings:
-    """See `base_rate` for their meanings. `start` and `end` are month numbers."""
+class BaseRateOptions:
+    """See `base_rate` for their meanings."""
 
-    start: int | None
-    end: int | None
+    start: str | None
+    end: str | None
+    signed: bool | None
     threshold: float
     scale: float
     absolute: bool
     min_premium: float
-    estimator: str
+    estimator: Estimator
     cap: float
     order: int
     window: int
-    portfolio: str
+    portfolio: SlopeOrSort
     rank: bool
     winsorize: float
     weight: str | None
@@ -58,13 +62,17 @@ class Settings:
         return self.window - 2 * order >= Autoregression(order, self.window).min_rows
 
     @property
-    def rule(self) -> Rule:
-        return Rule(self.threshold, self.scale, self.absolute)
+    def last_month(self) -> int | None:
+        return parse_window(None, self.end)[1]
+
+    @property
+    def rule(self) -> TradingRule:
+        return grouped(TradingRule, vars(self))
 
     @property
     def autoregression(self) -> Autoregression:
-        return Autoregression(self.order, self.window)
+        return grouped(Autoregression, vars(self))
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.portfolio, self.rank, self.winsorize)
+        return grouped(Recipe, vars(self))

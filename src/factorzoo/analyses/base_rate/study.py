@@ -10,8 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from factorzoo.analyses.base_rate.estimates import Estimates
-from factorzoo.analyses.base_rate.settings import Settings
-from factorzoo.baserate.model import Model
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
+from factorzoo.baserate.model import Forecasts
 from factorzoo.baserate.strategies import Earnings, Holdings
 from factorzoo.data.files.months import format_months
 from factorzoo.numerics.arrays import Bools, Floats
@@ -22,8 +22,8 @@ class Study:
     """What all the exhibits share. Rows count months from `estimates.first`."""
 
     estimates: Estimates
-    settings: Settings
-    model: Model
+    settings: BaseRateOptions
+    model: Forecasts
 
     @property
     def months(self) -> int:
@@ -58,7 +58,7 @@ class Study:
     @cached_property
     def reported(self) -> Bools:
         """The months from `start` on."""
-        return self.estimates.first + np.arange(self.months) >= (self.settings.start or 0)
+        return (self.labels[:-1] >= (self.settings.start or "")).to_numpy()
 
     @cached_property
     def compared(self) -> Bools:

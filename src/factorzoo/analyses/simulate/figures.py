@@ -78,10 +78,11 @@ def floor(table: pl.DataFrame, figure: "Figure") -> None:
     variances, rates = figure.subplots(1, 2)
     _against_truth(variances, table)
     variances.set_ylabel(_ESTIMATE)
-    rates.plot(table["variance"], 100 * table["base_rate"], ":", color=style.GREY)
+    rates.plot(table["variance"], table["base_rate"], ":", color=style.GREY)
     for name, (_, colour, marker) in _ESTIMATORS.items():
-        rates.plot(table["variance"], 100 * table[f"{name}_base_rate"], marker, color=colour, ms=4)
-    rates.set(xlabel=_TRUE, ylabel="Implied base rate, %")
+        rates.plot(table["variance"], table[f"{name}_base_rate"], marker, color=colour, ms=4)
+    rates.set(xlabel=_TRUE, ylabel="Implied base rate")
+    rates.yaxis.set_major_formatter("{x:.0%}")
     _legend(figure, variances)
 
 

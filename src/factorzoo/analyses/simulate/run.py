@@ -43,6 +43,12 @@ def simulate(
 
     Raises:
         InputError: A setting is out of range.
+
+    Example:
+        >>> import factorzoo
+        >>> noise = factorzoo.simulate(runs=500).floor.row(0, named=True)
+        >>> noise["base_rate"], noise["constrained_base_rate"] > 0.5
+        (0.0, True)
     """
     require(threshold > 0, "--threshold must be above 0, or every slope would clear it.")
     experiments = Experiments(CrossSection(stocks, se), runs, np.random.default_rng(seed))

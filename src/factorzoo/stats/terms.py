@@ -26,7 +26,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Regression:
+class TermFit:
     """A fit. `freedom` is that of its t statistics: infinite when they are taken as normal."""
 
     terms: tuple[str, ...]
@@ -51,7 +51,7 @@ class Regression:
         return Estimate(value, se, value / se, float(2 * stdtr(self.freedom, -abs(value / se))))
 
 
-def clustered(response: Floats, terms: Terms, groups: Ints) -> Regression | None:
+def clustered(response: Floats, terms: Terms, groups: Ints) -> TermFit | None:
     """OLS with errors clustered by group, on complete rows. None if there is too little data."""
     names, design = _independent(terms, np.ones(len(response), dtype=bool))
     clusters = np.count_nonzero(np.bincount(groups))
@@ -64,10 +64,10 @@ def clustered(response: Floats, terms: Terms, groups: Ints) -> Regression | None
     rows, freedom = len(response), len(response) - len(names)
     covariance = scores @ scores.T * clusters / (clusters - 1) * (rows - 1) / freedom
     adjusted_r2 = float(1 - residuals @ residuals / freedom / response.var(ddof=1))
-    return Regression(names, coefficients, covariance, float(clusters - 1), adjusted_r2, rows)
+    return TermFit(names, coefficients, covariance, float(clusters - 1), adjusted_r2, rows)
 
 
-def serial(response: Floats, terms: Terms, lags: int | None) -> Regression | None:
+def serial(response: Floats, terms: Terms, lags: int | None) -> TermFit | None:
     """OLS with Newey-West errors; a row with NaN is a gap. None if there is too little data."""
     complete = np.isfinite(np.column_stack([response, *terms.values()])).all(axis=1)
     if complete.sum() <= len(terms) + 1:
@@ -76,7 +76,7 @@ def serial(response: Floats, terms: Terms, lags: int | None) -> Regression | Non
     fit = newey_west(np.where(complete, response, np.nan), design[:, 1:], lags)
     if np.isnan(fit.coefficients).any():
         return None
-    return Regression(
+    return TermFit(
         terms=names,
         coefficients=fit.coefficients[0],
         covariance=fit.covariance[0],
