@@ -78,6 +78,16 @@ class Columns:
             column = column.set(column.is_close(code, rel_tol=1e-7).fill_null(False), None)
         return column
 
+    def labels(self, name: str) -> pl.Series:
+        """A column of any type as text, null where missing. Whole numbers have no decimals."""
+        with self.table.reading():
+            cells = self.table.select([name]).collect().to_series().alias("").cast(pl.String)
+        distinct = cells.drop_nulls().unique()
+        tidy = distinct.str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "${1}")
+        codes = [f"{code:g}" for code in np.atleast_1d(self.table.source.missing or [])]
+        tidy = tidy.set(tidy.is_in([*BLANKS, "NaN", *codes]), None)
+        return cells.replace_strict(distinct, tidy, default=None).cast(pl.String).alias(name)
+
     def _parse(self, text: pl.Series, codes: Sequence[str]) -> pl.Series:
         table = self.table
         values = text.cast(pl.Float64, strict=False)

@@ -1,4 +1,4 @@
-"""Find the row of any stock and calendar month, without sorting or joining the panel."""
+"""Find the row of any stock and period, without sorting or joining the panel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from factorzoo.data.files import limits
-from factorzoo.data.files.months import to_months
 from factorzoo.data.panels.columns import Columns
+from factorzoo.data.panels.periods import Calendar
 from factorzoo.errors import InputError, require
-from factorzoo.numerics.arrays import Bools, Ints
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 _LARGEST_TABLE = 2_000_000
 
@@ -53,69 +52,119 @@ def _as_whole_numbers(distinct: pl.Series) -> pl.Series:
     return distinct if numbers.has_nulls() or numbers.n_unique() < len(numbers) else numbers
 
 
+def gather(values: Floats, rows: Ints) -> Floats:
+    """The values in these rows, and NaN for the row −1."""
+    found = values.take(rows)
+    found[rows < 0] = np.nan
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Keys:
-    """One file's stock-months. Each stock has a run of slots, from its first month to its last.
+    """One file's rows. Each stock has a run of slots, from its first period to its last.
 
     Attributes:
-        stock, month: Of each row; the stock is −1 in a row that lacks either.
-        repeats: The rows whose stock-month occurred before, in the rows `originals`.
+        stock, period: Of each row; the stock is −1 in a row that lacks either.
+        repeats: The rows whose stock and period occurred before, in the rows `originals`.
     """
 
     columns: Columns
+    calendar: Calendar
     stock: Ints
-    month: Ints
+    period: Ints
     repeats: Ints
     originals: Ints
     _origin: Ints
     _first: Ints
     _last: Ints
-    _rows: NDArray[np.int32]
+    _rows: Ints
 
     @classmethod
-    def index(cls, columns: Columns, stock: Ints, stocks: int, wanted: Bools | None) -> Self:
-        """Index a file. Where a stock-month has rows that are `wanted`, its others are ignored."""
-        label = columns.table.label
-        month = to_months(columns.dates).fill_null(-1).to_numpy().astype(np.int64)
-        stock = np.where(month < 0, -1, stock)
+    def index(
+        cls, columns: Columns, calendar: Calendar, stock: Ints, stocks: int, wanted: Bools | None
+    ) -> Self:
+        """Index a file. Where a stock and period has `wanted` rows, its others are ignored."""
+        label, noun = columns.table.label, calendar.noun
+        period = calendar.periods(columns.dates)
+        stock = np.where(period < 0, -1, stock)
         rows = np.flatnonzero(stock >= 0)
-        require(len(rows), f"{label} has no row with both a {columns.stocks.name} and a month.")
-        s, m = (stock, month) if len(rows) == len(stock) else (stock[rows], month[rows])
-        limits.check_limit(label, int(m.max() - m.min()) + 1, limits.MAX_MONTHS, "months")
-        first, last = np.full(stocks, m.max() + 1), np.zeros(stocks, np.int64)
-        np.minimum.at(first, s, m)
-        np.maximum.at(last, s, m)
+        require(len(rows), f"{label} has no row with both a {columns.stocks.name} and a {noun}.")
+        own, when = (stock, period) if len(rows) == len(stock) else (stock[rows], period[rows])
+        span = np.array([when.min(), when.max()])
+        months = int(np.ptp(calendar.months(span))) + 1
+        limits.check_limit(label, months, limits.MAX_MONTHS, "months")
+        first, last = np.full(stocks, span[1] + 1), np.zeros(stocks, np.int64)
+        np.minimum.at(first, own, when)
+        np.maximum.at(last, own, when)
         lengths = np.maximum(last - first + 1, 0)
-        limits.check_limit(label, int(lengths.sum()), limits.MAX_ROWS, "stock-months, with gaps")
+        limits.check_limit(label, int(lengths.sum()), limits.MAX_ROWS, f"stock-{noun}s, with gaps")
         origin = np.cumsum(lengths) - lengths - first
-        slots = origin[s] + m
-        grid = np.full(lengths.sum() + 1, -1, np.int32)
-        grid[slots[::-1]] = rows[::-1]
-        if wanted is not None:
-            slots, rows = slots[wanted[rows]], rows[wanted[rows]]
-            grid[slots[::-1]] = rows[::-1]
-        owners = grid.take(slots)
-        again = owners != rows
-        originals = owners[again].astype(np.int64)
-        return cls(columns, stock, month, rows[again], originals, origin, first, last, grid)
+        grid = np.full(lengths.sum() + 1, -1)
+        repeats, originals = _fill(grid, origin[own] + when, rows, wanted)
+        return cls(columns, calendar, stock, period, repeats, originals, origin, first, last, grid)
 
-    def rows_of(self, stock: Ints, month: Ints) -> NDArray[np.int32]:
-        """The row of each stock-month, or −1."""
-        inside = (stock >= 0) & (month >= self._first[stock]) & (month <= self._last[stock])
-        return self._rows.take(np.where(inside, self._origin[stock] + month, -1))
+    @property
+    def stocks(self) -> int:
+        return len(self._origin)
+
+    def rows_of(self, stock: Ints, period: Ints) -> Ints:
+        """The row of each stock and period, or −1."""
+        inside = (stock >= 0) & (period >= self._first[stock]) & (period <= self._last[stock])
+        return self._rows.take(np.where(inside, self._origin[stock] + period, -1))
+
+    def by_period(self, kept: Bools) -> Ints:
+        """The rows that are kept, in order of period and then of stock."""
+        by_stock: Ints = self._rows[np.append(kept, False).take(self._rows)]
+        period = self.period.take(by_stock)
+        # NumPy sorts integers of up to 16 bits in linear time.
+        narrow = period.astype(np.min_scalar_type(period.max()))
+        return by_stock.take(np.argsort(narrow, kind="stable"))
+
+    def grid(self, values: Floats, first: int, periods: int) -> Floats:
+        """A value for each row as periods × stocks, from the period `first`; NaN where none."""
+        label, noun = self.columns.table.label, self.calendar.noun
+        limits.check_limit(label, periods * self.stocks, limits.MAX_RETURNS, f"{noun}s × stocks")
+        rows = self._rows[self._rows >= 0]
+        period = self.period.take(rows) - first
+        inside = (period >= 0) & (period < periods)
+        cells = np.where(inside, period * self.stocks + self.stock.take(rows), -1)
+        grid = np.full(periods * self.stocks + 1, np.nan)
+        grid[cells] = values.take(rows)
+        return grid[:-1].reshape(periods, self.stocks)
+
+    def row_name(self, row: int) -> str:
+        """A row, as messages name it."""
+        stocks, when = self.columns.stocks, self.calendar.labels(self.period[[row]])[0]
+        return f"{stocks.name} {stocks[int(row)]} in {when}"
 
     def read(self, name: str, codes: Sequence[str] = ()) -> pl.Series:
-        """A column of numbers, if rows that repeat a stock-month agree on it."""
-        column = self.columns.numbers(name, codes)
-        if len(self.repeats):
-            one, other = (column.gather(r).fill_nan(None) for r in (self.originals, self.repeats))
-            clashes = one.ne_missing(other).arg_true()
-            if len(clashes):
-                at = clashes[0]
-                raise InputError(
-                    f"{self.columns.table.label} has two rows for "
-                    f"{self.columns.row_name(self.repeats[at])} that disagree on {name} "
-                    f"({one[at]} and {other[at]}); {len(clashes):,} rows in all are like that. "
-                    "Keep one row per stock and month. Daily data must be made monthly first."
-                )
+        """A column of numbers, if rows that repeat a stock and period agree on it."""
+        return self.agreed(self.columns.numbers(name, codes))
+
+    def agreed(self, column: pl.Series) -> pl.Series:
+        """The column, unless rows that repeat a stock and period disagree on it."""
+        if not len(self.repeats):
+            return column
+        one, other = column.gather(self.originals), column.gather(self.repeats)
+        if column.dtype.is_float():
+            one, other = one.fill_nan(None), other.fill_nan(None)
+        clashes = one.ne_missing(other).arg_true()
+        if len(clashes):
+            at = clashes[0]
+            raise InputError(
+                f"{self.columns.table.label} has two rows for {self.row_name(self.repeats[at])} "
+                f"that disagree on {column.name} ({one[at]} and {other[at]}); {len(clashes):,} "
+                f"rows in all are like that. Keep one row per stock and {self.calendar.noun}."
+            )
         return column
+
+
+def _fill(grid: Ints, slots: Ints, rows: Ints, wanted: Bools | None) -> tuple[Ints, Ints]:
+    """Give each slot its first row. Returns the rows that repeat a slot, and its owners."""
+    grid[slots[::-1]] = rows[::-1]
+    if wanted is not None:
+        slots, rows = slots[wanted[rows]], rows[wanted[rows]]
+        grid[slots[::-1]] = rows[::-1]
+    owners = grid.take(slots)
+    again = owners != rows
+    return rows[again], owners[again]

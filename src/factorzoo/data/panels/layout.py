@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +19,9 @@ from factorzoo.rules import split_names
 
 TIMINGS = ("same-month", "lagged", "lead")
 _METADATA_KEY, _METADATA_FORMAT = "factorzoo", 1
+_DESCRIBED = (
+    "id", "month", "returns", "timing", "weight", "size", "group", "spread", "breakpoints",
+)  # fmt: skip
 JKP_FLAGS = ("obs_main", "common", "exch_main", "primary_sec")
 
 _ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip")
@@ -54,11 +58,28 @@ class PanelSpec:
     returns_file: Input | None = None
     unadjusted_price: str | None = None
     weight: str | None = None
+    prices: Input | None = None
+    size: str | None = None
+    group: str | None = None
+    spread: str | None = None
+    breakpoints: str | None = None
+    within: str | None = None
+
+    @property
+    def levels(self) -> list[str]:
+        """The columns that move with a stock's price."""
+        return list(filter(None, (self.unadjusted_price, self.weight, self.size)))
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that describe stocks, and are no signals unless they are picked."""
+        breakpoints = (self.breakpoints or "").partition("=")[0].strip()
+        return [*self.levels, *filter(None, (self.group, self.spread, breakpoints, self.within))]
 
 
 def as_metadata(spec: PanelSpec, catalog: pl.DataFrame) -> dict[str, str]:
-    """The note for a Parquet panel that lets `base-rate` read it with no options."""
-    layout = {name: getattr(spec, name) for name in ("id", "month", "returns", "timing", "weight")}
+    """The note for a Parquet panel that lets it be read with no options."""
+    layout = {name: getattr(spec, name) for name in _DESCRIBED}
     layout |= {"format": _METADATA_FORMAT, "price": spec.unadjusted_price}
     return {_METADATA_KEY: json.dumps({**layout, "catalog": catalog.to_dicts()})}
 
@@ -74,13 +95,22 @@ def own_metadata(table: Table) -> dict[str, Any]:
         text is None or (isinstance(metadata, dict) and metadata.get("format") == _METADATA_FORMAT),
         f"{table.label} was written by another version of factorzoo. Build it again.",
     )
+    if "size" not in metadata and metadata.get("weight") and "exchange" in table.columns:
+        # The first panels that were built have these columns without naming them.
+        nyse = "exchange=NYSE" if len(table.sample("exchange")) else None
+        return {**metadata, "size": metadata["weight"], "breakpoints": nyse}
     return dict(metadata)
+
+
+def offered(metadata: Mapping[str, Any]) -> PanelSpec:
+    """The choices that a panel's own description allows, but does not make."""
+    return PanelSpec(weight=metadata.get("weight"), breakpoints=metadata.get("breakpoints"))
 
 
 def is_panel(data: Input, spec: PanelSpec) -> bool:
     """Whether an input is a stock panel: the user or the file itself must say so."""
     sources = as_sources(data)
-    if spec.timing or spec.id or spec.returns_file is not None:
+    if spec.timing or spec.id or spec.returns_file is not None or spec.prices is not None:
         require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
         return True
     path = sources[0].path if len(sources) == 1 else None
@@ -105,6 +135,9 @@ def with_metadata(spec: PanelSpec, metadata: dict[str, Any], label: str) -> Pane
         returns=spec.returns or (metadata.get("returns") if spec.returns_file is None else None),
         timing=spec.timing or own,
         unadjusted_price=spec.unadjusted_price or metadata.get("price"),
+        size=spec.size or metadata.get("size"),
+        group=spec.group or metadata.get("group"),
+        spread=spec.spread or metadata.get("spread"),
     )
     require(spec.timing, f"{label} is a stock panel, so it needs --timing: {_TIMING_HELP}.")
     require(spec.timing in TIMINGS, f"--timing cannot be {spec.timing!r}. It is {_TIMING_HELP}.")

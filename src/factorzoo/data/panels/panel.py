@@ -5,7 +5,7 @@ Only the keys and the returns are held. Characteristics stay in the file until t
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,20 +13,23 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from factorzoo.data import units
 from factorzoo.data.catalog import Catalog, read_catalog
-from factorzoo.data.files.sources import Provenance
+from factorzoo.data.files.months import format_span
+from factorzoo.data.files.sources import Provenance, Source
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.data.panels import layout as panel_layout
 from factorzoo.data.panels.columns import Columns
-from factorzoo.data.panels.keys import Keys, stock_codes
+from factorzoo.data.panels.keys import Keys, gather, stock_codes
 from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.periods import Calendar, frequency_of
+from factorzoo.data.panels.returns import EXTREME_RETURN, StockReturns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 MIN_PRICE = 1.0
+# As a fraction of the price: several times the typical stock's spread in any era.
+_WIDEST_TYPICAL_SPREAD = 0.15
 
-_CRSP_LETTERS = tuple(f"{dot}{letter}" for letter in "ABCDE" for dot in ("", "."))
 _CATALOG_FIELDS = ("name", "published", "direction", "citation", "description")
 
 
@@ -54,138 +57,214 @@ class Panel:
     """An opened panel. `spec` has the real column names; `variables` maps names to columns."""
 
     keys: Keys
+    returns: StockReturns
     spec: PanelSpec
     variables: Mapping[str, str]
     columns_left_out: Mapping[str, list[str]]
     catalog: Catalog
     metadata: Mapping[str, Any]
     notes: list[str]
-    inputs: tuple[Provenance, ...]
-    _return_keys: Keys
+    _records: tuple[Provenance, ...]
     _flagged_out: Bools
+    _alerts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def source(self) -> Source:
+        return self.keys.columns.table.source
 
     @property
     def label(self) -> str:
-        return self.keys.columns.table.label
+        return self.source.label
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.keys.calendar
+
+    @property
+    def inputs(self) -> tuple[Provenance, ...]:
+        """The files' records, with the alerts so far."""
+        own, *others = self._records
+        digest = vars(own)["sha256"]  # Reading the attribute would hash a large file now.
+        return replace(own, sha256=digest, alerts=(*own.alerts, *self._alerts.values())), *others
+
+    @cached_property
+    def held(self) -> Ints:
+        """For each row, the period whose return it predicts."""
+        return self.keys.period + (self.spec.timing != "lagged")
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def characteristic(self, name: str) -> pl.Series:
+        """One of `variables`, in the file's rows."""
+        return self.keys.read(self.variables[name])
+
+    def unusable_rows(self) -> dict[str, Bools]:
+        """The rows that no analysis takes, by cause."""
+        repeated = np.zeros(len(self.held), dtype=bool)
+        repeated[self.keys.repeats] = True
+        when = "trading day" if self.calendar.frequency == "daily" else self.calendar.noun
+        return {
+            f"no identifier or no {when}": self.keys.stock < 0,
+            f"one of {listed(panel_layout.JKP_FLAGS)} is not 1": self._flagged_out,
+            "repeats an earlier row": repeated,
+        }
+
+    def price_filter(self, min_price: float | None) -> dict[str, Bools]:
+        """The rows that fail it, by cause. It is `MIN_PRICE` by default, if there is a price."""
+        if not self.spec.unadjusted_price:
+            require(
+                min_price is None,
+                "--min-price needs --unadjusted-price, the column of prices as they were quoted. "
+                "A filter on split-adjusted prices would look ahead.",
+            )
+            return {}
+        floor = MIN_PRICE if min_price is None else min_price
+        prices = self.known_beforehand(self.spec.unadjusted_price)
+        return {
+            "no price": np.isnan(prices) & (floor > 0),
+            f"price below {floor:g}": np.abs(prices) < floor,
+        }
 
     def sample(
         self, min_price: float | None = None, weight: str | None = None, end: int | None = None
     ) -> UsedRows:
-        """Apply the filters. The price filter is `MIN_PRICE` by default, if there is a price."""
-        keys, price = self.keys, self.spec.unadjusted_price
+        """The rows for monthly regressions: those with a return that pass the filters."""
         require(
-            price or min_price is None,
-            "--min-price needs --unadjusted-price, the column of prices as they were quoted. "
-            "A filter on split-adjusted prices would look ahead.",
+            self.calendar.frequency == "monthly",
+            f"{self.label} is {self.calendar.frequency}, and base-rate takes monthly panels. Keep "
+            "each month's last row, with the return compounded over the month; or use sort.",
         )
-        target = keys.month + (self.spec.timing != "lagged")
-        returns, found = self._next_returns
-        repeated = np.zeros(len(target), dtype=bool)
-        repeated[keys.repeats] = True
+        held, returns = self.held, gather(self.returns.values, self._return_rows)
         causes = {
-            "no identifier or no month": keys.stock < 0,
-            f"one of {listed(panel_layout.JKP_FLAGS)} is not 1": self._flagged_out,
-            "repeats an earlier row": repeated,
-            "after the end": target > (np.inf if end is None else end),
-            "the stock has no row in the month of the return": ~found,
+            **self.unusable_rows(),
+            "after the end": held > (np.inf if end is None else end),
+            "the stock has no row in the month of the return": self._return_rows < 0,
             "the return is missing, or a code for missing": np.isnan(returns),
+            **self.price_filter(min_price),
         }
-        if price:
-            floor = MIN_PRICE if min_price is None else min_price
-            prices = self._known_beforehand(price)
-            causes["no price"] = np.isnan(prices) & (floor > 0)
-            causes[f"price below {floor:g}"] = np.abs(prices) < floor
-        weights = self._known_beforehand(weight) if weight else None
+        weights = self.known_beforehand(weight) if weight else None
         if weights is not None:
             causes["no positive weight"] = ~(weights > 0)
-
-        used, left_out = np.ones(len(target), dtype=bool), {}
-        for cause, applies in causes.items():
-            if count := int(np.count_nonzero(used & applies)):
-                left_out[cause] = count
-                used &= ~applies
-        reasons = "; ".join(f"{count:,} rows: {cause}" for cause, count in left_out.items())
-        require(
-            used.any(),
-            f"No row of {self.label} can be used ({reasons}). Check --id, --month and --timing.",
-        )
-        first = int(target.min(where=used, initial=target.max()))
-        months = int(target.max(where=used, initial=0)) - first + 1
-        month = np.where(used, target - first, months)
+        used, left_out = kept_rows(causes, self.label)
+        first = int(held.min(where=used, initial=held.max()))
+        months = int(held.max(where=used, initial=0)) - first + 1
+        month = np.where(used, held - first, months)
         returns = np.where(used, 100 * returns, 0.0)
         means = np.bincount(month, returns) / np.maximum(np.bincount(month), 1)
         returns -= means[month]
         return UsedRows(first, months, month.astype(np.int32), returns, weights, left_out)
 
     @cached_property
-    def _returns(self) -> Floats:
-        """In decimals, in the rows of the file that holds them."""
-        keys, name = self._return_keys, str(self.spec.returns)
-        source = keys.columns.table.source
-        unit = source.units or "decimal"
-        values = np.array(keys.read(name, _CRSP_LETTERS).to_numpy(), dtype=np.float64)
-        values[np.isinf(values) | (keys.stock < 0)] = np.nan
-        if unit == "decimal":
-            low = np.flatnonzero(values < -1)
-            values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
-        known = values[np.isfinite(values)]
-        require(len(known), f"{source.label}, column {name} holds no returns.")
-        some = known[:: len(known) // 50_000 + 1, None]
-        units.check_not_prices(some, [name], source)
-        # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
-        units.check_spread(some, [name], unit, replace(source, units=unit))
-        units.check_missing_codes(
-            values[:, None], unit, source, lambda row, _: f"{name}, {keys.columns.row_name(row)}"
-        )
-        return values / 100 if unit == "percent" else values
-
-    @cached_property
-    def _return_rows(self) -> NDArray[np.int32]:
-        keys, ahead = self.keys, self.spec.timing == "same-month"
-        return self._return_keys.rows_of(keys.stock, keys.month + ahead)
-
-    @cached_property
-    def _next_returns(self) -> tuple[Floats, Bools]:
-        if self._return_keys is self.keys and self.spec.timing != "same-month":
-            return self._returns, np.ones(len(self._returns), dtype=bool)
-        return _gather(self._returns, self._return_rows), self._return_rows >= 0
+    def _return_rows(self) -> Ints:
+        if self.returns.keys is self.keys and self.spec.timing != "same-month":
+            return np.arange(len(self.held))
+        return self.returns.rows_of(self.keys.stock, self.held)
 
     def unpredicted_returns(self) -> int:
         """How many returns have no row of characteristics to pair with."""
-        if self._return_keys is self.keys and self.spec.timing != "same-month":
-            return 0
-        unpaired = np.append(np.isfinite(self._returns), False)
-        unpaired[self._return_rows] = unpaired[self._return_keys.repeats] = False
+        unpaired = np.append(np.isfinite(self.returns.values), False)
+        unpaired[self._return_rows] = unpaired[self.returns.keys.repeats] = False
         return int(np.count_nonzero(unpaired))
 
-    def _known_beforehand(self, name: str) -> Floats:
-        """A price or a weight, from the end of the month before each row's return."""
-        own = self.keys.columns.table.find(name)
-        keys = self.keys if own else self._return_keys
-        column = keys.columns.table.column(name)
+    def check_returns_used(self, returns: Floats, extremes: pl.DataFrame) -> None:
+        require(
+            np.isfinite(returns).any(),
+            f"No row of {self.label} is followed by a return. Check --id, --month and --timing.",
+        )
+        if extremes.height:
+            cells = (
+                f"{stock} in {when} ({value:+,.0f}%)" for stock, when, value in extremes.rows()
+            )
+            self._alerts["extremes"] = (
+                f"Returns above {EXTREME_RETURN:,.0%} were used as given: {listed(cells, 3)}."
+            )
+
+    def check_overlap(self, months: Ints, first: int, last: int, label: str) -> None:
+        """Raise an alert if a file that runs from `first` to `last` lacks many of these months."""
+        months = np.unique(months)
+        lost = np.count_nonzero((months < first) | (months > last))
+        if lost > min(12, len(months) / 10):
+            self._alerts[label] = (
+                f"{label} runs from {format_span(first, last)}, so it lacks {lost:,} of the "
+                f"panel's {len(months):,} months ({format_span(months[0], months[-1])})."
+            )
+
+    def _holder(self, name: str) -> tuple[Keys, str]:
+        """The file that has a column, and what it calls it."""
+        if name in self.variables:
+            return self.keys, self.variables[name]
+        own = self.keys.columns.table.find(name) or not self.returns.keys.columns.table.find(name)
+        keys = self.keys if own else self.returns.keys
+        return keys, keys.columns.table.column(name)
+
+    def known_beforehand(self, name: str) -> Floats:
+        """A column such as a price or a weight, from the end of the period before the one held."""
+        keys, column = self._holder(name)
         values = np.array(keys.read(column).to_numpy(), dtype=np.float64)
         values[np.isinf(values)] = np.nan
         lagged = self.spec.timing == "lagged"
         late = lagged and not self.metadata and self._moves_with_return(keys, values)
-        note = f"{column} moves with the same row's return, so last month's value was used."
-        if late and note not in self.notes:
-            self.notes.append(note)
-        if own and not late:
+        if late:
+            self.note(
+                f"{column} moves with the same row's return, so last {self.calendar.noun}'s value "
+                "was used."
+            )
+        if keys is self.keys and not late:
             return values
-        return _gather(values, keys.rows_of(self.keys.stock, self.keys.month - late))
+        return gather(values, keys.rows_of(self.keys.stock, self.keys.period - late))
+
+    def spreads(self) -> Floats:
+        """Each row's bid-ask spread, known beforehand. A negative one is missing."""
+        column = str(self.spec.spread)
+        values = self.known_beforehand(column)
+        if negative := np.count_nonzero(values < 0):
+            values[values < 0] = np.nan
+            self.note(f"{negative:,} negative values of {column} were taken as missing.")
+        known = values[values >= 0]
+        require(len(known), f"{self.label}: {column} holds no spreads. Leave out --spread.")
+        typical = np.median(known[:: len(known) // 50_000 + 1])
+        require(
+            typical <= _WIDEST_TYPICAL_SPREAD,
+            f"{self.label}: the typical {column} is {typical:.3g}, which is {typical:.0%} of the "
+            "price. Give spreads as fractions of the price: 1%, or 100 basis points, is 0.01.",
+        )
+        return values
+
+    def groups(self, name: str) -> tuple[Ints, list[str]]:
+        """A column as each row's group, or −1, and the groups' labels: by value, or by alphabet."""
+        keys, column = self._holder(name)
+        cells = keys.agreed(keys.columns.labels(column))
+        labels = cells.drop_nulls().unique().sort()
+        require(len(labels), f"{keys.columns.table.label}: the column {column} is empty.")
+        labels = labels.gather(labels.cast(pl.Float64, strict=False).arg_sort(nulls_last=True))
+        codes = cells.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        if keys is not self.keys:
+            codes = np.append(codes, -1).take(keys.rows_of(self.keys.stock, self.keys.period))
+        return codes, labels.to_list()
 
     def _moves_with_return(self, keys: Keys, level: Floats) -> bool:
-        """Whether a level is from the end of its row's month, as `prc` is in some lagged panels."""
+        """Whether a level is from the end of its row's period, as `prc` often is."""
         step = len(level) // 200_000 + 1
-        stock, month = keys.stock[::step], keys.month[::step]
-        rise = np.abs(level[::step]) - np.abs(_gather(level, keys.rows_of(stock, month - 1)))
-        agreement = rise * _gather(self._returns, self._return_keys.rows_of(stock, month))
+        stock, period = keys.stock[::step], keys.period[::step]
+        rise = np.abs(level[::step]) - np.abs(gather(level, keys.rows_of(stock, period - 1)))
+        agreement = rise * self.returns.over(stock, period)
         return bool(np.count_nonzero(agreement > 0) > 3 * np.count_nonzero(agreement < 0))
 
 
-def _gather(values: Floats, rows: NDArray[np.int32] | Ints) -> Floats:
-    """The values in these rows, and NaN for the row −1."""
-    return np.append(values, np.nan).take(rows)
+def kept_rows(causes: Mapping[str, Bools], label: str) -> tuple[Bools, dict[str, int]]:
+    """The rows to which no cause applies, and a count of the others by the first that does."""
+    kept, left_out = np.ones_like(next(iter(causes.values()))), {}
+    for cause, applies in causes.items():
+        if count := int(np.count_nonzero(kept & applies)):
+            left_out[cause] = count
+            kept &= ~applies
+    reasons = "; ".join(f"{count:,} rows: {cause}" for cause, count in left_out.items())
+    require(
+        kept.any(), f"No row of {label} can be used ({reasons}). Check --id, --month and --timing."
+    )
+    return kept, left_out
 
 
 def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) -> Panel:
@@ -201,7 +280,7 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
     returns = panel_layout.return_column(second or table, spec)
     spec = replace(spec, id=stock, month=month, returns=returns)
 
-    levels = list(filter(None, (spec.unadjusted_price, spec.weight, metadata.get("weight"))))
+    levels = [*spec.roles, *panel_layout.offered(metadata).roles]
     own_levels = [table.column(name) for name in levels if not second or table.find(name)]
     roles = {*own_levels, *([] if second else [returns])}
     variables, columns_left_out = panel_layout.choose_variables(
@@ -220,8 +299,9 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
         flagged_out |= files[0].numbers(flag).to_numpy() != 1
     codes = stock_codes(files)
     stocks = max(int(code.max()) for code in codes) + 1
-    keys = Keys.index(files[0], codes[0], stocks, ~flagged_out if flags else None)
-    return_keys = Keys.index(files[1], codes[1], stocks, None) if second else keys
+    calendar = Calendar.of(frequency_of(files[0].dates, codes[0]), files[-1].dates)
+    keys = Keys.index(files[0], calendar, codes[0], stocks, ~flagged_out if flags else None)
+    return_keys = Keys.index(files[1], calendar, codes[1], stocks, None) if second else keys
     notes = []
     if re.search("(?<!un)adj", spec.unadjusted_price or "", re.I):
         notes.append(
@@ -229,8 +309,8 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
             "otherwise. A filter on split-adjusted prices looks ahead."
         )
     return Panel(
-        keys, spec, variables, columns_left_out, catalog, metadata, notes,
-        _records(table, second), return_keys, flagged_out,
+        keys, StockReturns.read(return_keys, returns, int(spec.timing == "lead")), spec, variables,
+        columns_left_out, catalog, metadata, notes, _records(table, second), flagged_out,
     )  # fmt: skip
 
 
