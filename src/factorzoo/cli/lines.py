@@ -7,7 +7,8 @@ _LINES = {
     "progress": "Show a progress bar in a terminal.",
     "factors": "The benchmark columns to use. [default: all]",
     "catalog": "Publication dates, themes and so on, by name. Repeat to merge.",
-    "min_premium": "Smallest lasting mean return or alpha worth having, % a month.",
+    "min_premium": "Smallest lasting return or alpha worth having, % a month. "
+    "[default: a Sharpe ratio of 0.1 a year]",
     "start": "First month.",
     "end": "Last month.",
     "weight": "Market values to weight stocks by.",

@@ -19,7 +19,7 @@ _SHARED_LUCK = 1.25
 
 @dataclass(frozen=True)
 class Judgement:
-    """Per anomaly: the prior, the posterior, P(|alpha| < min_premium) and the two verdicts."""
+    """Per anomaly: the prior, the posterior, P(|alpha| < hurdle) and the two verdicts."""
 
     prior: Mixture
     posterior: Mixture
@@ -34,7 +34,7 @@ def judge(
     se: Floats,
     residuals: Floats,
     themes: Ints | None,
-    min_premium: float,
+    hurdle: float | Floats,
     q: float,
 ) -> Judgement:
     """Learn a prior from the estimates, and call each alpha negligible, tradable or neither.
@@ -44,23 +44,23 @@ def judge(
     one when errors are correlated.
 
     Args:
-        alpha: The estimates, in the units of `min_premium`.
+        alpha: The estimates, in the units of `hurdle`.
         se: Their standard errors.
         residuals: (months, anomalies), NaN where a series is missing.
         themes: A whole number per anomaly that names its theme.
-        min_premium: The smallest |alpha| worth having.
+        hurdle: The smallest |alpha| worth having: one for all, or one each.
         q: The largest expected false share of each verdict.
     """
     months = np.isfinite(residuals).sum(axis=0)
     effective = effective_count(residuals)
     prior, posterior = learned_beliefs(alpha, se, months, effective, _grouped(residuals, themes))
-    p = posterior.within(min_premium)
-    safely_large = np.maximum(_SAFELY_LARGE * min_premium, _SHARED_LUCK * se)
+    p = posterior.within(hurdle)
+    safely_large = np.maximum(_SAFELY_LARGE * hurdle, _SHARED_LUCK * se)
     return Judgement(
         prior=prior,
         posterior=posterior,
         p_negligible=p,
-        negligible=_select(1 - p, 1 - posterior.within(_SAFELY_SMALL * min_premium), q),
+        negligible=_select(1 - p, 1 - posterior.within(_SAFELY_SMALL * hurdle), q),
         tradable=_select(p, posterior.within(safely_large), q),
         effective_count=effective,
     )

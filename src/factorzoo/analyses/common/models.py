@@ -1,7 +1,7 @@
 """Several named factor models side by side: reading them, fitting them and showing the fits."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -51,6 +51,15 @@ def read_models(given: NamedInputs | None) -> dict[str, Returns]:
     """The factors of each model, in the order given."""
     named = named_inputs(given, "model")
     return {name: read_benchmark(sources, most=None) for name, sources in named.items()}
+
+
+def main_benchmark(
+    benchmark: Inputs | None, factors: str | Sequence[str] | None, models: Mapping[str, Returns]
+) -> Returns | None:
+    """What verdicts are against: the benchmark or, without one, the largest of the named models."""
+    if benchmark is not None or factors is not None:
+        return read_benchmark(() if benchmark is None else benchmark, factors, most=None)
+    return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
 
 
 def model_fits(

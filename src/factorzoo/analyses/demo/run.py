@@ -62,7 +62,7 @@ def demo(
     )
     prior = rated.prior.select("month", forecast="variance").drop_nulls()
     return DemoResult(
-        settings={"seed": seed, "q": DEFAULTS["q"], "min_premium": DEFAULTS["min_premium"]},
+        settings={"seed": seed, "q": DEFAULTS["q"], "min_premium": 0.1},
         anomalies=anomalies,
         verdicts=_verdicts(anomalies),
         prior=prior.join(stocks.truth.select("month", truth="variance"), on="month").sort("month"),
@@ -97,7 +97,7 @@ def _labelled(result: Part) -> Part:
 def _verdicts(anomalies: pl.DataFrame) -> pl.DataFrame:
     """How often each verdict was given, and how often the truth contradicts it."""
     alpha = pl.col("true_alpha").abs()
-    large = alpha >= DEFAULTS["min_premium"]
+    large = alpha >= 0.1
     claims = (
         ("scan", "status", "spanned", "has an alpha", alpha > 0),
         ("scan", "status", "remaining", "has no alpha", alpha == 0),

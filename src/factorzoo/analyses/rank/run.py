@@ -28,7 +28,7 @@ def rank(
     catalog: Inputs | None = None,
     start: str | None = None,
     end: str | None = None,
-    min_premium: float = DEFAULTS["min_premium"],
+    min_premium: float | None = None,
     q: float = DEFAULTS["q"],
     unseen: int = DEFAULTS["unseen"],
     significance: float = DEFAULTS["significance"],
@@ -65,6 +65,7 @@ def rank(
     Raises:
         InputError: If the data or the settings cannot be used.
     """
+    min_premium = 0.1 if min_premium is None else min_premium
     require(min_premium != 0, "--min-premium must be above 0: no alpha is smaller than 0 in size.")
     anomalies, model = read_both(zoo, benchmark, factors)
     known = catalog_of(anomalies, catalog, zoo)
@@ -87,7 +88,7 @@ def rank(
 
     months = anomalies.months[np.isfinite(residuals).any(axis=1)]
     return RankResult(
-        settings={"factors": model.names},
+        settings={"factors": model.names, "min_premium": min_premium},
         inputs=(*anomalies.inputs, *model.inputs, *known.inputs),
         window=(format_month(months[0]), format_month(months[-1])),
         left_out=_left_out(table, int(np.isfinite(returns).sum() - fits.months.sum())),

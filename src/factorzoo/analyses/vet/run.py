@@ -40,7 +40,7 @@ def vet(
     factors: str | Sequence[str] | None = None,
     catalog: Inputs | None = None,
     as_of: str | None = None,
-    min_premium: float = DEFAULTS["min_premium"],
+    min_premium: float | None = None,
     name: str | None = None,
     direction: int = DEFAULTS["direction"],
     start: str | None = None,
@@ -113,6 +113,7 @@ def vet(
     Raises:
         InputError: If the data or the settings cannot be used.
     """
+    min_premium = 0.1 if min_premium is None else min_premium
     require(tried == 1 or trials is None, "Give --tried or --trials, not both.")
     quote = {"mean": mean, "t": t, "sample_months": sample_months}
     if candidate is None:
