@@ -63,7 +63,7 @@ OPTIONS = {
     "bootstraps": Option(None, Whole(1, 100_000)),
     "block_months": Option(None, Whole(1)),
     # Verdicts
-    "min_premium": Option(0.1, _RETURN),
+    "min_premium": Option(None, _RETURN),
     "cost": Option(None, _RETURN),
     "unseen": Option(0, Whole(0, 10**12)),
     "candidate": Option(None, File()),
@@ -117,6 +117,7 @@ OPTIONS = {
     "splits": Option(9, Whole(1, 15)),  # With the whole sample, they fill the vector lanes.
     "recursive_months": Option(120, Whole(12, 12_000)),
     # Models and portfolios
+    "test_start": Option(None, Month(year_means=1)),
     "max_factors": Option(None, Whole(1, 200)),
     "target_volatility": Option(1.0, Number(0, 100, open=(0,), hint="It is in % a month.")),
     "max_weight": Option(None, _POSITIVE),
@@ -156,8 +157,11 @@ OPTIONS = {
 }
 
 _EXCEPTIONS = {
-    # It keeps its paper's slopes.
-    "base-rate": {"portfolio": Option("slope", Choice(*get_args(SlopeOrSort)))},
+    # It keeps its paper's slopes, and its fixed thresholds.
+    "base-rate": {
+        "portfolio": Option("slope", Choice(*get_args(SlopeOrSort))),
+        "min_premium": Option(0.1, _RETURN),
+    },
     # It repeats the scan every year, so it stops one stage earlier.
     "walk-forward": {"max_size": OPTIONS["max_size"]._replace(default=5)},
     # CRSP always has prices, so the filter is always on.
