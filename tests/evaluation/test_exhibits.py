@@ -14,7 +14,7 @@ from factorzoo.evaluation.sets import choose_sets
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.evaluation.tangency import recursive_sharpe, recursive_sums, tangency_sharpe
 from factorzoo.numerics.workers import Threads
-from factorzoo.spanning.evidence import Moments, Sample, log_evidences
+from factorzoo.spanning.evidence import Sample, SplitMoments, log_evidences
 from tests.reference import evaluation as reference
 
 ONE = Threads(1)
@@ -213,7 +213,9 @@ def test_the_search_finds_what_trying_every_regression_finds():
             fit = sm.OLS(target, sm.add_constant(factors)).fit()
             splits = np.ones((2, factors.shape[1] + 1), dtype=bool)
             splits[0, -1] = False
-            evidence = log_evidences(Moments.of(np.column_stack([factors, target]), 0.25), splits)
+            evidence = log_evidences(
+                SplitMoments.of(np.column_stack([factors, target]), 0.25), splits
+            )
             chance = special.softmax(evidence)[0]
             if fit.pvalues[0] > 0.05 and chance > 0.5:
                 passing[chosen] = abs(fit.tvalues[0])

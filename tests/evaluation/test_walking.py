@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from factorzoo.evaluation.performance import performance
+from factorzoo.analyses.walk_forward.tables import figures
 from factorzoo.evaluation.rescans import Job, bootstrap_jobs, known_window
+from factorzoo.spanning.stages import ScanSettings
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -25,7 +26,7 @@ def test_the_default_window_holds_the_most_returns_known_by_then(seed):
 
 
 def test_bootstrap_blocks_are_consecutive_and_keep_training_months_apart():
-    job = Job(np.arange(100, 200), np.arange(3), 0.2, 0.3, 2, 1000)
+    job = Job(np.arange(100, 200), np.arange(3), ScanSettings(train_share=0.3))
     rows = np.array([each.rows for each in bootstrap_jobs(job, 500, 10, seed=0)])
     assert rows[:, :30].max() == 129
     assert rows[:, 30:].min() == 130
@@ -40,7 +41,8 @@ def test_standard_errors_match_the_spread_over_simulations():
     for _ in range(600):
         factor, first, second = random.normal(0.8, 1, (3, 400))
         own, rival = factor + first, factor + 0.5 * second
-        found.append([performance(own, factor[:, None], 0, other)[2:] for other in (None, rival)])
+        rows = (figures(own, factor[:, None], 0, other) for other in (None, rival))
+        found.append([list(row.values())[2:] for row in rows])
     estimates, errors = np.array(found)[:, :, ::2], np.array(found)[:, :, 1::2]
     np.testing.assert_allclose(errors.mean(axis=0), estimates.std(axis=0), rtol=0.1)
     truth = [1.6, 0.8, np.sqrt(12) * 1.6 / np.sqrt(2)]
@@ -51,5 +53,5 @@ def test_a_difference_uses_the_months_that_both_have():
     random = np.random.default_rng(1)
     factor, own, rival = random.normal(0.2, 1, (3, 80))
     rival[:30] = np.nan
-    gap = performance(own, factor[:, None], 2, rival)
-    assert gap == pytest.approx(performance(own[30:], factor[30:, None], 2, rival[30:]))
+    gap = figures(own, factor[:, None], 2, rival)
+    assert gap == pytest.approx(figures(own[30:], factor[30:, None], 2, rival[30:]))

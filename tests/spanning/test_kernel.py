@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from factorzoo.spanning.evidence import Moments, log_evidences, subsets
+from factorzoo.spanning.evidence import SplitMoments, log_evidences, subsets
 from factorzoo.spanning.kernel import SingularGroupError, group_at, lfdrs_in_ranges
 from factorzoo.spanning.terms import Candidates, prepare_stage
 from tests.helpers import zoo_arrays
@@ -15,7 +15,9 @@ def lfdrs_in_range(stage, start, stop, ceiling=1.0):
 
 
 def stage_of(benchmark, zoo, size, train_share=0.25):
-    candidates = Candidates.of(Moments.of(benchmark, train_share), Moments.of(zoo, train_share))
+    candidates = Candidates.of(
+        SplitMoments.of(benchmark, train_share), SplitMoments.of(zoo, train_share)
+    )
     return prepare_stage(candidates, np.arange(zoo.shape[1]), size)
 
 
@@ -23,7 +25,9 @@ def test_the_short_form_equals_the_long_form():
     benchmark, _ = zoo_arrays(anomalies=2, factors=5, months=101)
     splits = subsets(5)[1:]
     expected = [long_form(benchmark, np.flatnonzero(row).tolist(), 0.3) for row in splits]
-    np.testing.assert_allclose(log_evidences(Moments.of(benchmark, 0.3), splits), expected, 1e-12)
+    np.testing.assert_allclose(
+        log_evidences(SplitMoments.of(benchmark, 0.3), splits), expected, 1e-12
+    )
 
 
 @pytest.mark.parametrize(

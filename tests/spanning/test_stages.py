@@ -7,19 +7,16 @@ from hypothesis import strategies as st
 
 from factorzoo.numerics.workers import Threads
 from factorzoo.spanning import stages, survey, tally
-from factorzoo.spanning.evidence import Moments
-from factorzoo.spanning.stages import run_stages
+from factorzoo.spanning.evidence import SplitMoments
+from factorzoo.spanning.stages import Market, ScanSettings, run_stages
 from factorzoo.spanning.terms import Candidates, prepare_stage
 from tests.helpers import zoo_arrays
 from tests.reference.scan import batched_lfdrs, plain_scan, select_by_sorting
 
 
-def scanned(benchmark, zoo, **options):
-    names = {
-        "factor_names": [f"f{i}" for i in range(benchmark.shape[1])],
-        "names": [f"a{i}" for i in range(zoo.shape[1])],
-    }
-    return list(run_stages(benchmark, zoo, **names, **options))
+def scanned(benchmark, zoo, q=0.2, max_size=6, **options):
+    names = ([f"s{i}" for i in range(part.shape[1])] for part in (benchmark, zoo))
+    return list(run_stages(Market(benchmark, zoo, *names), ScanSettings(q, max_size), **options))
 
 
 def removed(stages):
@@ -61,13 +58,15 @@ def test_a_stage_that_keeps_groups_above_the_skipping_bound_is_redone(size):
     kept = lfdrs[select_by_sorting(lfdrs, q)]
     assert kept.max() > 0.991 and len(kept) < len(lfdrs)
     stage = prepare_stage(
-        Candidates.of(Moments.of(benchmark, 0.25), Moments.of(zoo, 0.25)), np.arange(16), size
+        Candidates.of(SplitMoments.of(benchmark, 0.25), SplitMoments.of(zoo, 0.25)),
+        np.arange(16),
+        size,
     )
     cuts, _ = survey.select(stage, [round(q * 1e12)], Threads(), lambda *_: None, skip=True)
     assert cuts[0].selected == len(kept)
 
 
-def test_small_pieces_closer_looks_and_threads_change_nothing(monkeypatch):
+def test_small_pieces_second_passes_and_threads_change_nothing(monkeypatch):
     arrays = zoo_arrays(anomalies=30, factors=3, seed=5)
     whole = scanned(*arrays, q=0.12, max_size=4, other_qs=[0.3])
     monkeypatch.setattr(survey, "PIECE_WORK", 37)
@@ -90,8 +89,8 @@ def test_pieces_sent_in_batches_change_nothing(monkeypatch):
     assert scanned(*arrays, max_size=5) == singly
 
 
-@pytest.mark.parametrize(("kept", "looks"), [(40_000, 1), (800, 2)])
-def test_a_pilot_changes_nothing_and_if_right_spares_the_second_look(monkeypatch, kept, looks):
+@pytest.mark.parametrize(("kept", "passes"), [(40_000, 1), (800, 2)])
+def test_a_pilot_changes_nothing_and_if_right_spares_the_second_pass(monkeypatch, kept, passes):
     arrays = zoo_arrays(anomalies=400, factors=3, seed=2)
     settings = {"q": 0.12, "max_size": 2, "other_qs": [0.05, 0.3]}
     whole, steps = scanned(*arrays, **settings), set()
@@ -102,7 +101,7 @@ def test_a_pilot_changes_nothing_and_if_right_spares_the_second_look(monkeypatch
     assert whole[1].groups > kept and whole[1].choices[0].selected
     assert [c.selected for c in piloted[1].choices] == [c.selected for c in whole[1].choices]
     assert removed(piloted) == removed(whole)
-    assert sum(step.startswith("Stage 2") for step in steps) == looks
+    assert sum(step.startswith("Stage 2") for step in steps) == passes
 
 
 @settings(max_examples=10)

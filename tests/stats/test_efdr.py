@@ -7,7 +7,7 @@ from factorzoo import select_efdr
 from factorzoo.spanning import tally
 from factorzoo.spanning.histograms import distribution
 from factorzoo.spanning.tally import Tally, Window, whole_window
-from factorzoo.stats.efdr import TICKS, to_ticks
+from factorzoo.stats.efdr import TRILLION, in_trillionths
 from tests.helpers import refused
 from tests.reference.scan import select_by_sorting
 
@@ -32,7 +32,7 @@ def test_ties_go_together_and_a_mean_of_exactly_q_is_kept():
 
 @pytest.mark.parametrize(("lfdrs", "q"), [([0.1, np.nan], 0.2), ([1.5], 0.2), ([0.1], 20)])
 def test_the_selector_refuses_what_is_no_probability(lfdrs, q):
-    with refused("between 0 and 1"):
+    with refused("between 0 and 1|above 0 and below 1"):
         select_efdr(lfdrs, q)
 
 
@@ -48,16 +48,16 @@ def merged(lfdrs, window):
 def test_tallies_find_the_same_cut_with_or_without_room_for_values(room, lfdrs, q):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tally, "MAX_VALUES", room)
-        cut = whole_window(TICKS)
+        cut = whole_window(TRILLION)
         while isinstance(cut, Window):
-            cut = merged(lfdrs, cut).cut(int(to_ticks(q)))
-    kept = to_ticks(lfdrs[select_by_sorting(lfdrs, q)])
+            cut = merged(lfdrs, cut).cut(int(in_trillionths(q)))
+    kept = in_trillionths(lfdrs[select_by_sorting(lfdrs, q)])
     assert cut == (len(kept), kept.sum(), kept.max(initial=-1))
 
 
 def test_histograms_match_those_of_the_sorted_values():
     lfdrs = np.sort(np.random.default_rng(0).beta(0.9, 0.3, 20_000))
-    spread = distribution(merged(lfdrs, whole_window(99 * TICKS // 100)), len(lfdrs))
+    spread = distribution(merged(lfdrs, whole_window(99 * TRILLION // 100)), len(lfdrs))
     running = np.cumsum(lfdrs) / np.arange(1, len(lfdrs) + 1)
     assert spread.lfdr_counts == np.histogram(lfdrs, 100, (0, 1))[0].tolist()
     np.testing.assert_allclose(

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.evaluation.posterior import Posterior
-from factorzoo.evaluation.rescans import Job, Market, Rescan
+from factorzoo.evaluation.rescans import Job, Rescan
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.spanning.stages import Market
 
 PORTFOLIOS = ("remaining", "spanned", "zoo", "benchmark")
 WEIGHTINGS = ("equal", "tangency")

@@ -37,7 +37,7 @@ def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats
 
 @kernel
 def back_substitute(factors: Floats, solutions: Floats) -> None:
-    """A⁻¹b for the first right-hand side, into (size, sets)."""
+    """Solve each set for the first right-hand side, into (size, sets)."""
     size = factors.shape[1]
     for block in range(len(factors)):
         at = block * WIDTH
@@ -50,7 +50,7 @@ def back_substitute(factors: Floats, solutions: Floats) -> None:
 
 @kernel
 def solve_sub_matrices(factors: Floats, other: Floats, members: Members, out: Floats) -> None:
-    """A⁻¹H on each set, for a symmetric H, into (blocks, size, size, lanes)."""
+    """Solve each set for its part of a symmetric matrix, into (blocks, size, size, lanes)."""
     size = members.shape[1]
     for block in range(len(factors)):
         _gather(other, members, block * WIDTH, out, block)
@@ -73,7 +73,7 @@ def solve_sub_matrices(factors: Floats, other: Floats, members: Members, out: Fl
 
 @kernel
 def sandwiches(weights: Floats, other: Floats, members: Members, work: Floats, out: Floats) -> None:
-    """w′Hw on each set, for a symmetric H."""
+    """Each set's quadratic form w′Hw, for a symmetric H."""
     for at in range(0, len(out), WIDTH):
         _gather(other, members, at, work, 0)
         form = load(out, (at,))

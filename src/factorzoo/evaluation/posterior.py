@@ -18,7 +18,7 @@ _TAIL = 1e-13
 
 @dataclass(frozen=True)
 class EstimationMoments:
-    """T, x̄, d and V of the rows that follow the training sample."""
+    """Of the rows after the training sample. `shift` is their mean less the training mean."""
 
     months: int
     mean: Floats
@@ -32,13 +32,13 @@ class EstimationMoments:
         return cls(len(estimation), mean, mean - training.mean(axis=0), covariance(estimation))
 
     def inflation(self, prior: Sample, spanned: int = 0) -> float:
-        """1 + Tκ, with these months' T and the prior's κ."""
+        """The variance of the shift over the mean's: 1 + Tκ, with this T and the prior's κ."""
         return float(1 + self.months * prior.kappa(spanned))
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """ν, Ψ, λ₁ and c = κ / (1 + Tκ)."""
+    """The covariance's degrees of freedom ν and scale Ψ, and the means' centre λ₁ and spread c."""
 
     degrees: int
     scale: Floats
@@ -55,14 +55,14 @@ class Posterior:
         return cls(seen.months, scale, mean, prior.kappa(0) / inflation)
 
     def inverse_scale(self) -> Floats:
-        """Ψ⁻¹. Raises `CollinearError` if there is none."""
+        """Raises `CollinearError` if the scale matrix has no inverse."""
         sd = np.sqrt(np.diagonal(self.scale))
         with np.errstate(invalid="ignore"):
             root = np.linalg.inv(unit_cholesky(self.scale / np.outer(sd, sd))) / sd
         return np.asarray(root.T @ root)
 
     def tangency_weights(self) -> Floats:
-        """Ψ⁻¹λ₁ over the absolute value of its sum, so that a negative sum reverses nothing."""
+        """The best mix, Ψ⁻¹λ₁, over the size of its sum, so a negative sum reverses nothing."""
         weights = self.inverse_scale() @ self.mean
         return np.asarray(weights / abs(weights.sum()))
 

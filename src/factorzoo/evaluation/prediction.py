@@ -12,8 +12,6 @@ from factorzoo.numerics.lanes import WIDTH
 from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.evidence import Sample, common_term, short_form
 
-# All blocks and the whole sample are factored side by side, one in each lane.
-
 
 class Predictions(NamedTuple):
     """One value per set, in natural logarithms.
@@ -47,7 +45,7 @@ def predict(
         System.of(seen.covariance, np.column_stack([seen.mean, seen.shift]), given)
         for seen in windows
     ]
-    stack = Stack(systems, [(0, 0), (1, 1)])
+    stack = Stack(systems, [(0, 0), (1, 1)])  # Side by side, one in each lane.
     months = np.array([seen.months for seen in windows])
     inflation = np.array([seen.inflation(prior) for seen in windows])
     spanned_inflation = np.array([seen.inflation(prior, size) for seen in windows])

@@ -11,7 +11,7 @@ from factorzoo.numerics.workers import Workers
 
 
 class PricingErrors(NamedTuple):
-    """One value per set, from time-series regressions with intercepts. Returns are decimals."""
+    """One value per set, from time-series regressions with intercepts, in the returns' units."""
 
     rms_alpha: Floats
     rmse: Floats

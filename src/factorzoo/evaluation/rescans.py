@@ -1,6 +1,5 @@
 """Many whole scans of one zoo: at each year's end, on resampled months, or with other settings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,18 +7,8 @@ import numpy as np
 from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.spanning.evidence import Sample
-from factorzoo.spanning.stages import removal_stages, run_stages
+from factorzoo.spanning.stages import Market, ScanSettings, removal_stages, run_stages
 from factorzoo.stats.bootstrap import circular_blocks
-
-
-@dataclass(frozen=True)
-class Market:
-    """Complete benchmark returns and ragged anomaly returns, on the same consecutive months."""
-
-    benchmark: Floats
-    zoo: Floats
-    factor_names: Sequence[str]
-    names: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -28,14 +17,11 @@ class Job:
 
     rows: Ints
     columns: Ints
-    q: float
-    train_share: float
-    max_size: int
-    max_groups: int
+    settings: ScanSettings
 
     @property
     def sample(self) -> Sample:
-        return Sample.split(len(self.rows), self.train_share)
+        return Sample.split(len(self.rows), self.settings.train_share)
 
 
 @dataclass(frozen=True)
@@ -50,19 +36,10 @@ class Rescan:
 def rescan(market: Market, job: Job) -> Rescan:
     if not job.columns.size:
         return Rescan(job.columns, 0)
+    factors, zoo = market.benchmark[job.rows], market.zoo[np.ix_(job.rows, job.columns)]
+    names = [market.names[column] for column in job.columns]
     try:
-        stages = list(
-            run_stages(
-                market.benchmark[job.rows],
-                market.zoo[np.ix_(job.rows, job.columns)],
-                factor_names=market.factor_names,
-                names=[market.names[column] for column in job.columns],
-                q=job.q,
-                max_size=job.max_size,
-                train_share=job.train_share,
-                max_groups=job.max_groups,
-            )
-        )
+        stages = list(run_stages(Market(factors, zoo, market.factor_names, names), job.settings))
     except InputError as error:
         return Rescan(np.zeros(len(job.columns), np.int64), 0, str(error))
     return Rescan(removal_stages(stages, len(job.columns)), len(stages))

@@ -86,7 +86,7 @@ class Factors:
     base: Floats
 
     def forms(self, left: int | slice, right: int | slice) -> Floats:
-        """bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets). Slices pair up or broadcast."""
+        """The forms bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets). Slices broadcast."""
         size = self.members.shape[1]
         sides = np.arange(self.values.shape[2] - size)
         whitened = self.values[:, :, size:]
@@ -100,17 +100,17 @@ class Factors:
         return np.asarray(forms.reshape(len(base), -1)[:, : len(self.members)] + base[:, None])
 
     def solution(self) -> "Weights":
-        """A⁻¹b for the first right-hand side: its entries for the sets' own series."""
+        """The solution for the first right-hand side: its entries for the sets' own series."""
         values = np.empty((self.members.shape[1], len(self.values) * WIDTH))
         kernels.back_substitute(self.values, values)
         return Weights(values, self.members)
 
     def trace(self, other: Floats) -> Floats:
-        """tr(A⁻¹H) on each set, for a symmetric H on the scale of the system's matrix."""
+        """Each set's trace of A⁻¹H, for a symmetric H on the scale of the system's matrix."""
         return self._per_set(np.einsum("biiw->bw", self._solved(other)))
 
     def product_trace(self, first: Floats, second: Floats) -> Floats:
-        """tr(A⁻¹H₁A⁻¹H₂) on each set, likewise."""
+        """Each set's trace of the product A⁻¹H₁A⁻¹H₂, likewise."""
         return self._per_set(np.einsum("bijw,bjiw->bw", self._solved(first), self._solved(second)))
 
     def _solved(self, other: Floats) -> Floats:
@@ -135,14 +135,14 @@ class Weights:
         return np.asarray(np.einsum("is,si->s", weights, vector.take(self.members)))
 
     def sandwich(self, other: Floats) -> Floats:
-        """w′Hw on each set, for a symmetric H."""
+        """Each set's quadratic form w′Hw, such as a portfolio's variance. H is symmetric."""
         size, padded = self.values.shape
         out = np.zeros(padded)
         kernels.sandwiches(self.values, other, self.members, np.empty((1, size, size, WIDTH)), out)
         return out[: len(self.members)]
 
     def residual_norms(self, start: Floats, rows: Floats) -> Floats:
-        """Σu² and Σ|u| for u = start − w′rows[set]. Columns are padded as `in_lanes` does."""
+        """Sums of squares and of sizes of start − w′rows[set]. Pad the columns with `in_lanes`."""
         out = np.empty((2, len(self.members)))
         kernels.residual_norms(self.values, start, rows, self.members, out)
         return out
@@ -170,7 +170,7 @@ class Stack:
         self.base = np.array([[system.base[pair] for system in systems] for pair in pairs])
 
     def forms(self, members: Members) -> Floats:
-        """bᵢ′A⁻¹bⱼ for each pair (i, j), the given series included, as (pairs, sets, systems)."""
+        """Each pair's form bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets, systems)."""
         return np.asarray(self._run(members)[:-1] + self.base[:, None])
 
     def forms_and_log_determinants(self, members: Members) -> tuple[Floats, Floats]:

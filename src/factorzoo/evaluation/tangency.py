@@ -1,6 +1,5 @@
 """Sharpe ratios of tangency portfolios, for many sets of anomalies (Table 3 and Figure 6)."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,11 +13,12 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.lanes import WIDTH
 from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.evidence import Sample
+from factorzoo.stats.performance import yearly
 
 
 def annual_sharpe(mean: Any, variance: Any, months: int) -> Any:
     """From a monthly mean and a variance with divisor `months`; the ratio uses `months` − 1."""
-    return math.sqrt(12 * (months - 1) / months) * mean / np.sqrt(variance)
+    return yearly(mean / np.sqrt(variance * months / (months - 1)))
 
 
 class SharpeRatios(NamedTuple):

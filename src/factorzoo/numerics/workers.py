@@ -161,7 +161,6 @@ def core_count() -> int:
 @contextmanager
 def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
     """Local threads (default: one per core), or a cluster given as an address or a Dask client."""
-    require(threads is None or threads >= 1, f"--threads must be at least 1, not {threads}.")
     require(threads is None or cluster is None, "Give --threads or --cluster, not both.")
     with ExitStack() as stack:
         # Our threads fill the cores already, and one BLAS thread gives the same bits everywhere.

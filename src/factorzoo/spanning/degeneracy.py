@@ -7,7 +7,7 @@ import numpy as np
 
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import SINGULAR, Floats
-from factorzoo.spanning.evidence import Moments
+from factorzoo.spanning.evidence import SplitMoments
 from factorzoo.spanning.terms import Candidates
 
 # Stricter than the kernel's own test, so that what passes here cannot fail there.
@@ -26,7 +26,7 @@ def collinear_error(names: Sequence[str]) -> InputError:
     )
 
 
-def check_varies(moments: Moments, names: Sequence[str]) -> None:
+def check_varies(moments: SplitMoments, names: Sequence[str]) -> None:
     sd = np.linalg.norm(moments.centred, axis=0)
     constant = list(compress(names, sd <= 1e-12 * np.abs(moments.mean)))
     require(not constant, f"{listed(constant)} is constant {_MONTHS}. Remove it from its file.")
@@ -48,7 +48,7 @@ def _first_dependency(rows: Floats, most: int) -> list[int]:
         kept = np.delete(kept, at)  # No group is large enough to hold this dependency.
 
 
-def check_benchmark(benchmark: Moments, names: Sequence[str]) -> None:
+def check_benchmark(benchmark: SplitMoments, names: Sequence[str]) -> None:
     check_varies(benchmark, names)
     involved = [names[i] for i in _first_dependency(benchmark.standardised().centred.T, len(names))]
     require(

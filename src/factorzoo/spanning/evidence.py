@@ -33,12 +33,12 @@ class Sample:
         return self.estimation / self.training / (self.training - spanned)
 
     def inflation(self, spanned: Any) -> Any:
-        """1 + Tκ."""
+        """The variance of the shift in means, as a multiple of the mean's own: 1 + Tκ."""
         return 1 + self.estimation * self.kappa(spanned)
 
 
 @dataclass(frozen=True)
-class Moments:
+class SplitMoments:
     """What the evidence needs of a (months, series) matrix of returns.
 
     `centred` is scaled so that its cross-product is V. `shift` is d, the estimation mean less
@@ -51,7 +51,7 @@ class Moments:
     centred: Floats
 
     @classmethod
-    def of(cls, returns: Floats, train_share: float) -> "Moments":
+    def of(cls, returns: Floats, train_share: float) -> "SplitMoments":
         sample = Sample.split(len(returns), train_share)
         # In one memory layout, which decides the order of the additions.
         training, estimation = np.split(np.asfortranarray(returns), [sample.training])
@@ -59,10 +59,10 @@ class Moments:
         centred = (estimation - mean) / math.sqrt(sample.estimation)
         return cls(sample, mean, mean - training.mean(axis=0), centred)
 
-    def standardised(self) -> "Moments":
+    def standardised(self) -> "SplitMoments":
         """The same series at unit variance, which changes no probability."""
         sd = np.linalg.norm(self.centred, axis=0)
-        return Moments(self.sample, self.mean / sd, self.shift / sd, self.centred / sd)
+        return SplitMoments(self.sample, self.mean / sd, self.shift / sd, self.centred / sd)
 
     @property
     def covariance(self) -> Floats:
@@ -72,7 +72,11 @@ class Moments:
 def short_form(
     mean_form: Any, shift_form: Any, unspanned: Any, spanned: Any, months: Any, inflation: Any
 ) -> Any:
-    """log m − C, from x̄′V⁻¹x̄, d′V⁻¹d, the counts L and M, T, and 1 + Tκ. Arrays broadcast."""
+    """The part of the log evidence that differs between splits: log m − C. Arrays broadcast.
+
+    It rises with the unspanned factors' squared Sharpe ratio (`mean_form`, x̄′V⁻¹x̄), and falls with
+    how far their means have moved since the training months (`shift_form`, d′V⁻¹d).
+    """
     fit = np.log1p(mean_form) - np.log1p(shift_form / inflation)
     return (months - spanned) / 2 * fit - unspanned / 2 * np.log(inflation)
 
@@ -95,15 +99,15 @@ def subset_inverses(covariance: Floats, members: Bools) -> Floats:
     return np.asarray(np.linalg.inv(np.where(inside, covariance, np.eye(len(covariance)))) * inside)
 
 
-def subset_forms(moments: Moments, members: Bools) -> tuple[Floats, Floats]:
-    """x̄′V⁻¹x̄ and d′V⁻¹d for each row of flags."""
+def subset_forms(moments: SplitMoments, members: Bools) -> tuple[Floats, Floats]:
+    """For each row of flags, the squared size of the means and of their shift: x̄′V⁻¹x̄, d′V⁻¹d."""
     unit = moments.standardised()
     inverses = subset_inverses(unit.covariance, members)
     return inverses @ unit.mean @ unit.mean, inverses @ unit.shift @ unit.shift
 
 
-def log_evidences(moments: Moments, unspanned: Bools) -> Floats:
-    """log m of each split. A row of flags marks that split's unspanned factors."""
+def log_evidences(moments: SplitMoments, unspanned: Bools) -> Floats:
+    """The log evidence of each split. A row of flags marks that split's unspanned factors."""
     months, factors = moments.centred.shape
     count = unspanned.sum(axis=1)
     inflation = moments.sample.inflation(factors - count)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorzoo.spanning.tally import BINS, Tally
-from factorzoo.stats.efdr import TICKS
+from factorzoo.stats.efdr import TRILLION
 
 HISTOGRAM_BINS = 100
 _TOP_BIN_MIDDLE = 0.995
@@ -24,7 +24,9 @@ def distribution(tally: Tally, groups: int) -> Distribution:
     """From a tally of all lfdrs up to 0.99."""
     used = tally.counts > 0
     counts = np.append(tally.counts[used], groups - tally.counts.sum())
-    means = np.append(tally.sums[used].astype(float) / tally.counts[used] / TICKS, _TOP_BIN_MIDDLE)
+    means = np.append(
+        tally.sums[used].astype(float) / tally.counts[used] / TRILLION, _TOP_BIN_MIDDLE
+    )
     bins = np.append((tally.slots[used] - 1) * HISTOGRAM_BINS // BINS, HISTOGRAM_BINS - 1)
     lfdr_counts = np.zeros(HISTOGRAM_BINS, np.int64)
     np.add.at(lfdr_counts, bins, counts)

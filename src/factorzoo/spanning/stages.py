@@ -11,14 +11,32 @@ from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers
 from factorzoo.options import DEFAULTS
 from factorzoo.spanning import degeneracy
-from factorzoo.spanning.evidence import Moments, Sample
+from factorzoo.spanning.evidence import Sample, SplitMoments
 from factorzoo.spanning.histograms import Distribution, distribution
 from factorzoo.spanning.kernel import SingularGroupError
 from factorzoo.spanning.survey import Advance, likely_windows, select
 from factorzoo.spanning.terms import Candidates, prepare_stage
-from factorzoo.stats.efdr import TICKS, check_q, to_ticks
+from factorzoo.stats.efdr import TRILLION, in_trillionths
 
 _PILOT_FROM, _PILOT_STEP = 3_000, 8
+
+
+@dataclass(frozen=True)
+class ScanSettings:
+    q: float = DEFAULTS["q"]
+    max_size: int = DEFAULTS["max_size"]
+    train_share: float = DEFAULTS["train_share"]
+    max_groups: int = DEFAULTS["max_groups"]
+
+
+@dataclass(frozen=True)
+class Market:
+    """Returns as (months, series), on the same months. The names serve only for messages."""
+
+    benchmark: Floats
+    zoo: Floats
+    factor_names: Sequence[str]
+    names: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -31,7 +49,7 @@ class Removal:
 
 
 @dataclass(frozen=True)
-class Choice:
+class LevelOutcome:
     """What one level of q selects in a stage. With nothing selected, cut-off and EFDR are None."""
 
     q: float
@@ -48,14 +66,13 @@ class StageOutcome:
     size: int
     candidates: int
     groups: int
-    choices: list[Choice]
+    choices: list[LevelOutcome]
     removals: list[Removal]
     distribution: Distribution | None
     lfdrs: list[float]
 
 
 def check_sample(months: int, train_share: float, factors: int, size: int) -> None:
-    require(0 < train_share < 1, f"--train-share must lie between 0 and 1, not {train_share}.")
     sample = Sample.split(months, train_share)
     require(
         sample.supports(factors + size),
@@ -66,23 +83,14 @@ def check_sample(months: int, train_share: float, factors: int, size: int) -> No
     )
 
 
-def check_settings(q: float, max_size: int) -> None:
-    check_q(q)
-    require(max_size >= 1, f"--max-size must be at least 1, not {max_size}.")
-
-
-def checked_candidates(
-    benchmark: Floats,
-    zoo: Floats,
-    factor_names: Sequence[str],
-    names: Sequence[str],
-    train_share: float,
-    max_size: int,
-) -> Candidates:
-    """Complete returns, (months, series), as the scan's input. Degenerate series are refused."""
+def checked_candidates(market: Market, train_share: float, max_size: int) -> Candidates:
+    """Complete returns as the scan's input. Degenerate series are refused."""
+    names, factor_names = market.names, market.factor_names
     size = min(max_size, len(names))
-    check_sample(len(zoo), train_share, len(factor_names), size)
-    factors, anomalies = Moments.of(benchmark, train_share), Moments.of(zoo, train_share)
+    check_sample(len(market.zoo), train_share, len(factor_names), size)
+    factors, anomalies = (
+        SplitMoments.of(part, train_share) for part in (market.benchmark, market.zoo)
+    )
     degeneracy.check_benchmark(factors, factor_names)
     degeneracy.check_varies(anomalies, names)
     candidates = Candidates.of(factors, anomalies)
@@ -91,27 +99,18 @@ def checked_candidates(
 
 
 def run_stages(
-    benchmark: Floats,
-    zoo: Floats,
+    market: Market,
+    settings: ScanSettings,
     *,
-    factor_names: Sequence[str],
-    names: Sequence[str],
-    q: float = DEFAULTS["q"],
-    max_size: int = DEFAULTS["max_size"],
-    train_share: float = DEFAULTS["train_share"],
-    max_groups: int = DEFAULTS["max_groups"],
     other_qs: Sequence[float] = (),
     finished: Sequence[StageOutcome] = (),
     workers: Workers | None = None,
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
     skip: bool = True,
 ) -> Iterator[StageOutcome]:
-    """Yield each stage after those `finished`, up to `max_size` or the first past `max_groups`.
-
-    Returns are complete, (months, series). The names serve only for messages.
-    """
-    check_settings(q, max_size)
-    candidates = checked_candidates(benchmark, zoo, factor_names, names, train_share, max_size)
+    """Yield each stage after those `finished`, up to `max_size` or the first past `max_groups`."""
+    names, max_size, qs = market.names, settings.max_size, [settings.q, *other_qs]
+    candidates = checked_candidates(market, settings.train_share, max_size)
     stages, workers = list(finished), workers or Threads()
     for size in range(len(stages) + 1, max_size + 1):
         remaining = np.flatnonzero(removal_stages(stages, len(names)) == 0)
@@ -119,14 +118,13 @@ def run_stages(
             # Weak candidates last: the groups that need full work then share their first members.
             remaining = remaining[np.argsort(-np.take(stages[0].lfdrs, remaining), kind="stable")]
         groups = math.comb(len(remaining), size)
-        if groups > max_groups:
+        if groups > settings.max_groups:
             return
 
         def advance(step: str, done: int, size: int = size, groups: int = groups) -> None:
             progress(f"Stage {size} of {max_size}: {groups:,} groups{step}", done, groups)
 
         try:
-            qs = [q, *other_qs]
             stages.append(_run_stage(candidates, remaining, size, qs, workers, advance, skip))
         except SingularGroupError as error:
             raise degeneracy.collinear_error([names[i] for i in remaining[error.args[0]]]) from None
@@ -152,25 +150,25 @@ def _run_stage(
 ) -> StageOutcome:
     groups = math.comb(len(remaining), size)
     if not groups:
-        choices = [Choice(q, 0, 0, None, None) for q in qs]
+        choices = [LevelOutcome(q, 0, 0, None, None) for q in qs]
         return StageOutcome(size, len(remaining), 0, choices, [], None, [])
     stage = prepare_stage(candidates, remaining, size)
-    levels = to_ticks(qs).tolist()
+    levels = in_trillionths(qs).tolist()
     likely = []
     if size == 2 and len(remaining) >= _PILOT_FROM:
-        # No pair is screened out, so a second look would take as long as the first. A pilot on
-        # candidates of every strength tells the first look which lfdrs to keep.
+        # No pair is screened out, so a second pass would take as long as the first. A pilot on
+        # candidates of every strength tells the first pass which lfdrs to keep.
         pilot = prepare_stage(candidates, remaining[_PILOT_STEP // 2 :: _PILOT_STEP], size)
         likely = likely_windows(pilot, _PILOT_STEP**size, levels, workers)
     cuts, survey = select(stage, levels, workers, advance, skip=skip and size > 1, likely=likely)
-    smallest = to_ticks(np.minimum(survey.smallest, 2))
+    smallest = in_trillionths(np.minimum(survey.smallest, 2))
     choices = [
-        Choice(
+        LevelOutcome(
             q,
             cut.selected,
             int((smallest <= cut.largest).sum()),
-            cut.largest / TICKS if cut.selected else None,
-            cut.total / cut.selected / TICKS if cut.selected else None,
+            cut.largest / TRILLION if cut.selected else None,
+            cut.total / cut.selected / TRILLION if cut.selected else None,
         )
         for q, cut in zip(qs, cuts, strict=True)
     ]

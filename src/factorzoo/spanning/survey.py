@@ -1,4 +1,4 @@
-"""Look at all of a stage's groups, in pieces and as often as an exact selection needs.
+"""Pass over all of a stage's groups, in pieces and as often as an exact selection needs.
 
 Memory does not grow with the number of groups: each piece leaves only tallies and each
 candidate's smallest lfdr.
@@ -14,15 +14,15 @@ from factorzoo.numerics.workers import Workers
 from factorzoo.spanning.kernel import Lfdrs, lfdrs_in_ranges
 from factorzoo.spanning.tally import Cut, Tally, Window, whole_window
 from factorzoo.spanning.terms import Stage
-from factorzoo.stats.efdr import TICKS
+from factorzoo.stats.efdr import TRILLION
 
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000
 _MAX_PIECE = 4_000_000
-# No lfdr up to this is skipped in a first look.
-_NEVER_SKIPPED = 99 * TICKS // 100
+# No lfdr up to this is skipped in a first pass.
+_NEVER_SKIPPED = 99 * TRILLION // 100
 
-# Called with a remark on the current look, and the groups done in it.
+# Called with a remark on the current pass, and the groups done in it.
 Advance = Callable[[str, int], None]
 
 
@@ -52,7 +52,7 @@ def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
         tallies = [Tally.of(found.values, window) for window in batch.windows]
         return Survey(len(piece), tallies, found.smallest, found.smallest_group)
 
-    ceiling = max(window.top for window in batch.windows) / TICKS
+    ceiling = max(window.top for window in batch.windows) / TRILLION
     parts = map(summary, batch.pieces, lfdrs_in_ranges(stage, batch.pieces, ceiling))
     survey = next(parts)
     for part in parts:
@@ -60,7 +60,7 @@ def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
     return survey
 
 
-def _look(
+def _one_pass(
     stage: Stage,
     windows: Sequence[Window],
     workers: Workers,
@@ -109,7 +109,7 @@ def select(
 ) -> tuple[list[Cut], Survey]:
     """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99.
 
-    A cut-off that falls in one of the `likely` windows needs no closer look.
+    A cut-off that falls in one of the `likely` windows needs no second pass.
     """
 
     def first_cut(level: int) -> Cut | Window:
@@ -120,13 +120,14 @@ def select(
                     return tally.cut(level)
         return cut
 
-    def look(windows: Sequence[Window], remark: str) -> Survey:
-        return _look(stage, windows, workers, lambda done: advance(remark, done))
+    def tallied(windows: Sequence[Window], remark: str) -> Survey:
+        return _one_pass(stage, windows, workers, lambda done: advance(remark, done))
 
-    survey = look([whole_window(_NEVER_SKIPPED), *(likely if skip else [whole_window(TICKS)])], "")
+    also = likely if skip else [whole_window(TRILLION)]
+    survey = tallied([whole_window(_NEVER_SKIPPED), *also], "")
     cuts = list(map(first_cut, levels))
     while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
-        tallies = dict(zip(narrower, look(narrower, ", closer look").tallies, strict=True))
+        tallies = dict(zip(narrower, tallied(narrower, ", second pass").tallies, strict=True))
         cuts = [
             tallies[cut].cut(level) if isinstance(cut, Window) else cut
             for cut, level in zip(cuts, levels, strict=True)

@@ -1,7 +1,7 @@
 """Summaries of lfdrs that merge across threads and machines, and the exact cut-off from them.
 
-A tally is a histogram over a window of ticks. If it also holds the values themselves, one look
-is enough. Otherwise it names the bin with the cut-off, and the next look covers just that bin.
+A tally is a histogram of lfdrs, counted in trillionths. If it also holds the values themselves, one
+pass is enough. Otherwise it names the bin with the cut-off, and the next pass covers just that bin.
 """
 
 from dataclasses import dataclass, field
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
-from factorzoo.stats.efdr import TICKS, kept_count
+from factorzoo.stats.efdr import TRILLION, kept_count
 
 BINS = 10_000
 MAX_VALUES = 4_000_000
 
 
 class Window(NamedTuple):
-    """BINS bins of `step` ticks, the first starting at `low`, and none reaching past `top`."""
+    """BINS bins of width `step`, the first starting at `low`, and none reaching past `top`."""
 
     low: int
     step: int
@@ -27,11 +27,11 @@ class Window(NamedTuple):
 
 
 def whole_window(top: int) -> Window:
-    return Window(0, TICKS // BINS, top)
+    return Window(0, TRILLION // BINS, top)
 
 
 class Cut(NamedTuple):
-    """A selection: the number of lfdrs kept, their sum and the largest (−1 if none), in ticks."""
+    """A selection: the number of lfdrs kept, their sum and the largest (−1 if none)."""
 
     selected: int
     total: int
@@ -42,17 +42,17 @@ class Cut(NamedTuple):
 def _count(lfdrs: Floats, low: int, step: int, top: int, bins: Ints, inside: Ints) -> int:
     found = 0
     for i in range(len(lfdrs)):
-        tick = int(np.rint(lfdrs[i] * TICKS))
-        if tick > top:
+        value = int(np.rint(lfdrs[i] * TRILLION))
+        if value > top:
             continue
         slot = 0
-        if tick >= low:
-            slot = 1 + (tick - low) // step
-            inside[found] = tick
+        if value >= low:
+            slot = 1 + (value - low) // step
+            inside[found] = value
             found += 1
         bins[0, slot] += 1
-        bins[1, slot] += tick
-        bins[2, slot] = max(bins[2, slot], tick)
+        bins[1, slot] += value
+        bins[2, slot] = max(bins[2, slot], value)
     return found
 
 
@@ -72,13 +72,13 @@ class Tally:
 
     @classmethod
     def of(cls, lfdrs: Floats, window: Window) -> "Tally":
-        """Of at most 9 million lfdrs, whose ticks add up within 64 bits."""
+        """Of at most 9 million lfdrs, whose trillionths add up within 64 bits."""
         bins, inside = np.zeros((3, BINS + 2), np.int64), np.empty(len(lfdrs), np.int64)
         found = _count(lfdrs, *window, bins, inside)
         slots = np.flatnonzero(bins[0])
         counts, sums, maxima = bins[:, slots]
         # A wide window this full in one piece would not hold the whole stage's values anyway.
-        crowded = found > MAX_VALUES // 8 and window.top - window.low > TICKS // 2
+        crowded = found > MAX_VALUES // 8 and window.top - window.low > TRILLION // 2
         values = None if crowded else [inside[:found].copy()]
         return cls(window, slots, counts, sums.astype(object), maxima, values)
 
@@ -138,7 +138,7 @@ class Tally:
             return kept
         if self.values is None:
             return Window(low, step // BINS, min(low + step - 1, self.window.top))
-        ticks = np.sort(np.concatenate([v[(v >= low) & (v < low + step)] for v in self.values]))
-        more = ticks[: kept_count(ticks, level, slack)]
+        in_bin = np.sort(np.concatenate([v[(v >= low) & (v < low + step)] for v in self.values]))
+        more = in_bin[: kept_count(in_bin, level, slack)]
         largest = int(more.max(initial=kept.largest))
         return Cut(kept.selected + len(more), kept.total + int(more.sum()), largest)

@@ -12,7 +12,7 @@ import numpy as np
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.lanes import NARROW, WIDTH
-from factorzoo.spanning.evidence import Moments, Sample, short_form, subsets
+from factorzoo.spanning.evidence import Sample, SplitMoments, short_form, subsets
 
 # The screen skips a group whose odds of being unspanned are proven to exceed this.
 SKIP_ODDS = 100.0
@@ -44,7 +44,7 @@ class Candidates:
     alpha_shift: Floats
 
     @classmethod
-    def of(cls, benchmark: Moments, zoo: Moments) -> "Candidates":
+    def of(cls, benchmark: SplitMoments, zoo: SplitMoments) -> "Candidates":
         benchmark, zoo = benchmark.standardised(), zoo.standardised()
         basis, triangle = np.linalg.qr(benchmark.centred)
         mean, shift = np.linalg.solve(triangle.T, np.array([benchmark.mean, benchmark.shift]).T).T

@@ -1,6 +1,6 @@
 """The EFDR rule: keep the longest run of smallest lfdrs whose mean is at most q.
 
-lfdrs are counted in whole ticks of 10⁻¹². Sums are then exact, so a selection cannot depend on
+lfdrs are counted in whole trillionths. Sums are then exact, so a selection cannot depend on
 the order of the additions, and values that differ only by rounding are ties.
 """
 
@@ -9,20 +9,17 @@ from numpy.typing import ArrayLike
 
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Bools, Ints
+from factorzoo.options import OPTIONS
 
-TICKS = 10**12
-
-
-def to_ticks(probabilities: ArrayLike) -> Ints:
-    return np.asarray(np.rint(np.multiply(probabilities, TICKS)), dtype=np.int64)
+TRILLION = 10**12
 
 
-def check_q(q: float) -> None:
-    require(0 < q < 1, f"--q must lie between 0 and 1, not {q}. For 20%, write 0.2.")
+def in_trillionths(probabilities: ArrayLike) -> Ints:
+    return np.asarray(np.rint(np.multiply(probabilities, TRILLION)), dtype=np.int64)
 
 
 def kept_count(ordered: Ints, level: int, slack: int = 0) -> int:
-    """How many of the sorted ticks to keep, with ties kept or left together.
+    """How many of the sorted lfdrs, in trillionths, to keep, with ties kept or left together.
 
     `slack` is Σ(level − lfdr) over smaller values that are kept already.
     """
@@ -44,13 +41,18 @@ def select_efdr(lfdrs: ArrayLike, q: float) -> Bools:
 
     Returns:
         A flag per hypothesis, in the order given: true if it is selected.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.select_efdr([0.05, 0.9, 0.3], q=0.2).tolist()
+        [True, False, True]
     """
-    check_q(q)
+    q = OPTIONS["q"].rule.checked(q, "--q")
     values = np.asarray(lfdrs, dtype=np.float64)
     require(values.ndim == 1, f"lfdrs must be a flat list, not of shape {values.shape}.")
-    wrong = np.flatnonzero(~((values >= 0) & (values <= 1 + 1 / TICKS)))
+    wrong = np.flatnonzero(~((values >= 0) & (values <= 1 + 1 / TRILLION)))
     require(not wrong.size, f"lfdrs must lie between 0 and 1; see position {wrong[:1].tolist()}.")
-    ticks = to_ticks(values)
-    ordered = np.sort(ticks)
-    kept = kept_count(ordered, int(to_ticks(q)))
-    return ticks <= (ordered[kept - 1] if kept else -1)
+    whole = in_trillionths(values)
+    ordered = np.sort(whole)
+    kept = kept_count(ordered, int(in_trillionths(q)))
+    return whole <= (ordered[kept - 1] if kept else -1)

@@ -117,7 +117,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
         targets = plan.pool(group)
         collections = (plan.sets("remaining", size).members for size in range(largest + 1))
         findings = find_pricing_sets(
-            study.benchmark.values, pool.values, targets.values, collections, study.prior,
+            study.benchmark.percent, pool.percent, targets.percent, collections, study.prior,
             plan.workers,
         )  # fmt: skip
         for name, found in zip(targets.names, findings, strict=True):
@@ -127,7 +127,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
                     "priced": found.priced,
                     "added": len(found.members),
                     "by": ", ".join(pool.names[at] for at in found.members) or None,
-                    "alpha": 100 * found.alpha,
+                    "alpha": found.alpha,
                     "t": found.t,
                     "p_spanned": found.p_spanned,
                     "share_of_sets": found.pricing_sets / found.tried_sets,

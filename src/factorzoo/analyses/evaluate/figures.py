@@ -86,10 +86,11 @@ def theme_shares(themes: pl.DataFrame, figure: "Figure") -> None:
     for at, label in enumerate(labels):
         own = shares.filter(scan=label)
         places = np.arange(own.height) + 0.4 - height * (at + 0.5)
-        keys.append(axes.barh(places, 100 * own["share"].to_numpy(), height)[0])
+        keys.append(axes.barh(places, own["share"], height)[0])
     names = [f"{theme} ({count})" for theme, count in own.select("theme", "anomalies").iter_rows()]
     axes.set_yticks(range(len(names)), names)
-    axes.set(xlabel="Spanned, % of the theme's anomalies", xlim=(0, 100))
+    axes.set(xlabel="Spanned, as a share of the theme", xlim=(0, 1))
+    axes.xaxis.set_major_formatter("{x:.0%}")
     axes.grid(False)
     axes.grid(axis="x")
     figure.legend(keys, labels.to_list(), loc="outside upper right", ncols=4)

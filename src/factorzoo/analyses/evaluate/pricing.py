@@ -38,7 +38,7 @@ def _priced(
 ) -> Iterator[Row]:
     first, last = assets.returns.first if window == CARRIED else start, assets.returns.last
     returns, benchmark, pool = (
-        series.window(first, last).values
+        series.window(first, last).percent
         for series in (assets.returns, plan.study.benchmark, plan.pool(group))
     )
     sets = plan.sets(group, plan.settings.set_size if group in GROUPS else 0)
@@ -56,7 +56,8 @@ def _priced(
             "months": last - start + 1,
             "factors": benchmark.shape[1] + sets.members.shape[1],
             **counted(sets, errors),
-            **dict(zip(found._fields[:4], 100 * errors.mean(axis=1), strict=True)),
+            **dict(zip(found._fields[:4], errors.mean(axis=1), strict=True)),
+            "total_r2": 100 * errors[3].mean(),
             **plan.study.span(start, last),
         }
         yield (

@@ -70,11 +70,11 @@ def evaluate(
         export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
         progress: Show a progress bar in a terminal or notebook.
 
-    Returns:
-        The tables, with `summary()`, `figure(name)` and `save(folder)`.
-
-    Raises:
-        InputError: If the scans do not belong together, or an input or setting cannot be used.
+    Example:
+        >>> import factorzoo
+        >>> scan = factorzoo.scan("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", max_size=2)
+        >>> factorzoo.evaluate(scan, set_size=2).recursive_sharpe["added"].to_list()
+        [0, 1, 2]
     """
     settings = grouped(SetSettings, locals())
     opened = comparison.open_scans(scans)

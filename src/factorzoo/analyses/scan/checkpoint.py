@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from factorzoo.analyses.common.inputs import Windowed
 from factorzoo.report.folder import writing
 from factorzoo.report.result import Folder
 from factorzoo.spanning.histograms import Distribution
-from factorzoo.spanning.stages import Choice, Removal, StageOutcome
+from factorzoo.spanning.stages import LevelOutcome, Removal, ScanSettings, StageOutcome
 
 
 def checkpoint_path(out: Folder) -> Path:
@@ -27,7 +27,7 @@ class Checkpoint:
     key: str
 
     @classmethod
-    def of(cls, out: Folder, data: Windowed, settings: Mapping[str, Any]) -> "Checkpoint":
+    def of(cls, out: Folder, data: Windowed, settings: ScanSettings) -> "Checkpoint":
         names = data.tested.names, data.benchmark.names
         digest = hashlib.sha256(repr((__version__, settings, data.tested.first, names)).encode())
         digest.update(data.tested.values.tobytes())
@@ -52,7 +52,7 @@ class Checkpoint:
 
 def _stage(choices: Any, removals: Any, distribution: Any, **plain: Any) -> StageOutcome:
     return StageOutcome(
-        choices=[Choice(**choice) for choice in choices],
+        choices=[LevelOutcome(**choice) for choice in choices],
         removals=[Removal(**removal) for removal in removals],
         distribution=Distribution(*distribution) if distribution else None,
         **plain,

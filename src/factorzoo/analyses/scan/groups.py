@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import read_both, windowed
+from factorzoo.analyses.common.running import checked
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.series.reading import read_benchmark, resolve_names
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import listed, require
-from factorzoo.options import DEFAULTS
+from factorzoo.options import DEFAULTS, OPTIONS
 from factorzoo.spanning import degeneracy, evidence
-from factorzoo.spanning.stages import check_sample, checked_candidates
+from factorzoo.spanning.stages import Market, check_sample, checked_candidates
 
 
 def log_evidence(
@@ -33,13 +34,19 @@ def log_evidence(
         start: The first month. The default window is the months that all factors share.
         end: The last month.
         train_share: The share of the months, from the start, that sets the prior.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.log_evidence("demo/inputs/benchmark.csv", unspanned=["F1", "F6"]) > 0
+        True
     """
+    checked({"factors": factors, "start": start, "end": end, "train_share": train_share}, OPTIONS)
     series = read_benchmark(returns, factors, most=None)
     series = series.window(*choose_window(series, series, start, end))
     flags = np.isin(series.names, resolve_names(unspanned, series.names, series.label))
     require(flags.any(), "At least one factor must be unspanned.")
     check_sample(len(series.values), train_share, len(series.names), 0)
-    moments = evidence.Moments.of(series.values, train_share)
+    moments = evidence.SplitMoments.of(series.values, train_share)
     degeneracy.check_benchmark(moments, series.names)
     return float(evidence.log_evidences(moments, flags[None])[0])
 
@@ -62,7 +69,13 @@ def splits(
     Returns:
         A row per split, numbered as in the paper's Tables A.1 to A.3: `model`, the `unspanned` and
         `spanned` names, `group_spanned`, `log_evidence` and the posterior `probability`.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.splits("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", "sim_001").height
+        127
     """
+    checked({"factors": factors, "start": start, "end": end, "train_share": train_share}, OPTIONS)
     zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
     members = resolve_names(group, zoo_returns.names, zoo_returns.label)
     require(members, "The group is empty. Name at least one anomaly.")
@@ -70,9 +83,9 @@ def splits(
     gaps = [f"{name} has {data.untested[name]}" for name in members if name in data.untested]
     require(not gaps, f"{listed(gaps)}. Choose a window in which the group is complete.")
     values = data.benchmark.values, data.tested.select(members).values
-    checked_candidates(*values, data.benchmark.names, members, train_share, len(members))
+    checked_candidates(Market(*values, data.benchmark.names, members), train_share, len(members))
     flags = evidence.group_splits(len(data.benchmark.names), len(members))
-    logs = evidence.log_evidences(evidence.Moments.of(np.hstack(values), train_share), flags)
+    logs = evidence.log_evidences(evidence.SplitMoments.of(np.hstack(values), train_share), flags)
     names = np.array([*data.benchmark.names, *members])
     return pl.DataFrame(
         {
@@ -96,7 +109,14 @@ def lfdr(
     end: str | None = None,
     train_share: float = DEFAULTS["train_share"],
 ) -> float:
-    """The posterior probability that the benchmark does not span a group. See `splits`."""
+    """The posterior probability that the benchmark does not span a group. See `splits`.
+
+    Example:
+        >>> import factorzoo
+        >>> files = "demo/inputs/zoo.csv", "demo/inputs/benchmark.csv"
+        >>> 0 < factorzoo.lfdr(*files, ["sim_001", "sim_002"]) <= 1
+        True
+    """
     table = splits(
         zoo, benchmark, group, factors=factors, start=start, end=end, train_share=train_share
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from factorzoo.analyses.common.inputs import catalog_of, read_both, windowed
-from factorzoo.analyses.common.running import analysis
+from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.scan.checkpoint import Checkpoint
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.analyses.scan.tables import assemble
@@ -14,7 +14,7 @@ from factorzoo.numerics.workers import open_workers
 from factorzoo.options import DEFAULTS
 from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder
-from factorzoo.spanning.stages import run_stages
+from factorzoo.spanning.stages import Market, ScanSettings, run_stages
 
 OTHER_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 _CSV_BYTES_PER_RETURN = 22
@@ -63,34 +63,29 @@ def scan(
         out: A folder to save to. A scan that is killed resumes from it.
         export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.scan("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", max_size=3)
+        >>> result.stages["size"].to_list()
+        [1, 2, 3]
     """
+    settings = grouped(ScanSettings, locals())
     zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
     known = catalog_of(zoo_returns, catalog, zoo)
     data = windowed(zoo_returns, factor_returns, start, end)
     count = len(data.tested.names)
     require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
     ScanResult.check_output(out, export, _CSV_BYTES_PER_RETURN * data.tested.values.size)
-    settings: dict[str, Any] = {
-        "q": q,
-        "max_size": max_size,
-        "train_share": train_share,
-        "max_groups": max_groups,
-    }
     checkpoint = None if out is None else Checkpoint.of(out, data, settings)
     stages = checkpoint.read() if checkpoint else []
     # In one order, so that not even rounding depends on the order of the benchmark's files.
     ordered = data.benchmark.select(sorted(data.benchmark.names))
+    market = Market(ordered.values, data.tested.values, ordered.names, data.tested.names)
+    others = [other for other in OTHER_QS if other != q]
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
         for stage in run_stages(
-            ordered.values,
-            data.tested.values,
-            factor_names=ordered.names,
-            names=data.tested.names,
-            other_qs=[other for other in OTHER_QS if other != q],
-            finished=stages,
-            workers=workers,
-            progress=report,
-            **settings,
+            market, settings, other_qs=others, finished=stages, workers=workers, progress=report
         ):
             stages.append(stage)
             if checkpoint:

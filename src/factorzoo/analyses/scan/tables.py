@@ -1,9 +1,8 @@
 """The scan's finished stages as the tables of its result."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,19 +14,19 @@ from factorzoo.data.files.months import format_month
 from factorzoo.data.series.returns import Returns
 from factorzoo.report.result import left_out_table
 from factorzoo.spanning.histograms import HISTOGRAM_BINS
-from factorzoo.spanning.stages import StageOutcome
+from factorzoo.spanning.stages import ScanSettings, StageOutcome
 
 
 def assemble(
-    data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome], settings: Mapping[str, Any]
+    data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome], settings: ScanSettings
 ) -> ScanResult:
     zoo, benchmark = data.tested, data.benchmark
     anomalies = _anomalies(data, catalog, stages)
     remaining = int((anomalies["status"] == "remaining").sum())
-    stopped = len(stages) < settings["max_size"]
+    stopped = len(stages) < settings.max_size
     rate = benchmark.risk_free or Returns((), zoo.first, zoo.values[:, :0])
     return ScanResult(
-        settings={**settings, "factors": benchmark.names},
+        settings={"factors": benchmark.names},
         inputs=(*zoo.inputs, *benchmark.inputs, *catalog.inputs),
         window=(format_month(zoo.first), format_month(zoo.last)),
         left_out=left_out_table(

@@ -101,8 +101,8 @@ def stability_scatter(stability: pl.DataFrame, figure: "Figure") -> None:
     axes = figure.subplots()
     for status, marker in (("remaining", "o"), ("spanned", "^")):
         own = stability.filter(status=status)
-        shares = (100 * own[name].to_numpy() for name in ("bootstrap_share", "grid_share"))
+        shares = own["bootstrap_share"], own["grid_share"]
         axes.plot(*shares, marker, color=COLOURS[status], alpha=0.65, label=status)
-    axes.set(xlim=(-3, 103), ylim=(-5, 105))
-    axes.set(xlabel="Bootstrap scans that remove it, %", ylabel="Grid scans that remove it, %")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.05, 1.05))
+    axes.set(xlabel="Share of bootstrap scans that remove it", ylabel="Share of grid scans")
     axes.legend(title="In the last scan", loc="upper left")

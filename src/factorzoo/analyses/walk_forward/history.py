@@ -5,20 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.analyses.common.inputs import read_both
-from factorzoo.data.catalog import read_catalog
+from factorzoo.analyses.common.inputs import catalog_of, read_both
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import require
-from factorzoo.evaluation.rescans import Market
 from factorzoo.numerics.arrays import Floats
+from factorzoo.spanning.stages import Market
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Row 0 of `market` is the month `first`. `published` is in rows too: −∞ without dates."""
+    """Row 0 of `market`, in %, is the month `first`. `published` is in rows: −∞ without dates."""
 
     market: Market
     first: int
@@ -53,8 +52,7 @@ def read_history(
     end: str | None,
 ) -> History:
     series, known_factors = read_both(zoo, benchmark, factors)
-    details = read_catalog(catalog, zoo)
-    details.check_covers(series.names)
+    details = catalog_of(series, catalog, zoo)
     first, last = _window(series, known_factors, start, end)
 
     published = details.numbers("published", series.names) - first
@@ -63,8 +61,8 @@ def read_history(
     dated = ~np.isnan(published)
     names = [name for name, known in zip(series.names, dated, strict=True) if known]
     market = Market(
-        known_factors.window(first, last).values,
-        series.select(names).window(first, last).values,
+        known_factors.window(first, last).percent,
+        series.select(names).window(first, last).percent,
         known_factors.names,
         names,
     )

@@ -1,6 +1,6 @@
 """`factorzoo.walk_forward`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import dropwhile
@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.analyses.common.running import analysis
+from factorzoo.analyses.common.running import analysis, grouped, refuse_given
 from factorzoo.analyses.walk_forward import tables
 from factorzoo.analyses.walk_forward.history import History, read_history
 from factorzoo.analyses.walk_forward.result import WalkForwardResult
@@ -22,12 +22,12 @@ from factorzoo.analyses.walk_forward.stability import (
 from factorzoo.analyses.walk_forward.tables import Year
 from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed, require
-from factorzoo.evaluation.rescans import Job, Market, Rescan, known_window, rescan
-from factorzoo.numerics.arrays import Ints
+from factorzoo.evaluation.rescans import Job, Rescan, known_window, rescan
 from factorzoo.numerics.workers import Workers, open_workers
 from factorzoo.options import DEFAULTS, defaults_of
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder, left_out_table
+from factorzoo.spanning.stages import Market, ScanSettings
 
 _OWN_DEFAULTS = defaults_of("walk-forward")
 
@@ -93,39 +93,31 @@ def walk_forward(
         export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
         progress: Show a progress bar in a terminal or notebook.
 
-    Returns:
-        The tables, with `summary()`, `figure(name)` and `save(folder)`.
-
-    Raises:
-        InputError: If no December has enough history and a month after it, or an input or
-            setting cannot be used.
+    Example:
+        >>> import factorzoo
+        >>> files = "demo/inputs/zoo.csv", "demo/inputs/benchmark.csv"
+        >>> factorzoo.walk_forward(*files, max_size=2).differences.height
+        6
     """
-    varied = bootstraps, block_months, q_grid, train_share_grid
-    require(
-        stability or (all(option is None for option in varied) and seed == DEFAULTS["seed"]),
-        "--bootstraps, --block-months, --q-grid, --train-share-grid and --seed need --stability.",
-    )
-    variations = Variations.of(*varied, seed) if stability else None
+    given = {name: value for name, value in locals().items() if value is not None}
+    settings, variations = grouped(ScanSettings, given), grouped(Variations, given)
+    if not stability:
+        refuse_given({key: given.get(key) for key in vars(variations)}, "would need --stability")
     history = read_history(zoo, benchmark, factors, catalog, start, end)
-    settings: dict[str, Any] = {
-        "q": q, "max_size": max_size, "train_share": train_share, "max_groups": max_groups,
-    }  # fmt: skip
-    jobs = _yearly_jobs(history, min_months, start is not None, partial(Job, **settings))
+    jobs = _yearly_jobs(history, min_months, start is not None, settings)
 
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
         run = partial(_run_scans, history.market, workers, report)
         years = _scan_years(history, jobs, run)
         latest = next(year for year in reversed(years) if year.job.columns.size)
         stable, stability_scans = (
-            stability_tables(history, latest, variations, run) if variations else no_stability()
+            stability_tables(history, latest, variations, run) if stability else no_stability()
         )
     returns, statuses = tables.returns_table(history, years), tables.statuses_table(history, years)
     performance, differences = tables.performance_tables(returns, history.market.benchmark, nw_lags)
     return WalkForwardResult(
-        settings={
-            "factors": history.market.factor_names,
-            **(asdict(variations) if variations else {}),
-        },
+        settings={"factors": history.market.factor_names}
+        | (asdict(variations) if stability else {}),
         inputs=history.inputs,
         window=(history.month(0), history.month(history.months - 1)),
         left_out=_left_out(history, years, statuses, stability_scans),
@@ -141,12 +133,12 @@ def walk_forward(
 
 
 def _yearly_jobs(
-    history: History, min_months: int, fixed_start: bool, job: Callable[[Ints, Ints], Job]
+    history: History, min_months: int, fixed_start: bool, settings: ScanSettings
 ) -> dict[int, Job]:
     """A job for each December from the first that has something to scan."""
     zoo, published = history.market.zoo, history.published
     every = (
-        (row, job(*known_window(zoo, published, row, min_months, fixed_start)))
+        (row, Job(*known_window(zoo, published, row, min_months, fixed_start), settings))
         for row in history.year_ends
     )
     jobs = dict(dropwhile(lambda pair: not pair[1].columns.size, every))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,11 +11,6 @@ from factorzoo.analyses.walk_forward.history import History
 from factorzoo.analyses.walk_forward.tables import Year, status_frame
 from factorzoo.errors import require
 from factorzoo.evaluation.rescans import Job, Rescan, bootstrap_jobs
-
-BOOTSTRAPS = 100
-BLOCK_MONTHS = 12
-Q_GRID = (0.1, 0.15, 0.2, 0.25, 0.3)
-TRAIN_SHARE_GRID = (0.15, 0.2, 0.25, 0.3, 0.35)
 
 Grid = str | Sequence[float]
 RunScans = Callable[[str, Sequence[Job]], list[Rescan]]
@@ -35,26 +29,11 @@ _SCANS = {
 
 @dataclass(frozen=True)
 class Variations:
-    bootstraps: int
-    block_months: int
-    q_grid: tuple[float, ...]
-    train_share_grid: tuple[float, ...]
     seed: int
-
-    @classmethod
-    def of(
-        cls,
-        bootstraps: int | None,
-        block_months: int | None,
-        q_grid: Any,
-        train_share_grid: Any,
-        seed: int,
-    ) -> "Variations":
-        """The options, with defaults for those that are None."""
-        count = BOOTSTRAPS if bootstraps is None else bootstraps
-        block = BLOCK_MONTHS if block_months is None else block_months
-        qs, shares = q_grid or Q_GRID, train_share_grid or TRAIN_SHARE_GRID
-        return cls(count, block, qs, shares, seed)
+    bootstraps: int = 100
+    block_months: int = 12
+    q_grid: tuple[float, ...] = (0.1, 0.15, 0.2, 0.25, 0.3)
+    train_share_grid: tuple[float, ...] = (0.15, 0.2, 0.25, 0.3, 0.35)
 
 
 def no_stability() -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -71,12 +50,13 @@ def stability_tables(
         f"--block-months must be shorter than the {job.sample.training} training months, "
         f"not {variations.block_months}.",
     )
-    grid = product(variations.q_grid, variations.train_share_grid)
+    pairs = product(variations.q_grid, variations.train_share_grid)
+    grid = [replace(job.settings, q=q, train_share=share) for q, share in pairs]
     kinds = {
         "bootstrap": bootstrap_jobs(
             job, variations.bootstraps, variations.block_months, variations.seed
         ),
-        "grid": [replace(job, q=q, train_share=share) for q, share in grid],
+        "grid": [replace(job, settings=settings) for settings in grid],
     }
     anomalies, rows = status_frame(history, latest)[job.columns], []
     for kind, jobs in kinds.items():
@@ -84,7 +64,7 @@ def stability_tables(
         removed = [outcome.removed_in > 0 for outcome in outcomes if not outcome.refusal]
         share = pl.Series(np.mean(removed, axis=0)) if removed else pl.lit(None, pl.Float64)
         anomalies = anomalies.with_columns(share.alias(f"{kind}_share"))
-        for varied, outcome in zip(jobs, outcomes, strict=True):
+        for varied, outcome in zip((each.settings for each in jobs), outcomes, strict=True):
             left = None if outcome.refusal else int((outcome.removed_in == 0).sum())
             rows.append((kind, varied.q, varied.train_share, left, outcome.stages, outcome.refusal))
     ordered = anomalies.select(list(_ANOMALIES)).sort(*_SHARES, "name")

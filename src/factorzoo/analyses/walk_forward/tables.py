@@ -8,10 +8,11 @@ import polars as pl
 
 from factorzoo.analyses.walk_forward.history import History
 from factorzoo.evaluation.holding import PORTFOLIOS, WEIGHTINGS, hold
-from factorzoo.evaluation.performance import Performance, performance
 from factorzoo.evaluation.rescans import Job, Rescan
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.performance import sharpe_test
+from factorzoo.stats.regression import newey_west
 
 
 class Year(NamedTuple):
@@ -65,7 +66,7 @@ def returns_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
         months = year.months_held(history)
         if year.job.columns.size:
             holding = hold(history.market, year.job, year.outcome, months)
-            earned, held, missing = 100 * holding.returns, holding.held, holding.missing
+            earned, held, missing = holding.returns, holding.held, holding.missing
         else:
             earned = np.full((len(WEIGHTINGS), len(PORTFOLIOS), len(months)), np.nan)
             held, missing = np.zeros(len(PORTFOLIOS), int), np.zeros(earned.shape[1:], int)
@@ -89,6 +90,18 @@ def gaps_in_holdings(history: History, years: Sequence[Year]) -> dict[str, int]:
     return {history.market.names[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
 
 
+def figures(
+    returns: Floats, factors: Floats, lags: int | None, against: Floats | None = None
+) -> dict[str, float]:
+    """The mean, alpha and Sharpe ratio less those of `against`, in the months that both have."""
+    gap = returns if against is None else returns - against
+    sharpe, mean = sharpe_test(returns, against, lags), newey_west(gap, lags=lags)
+    row: dict[str, float] = {"months": sharpe.months, "lags": int(mean.lags[0])}
+    for name, fit in (("mean", mean), ("alpha", newey_west(gap, factors, lags))):
+        row |= {name: fit.coefficients[0, 0], f"{name}_se": fit.se[0, 0]}
+    return row | {"sharpe": sharpe.estimate, "sharpe_se": sharpe.se}
+
+
 def performance_tables(
     returns: pl.DataFrame, benchmark: Floats, nw_lags: int | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -100,20 +113,15 @@ def performance_tables(
         key: part["excess_return"].to_numpy()
         for key, part in returns.partition_by("weighting", "portfolio", as_dict=True).items()
     }
-    factors = benchmark[-returns["month"].n_unique() :]
+    given = benchmark[-returns["month"].n_unique() :], nw_lags
     own, gaps = [], []
     for (weighting, portfolio), earned in series.items():
-        figures = performance(earned, factors, nw_lags)
+        own.append({"weighting": weighting, "portfolio": portfolio, **figures(earned, *given)})
         if (weighting, portfolio) == ("equal", "benchmark"):  # It is its own regressors.
-            figures = figures._replace(alpha=np.nan, alpha_se=np.nan)
-        own.append((weighting, portfolio, *figures))
+            own[-1] |= {"alpha": np.nan, "alpha_se": np.nan}
         if portfolio != "remaining":
-            gap = performance(series[weighting, "remaining"], factors, nw_lags, against=earned)
-            gaps.append((weighting, portfolio, *gap))
-
-    def table(rows: Sequence[tuple[object, ...]], label: str) -> pl.DataFrame:
-        names = ["weighting", label, *Performance._fields]
-        errors = pl.when(pl.col("months") >= MIN_MONTHS).then(pl.col("^.*_se$"))
-        return pl.DataFrame(rows, names, orient="row").fill_nan(None).with_columns(errors)
-
-    return table(own, "portfolio"), table(gaps, "against")
+            gap = figures(series[weighting, "remaining"], *given, earned)
+            gaps.append({"weighting": weighting, "against": portfolio, **gap})
+    errors = pl.when(pl.col("months") >= MIN_MONTHS).then(pl.col("^.*_se$"))
+    first, second = (pl.DataFrame(rows).fill_nan(None).with_columns(errors) for rows in (own, gaps))
+    return first, second
