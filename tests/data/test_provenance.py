@@ -25,4 +25,4 @@ def test_a_late_hash_is_the_files_and_is_kept(large_file):
 def test_other_contents_are_never_hashed_in_its_place(large_file, change):
     record = tables.open_table(large_file).provenance()
     change(large_file)
-    assert record.sha256 == "file changed"
+    assert record.sha256 is None

@@ -5,7 +5,6 @@ import polars as pl
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series import reading as series
 from factorzoo.data.series.returns import join_returns
-from factorzoo.errors import require
 
 
 def read_returns(returns: Inputs) -> pl.DataFrame:
@@ -19,7 +18,6 @@ def read_returns(returns: Inputs) -> pl.DataFrame:
         where missing. A risk-free rate comes last, and is not subtracted from anything. Any
         analysis takes this table as it is.
     """
-    require(returns is not None, "No returns were given. Name a file or a frame.")
     read = series.read_returns(returns)
     rate = [read.risk_free.window(read.first, read.last)] if read.risk_free else []
     return join_returns([read, *rate]).to_frame()

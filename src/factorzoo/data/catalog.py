@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.downloads import catalogs_of, resolve
 from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.months import format_month, format_span, to_months
 from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.sources import Input, Inputs, Provenance, Source, as_sources
+from factorzoo.data.files.sources import Input, Inputs, Provenance, as_sources
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats
@@ -103,8 +104,7 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
 
 
 def _read_rows(table: Table) -> pl.DataFrame:
-    source: Source = table.source
-    source.allow()
+    table.source.allow()
     found = {field: table.find(*headers) for field, headers in _HEADERS.items()}
     require(
         found["name"],
@@ -113,7 +113,8 @@ def _read_rows(table: Table) -> pl.DataFrame:
     )
     taken = {field: column for field, column in found.items() if column}
     period = table.find("in-sample period")
-    cells = table.read(text=[*taken.values(), *([period] if period else [])])
+    cells = read_cells(table, [*taken.values(), *([period] if period else [])])[0]
+    cells = cells.select(pl.all().cast(pl.String).replace("", None))
     rows = cells.select(
         pl.col(taken[field]).alias(field)
         if field in taken

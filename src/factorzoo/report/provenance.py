@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.data.files.sources import LEFT_OUT, Provenance
+from factorzoo.data.files.sources import Provenance
 from factorzoo.report.page import Column, Section, TableView
 
 # The layout of an input that factorzoo made up.
@@ -14,10 +14,7 @@ SIMULATED = "simulated"
 
 def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
     """What the readers left out, and the publishers' terms for files that factorzoo downloaded."""
-    omissions = [
-        f"{r.name}: {note}" for r in inputs for note in r.notes if note.startswith(LEFT_OUT)
-    ]
-    omissions += [f"{record.name}: {alert}" for record in inputs for alert in record.alerts]
+    omissions = [f"{record.name}: {alert}" for record in inputs for alert in record.alerts]
     downloads = [record.download for record in inputs if record.download]
     terms = [f"Data: {item['citation']} {item['terms']}" for item in downloads]
     made_up = ["The data are simulated." for record in inputs if record.layout == SIMULATED]
@@ -28,6 +25,11 @@ def _shown(value: Any) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
+def _described(record: Provenance) -> tuple[str | None, ...]:
+    digest = record.sha256[:12] if record.sha256 else "file changed"
+    return record.name, record.layout, record.units, digest, " ".join(record.notes) or None
+
+
 def provenance_section(
     settings: Mapping[str, Any],
     inputs: Sequence[Provenance],
@@ -35,7 +37,7 @@ def provenance_section(
     left_out: pl.DataFrame,
 ) -> Section:
     files = pl.DataFrame(
-        [(r.name, r.layout, r.units, r.sha256[:12], " ".join(r.notes) or None) for r in inputs],
+        list(map(_described, inputs)),
         dict.fromkeys(("name", "layout", "units", "hash", "notes"), pl.String),
         orient="row",
     )

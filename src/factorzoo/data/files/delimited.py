@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
@@ -43,31 +44,28 @@ def french_block(rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
 
 def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
     """A text file as a lazy table of text cells."""
-    try:
-        with _opened(path, source) as file:
-            lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS)][:_SAMPLE_LINES]
-            if lines and "\0" in lines[0]:
-                raise UnicodeError
-            separator = max(_SEPARATORS, key=lambda mark: _regularity(lines, mark))
-            rows, starts = _records(lines, separator)
-            french = _french_header(rows)
-            _name_row_names(rows[french or 0 :])
-            top = french or find_header(rows, source.label)
-            preamble, skip = "".join(lines[: starts[top]]), starts[top + 1]
-            limits.check_limit(source.label, len(rows[top]) - 2, limits.MAX_SERIES, "series")
-            names = column_names(rows[top], source.label)
-            quick = not (french or source.encoding) and separator != " "
-            if quick and _polars_can_read(lines[skip:], rows[top:], separator):
-                return Scanned(_scan(path, names, separator, skip), preamble, separator)
-            file.seek(0)
-            body = _tidied(islice(file, skip, None), separator, len(names))
-            tidy = scratch / "tidy.csv"
-            with tidy.open("w", encoding="utf-8", newline="") as copy:
-                writer = csv.writer(copy, lineterminator="\n")
-                writer.writerows(french_block(body) if french else body)
-            return Scanned(_scan(tidy, names, ",", 0), preamble, separator)
-    except (UnicodeError, LookupError):
-        raise not_text(source) from None
+    with _opened(path, source) as file:
+        lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS)][:_SAMPLE_LINES]
+        if lines and "\0" in lines[0]:
+            raise UnicodeError
+        separator = max(_SEPARATORS, key=lambda mark: _regularity(lines, mark))
+        rows, starts = _records(lines, separator)
+        french = _french_header(rows)
+        _name_row_names(rows[french or 0 :])
+        top = french or find_header(rows, source.label)
+        preamble, skip = "".join(lines[: starts[top]]), starts[top + 1]
+        limits.check_limit(source.label, len(rows[top]) - 2, limits.MAX_SERIES, "series")
+        names = column_names(rows[top], source.label)
+        quick = not (french or source.encoding) and separator != " "
+        if quick and _polars_can_read(lines[skip:], rows[top:], separator):
+            return Scanned(_scan(path, names, separator, skip), preamble, separator)
+        file.seek(0)
+        body = _tidied(islice(file, skip, None), separator, len(names))
+        tidy = scratch / "tidy.csv"
+        with tidy.open("w", encoding="utf-8", newline="") as copy:
+            writer = csv.writer(copy, lineterminator="\n")
+            writer.writerows(french_block(body) if french else body)
+        return Scanned(_scan(tidy, names, ",", 0), preamble, separator)
 
 
 def check_lines(path: Path, source: Source, separator: str, preamble: str, width: int) -> None:
@@ -95,15 +93,16 @@ def check_lines(path: Path, source: Source, separator: str, preamble: str, width
             )
 
 
-def _opened(path: Path, source: Source) -> TextIO:
-    return path.open(encoding=source.encoding or "utf-8-sig", newline="")
-
-
-def not_text(source: Source) -> InputError:
-    return InputError(
-        f"{source.label} is not {source.encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name "
-        f"its encoding, as in {source.spelled('encoding', 'cp1252')}."
-    )
+@contextmanager
+def _opened(path: Path, source: Source) -> Iterator[TextIO]:
+    try:
+        with path.open(encoding=source.encoding or "utf-8-sig", newline="") as file:
+            yield file
+    except (UnicodeError, LookupError):
+        raise InputError(
+            f"{source.label} is not {source.encoding or 'UTF-8'} text. Save it as CSV UTF-8, or "
+            f"name its encoding, as in {source.spelled('encoding', 'cp1252')}."
+        ) from None
 
 
 def _reader(lines: Iterable[str], separator: str) -> "Reader":

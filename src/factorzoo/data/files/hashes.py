@@ -12,8 +12,8 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def deferred_hash(path: Path) -> Callable[[], str]:
-    """A function that gives the file's hash, but never that of contents written after this call."""
+def deferred_hash(path: Path) -> Callable[[], str | None]:
+    """A function that gives the file's hash, or None if the file changes after this call."""
     return partial(_hash_if_unchanged, path.resolve(), _version(path))
 
 
@@ -22,9 +22,9 @@ def _version(path: Path) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _hash_if_unchanged(path: Path, version: tuple[int, int, int]) -> str:
+def _hash_if_unchanged(path: Path, version: tuple[int, int, int]) -> str | None:
     with suppress(OSError):
         digest = file_hash(path)
         if _version(path) == version:
             return digest
-    return "file changed"
+    return None

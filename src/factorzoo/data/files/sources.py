@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Union, get_args
 
 from factorzoo.errors import InputError, listed, require
 from factorzoo.rules import split_names
@@ -19,29 +19,25 @@ Input: TypeAlias = Union[
 ]
 Inputs: TypeAlias = Input | Sequence[Input]
 
-# A note on an input that starts like this is shown beside the finding.
-LEFT_OUT = "Left out"
+Units: TypeAlias = Literal["decimal", "percent"]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+Mark: TypeAlias = Literal["point", "comma"]
 
-_CHOICES = {
-    "units": ("decimal", "percent"),
-    "dates": ("day-first", "month-first"),
-    "decimal": ("point", "comma"),
-}
+_CHOICES = {"units": get_args(Units), "dates": get_args(DateOrder), "decimal": get_args(Mark)}
 _FOR_ANY_TABLE = ("dates", "decimal", "missing", "encoding", "sheet")
 
 
 class _Digest:
     """A hash that may be given as a function, which is called when the hash is first needed."""
 
-    def __get__(self, record: object, owner: type) -> str:
+    def __get__(self, record: object, owner: type) -> str | None:
         if record is None:
             raise AttributeError  # This tells `dataclass` that the field has no default.
-        stored = vars(record)
-        if callable(digest := stored["sha256"]):
-            stored["sha256"] = digest()
-        return str(stored["sha256"])
+        digest: str | Callable[[], str | None] | None = vars(record)["sha256"]
+        known = vars(record)["sha256"] = digest() if callable(digest) else digest
+        return known
 
-    def __set__(self, record: object, digest: str | Callable[[], str]) -> None:
+    def __set__(self, record: object, digest: str | Callable[[], str | None] | None) -> None:
         vars(record)["sha256"] = digest
 
 
@@ -52,7 +48,7 @@ class Provenance:
     `notes` are listed at the end of a report; `alerts` stand beside the finding.
 
     A large file is hashed only when `sha256` is read, as it is for a report or a saved run. If the
-    file has changed or gone since the analysis opened it, `sha256` is "file changed".
+    file has changed or gone since the analysis opened it, `sha256` is None.
     """
 
     name: str
@@ -63,6 +59,11 @@ class Provenance:
     notes: tuple[str, ...] = ()
     download: Mapping[str, str] | None = None
     alerts: tuple[str, ...] = ()
+
+    def adding(self, *, notes: Sequence[str] = (), alerts: Sequence[str] = ()) -> "Provenance":
+        """A copy with more to say. Unlike `dataclasses.replace`, this does not hash the file."""
+        more = {"notes": (*self.notes, *notes), "alerts": (*self.alerts, *alerts)}
+        return Provenance(**vars(self) | more)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +92,11 @@ class Source:
     _: KW_ONLY
     columns: Sequence[str] | Mapping[str, str] | None = None
     drop: Sequence[str] | None = None
-    units: str | None = None
+    units: Units | None = None
     first_month: str | None = None
     compound: bool | None = None
-    dates: str | None = None
-    decimal: str | None = None
+    dates: DateOrder | None = None
+    decimal: Mark | None = None
     missing: Sequence[float] | None = None
     encoding: str | None = None
     sheet: str | None = None

@@ -1,33 +1,38 @@
-"""Any file or frame as a table whose columns can be read as text, dates or numbers."""
+"""Find the table in any file or frame. Its cells are read later."""
 
 import csv
 import hashlib
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 from factorzoo.data.files import archives, limits
-from factorzoo.data.files.delimited import check_lines, not_text
+from factorzoo.data.files.delimited import check_lines
 from factorzoo.data.files.downloads import download_record
 from factorzoo.data.files.formats import PARQUET, WORKBOOKS, scan_file, scan_frame
 from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import match_name, simplified
 from factorzoo.data.files.months import parse_dates
-from factorzoo.data.files.numbers import BLANKS, plain_numbers, typed_numbers
+from factorzoo.data.files.numbers import BLANKS
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source
 from factorzoo.errors import FactorzooError, InputError, listed, require
-from factorzoo.numerics.arrays import Bools, Floats
 
-_CELLS_AT_ONCE = 4_000_000
 _BYTES_HASHED_AT_ONCE = 100_000_000
 _SAMPLE_ROWS = 2_000
-_NOTE = r"^\s*(#|```|[^:]*\pL: |\S+\s+\S+\s+\S+\s+\S)"
+_FAULTS = (
+    pl.exceptions.PolarsError,
+    OSError,
+    ValueError,
+    csv.Error,
+    struct.error,
+    *archives.ERRORS,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class Table:
     separator: str | None = None
     path: Path | None = None
     _scratch: archives.Scratch | None = field(default=None, repr=False)
-    _file_hash: Callable[[], str] | None = field(default=None, repr=False)
+    _file_hash: Callable[[], str | None] | None = field(default=None, repr=False)
 
     @cached_property
     def label(self) -> str:
@@ -84,14 +89,6 @@ class Table:
         cells = column.cast(pl.String).str.strip_chars()
         return cells.filter(~cells.is_in(BLANKS))
 
-    def check_lines(self) -> None:
-        """Refuse a text file in which a line has lost or gained a cell."""
-        if self.path and self.separator:
-            with self.reading():
-                check_lines(
-                    self.path, self.source, self.separator, self.preamble, len(self.columns)
-                )
-
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that occurs, in any case and punctuation."""
         for name in names:
@@ -111,47 +108,10 @@ class Table:
     def filter(self, condition: pl.Expr) -> "Table":
         return replace(self, frame=self.frame.filter(condition))
 
-    def read(
-        self,
-        *,
-        text: Sequence[str] = (),
-        dates: Sequence[str] = (),
-        numbers: Sequence[str] = (),
-        keep_blank_rows: bool = False,
-    ) -> pl.DataFrame:
-        """The named columns: text stripped, dates as Date, numbers as Float64, blanks as null.
+    def read_matrix(self, *columns: Sequence[str], keep_blank_rows: bool = False) -> Any:
+        from factorzoo.data.files.cells import read_cells
 
-        Rows that hold nothing but a note or a repeat of the header count as blank. Blank rows go
-        unless `keep_blank_rows`, which keeps the rows of separate reads aligned.
-        """
-        keys, values = self.read_matrix([*text, *dates], numbers, keep_blank_rows=keep_blank_rows)
-        columns = [keys[name].cast(pl.String).replace("", None) for name in text]
-        columns += [self.dates(keys[name]) for name in dates]
-        columns += [pl.Series(name, values[i], nan_to_null=True) for i, name in enumerate(numbers)]
-        return pl.DataFrame(columns)
-
-    def read_matrix(
-        self, keys: Sequence[str], numbers: Sequence[str], *, keep_blank_rows: bool = False
-    ) -> tuple[pl.DataFrame, Floats]:
-        """As `read`, with `keys` left in their own types and numbers as (columns, rows), or NaN."""
-        with self.reading():
-            key_parts, number_parts = [], []
-            for batch in self._batches([*dict.fromkeys([*keys, *numbers])]):
-                key_parts.append(pl.DataFrame([_stripped(batch[name]) for name in keys]))
-                number_parts.append(self._plain_matrix(batch, numbers))
-            key_table = pl.concat(key_parts)
-            values = np.hstack(number_parts) if len(number_parts) > 1 else number_parts[0]
-            limits.check_limit(self.label, values.shape[1], limits.MAX_ROWS, "rows")
-            blank = self._blank_rows(key_table, values, numbers)
-            values[:, blank] = np.nan
-            self._settle(values, numbers, blank, key_table)
-        for code in np.atleast_1d(self.source.missing or []):
-            values[np.isclose(values, code, rtol=1e-7, atol=0)] = np.nan
-        if not blank.any():
-            return key_table, values
-        if keep_blank_rows:
-            return key_table.select(pl.when(pl.Series(~blank)).then(pl.all())), values
-        return key_table.filter(~blank) if keys else key_table, values[:, ~blank]
+        return read_cells(self, *columns, keep_blank_rows=keep_blank_rows)
 
     def dates(self, column: pl.Series, *, year_means: int | None = None) -> pl.Series:
         """A column of this table as dates. A bare year is allowed if `year_means` is a month."""
@@ -180,111 +140,24 @@ class Table:
 
     def reading(self) -> AbstractContextManager[None]:
         """Wrap any use of `frame` in this, so that a broken file gets a plain message."""
-        return _reading(self.source)
+        return _reading(self.source, self.check_lines)
 
-    def _batches(self, columns: list[str]) -> Iterator[pl.DataFrame]:
-        chosen = self.frame if len(columns) == len(self.columns) else self.select(columns)
-        # Text takes twice the room of numbers, so only a small file is held whole as text.
-        if self.separator is None or (self.path and self.path.stat().st_size < 300_000_000):
-            yield chosen.collect()
-        else:
-            yield from chosen.collect_batches(chunk_size=_CELLS_AT_ONCE // len(columns))
-
-    def _plain_matrix(self, batch: pl.DataFrame, numbers: Sequence[str]) -> Floats:
-        values = np.empty((len(numbers), batch.height))
-        columns = {column.name: column for column in batch.get_columns()}
-        texts = {}
-        for i, name in enumerate(numbers):
-            column, kind = columns[name], self.schema[name]
-            if isinstance(kind, pl.String):
-                texts[i] = column
-            elif kind.is_numeric() or kind in (pl.Boolean, pl.Null):
-                values[i] = (column if kind.is_float() else column.cast(pl.Float64)).to_numpy()
-            elif kind.is_nested() or kind == pl.Object:
-                raise InputError(
-                    f"{self.label}, column {name} holds {kind}, not numbers. Remove it."
-                )
-            else:
-                texts[i] = column.cast(pl.String)
-        # Many columns at a time: in a wide file, a call for each costs more than its cells do.
-        rows, step = list(texts), max(1, _CELLS_AT_ONCE // 8 // max(batch.height, 1))
-        for chunk in (rows[at : at + step] for at in range(0, len(rows), step)):
-            cells = pl.concat([texts[i] for i in chunk], rechunk=False).alias("")
-            values[chunk] = plain_numbers(cells).reshape(len(chunk), batch.height)
-        return values
-
-    def _blank_rows(self, keys: pl.DataFrame, values: Floats, numbers: Sequence[str]) -> Bools:
-        """Rows without data: empty ones, notes in the first column, and repeats of the header."""
-        unread = np.asarray(~np.isfinite(values).any(axis=0))
-        if not unread.any():
-            return unread
-        empty, header = unread.copy(), unread & bool(keys.width) & np.isinf(values).all(axis=0)
-        for key in keys.iter_columns():
-            is_text = key.dtype == pl.String
-            nothing = key.is_null() | (key == "" if is_text else False)
-            if is_text and key.name == self.columns[0]:
-                nothing |= key.str.contains(_NOTE)
-            empty &= nothing.fill_null(True).to_numpy()
-            header &= is_text and (key == key.name).fill_null(False).to_numpy()
-        rows = np.flatnonzero(empty & np.isinf(values).any(axis=0))
-        for index in np.flatnonzero(np.isinf(values[:, rows]).any(axis=1)).tolist():
-            cells = self._text(numbers[index]).gather(rows).fill_null("").str.strip_chars()
-            note = cells.str.contains(_NOTE) if numbers[index] == self.columns[0] else False
-            empty[rows] &= ((cells == "") | note).to_numpy()
-        return empty | header
-
-    def _text(self, name: str) -> pl.Series:
-        return self.select([name]).collect().to_series().alias("").cast(pl.String)
-
-    def _settle(
-        self, values: Floats, numbers: Sequence[str], blank: Bools, keys: pl.DataFrame
-    ) -> None:
-        """Read again, with care, each column that the quick reading may have got wrong."""
-
-        def row_name(row: int) -> str:
-            key = " ".join(str(cell) for cell in keys.row(row) if cell) if keys.width else ""
-            return f"row {key.removesuffix(' 00:00:00')}" if key else f"data row {row + 1}"
-
-        doubtful = np.asarray(np.isinf(values).any(axis=1))
-        european = self.source.decimal == "comma" or (self.separator == ";" and doubtful.any())
-        again = [
-            i
-            for i, name in enumerate(numbers)
-            if doubtful[i] or (european and self.schema[name] == pl.String)
-        ]
-        usual_mark = "." if self.separator == "," else None
-        step = max(1, 10 * _CELLS_AT_ONCE // max(len(blank), 1))
-        for chunk in (again[at : at + step] for at in range(0, len(again), step)):
-            cells = self.select([numbers[i] for i in chunk]).collect()
-            for i, column in zip(chunk, cells.iter_columns(), strict=True):
-                column = column.cast(pl.String).scatter(np.flatnonzero(blank), None)
-                values[i] = typed_numbers(column, self.source, usual_mark, row_name).to_numpy()
-
-
-def _stripped(column: pl.Series) -> pl.Series:
-    if column.dtype in (pl.Categorical, pl.Enum):
-        column = column.cast(pl.String)
-    return (
-        column.str.strip_chars(" \t\r\n\0\u00a0\u200b\ufeff")
-        if column.dtype == pl.String
-        else column
-    )
+    def check_lines(self) -> None:
+        """Refuse a text file that is not all text, or in which a line has lost or gained a cell."""
+        if self.path and self.separator:
+            check_lines(self.path, self.source, self.separator, self.preamble, len(self.columns))
 
 
 @contextmanager
-def _reading(source: Source) -> Iterator[None]:
+def _reading(source: Source, diagnose: Callable[[], None] = lambda: None) -> Iterator[None]:
     try:
         yield
     except FactorzooError:
         raise
-    except (
-        pl.exceptions.PolarsError, OSError, ValueError, csv.Error, struct.error, *archives.ERRORS
-    ) as error:  # fmt: skip
+    except _FAULTS as error:
+        with suppress(OSError, csv.Error):
+            diagnose()
         cause = str(error).strip().partition("\n")[0]
-        if "utf-8" in cause.lower() or "utf8" in cause.lower():
-            raise not_text(source) from error
-        if "more fields" in cause or "extra_columns" in str(error):
-            cause = "a row has more cells than the header (is a comma in a number unquoted?)"
         raise InputError(
             f"{source.label} cannot be read: {cause}. Correct the file, or export it again."
         ) from error

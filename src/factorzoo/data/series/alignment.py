@@ -7,7 +7,7 @@ import polars as pl
 
 from factorzoo.data.files import limits
 from factorzoo.data.files.months import format_month, to_months
-from factorzoo.data.files.sources import LEFT_OUT, Source
+from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
 
@@ -77,13 +77,11 @@ def compound(daily: Floats, months: Ints, dates: pl.Series) -> tuple[Floats, lis
     distinct, starts = np.unique(months[open_days], return_index=True)
     monthly = np.full((months[-1] - months[0] + 1, daily.shape[1]), np.nan)
     monthly[distinct - months[0]] = np.multiply.reduceat(1 + daily[open_days], starts) - 1
-    notes = ["Compounded daily returns into months; a month that lacks a day is missing."]
+    alerts = []
     edges = dates.sort().gather([0, -1])
     short = [edges.dt.day()[0] - 1, (edges.dt.month_end() - edges).dt.total_days()[1]]
     for edge, days_short in zip((0, -1), short, strict=True):
         if days_short >= _EDGE_DAYS:
             monthly[edge] = np.nan
-            notes.append(
-                f"{LEFT_OUT} {format_month(months[edge])}: the days cover only part of it."
-            )
-    return monthly, notes
+            alerts.append(f"Left out {format_month(months[edge])}: the days cover only part of it.")
+    return monthly, alerts

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from factorzoo.data import units
+from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed
 from factorzoo.data.files.months import to_months
 from factorzoo.data.files.sources import Inputs, Source, as_sources, renaming
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series import alignment
 from factorzoo.data.series.publishers import is_risk_free, recognise
+from factorzoo.data.series.reading import row_dates
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
@@ -76,15 +77,9 @@ def _read(source: Source, to_monthly: Callable[[_Observed], _Monthly], suffix: s
     }
     require(names, f"{table.label} holds no series. Give a date column and a column per series.")
 
-    keys, values = table.read_matrix(layout.dates, list(names))
+    keys, values = read_cells(table, layout.dates, list(names))
     values[np.isin(values, layout.missing)] = np.nan
-    written = keys.to_series()
-    if keys.width > 1:
-        written = keys.select(pl.concat_str(pl.all().cast(pl.String), separator="-")).to_series()
-    dates = table.dates(written, year_means=12)
-    require(
-        not dates.has_nulls(), f"{table.label} has a row with no date. Fill it in or remove it."
-    )
+    dates = row_dates(layout, keys, keys.height, 12)
     days = dates.unique().sort()
     months = to_months(days).to_numpy().astype(np.int64)
     rows = days.search_sorted(dates).to_numpy().astype(np.int64)

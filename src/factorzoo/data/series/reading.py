@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data import units
+from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.headers import is_unnamed, match_name
 from factorzoo.data.files.months import format_month, format_months, parse_month
 from factorzoo.data.files.numbers import WordsError
-from factorzoo.data.files.sources import LEFT_OUT, Inputs, Source, as_sources, renaming
+from factorzoo.data.files.sources import Inputs, Source, as_sources, renaming
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series import alignment
 from factorzoo.data.series.publishers import Layout, is_risk_free, recognise
@@ -33,7 +34,7 @@ class _Cells(NamedTuple):
     values: Floats
     series: Ints
     names: list[str]
-    notes: tuple[str, ...] = ()
+    alerts: tuple[str, ...] = ()
 
 
 def read_zoo(zoo: Inputs, risk_free: Returns | None = None) -> Returns:
@@ -131,14 +132,14 @@ def _wide_cells(layout: Layout) -> _Cells:
     column_of = {name: column for column, name in layout.columns.items()}
     columns = [column_of[name] for name in chosen]
     try:
-        keys, values = table.read_matrix(layout.dates, columns, keep_blank_rows=not layout.dates)
+        keys, values = read_cells(table, layout.dates, columns, keep_blank_rows=not layout.dates)
     except WordsError as error:
         if table.source.columns or len(columns) == 1:
             raise
         rest = {column: name for column, name in layout.columns.items() if column != error.column}
         cells = _wide_cells(replace(layout, columns=rest))
-        note = f"{LEFT_OUT} column {error.column}, which holds words and no numbers."
-        return cells._replace(notes=(note, *cells.notes))
+        note = f"Left out column {error.column}, which holds words and no numbers."
+        return cells._replace(alerts=(note, *cells.alerts))
     if not layout.dates:
         values = values[:, : np.flatnonzero(np.isfinite(values).any(axis=0)).max(initial=-1) + 1]
     names, kept = list(chosen.values()), np.ones(len(chosen), bool)
@@ -157,7 +158,7 @@ def _wide_cells(layout: Layout) -> _Cells:
 
 def _long_cells(layout: Layout, column: str) -> _Cells:
     table = layout.table
-    keys, values = table.read_matrix([column, *layout.dates], [layout.value])
+    keys, values = read_cells(table, [column, *layout.dates], [layout.value])
     labels = keys[column].cast(pl.String).replace("", None)
     require(
         not labels.has_nulls(),
@@ -171,7 +172,7 @@ def _long_cells(layout: Layout, column: str) -> _Cells:
     return _Cells(keys.filter(taken), values[:, taken.to_numpy()], codes, list(chosen.values()))
 
 
-def _row_dates(layout: Layout, cells: _Cells) -> pl.Series:
+def row_dates(layout: Layout, keys: pl.DataFrame, rows: int, year: int | None = None) -> pl.Series:
     table, source = layout.table, layout.table.source
     if source.first_month:
         require(
@@ -179,7 +180,7 @@ def _row_dates(layout: Layout, cells: _Cells) -> pl.Series:
             f"{table.label} has its own dates, so first-month does not apply. Remove it.",
         )
         first = parse_month(source.first_month, "first-month", year_means=1)
-        return table.dates(format_months(first + np.arange(cells.values.shape[1])))
+        return table.dates(format_months(first + np.arange(rows)))
     require(
         layout.dates,
         f"{table.label} has no column of dates (its columns are {listed(table.columns)}). Name "
@@ -187,11 +188,11 @@ def _row_dates(layout: Layout, cells: _Cells) -> pl.Series:
         "or, if the rows are consecutive months, give the first: "
         f"{source.spelled('first_month', 'YYYY-MM')}.",
     )
-    written = cells.keys[layout.dates[0]]
+    written = keys[layout.dates[0]]
     if len(layout.dates) > 1:
         parts = pl.col(layout.dates).cast(pl.String).str.strip_suffix(".0")
-        written = cells.keys.select(pl.concat_str(parts, separator="-")).to_series()
-    dates = table.dates(written)
+        written = keys.select(pl.concat_str(parts, separator="-")).to_series()
+    dates = table.dates(written, year_means=year)
     if dates.has_nulls():
         row = dates.is_null().arg_true()[0]
         after = f"after {written[row - 1]}" if row else "below the header"
@@ -212,17 +213,13 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
         f"{source.label}: `month` names the dates in every result, so no series can have that "
         f"name. Rename it, or leave it out: {source.spelled('drop', 'month')}.",
     )
-    for code in layout.missing:
-        cells.values[cells.values == code] = np.nan
+    cells.values[np.isin(cells.values, layout.missing)] = np.nan
     require(np.isfinite(cells.values).any(), f"{source.label} holds no returns. Export it again.")
-    dates = _row_dates(layout, cells)
+    dates = row_dates(layout, cells.keys, cells.values.shape[1])
     rows, months = alignment.periods(dates, source)
     values, repeats = alignment.place(cells.values, rows, cells.series, months, names, source)
-    notes = [
-        *layout.notes,
-        *cells.notes,
-        *([f"Collapsed {repeats:,} repeats that agree."] if repeats else []),
-    ]
+    notes, alerts = list(layout.notes), list(cells.alerts)
+    notes += [f"Collapsed {repeats:,} repeats that agree."] if repeats else []
 
     risky = np.array([not is_risk_free(name) for name in names])
     risky_names, rates = list(compress(names, risky)), list(compress(names, ~risky))
@@ -247,7 +244,8 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
         values /= 100
     if source.compound:
         values, more = alignment.compound(values, months, dates)
-        notes += more
+        alerts += more
+        notes.append("Compounded daily returns into months; a month that lacks a day is missing.")
 
     everything = Returns(tuple(names), int(months[0]), values, excess=layout.excess)
     for name in rates if as_returns else ():
@@ -255,6 +253,6 @@ def _read_file(source: Source, as_returns: bool) -> Returns:
     notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
     return replace(
         everything.select(risky_names),
-        inputs=(layout.table.provenance(layout.name, unit, notes),),
+        inputs=(layout.table.provenance(layout.name, unit, notes).adding(alerts=alerts),),
         risk_free=everything.select(rates[:1]) if rates else None,
     )

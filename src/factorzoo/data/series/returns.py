@@ -75,7 +75,7 @@ class Returns:
                 "excess returns. Use a benchmark file that has one, such as French's factors."
             )
         values = self.values - rate.window(self.first, self.last).values
-        inputs = [replace(r, notes=(*r.notes, "Risk-free rate subtracted.")) for r in self.inputs]
+        inputs = [record.adding(notes=["Risk-free rate subtracted."]) for record in self.inputs]
         return replace(self, values=values, excess=True, inputs=tuple(inputs))
 
     def to_frame(self) -> pl.DataFrame:
