@@ -17,6 +17,11 @@ def read_returns(returns: Inputs) -> pl.DataFrame:
         A row per calendar month: `month` as YYYY-MM, then a column of decimals per series, null
         where missing. A risk-free rate comes last, and is not subtracted from anything. Any
         analysis takes this table as it is.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.read_returns("demo/inputs/zoo.csv::columns=sim_001,sim_002").columns
+        ['month', 'sim_001', 'sim_002']
     """
     read = series.read_returns(returns)
     rate = [read.risk_free.window(read.first, read.last)] if read.risk_free else []

@@ -86,6 +86,13 @@ class Source:
         sheet: The sheet of a workbook, or the file inside a zip. By default, the first table.
         location: The country or region to take from JKP's data.
         weighting: The weighting to take from JKP's data: `"vw_cap"`, `"vw"` or `"ew"`.
+        release: The release of a publisher's data set, as in `"osap::release=2025.10"`.
+
+    Example:
+        >>> import factorzoo
+        >>> one = factorzoo.Source("demo/inputs/zoo.csv", columns={"sim_001": "mine"})
+        >>> factorzoo.read_returns(one).columns
+        ['month', 'mine']
     """
 
     data: Any
@@ -102,6 +109,7 @@ class Source:
     sheet: str | None = None
     location: str | None = None
     weighting: str | None = None
+    release: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
