@@ -73,7 +73,9 @@ def test_any_text_and_number_survives_csv(tmp_path_factory, texts, number):
     path = tmp_path_factory.mktemp("csv") / "table.csv"
     encoding.write_table(table, path)
     assert_frame_equal(
-        encoding.read_table(path, encoding.column_types(table)), table, check_exact=True
+        encoding.read_table(path.read_bytes(), encoding.column_types(table)),
+        table,
+        check_exact=True,
     )
 
 

@@ -1,54 +1,94 @@
 """Open a saved run."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from factorzoo import __version__
-from factorzoo.data.files.hashes import file_hash
 from factorzoo.data.files.sources import Provenance
-from factorzoo.errors import InputError, listed, require
+from factorzoo.errors import FactorzooError, InputError, listed, require
 from factorzoo.registry import result_class
 from factorzoo.report import encoding, folder
 from factorzoo.report.result import FORMAT_VERSION, Folder, Result
+
+Manifest = dict[str, Any]
+
+# What changed in run.json itself. Each step takes a manifest of that format or an older one, and
+# gives it as the next format would hold it. A new field of a result needs only a default.
+_MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {}
 
 
 def load(path: Folder) -> Result:
     """Open a folder that `save` or `--out` wrote, as the result that it was saved from.
 
     Args:
-        path: The folder, which holds `run.json`. Its tables must be as they were saved.
+        path: The folder, which holds `run.json`. Its tables must be as they were saved, but for
+            their line ends.
+
+    Example:
+        >>> import factorzoo
+        >>> report = factorzoo.simulate(runs=100).save("simulated")
+        >>> factorzoo.load("simulated").settings["runs"]
+        100
     """
     root = Path(path).expanduser()
-    manifest = folder.read_manifest(root)
-    if manifest is None:
-        raise InputError(
-            f"{path} holds no run.json from factorzoo. Give the folder of a finished run; a scan "
-            "that was stopped goes on when you repeat its command."
-        )
-    require(
-        manifest["format_version"] <= FORMAT_VERSION,
-        f"{path} was saved by factorzoo {manifest['package_version']}, in a newer format than "
-        f"{__version__} reads. Upgrade factorzoo.",
+    damaged = (
+        f"{root / folder.MANIFEST} is damaged, or factorzoo did not write it. Restore it, or run "
+        "the analysis again into a new folder."
     )
+    try:
+        manifest = folder.read_manifest(root)
+        require(manifest or not (root / folder.MANIFEST).is_file(), damaged)
+        if manifest is None:
+            raise InputError(
+                f"{path} holds no run.json from factorzoo. Give the folder of a finished run; a "
+                "scan that was stopped goes on when you repeat its command."
+            )
+        result = _restored(root, manifest)
+    except FactorzooError:
+        raise
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
+    except (LookupError, TypeError, ValueError, AttributeError, pl.exceptions.PolarsError) as error:
+        raise InputError(damaged) from error
+    return result.reopened(root)
+
+
+def _restored(root: Path, manifest: Manifest) -> Result:
     kind: type[Result] | None = result_class(manifest["command"])
+    if kind or "format_version" in manifest:
+        require(
+            manifest["format_version"] <= FORMAT_VERSION,
+            f"{root} was saved by factorzoo {manifest['package_version']}, in a newer format than "
+            f"{__version__} reads. Upgrade factorzoo.",
+        )
     if kind is None:
-        raise InputError(f"{path} holds {manifest['command']}, not a run. Give a run's folder.")
-    files = {name: root / f"{name}.csv" for name in manifest["tables"]}
-    changed = [
-        file.name
-        for file in files.values()
-        if not file.is_file() or file_hash(file) != manifest["files"].get(file.name)
-    ]
+        raise InputError(f"{root} holds {manifest['command']}, not a run. Give a run's folder.")
+    tables = _tables(root, manifest)
+    for version, migrate in sorted(_MIGRATIONS.items()):
+        if manifest["format_version"] <= version:
+            manifest = migrate(manifest)
+    stored = encoding.from_json(manifest)
+    return kind(
+        settings={**stored["settings"]},
+        inputs=tuple(Provenance(**record) for record in stored["inputs"]),
+        window=stored["window"] and (stored["window"][0], stored["window"][1]),
+        **stored["values"],
+        **tables,
+    )
+
+
+def _tables(root: Path, manifest: Manifest) -> dict[str, pl.DataFrame]:
+    texts = {name: folder.read_saved(root, manifest, f"{name}.csv") for name in manifest["tables"]}
+    changed = [f"{name}.csv" for name, text in texts.items() if text is None]
     require(
         not changed,
-        f"{path}: {listed(changed)} is missing or was changed after it was saved. "
+        f"{root}: {listed(changed)} is missing or was changed after it was saved. "
         "Restore it, or run the analysis again.",
     )
-    stored = encoding.from_json(manifest)
-    result = kind(
-        settings=stored["settings"],
-        inputs=tuple(Provenance(**record) for record in stored["inputs"]),
-        window=stored["window"],
-        **stored["values"],
-        **{name: encoding.read_table(file, stored["tables"][name]) for name, file in files.items()},
-    )
-    return result.reopened(root)
+    return {
+        name: encoding.read_table(text or b"", manifest["tables"][name])
+        for name, text in texts.items()
+    }

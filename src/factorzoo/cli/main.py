@@ -1,4 +1,4 @@
-"""The `factorzoo` command. Exit status: 0 done, 2 bad input or usage, 1 anything else."""
+"""The `factorzoo` command. Exit status: 0 done, 2 bad input or usage, 130 Ctrl-C, else 1."""
 
 import io
 import sys
@@ -8,8 +8,12 @@ import typer
 
 from factorzoo import __version__
 from factorzoo.cli.shell import shell
+from factorzoo.cli.stopping import leave, stopping_on_ctrl_c
 from factorzoo.errors import FactorzooError, InputError, OutputError
 from factorzoo.registry import COMMANDS, function_name, imported
+from factorzoo.report.disk import needing_room
+from factorzoo.report.progress import explaining_compilation
+from factorzoo.report.terminal import PLAINER
 
 app = typer.Typer(
     add_completion=False,
@@ -44,10 +48,22 @@ for _name in COMMANDS:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=PLAINER)
+    with stopping_on_ctrl_c():
+        status, message = _outcome()
+    if message:
+        typer.echo(f"Error: {message}", err=True)
+    leave(status)
+
+
+def _outcome() -> tuple[int, str]:
     try:
-        app(prog_name="factorzoo")
+        with needing_room(), explaining_compilation():
+            app(prog_name="factorzoo")
     except FactorzooError as error:
-        typer.echo(f"Error: {error.with_flags}", err=True)
-        sys.exit(2 if isinstance(error, InputError | OutputError) else 1)
+        return 2 if isinstance(error, InputError | OutputError) else 1, error.with_flags
+    except SystemExit as done:
+        return int(done.code or 0), ""
+    return 0, ""

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,8 +17,6 @@ from factorzoo.rules import Flag
 
 def print_summary(result: Any, options: Mapping[str, Any]) -> None:
     typer.echo(result.summary())
-    if options["out"] is not None:
-        typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Help:
         argument: The option that is given without its flag, and its placeholder. In brackets,
             it may be left out; with dots, it may be repeated.
         required: The other options that must be given.
-        show: Prints what the function returned.
+        show: Prints what the function found, before that is saved.
     """
 
     text: str
@@ -42,7 +41,11 @@ class Help:
 
 def shell(command: str, help: Help) -> Callable[..., None]:
     def run(**options: Any) -> None:
-        help.show(getattr(factorzoo, function_name(command))(**options), options)
+        function = getattr(factorzoo, function_name(command))
+        if options.get("out") is None:
+            help.show(function(**options), options)
+        else:
+            _show_then_save(function, options, help)
 
     table = options_of(command)
     parameters = [_parameter(name, table[name], help) for name in help.lines]
@@ -50,6 +53,21 @@ def shell(command: str, help: Help) -> Callable[..., None]:
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__doc__ = help.text
     return run
+
+
+def _show_then_save(function: Callable[..., Any], options: Mapping[str, Any], help: Help) -> None:
+    from factorzoo.analyses.common.running import BEFORE_SAVING
+
+    def show(result: Any) -> None:
+        with suppress(OSError):  # A reader that has gone, as `head` does, must not cost the run.
+            help.show(result, options)
+
+    earlier = BEFORE_SAVING.set(show)
+    try:
+        function(**options)
+    finally:
+        BEFORE_SAVING.reset(earlier)
+    typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
 
 
 def _parameter(name: str, option: Option, help: Help) -> inspect.Parameter:

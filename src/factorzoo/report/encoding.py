@@ -45,13 +45,11 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
     guarded.write_csv(path)
 
 
-def read_table(path: Path, types: Mapping[str, str]) -> pl.DataFrame:
+def read_table(text: bytes, types: Mapping[str, str]) -> pl.DataFrame:
     schema = {name: _TYPES[kind] for name, kind in types.items()}
     if not schema:
         return pl.DataFrame()
-    table = pl.read_csv(
-        path, has_header=False, skip_rows=1, schema=schema, raise_if_empty=False, glob=False
-    )
+    table = pl.read_csv(text, has_header=False, skip_rows=1, schema=schema, raise_if_empty=False)
     return pl.DataFrame(_retext(table, _GUARDED, "${1}"))
 
 

@@ -10,80 +10,80 @@ import json
 import os
 import shutil
 import tempfile
-import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from factorzoo.data.files.hashes import file_hash
 from factorzoo.errors import OutputError, listed
+from factorzoo.report import line_ends
+from factorzoo.report.disk import replacing
+from factorzoo.report.disk import writing as writing
+from factorzoo.report.locking import locked
 
 MANIFEST = "run.json"
 _READY = ".factorzoo-ready"
-_STAGING = ".factorzoo-staging-"
+_STAGING = ".factorzoo-staging"
+_SECONDS_FOR_MOVES = 1.5
 
 Writer = Callable[[Path], object]
 
 
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    """Turn a failure of the disk into a plain message."""
-    try:
-        yield
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error)
-        cause = "the disk is full" if full else (error.strerror or str(error)).lower()
-        raise OutputError(
-            f"Cannot write to {folder}: {cause}. Earlier output is unchanged. "
-            f"{'Free some space' if full else 'Correct that'}, or choose another folder."
-        ) from error
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[None]:
-    """Windows will not replace a file that is open in a spreadsheet."""
-    try:
-        yield
-    except PermissionError as error:
-        raise OutputError(
-            f"{path} is open in another program, or read-only. Close it or allow writing, and "
-            "try again."
-        ) from error
-
-
 def read_manifest(folder: Path) -> dict[str, Any] | None:
-    """The folder's `run.json`, if factorzoo wrote it."""
-    _finish_moves(folder)
+    """The folder's `run.json`, if factorzoo wrote it. A finished run is only read."""
+    if (folder / _READY).is_dir():
+        with locked(folder, _SECONDS_FOR_MOVES), writing(folder):
+            _finish_moves(folder)
     return _parse_manifest(folder)
+
+
+def read_saved(folder: Path, manifest: Mapping[str, Any], name: str) -> bytes | None:
+    """A text file as it was saved, or None if it is missing or was changed."""
+    return line_ends.as_saved(folder / name, *_record(manifest, name))
+
+
+def _record(manifest: Mapping[str, Any], name: str) -> tuple[str, list[int]]:
+    return manifest["files"].get(name), manifest.get("crlf_lines", {}).get(name, [])
 
 
 def _parse_manifest(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError, RecursionError):
         return None
-    ours = isinstance(manifest, dict) and manifest.get("product") == "factorzoo"
-    return manifest if ours else None
+    match manifest:
+        case {"product": "factorzoo", "command": str(), "files": dict()}:
+            return dict(manifest)
+    return None
 
 
-def _own_files(folder: Path) -> set[str]:
+def _own_files(folder: Path, but: Iterable[str] = ()) -> set[str]:
     """The files that an earlier run wrote here, and that nobody has changed since."""
-    recorded = (_parse_manifest(folder) or {}).get("files", {})
-    paths = {name: folder / name for name in recorded if Path(name).name == name}
-    return {n for n, p in paths.items() if p.is_file() and file_hash(p) == recorded[n]}
+    manifest = _parse_manifest(folder) or {"files": {}}
+    names = {name for name in manifest["files"] if Path(name).name == name} - set(but)
+    return {n for n in names if line_ends.is_unchanged(folder / n, *_record(manifest, n))}
 
 
-def check_folder(folder: Path, command: str, names: Iterable[str], needed_bytes: int = 0) -> None:
+def check_folder(
+    folder: Path,
+    command: str,
+    names: Iterable[str],
+    needed_bytes: int = 0,
+    inputs: Iterable[Path] = (),
+) -> None:
     """Make sure that these files can be written, so that long work does not fail at its end."""
-    with writing(folder):
+    with locked(folder), writing(folder):
         manifest = read_manifest(folder)
-        if manifest and manifest.get("command") != command:
+        # Under the lock, this can only be what a killed save left.
+        for staging in folder.glob(f"{_STAGING}*"):
+            shutil.rmtree(staging, ignore_errors=True)
+        if manifest and manifest["command"] != command:
             raise OutputError(
-                f"{folder} holds the results of `{manifest.get('command')}`, which `{command}` "
+                f"{folder} holds the results of `{manifest['command']}`, which `{command}` "
                 "would replace. Choose another folder."
             )
         own = _own_files(folder) | ({MANIFEST} if manifest else set())
+        _spare_inputs(folder, own, inputs)
         foreign = [n for n in (MANIFEST, *names) if os.path.lexists(folder / n) and n not in own]
         if foreign:
             raise OutputError(
@@ -91,28 +91,39 @@ def check_folder(folder: Path, command: str, names: Iterable[str], needed_bytes:
                 "changed since. Move it, or choose another folder."
             )
         for name in own:
-            with _replacing(folder / name):
+            with replacing(folder / name):
                 (folder / name).open("r+b").close()
-        parent = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=parent).close()
-        if shutil.disk_usage(parent).free < needed_bytes:
+        tempfile.TemporaryFile(dir=folder).close()
+        if shutil.disk_usage(folder).free < needed_bytes:
             raise OSError(errno.ENOSPC, "No space left")
 
 
-def write_folder(folder: Path, manifest: Mapping[str, Any], files: Mapping[str, Writer]) -> None:
-    check_folder(folder, manifest["command"], files)
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+def _spare_inputs(folder: Path, own: set[str], inputs: Iterable[Path]) -> None:
+    """Saving replaces or deletes all of the earlier run, so none of it may be an input."""
+    doomed = [folder, *(folder / name for name in own)] if own else []
+    at_risk = [path for path in inputs if path.exists() and any(map(path.samefile, doomed))]
+    if at_risk:
+        raise OutputError(
+            f"Saving to {folder} would replace or delete this run's own input, "
+            f"{listed(at_risk)}. Choose another folder."
+        )
+
+
+def write_folder(
+    folder: Path,
+    manifest: Mapping[str, Any],
+    files: Mapping[str, Writer],
+    inputs: Iterable[Path] = (),
+) -> None:
+    with locked(folder), writing(folder):
+        check_folder(folder, manifest["command"], files, inputs=inputs)
         # Not a temporary folder, whose files would stay private on Windows.
-        staging = folder / f"{_STAGING}{uuid.uuid4().hex}"
+        staging = folder / _STAGING
         try:
             staging.mkdir()
             for name, write in files.items():
                 write(staging / name)
-            hashes = {name: file_hash(staging / name) for name in files}
-            whole = {"product": "factorzoo", **manifest, "files": hashes}
-            text = json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False)
-            (staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
+            _write_manifest(staging, manifest, files)
             staging.rename(folder / _READY)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -123,15 +134,24 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], files: Mapping[str, 
             raise
 
 
+def _write_manifest(staging: Path, manifest: Mapping[str, Any], files: Iterable[str]) -> None:
+    hashes = {name: file_hash(staging / name) for name in files}
+    whole = {"product": "factorzoo", **manifest, "files": hashes}
+    if crlf := {name: lines for name in hashes if (lines := line_ends.crlf_lines(staging / name))}:
+        whole["crlf_lines"] = crlf
+    text = json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False)
+    (staging / MANIFEST).write_bytes(f"{text}\n".encode())
+
+
 def _finish_moves(folder: Path) -> None:
     ready = folder / _READY
     if not ready.is_dir():
         return
     if manifest := _parse_manifest(ready):
-        for stale in _own_files(folder) - set(manifest["files"]):
-            with _replacing(folder / stale):
+        for stale in _own_files(folder, but=manifest["files"]):
+            with replacing(folder / stale):
                 (folder / stale).unlink()
         for file in sorted(ready.iterdir(), key=lambda file: file.name == MANIFEST):
-            with _replacing(folder / file.name):
+            with replacing(folder / file.name):
                 file.replace(folder / file.name)
     ready.rmdir()

@@ -2,6 +2,7 @@
 
 import html
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -17,6 +18,7 @@ from factorzoo.report import encoding, folder
 from factorzoo.report.latex import render_latex
 from factorzoo.report.page import Chart, Page
 from factorzoo.report.provenance import input_caveats, provenance_section
+from factorzoo.report.terminal import encodable
 from factorzoo.report.text import render_text
 from factorzoo.rules import split_names
 
@@ -55,6 +57,8 @@ class Result:
     inputs: tuple[Provenance, ...] = ()
     window: tuple[str, str] | None = None
     left_out: pl.DataFrame = field(default_factory=left_out_table)
+    # The files and folders that this result was made from, which saving it must not replace.
+    _read_from: tuple[Path, ...] = ()
 
     def page(self) -> Page:
         """The report's content, drawn from this result's fields alone."""
@@ -69,8 +73,8 @@ class Result:
         return self
 
     def summary(self) -> str:
-        """The finding and the headline numbers, as plain text."""
-        return render_text(self._whole_page())
+        """The finding and the headline numbers, as plain text that `print` can show."""
+        return encodable(render_text(self._with_caveats()), sys.stdout)
 
     def tables(self) -> dict[str, pl.DataFrame]:
         """Every table, by name."""
@@ -110,7 +114,7 @@ class Result:
         files: dict[str, folder.Writer] = {
             f"{name}.csv": partial(encoding.write_table, table) for name, table in tables.items()
         }
-        files[_REPORT] = lambda path: path.write_text(self.to_html(), encoding="utf-8")
+        files[_REPORT] = lambda path: path.write_bytes(self.to_html().encode())
         files |= {**self._exports(_export_kinds(export)), **self.attachments()}
         values = {name: value for name, value in self._fields().items() if name not in tables}
         manifest = {
@@ -123,12 +127,16 @@ class Result:
             "tables": {name: encoding.column_types(table) for name, table in tables.items()},
         }
         target = Path(out).expanduser()
-        folder.write_folder(target, encoding.to_json(manifest), files)
+        folder.write_folder(target, encoding.to_json(manifest), files, self._read_from)
         return target / _REPORT
 
     @classmethod
     def check_output(
-        cls, out: Folder | None, export: str | Sequence[str] = (), needed_bytes: int = 5_000_000
+        cls,
+        out: Folder | None,
+        export: str | Sequence[str] = (),
+        needed_bytes: int = 5_000_000,
+        inputs: Iterable[Path] = (),
     ) -> None:
         """Refuse now, before the work, an `out` or `export` that saving would refuse."""
         require(out is not None or not _export_kinds(export), "--export needs --out, a folder.")
@@ -136,17 +144,20 @@ class Result:
             _export_kinds(export)
             tables = [f"{f.name}.csv" for f in fields(cls) if "DataFrame" in str(f.type)]
             folder.check_folder(
-                Path(out).expanduser(), cls.command, [_REPORT, *tables], needed_bytes
+                Path(out).expanduser(), cls.command, [_REPORT, *tables], needed_bytes, inputs
             )
 
     def _fields(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"}
 
-    def _whole_page(self) -> Page:
+    def _with_caveats(self) -> Page:
         page = self.page()
+        return replace(page, caveats=[*page.caveats, *input_caveats(self.inputs)])
+
+    def _whole_page(self) -> Page:
+        page = self._with_caveats()
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
-        caveats = [*page.caveats, *input_caveats(self.inputs)]
-        return replace(page, sections=[*page.sections, record], caveats=caveats)
+        return replace(page, sections=[*page.sections, record])
 
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
         files: dict[str, folder.Writer] = {}

@@ -13,7 +13,7 @@ GREY = "#8A8F98"
 PALE = "#E4E6EA"
 
 CYCLE = (BLUE, ORANGE, GREEN, RED, SKY, PINK, BLACK)
-STATUS = {"remaining": BLUE, "spanned": ORANGE, "untested": GREY}
+STATUS = {"remaining": BLUE, "spanned": ORANGE, "removed": SKY, "untested": GREY}
 
 RC: dict[Any, Any] = {
     "axes.axisbelow": True,

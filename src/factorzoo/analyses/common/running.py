@@ -2,26 +2,39 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from contextvars import ContextVar
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.files.sources import Source
 from factorzoo.errors import listed, require
 from factorzoo.options import Option, flag, options_of
+from factorzoo.report.disk import needing_room
+from factorzoo.report.locking import locked
 from factorzoo.report.result import Result
-from factorzoo.rules import Month
+from factorzoo.rules import File, Month
 
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome", bound=Result)
 Group = TypeVar("Group")
+
+# The command prints its summary here, so that nobody waits for figures to read it.
+BEFORE_SAVING: ContextVar[Callable[[Result], object]] = ContextVar(
+    "before saving", default=lambda result: None
+)
 
 
 def analysis(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
     """Make a function an analysis. It gets its options checked and in their standard form.
 
     The result's `settings` become those options, overlaid with what the function put there, such
-    as defaults that it took from the data. If `out` names a folder, the result is saved in it.
+    as defaults that it took from the data. If `out` names a folder, it is locked for the
+    whole run, and the result is saved in it.
     """
     signature = inspect.signature(function)
     kind: type[Result] = signature.return_annotation
@@ -33,15 +46,33 @@ def analysis(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outc
         call.apply_defaults()
         call.arguments = options = checked(call.arguments, table)
         out, export = options["out"], options["export"]
-        kind.check_output(out, export)
-        result = function(*call.args, **call.kwargs)
-        recorded = {name: value for name, value in options.items() if table[name].rule.recorded}
-        result = replace(result, settings={**recorded, **result.settings})
-        if out is not None:
-            result.save(out, export=export)
+        given = [value for name, value in options.items() if isinstance(table[name].rule, File)]
+        inputs = tuple(dict.fromkeys(_paths_in(given)))
+        with nullcontext() if out is None else locked(Path(out).expanduser()), needing_room():
+            kind.check_output(out, export, inputs=inputs)
+            result = function(*call.args, **call.kwargs)
+            recorded = {name: value for name, value in options.items() if table[name].rule.recorded}
+            result = replace(result, settings={**recorded, **result.settings}, _read_from=inputs)
+            if out is not None:
+                BEFORE_SAVING.get()(result)
+                result.save(out, export=export)
         return result
 
     return run
+
+
+def _paths_in(given: object) -> Iterator[Path]:
+    """The files and folders that an input names, in any of the ways that it can."""
+    if isinstance(given, list | tuple | Mapping):
+        for item in given.values() if isinstance(given, Mapping) else given:
+            yield from _paths_in(item)
+    elif isinstance(given, Source):
+        yield from _paths_in(given.data)
+    elif isinstance(given, str | os.PathLike):
+        whole = str(os.fspath(given))
+        bare = whole.partition("::")[0]  # As in NAME=FILE::units=percent.
+        paths = map(os.path.expanduser, (whole, bare, bare.partition("=")[2]))
+        yield from (Path(path).absolute() for path in paths if os.path.exists(path))  # noqa: PTH110
 
 
 def checked(given: Mapping[str, Any], table: Mapping[str, Option]) -> dict[str, Any]:
