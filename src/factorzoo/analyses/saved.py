@@ -75,8 +75,7 @@ def _restored(root: Path, manifest: Manifest) -> Result:
         settings={**stored["settings"]},
         inputs=tuple(Provenance(**record) for record in stored["inputs"]),
         window=stored["window"] and (stored["window"][0], stored["window"][1]),
-        **stored["values"],
-        **tables,
+        **(stored["values"] | tables),
     )
 
 
