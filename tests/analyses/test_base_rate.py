@@ -53,14 +53,17 @@ def test_reference_values(shared):
 
 
 @pytest.mark.parametrize(
-    ("zoo", "catalog", "dated"),
+    ("zoo", "catalog", "dated", "rates"),
     [
-        ("jkp/usa_all_factors_monthly_vw_cap.parquet", "jkp/factor_details.xlsx", 142),
-        ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv", 212),
+        ("jkp/usa_all_factors_monthly_vw_cap.parquet", "jkp/factor_details.xlsx", 142, [49, 9, 1]),
+        ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv", 212, [75, 41, 20]),
     ],
 )
-def test_published_returns_are_not_signed_again(shared, zoo, catalog, dated):
+def test_the_published_zoos(shared, zoo, catalog, dated, rates):
     found = base_rate(shared / zoo, catalog=shared / catalog)
+    curve = found.long_run_curve.filter(pl.col("premium").is_in([0.1, 0.3, 0.5]))
+    assert (100 * curve["base_rate"]).round().to_list() == rates
+    assert f"beyond ±0.1% a month is {rates[0]}%" in found.page().finding
     assert found.variables["direction"].to_list() == [1] * dated
     assert (found.variables["premium"] > 0).mean() > 0.7
     assert found.prior["base_rate"].count() == 0
@@ -83,15 +86,57 @@ def test_pure_noise_has_a_monthly_base_rate_near_zero_unless_floored():
 
 def test_pure_noise_has_a_long_run_base_rate_near_zero():
     found = base_rate(noise_zoo(480, 150, 0.03))
-    assert found.long_run["base_rate"] < 0.05
+    assert found.long_run["base_rate"] < 0.1
+    assert "noise alone could" in found.page().finding
     assert found.long_run["lower"] == 0
     assert found.prior["base_rate"].count() == 0
     assert "publication bias is not removed" in " ".join(found.summary().split())
 
 
-def test_a_series_that_dominates_the_long_run_rate_is_named():
-    zoo = noise_zoo(series=30).with_columns(pl.col("s007") + 0.03)
-    assert any("comes from s007." in caveat for caveat in base_rate(zoo).page().caveats)
+def test_lasting_premia_are_counted():
+    zoo = noise_zoo(series=30, sd=0.01).with_columns(pl.col("^s00.$") + 0.01)
+    found = base_rate(zoo, min_premium=0.5)
+    assert "beyond ±0.5% a month is 33%" in found.page().finding
+    assert "noise alone" not in found.page().finding
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_shows_no_gain_though_it_trades_less(seed):
+    panel = simulate_panel(seed=seed, stocks=40, variables=17, months=240, variance=0).panel
+    for found in (run(panel, catalog=None), base_rate(noise_zoo(seed=seed), cost=1)):
+        benchmark, adjusted = found.performance.filter(threshold=1)["traded"][:2]
+        assert adjusted < benchmark
+        assert found.gain is False
+        assert "higher" not in found.page().finding
+
+
+def test_losing_less_by_trading_less_is_no_gain():
+    found = base_rate(
+        noise_zoo(400).with_columns(pl.exclude("month") - 0.01), absolute=True, cap=0.5
+    )
+    assert found.sharpe_test.filter(returns="gross")["p_value"].item() < 0.05
+    assert "did not reliably beat holding nothing" in found.page().finding
+
+
+def test_a_true_gain_is_found():
+    """Three steady premia among wild noise, whose forecasts the adjustment shrinks away."""
+    zoo = noise_zoo(400, sd=0.08).with_columns(pl.col("s000", "s001", "s002") / 8 + 0.02)
+    found = base_rate(zoo, cap=0.3)
+    benchmark, adjusted = found.performance.filter(threshold=1)["gross"][:2]
+    assert adjusted == pytest.approx(2, abs=0.2)
+    said = f"earned {adjusted:.2f}% a month, against {benchmark:.2f}% without it: its Sharpe ratio"
+    assert f"{said} is significantly higher" in found.page().finding
+
+
+def test_the_cost_is_apart_from_the_threshold(result):
+    def paid(found):
+        trading = found.strategies.filter(pl.col("held") > 0)
+        return (trading["gross"] - trading["net"]).round(9).unique().item()
+
+    assert (paid(result), paid(run(threshold=2)), paid(base_rate(noise_zoo()))) == (1, 1, 0)
+    cheap = run(cost=0.25)
+    assert (paid(cheap), cheap.settings["cost"], result.settings["cost"]) == (0.25, 0.25, 1)
+    assert cheap.page().finding == result.page().finding
 
 
 @pytest.mark.parametrize(
@@ -122,9 +167,8 @@ def test_next_month_is_what_a_later_run_holds(result):
     assert_frame_equal(earlier.next_month.drop("weight").sort("name"), later)
     assert earlier.outlook == pytest.approx(result.prior.filter(month="2005-07").row(0, named=True))
     assert earlier.next_month["weight"].sum() == pytest.approx(1)
-    assert earlier.long_run["variance"] == pytest.approx(
-        result.long_run_history.filter(month="2005-06")["variance"].item()
-    )
+    then = result.long_run_history.filter(month="2005-06").drop("month").row(0, named=True)
+    assert {name: earlier.long_run[name] for name in then} == pytest.approx(then)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +233,9 @@ def test_returns_with_their_errors_reproduce_the_panel(result):
         )
         for column in ("slope", "se")
     )
-    found = base_rate(returns, standard_errors=errors, catalog=SIMULATED.catalog, signed=False)
+    found = base_rate(
+        returns, standard_errors=errors, catalog=SIMULATED.catalog, signed=False, cost=1
+    )
     assert_frame_equal(found.prior, result.prior)
     assert_frame_equal(found.strategies, result.strategies)
 

@@ -84,6 +84,9 @@ def test_performance_and_alphas(result, cells):
     assert (row["net"], row["sharpe"]) == pytest.approx(
         (net.mean(), 12**0.5 * net.mean() / net.std())
     )
+    assert row["break_even"] == pytest.approx(gross.mean())
+    assert row["traded"] == pytest.approx(len(gross) / len(adjusted))
+    assert row["gross_t"] == pytest.approx(smf.ols("gross ~ 1", adjusted).fit(**HAC).tvalues.item())
     fit = smf.ols("net ~ market", adjusted.join(100 * SERIES, on="month")).fit(**HAC)
     assert_agrees(result.alphas, "adjusted, with factors", fit)
     fixed = cells.query("constant == 1").groupby("month")["realised"].mean()
@@ -110,8 +113,7 @@ def test_summaries_by_variable_and_over_time(result, cells):
     assert result.prior_summary["p50"].item() == pytest.approx(result.prior["variance"].median())
     monthly = 2 * stats.norm.cdf(-1 / (5 * result.prior["variance"].sqrt().to_numpy()))
     np.testing.assert_allclose(result.prior["base_rate"], monthly)
-    lasting = 25 * (in_zoo["slope"].mean() ** 2 - in_zoo["slope"].sem() ** 2).mean()
-    assert result.long_run["base_rate"] == pytest.approx(2 * stats.norm.cdf(-0.1 / lasting**0.5))
+    np.testing.assert_allclose(table["premium"].abs(), 5 * in_zoo["slope"].mean().abs())
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,11 @@ import statsmodels.api as sm
 from scipy import stats
 
 from factorzoo.baserate import long_run
+from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.dependence import effective_count
+from factorzoo.stats.expanding import expanding_means
 from factorzoo.stats.performance import performance, sharpe_test, wealth
+from factorzoo.stats.shrinkage import learned_beliefs
 from factorzoo.stats.terms import clustered, serial
 
 
@@ -67,18 +71,50 @@ def zoo(rng, variance, common):
     return np.where(np.arange(240)[:, None] < rng.integers(0, 180, 60), np.nan, returns)
 
 
-@pytest.mark.parametrize(("variance", "common"), [(0.0, 0.0), (0.1, 0.0), (0.1, 0.7), (0.5, 0.4)])
-def test_the_long_run_interval_covers_the_truth(variance, common):
+def at_the_end(returns):
+    return long_run.estimate(returns, 0.1, np.arange(len(returns)) == len(returns) - 1)
+
+
+def test_expanding_means_are_those_of_each_shorter_sample():
+    returns = zoo(np.random.default_rng(3), 0.3, 0.0)
+    returns[::7, ::3], returns[:, 5] = np.nan, 0.3
+    mean, se, months = expanding_means(returns)
+    for row in (34, 60, 170, 239):
+        fits = Alphas.of(returns[: row + 1], None, None)
+        expected = [fits.alpha, fits.widened_se, fits.months]
+        np.testing.assert_allclose([mean[row], se[row], months[row]], expected, rtol=1e-8)
+
+
+def test_the_long_run_rate_is_the_mean_posterior_mass_under_the_zoos_prior():
+    returns = zoo(np.random.default_rng(4), 0.2, 0.3)
+    fits = Alphas.of(returns, None, None)
+    effective = effective_count(returns - fits.alpha)
+    _, beliefs = learned_beliefs(fits.alpha, fits.widened_se, fits.months, effective, None)
+    assert at_the_end(returns).beyond(0.3)[0] == pytest.approx(1 - beliefs.within(0.3).mean())
+
+
+@pytest.mark.parametrize(("variance", "common"), [(0.0, 0.0), (0.1, 0.0), (0.5, 0.4)])
+def test_the_long_run_rate_and_its_range_find_the_truth(variance, common):
     rng = np.random.default_rng(4)
-    fits = [long_run.estimate(zoo(rng, variance, common)) for _ in range(200)]
-    assert 0.89 <= np.mean([fit.lower <= variance <= fit.upper for fit in fits]) <= 0.995
-    assert np.mean([fit.variance for fit in fits]) == pytest.approx(variance, rel=0.05, abs=0.012)
+    truth = 2 * stats.norm.sf(0.3 / variance**0.5) if variance else 0.0
+    found = [at_the_end(zoo(rng, variance, common)).beyond(0.3) for _ in range(10)]
+    rate, lower, upper = np.transpose(found)
+    assert rate.mean() == pytest.approx(truth, abs=0.08)
+    assert np.mean((lower <= truth) & (truth <= upper)) >= 0.9
+
+
+def test_neither_leverage_nor_copies_sway_the_long_run_rate():
+    returns = zoo(np.random.default_rng(6), 0.1, 0.0)
+    rate, lower, upper = at_the_end(returns).beyond(0.3)
+    levered = returns * np.r_[30, np.ones(59)]
+    assert at_the_end(levered).beyond(0.3)[0] == pytest.approx(rate, abs=1 / 60)
+    _, low, high = at_the_end(np.tile(returns, 4)).beyond(0.3)
+    assert high - low > 0.85 * (upper - lower)
 
 
 def test_the_long_run_history_uses_only_the_past():
-    returns = zoo(np.random.default_rng(5), 0.3, 0.0)
-    history, variables = long_run.variance_history(returns)
-    known = returns[:150, np.isfinite(returns[:150]).sum(axis=0) >= 36]
-    expected = np.mean(np.nanmean(known, axis=0) ** 2 - stats.sem(known, nan_policy="omit") ** 2)
-    assert (history[149], variables[149]) == pytest.approx((expected, known.shape[1]))
-    assert np.isnan(history[:35]).all()
+    returns, year_ends = zoo(np.random.default_rng(5), 0.3, 0.0), np.arange(240) % 12 == 11
+    whole, part = (long_run.estimate(returns[:n], 0.1, year_ends[:n]) for n in (240, 150))
+    np.testing.assert_array_equal(whole.base_rate[:150], part.base_rate)
+    assert part.beyond(0.1)[0] == whole.base_rate[149] != whole.base_rate[150]
+    assert np.isnan(whole.base_rate[:35]).all()

@@ -19,14 +19,14 @@ def test_strategies_match_plain_loops():
     earned, prior = reference.strategies(slope, variance, entry, direction)
     found = {
         (t, name): (e.gross[t], e.net[t], e.held[t])
-        for name, e in model.earnings(TradingRule(1, 5, False)).items()
+        for name, e in model.earnings(TradingRule(1, 5, False, 1)).items()
         for t in np.flatnonzero(np.isfinite(e.gross))
     }
     assert found.keys() == earned.keys()
     np.testing.assert_allclose([found[key] for key in earned], list(earned.values()))
     np.testing.assert_allclose(model.prior.pooled[60:110], list(prior.values()))
     assert {name for (_, name), (_, _, held) in earned.items() if held} == set(
-        model.holdings(TradingRule(1, 5, False))
+        model.holdings(TradingRule(1, 5, False, 1))
     )
 
 
@@ -45,13 +45,18 @@ def test_a_learnt_direction_is_not_used_before_it_is_known():
 
 def test_only_the_absolute_rule_holds_a_forecast_of_the_wrong_sign():
     forecast, direction = np.array([0.3, -0.3, 0.2, nan]), np.ones(4)
-    assert TradingRule(1, 5, False).holds(forecast, direction).tolist() == [
+    assert TradingRule(1, 5, False, 1).holds(forecast, direction).tolist() == [
         True,
         False,
         False,
         False,
     ]
-    assert TradingRule(1, 5, True).holds(forecast, direction).tolist() == [True, True, False, False]
+    assert TradingRule(1, 5, True, 1).holds(forecast, direction).tolist() == [
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_empty_months_cost_nothing_and_missing_returns_are_counted():
@@ -76,8 +81,8 @@ def test_the_future_changes_no_forecast_or_holding(month):
     )
     past = slice(month + 1)
     np.testing.assert_array_equal(before.adjusted()[past], after.adjusted()[past])
-    for name, holdings in before.holdings(TradingRule(1, 5, False)).items():
+    for name, holdings in before.holdings(TradingRule(1, 5, False, 1)).items():
         np.testing.assert_array_equal(
-            holdings.held[past], after.holdings(TradingRule(1, 5, False))[name].held[past]
+            holdings.held[past], after.holdings(TradingRule(1, 5, False, 1))[name].held[past]
         )
     assert not np.array_equal(before.forecast[month + 1], after.forecast[month + 1], equal_nan=True)

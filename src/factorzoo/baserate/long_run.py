@@ -1,92 +1,129 @@
-"""The long-run base rate: how widely *lasting* premia are spread, after publication.
+"""The long-run base rate: the share of variables whose *lasting* premium is beyond a given size.
 
-The moment estimator is applied to each variable's mean return, with that mean's standard error.
-Arrays are months × variables, with NaN wherever a return is not to be used.
+Mean returns get the zoo's mixture prior, per unit of volatility, so that no volatile series rules
+it. Arrays are months × variables, with NaN wherever a return is not to be used.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtri, ndtri
 
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats.dependence import effective_count
+from factorzoo.stats.expanding import expanding_means
+from factorzoo.stats.mixture import Mixture
+from factorzoo.stats.shrinkage import learned_beliefs
 
-MIN_MONTHS = 36
+LEVEL = 0.95
+# A zoo that has grown by this factor has outgrown its prior.
+_OUTGROWN = 1.25
+# Premia that are spread by this many standard errors can pass for none.
+_UNSEEN = 0.75
+
+
+class _Beliefs(NamedTuple):
+    """What is known at the end of one month about the variables that are `used`."""
+
+    row: int
+    used: Bools
+    posterior: Mixture
+    effective: float
 
 
 @dataclass(frozen=True)
 class LongRun:
-    """The variance of lasting premia with its interval, and each variable's part in it."""
+    """Beliefs about lasting premia, in % a month.
 
-    variance: float
-    lower: float
-    upper: float
+    Attributes:
+        base_rate, variance, variables: At the end of each month, from the data until then: the
+            rate, the mean squared premium, and the number of variables behind them.
+        mean, se: Each variable's mean return over all the months; NaN if it has too few.
+        posterior: The final beliefs, a row per variable with a mean; None if there is none.
+        stretch: The least and the greatest factor on all premia that the data allow.
+        effective: How many independent variables the zoo is worth.
+    """
+
+    base_rate: Floats
+    variance: Floats
+    variables: Floats
     mean: Floats
     se: Floats
-    months: Ints
+    posterior: Mixture | None = None
+    stretch: tuple[float, float] = (np.nan, np.nan)
+    effective: float = np.nan
+
+    def beyond(self, premium: float) -> tuple[float, float, float]:
+        """The chance of a premium beyond ±`premium`, and the ends of its plausible range.
+
+        Three doubts add in squares: how large all premia are, which variables the zoo happens to
+        hold, and whether a premium well within its standard error is there at all.
+        """
+        if self.posterior is None:
+            return np.nan, np.nan, np.nan
+        beliefs, se = self.posterior, self.se[np.isfinite(self.se)]
+        rate, low, high = (
+            _share_beyond(beliefs, premium / factor) if factor else 0.0
+            for factor in (1.0, *self.stretch)
+        )
+        sampling = ndtri((1 + LEVEL) / 2) * math.sqrt(rate * (1 - rate) / self.effective)
+        clear = _share_beyond(beliefs, np.hypot(premium, se))
+        blurred = replace(beliefs, sds=np.hypot(beliefs.sds, _UNSEEN * se[:, None]))
+        hidden = max(_share_beyond(blurred, premium) - rate, 0.0)
+        lower = rate - math.hypot(rate - low, sampling, rate - clear)
+        return rate, max(lower, 0.0), min(rate + math.hypot(high - rate, sampling, hidden), 1.0)
 
 
-def _running_means(returns: Floats) -> tuple[Floats, Floats, Ints]:
-    """Each variable's mean, squared standard error and count, up to and including each month."""
-    known = np.isfinite(returns)
-    values = np.where(known, returns, 0.0)
-    count = known.cumsum(axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean = np.where(count >= MIN_MONTHS, values.cumsum(axis=0) / count, np.nan)
-        noise = np.maximum((values**2).cumsum(axis=0) / count - mean**2, 0.0) / (count - 1)
-    return mean, noise, count
+def estimate(returns: Floats, premium: float, year_ends: Bools) -> LongRun:
+    """The rate beyond ±`premium` at every date. The prior is learned anew at the `year_ends`."""
+    mean, se, months = expanding_means(returns)
+    rate, variance = np.full((2, len(returns)), np.nan)
+    known = None
+    for known in _monthly_beliefs(returns, mean, se, months, year_ends):
+        rate[known.row] = _share_beyond(known.posterior, premium)
+        variance[known.row] = _mean_squares(known.posterior).mean()
+    history = rate, variance, np.isfinite(se).sum(axis=1), mean[-1].copy(), se[-1].copy()
+    if known is None:
+        return LongRun(*history)
+    stretch = _stretch(known, mean[known.row, known.used], se[known.row, known.used])
+    return LongRun(*history, known.posterior, stretch, known.effective)
 
 
-def variance_history(returns: Floats) -> tuple[Floats, Ints]:
-    """The estimate at the end of each month, and the number of variables behind it."""
-    mean, noise, _ = _running_means(returns)
-    variables = np.isfinite(mean).sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        return np.maximum(np.nansum(mean**2 - noise, axis=1) / variables, 0.0), variables
+def _monthly_beliefs(
+    returns: Floats, mean: Floats, se: Floats, months: Floats, year_ends: Bools
+) -> Iterator[_Beliefs]:
+    learned_from = 0
+    for row in np.flatnonzero(np.isfinite(se).any(axis=1)):
+        used = np.isfinite(se[row])
+        means, errors, counts = mean[row, used], se[row, used], months[row, used]
+        volatility = errors * np.sqrt(counts)
+        if year_ends[row] or len(means) > _OUTGROWN * learned_from:
+            learned_from = len(means)
+            effective = effective_count(returns[: row + 1, used] - means)
+            ratios = means / volatility, errors / volatility
+            unit = learned_beliefs(*ratios, counts.astype(np.int64), effective, None)[0]
+            weights, centres, widths = unit.weights[0], unit.means[0], unit.sds[0]
+        prior = Mixture.of(weights, np.outer(volatility, centres), np.outer(volatility, widths))
+        yield _Beliefs(int(row), used, prior.given(means, errors), effective)
 
 
-def estimate(returns: Floats, level: float = 0.95) -> LongRun:
-    """The estimate from all the months; NaN if no variable has `MIN_MONTHS` of them."""
-    mean, noise, count = (running[-1] for running in _running_means(returns))
-    used = np.isfinite(mean)
-    if not used.any():
-        return LongRun(np.nan, np.nan, np.nan, mean, np.sqrt(noise), count)
-    mean_square = float(np.mean(mean[used] ** 2))
-    dependence = _squared_correlations(returns[:, used] - mean[used])
-    lower, upper = (
-        _limit(mean_square, noise[used], dependence, tail)
-        for tail in ((1 + level) / 2, (1 - level) / 2)
-    )
-    variance = max(mean_square - float(noise[used].mean()), 0.0)
-    return LongRun(variance, lower, upper, mean, np.sqrt(noise), count)
+def _share_beyond(posterior: Mixture, premium: float | Floats) -> float:
+    return max(float(1 - posterior.within(np.maximum(premium, 1e-12)).mean()), 0.0)
 
 
-def _squared_correlations(errors: Floats) -> Floats:
-    """Squared correlations between the means, less what sampling alone would put there."""
-    known = np.isfinite(errors)
-    errors = np.where(known, errors, 0.0)
-    length = np.sqrt((errors**2).sum(axis=0))
-    unit = errors / np.where(length > 0, length, 1.0)
-    coverage = known / known.sum(axis=0)
-    squared = (unit.T @ unit) ** 2
-    squared -= (1 - squared) * (coverage.T @ coverage)
-    np.fill_diagonal(squared, 1.0)
-    return np.asarray(squared)
+def _mean_squares(posterior: Mixture) -> Floats:
+    return np.asarray((posterior.weights * (posterior.means**2 + posterior.sds**2)).sum(axis=1))
 
 
-def _limit(mean_square: float, noise: Floats, dependence: Floats, probability: float) -> float:
-    """The σ² under which a mean square this small or smaller has the given probability.
+def _stretch(known: _Beliefs, mean: Floats, se: Floats) -> tuple[float, float]:
+    """The mean of t² is 1 + that of (premium / se)², times a χ² over its degrees of freedom.
 
-    The mean square is taken as a scaled χ², with Satterthwaite's degrees of freedom. Variables
-    that move together are assumed to have premia as alike as their returns, so copies add nothing.
+    Those are the effective count, so copies of a variable add nothing.
     """
-    from scipy.optimize import brentq
-    from scipy.special import chdtr
-
-    def excess(variance: float) -> float:
-        total = np.maximum(variance + noise, 1e-100)
-        freedom = total.sum() ** 2 / max(total @ dependence @ total, total @ total)
-        return float(chdtr(freedom, freedom * mean_square / total.mean())) - probability
-
-    if excess(0.0) <= 0:
-        return 0.0
-    return float(brentq(excess, 0.0, 1e9 * mean_square, xtol=1e-12, maxiter=500))
+    quantiles = chdtri(known.effective, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]) / known.effective
+    allowed = np.maximum(np.mean((mean / se) ** 2) / quantiles - 1, 0)
+    low, high = np.sqrt(allowed / np.mean(_mean_squares(known.posterior) / se**2)).tolist()
+    return min(low, 1.0), max(high, 1.0)

@@ -69,9 +69,9 @@ class Forecasts:
         return strategies.select(self.forecast, self.adjusted(constant), self.direction, rule)
 
     def earnings(self, rule: TradingRule, constant: float | None = None) -> dict[str, Earnings]:
-        """What they earn. The cost of trading is the threshold."""
+        """What they earn."""
         returns = self.returns(rule.scale)
         return {
-            name: strategies.earn(holdings, returns, rule.threshold)
+            name: strategies.earn(holdings, returns, rule.cost)
             for name, holdings in self.holdings(rule, constant).items()
         }

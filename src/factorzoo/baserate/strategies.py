@@ -15,12 +15,14 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 class TradingRule:
     """Hold a variable when `scale` × direction × forecast is above `threshold`.
 
-    With `absolute`, hold it when the forecast is that large in either direction.
+    With `absolute`, hold it when the forecast is that large in either direction. A month that holds
+    anything pays `cost`.
     """
 
     threshold: float
     scale: float
     absolute: bool
+    cost: float
 
     def holds(self, forecast: Floats, direction: Floats) -> Bools:
         """Which variables are held. None is whose forecast or direction is NaN."""
@@ -44,6 +46,11 @@ class Earnings:
     net: Floats
     held: Ints
     unpriced: Ints
+
+    def over(self, months: Bools) -> "Earnings":
+        """The same, with no return outside these months."""
+        gross, net = (np.where(months, values, np.nan) for values in (self.gross, self.net))
+        return Earnings(gross, net, self.held, self.unpriced)
 
 
 def directions(slope: Floats, given: Floats, entry: Ints, window: int) -> Floats:

@@ -5,17 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from factorzoo.analyses.base_rate import prior_tables, regression_tables, strategy_tables
+from factorzoo.analyses.base_rate import (
+    long_run_tables,
+    prior_tables,
+    regression_tables,
+    strategy_tables,
+)
 from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.analyses.base_rate.robustness import Variants, grid
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.analyses.base_rate.study import Study
-from factorzoo.baserate import long_run
+from factorzoo.baserate.long_run import LongRun
 from factorzoo.data.files.months import format_span
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.report.result import left_out_table
+from factorzoo.stats.alphas import MIN_MONTHS
 
 
 def assemble(
@@ -33,7 +39,7 @@ def assemble(
         f"--start {settings.start} is after the data, which run from "
         f"{format_span(estimates.first, estimates.last)}.",
     )
-    premia = prior_tables.lasting_premia(study)
+    premia = long_run_tables.lasting_premia(study.estimates, settings)
     selection, selection_tests = regression_tables.selection(study)
     factor_summary, alphas = regression_tables.alphas(study, benchmark)
     macro_summary, macro_regressions = regression_tables.macro(study, macro, benchmark)
@@ -44,7 +50,7 @@ def assemble(
         window=(study.labels[0], study.labels[-2]),
         left_out=left_out_table([*estimates.left_out, *_unused(study, premia)]),
         outlook=prior_tables.outlook(study),
-        long_run=prior_tables.long_run_headline(study, premia),
+        long_run=long_run_tables.headline(study, premia),
         notes=tuple(estimates.notes),
         slopes=prior_tables.slopes(study),
         missing_slopes=prior_tables.missing_slopes(study),
@@ -52,14 +58,15 @@ def assemble(
         prior=prior_tables.prior(study),
         prior_summary=prior_tables.prior_summary(study),
         estimators=prior_tables.estimators(study),
-        long_run_curve=prior_tables.long_run_curve(study, premia),
-        long_run_history=prior_tables.long_run_history(study),
+        long_run_curve=long_run_tables.curve(study, premia),
+        long_run_history=long_run_tables.history(study, premia),
         strategies=strategy_tables.strategies(study),
         constant_prior=strategy_tables.constant_prior(study),
         holdings=strategy_tables.holdings(study),
         next_month=strategy_tables.next_month(study),
         performance=strategy_tables.performance_by_threshold(study),
         sharpe_test=strategy_tables.sharpe_gaps(study),
+        gain=strategy_tables.gain(study),
         selection=selection,
         selection_tests=selection_tests,
         alphas=alphas,
@@ -71,7 +78,7 @@ def assemble(
     )
 
 
-def _unused(study: Study, premia: long_run.LongRun) -> LeftOut:
+def _unused(study: Study, premia: LongRun) -> LeftOut:
     model = study.model
     begun = np.isfinite(model.forecast[:-1]).cumsum(axis=0) > 0
     blocked = begun & np.isfinite(study.returns) & ~study.eligible[:-1] & study.reported[:, None]
@@ -82,6 +89,6 @@ def _unused(study: Study, premia: long_run.LongRun) -> LeftOut:
         (
             "variables, from the long-run base rate",
             int(np.isnan(premia.mean).sum()),
-            f"fewer than {long_run.MIN_MONTHS} months in the zoo",
+            f"fewer than {MIN_MONTHS} months in the zoo, or no variation",
         ),
     ]

@@ -79,10 +79,11 @@ def monthly_base_rate(result: BaseRateResult) -> Chart | None:
 def long_run(result: BaseRateResult) -> Chart | None:
     curve, history = result.long_run_curve, result.long_run_history
     premium = result.settings["min_premium"]
+    limits = "95% interval" if result.is_from_0_1 else "Plausible range"
 
     def draw(figure: "Figure") -> None:
         left, right = figure.subplots(1, 2, sharey=True)
-        band = {"color": style.SKY, "alpha": 0.35, "linewidth": 0, "label": "95% interval"}
+        band = {"color": style.SKY, "alpha": 0.35, "linewidth": 0, "label": limits}
         left.plot(curve["premium"], curve["base_rate"], color=style.BLUE, label="Estimate")
         left.fill_between(curve["premium"], curve["lower"], curve["upper"], **band)
         left.plot(premium, result.long_run["base_rate"], "o", color=style.BLUE)
@@ -139,9 +140,11 @@ def holdings(result: BaseRateResult) -> Chart | None:
 
 def cumulative_returns(result: BaseRateResult) -> Chart | None:
     def draw(figure: "Figure") -> None:
-        panels = figure.subplots(1, 2, sharey=True)
-        titles = ("Gross", f"Net of {result.settings['threshold']:g}% a month")
-        for axes, kind, title in zip(panels, ("gross", "net"), titles, strict=True):
+        titles = {"gross": "Before costs"}
+        if result.cost:
+            titles["net"] = f"Net of {result.cost:g}% a month"
+        panels = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
+        for axes, (kind, title) in zip(panels, titles.items(), strict=True):
             returns = _side_by_side(result, kind)
             ends = _years(returns["month"]) + 1 / 12
             for name, look in _LOOKS.items():

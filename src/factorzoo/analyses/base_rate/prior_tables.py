@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.study import Study, from_rows
-from factorzoo.baserate import long_run
+from factorzoo.baserate.long_run import LongRun
 from factorzoo.baserate.variance import exceedance, laplace_exceedance, laplace_variance
 from factorzoo.data.files.months import format_month
 from factorzoo.numerics.arrays import Floats
@@ -73,8 +73,8 @@ def outlook(study: Study) -> dict[str, Any]:
     pooled = study.model.prior.pooled[-1:]
     return {
         "month": study.labels[-1],
-        "variance": _number(pooled[0]),
-        "base_rate": _number(monthly_base_rate(study, pooled)[0]),
+        "variance": or_none(pooled[0]),
+        "base_rate": or_none(monthly_base_rate(study, pooled)[0]),
         "variables": int(study.model.prior.variables[-1]),
     }
 
@@ -107,47 +107,7 @@ def estimators(study: Study) -> pl.DataFrame:
     return from_rows(rows, estimator=pl.String, **numbers)
 
 
-def _after_publication(study: Study) -> Floats:
-    return study.model.after_publication(study.settings.scale * study.model.slope)
-
-
-def lasting_premia(study: Study) -> long_run.LongRun:
-    return long_run.estimate(_after_publication(study))
-
-
-def long_run_headline(study: Study, fit: long_run.LongRun) -> dict[str, Any]:
-    variances = np.array([fit.variance, fit.lower, fit.upper])
-    rates = exceedance(variances, study.settings.min_premium)
-    names = ("base_rate", "lower", "upper", "variance", "variance_lower", "variance_upper")
-    headline = dict(zip(names, map(_number, (*rates, *variances)), strict=True))
-    return {**headline, "variables": int(np.isfinite(fit.mean).sum())}
-
-
-def long_run_curve(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
-    chosen = [study.settings.min_premium, study.settings.threshold]
-    premia = np.unique([*np.arange(1, 76) / 50, *chosen])
-    curve = pl.DataFrame(
-        {
-            "premium": premia,
-            "base_rate": exceedance(np.array(fit.variance), premia),
-            "lower": exceedance(np.array(fit.lower), premia),
-            "upper": exceedance(np.array(fit.upper), premia),
-        }
-    )
-    return curve.drop_nans()
-
-
-def long_run_history(study: Study) -> pl.DataFrame:
-    variance, variables = long_run.variance_history(_after_publication(study))
-    return study.by_month(
-        study.from_first(variables > 0),
-        variance=variance,
-        base_rate=exceedance(variance, study.settings.min_premium),
-        variables=variables,
-    )
-
-
-def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
+def variables(study: Study, fit: LongRun) -> pl.DataFrame:
     """A row per variable, over its months in the zoo, in order of publication."""
     estimates, model, settings = study.estimates, study.model, study.settings
     slope = model.after_publication(model.slope)
@@ -162,7 +122,7 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
 
     columns = {
         "direction": direction,
-        "months": fit.months,
+        "months": np.isfinite(slope).sum(axis=0),
         **dict(zip(("slope_mean", "slope_sd"), mean_and_sd(slope), strict=True)),
         **dict(zip(("variance_mean", "variance_sd"), mean_and_sd(variance), strict=True)),
         "premium": direction * fit.mean,
@@ -183,5 +143,5 @@ def variables(study: Study, fit: long_run.LongRun) -> pl.DataFrame:
     return table.fill_nan(None).cast({"direction": pl.Int64}).sort("entered", "name")
 
 
-def _number(value: float) -> float | None:
+def or_none(value: float) -> float | None:
     return None if np.isnan(value) else float(value)

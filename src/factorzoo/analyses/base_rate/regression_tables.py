@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.study import Study, from_rows
-from factorzoo.baserate import long_run
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import MONTHLY, performance
 from factorzoo.stats.terms import CONSTANT, TermFit, Terms, clustered, serial
 
@@ -99,7 +99,7 @@ def new_variables(study: Study) -> pl.DataFrame:
     for i in np.argsort(entry, kind="stable"):
         if 0 <= entry[i] < study.months and judged[entry[i], i]:
             decade = performance(study.returns[entry[i] : entry[i] + _FOLLOW_UP_MONTHS, i])
-            if decade.months >= long_run.MIN_MONTHS:
+            if decade.months >= MIN_MONTHS:
                 chosen.append(i)
                 later.append(MONTHLY * decade.mean)
     variables = np.array(chosen, dtype=np.int64)
@@ -143,7 +143,7 @@ def alphas(study: Study, benchmark: Returns | None) -> tuple[pl.DataFrame, pl.Da
     factors = _columns(study, benchmark)
     fits: dict[str, _Fit] = {}
     for name, earnings in study.earnings.items():
-        net = np.where(study.compared, earnings.net, np.nan)
+        net = earnings.over(study.compared).net
         fits[name] = ([], serial(net, {}, study.settings.nw_lags))
         if factors:
             fits[f"{name}, with factors"] = (

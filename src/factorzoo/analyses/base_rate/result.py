@@ -20,7 +20,10 @@ class BaseRateResult(Result):
     Attributes:
         outlook: Next month's prior: month, variance, base_rate, variables.
         long_run: The chance of a lasting premium beyond ±`min_premium`: base_rate, lower and upper
-            (95%), the variance of lasting premia with its limits, and variables.
+            (its plausible range), the mean squared premium as variance with its own range,
+            variables, and how many independent ones they are worth (effective).
+        gain: Whether the adjusted strategy, before costs, has a significantly higher Sharpe ratio
+            than the benchmark and a mean significantly above 0. None in runs saved by 0.1.
         notes: What was assumed about the input, and any warnings.
         slopes: month, name, slope, se, variance, stocks, in_zoo.
         missing_slopes: month, name, stocks, reason.
@@ -37,8 +40,9 @@ class BaseRateResult(Result):
             the benchmark and adjusted strategies held it, what the shrinkage rested on (noise,
             own_variance and others_variance, in slope units), and the realised return.
         next_month: The same for the month after the data, with the adjusted strategy's weight.
-        performance: Each strategy's moments at three thresholds; all but `gross` are net of costs.
-        sharpe_test: The adjusted strategy's Sharpe ratio less the benchmark's.
+        performance: Each strategy's moments at three thresholds, net of costs unless called gross;
+            the share of months in which it traded, and the cost at which it breaks even.
+        sharpe_test: The adjusted strategy's Sharpe ratio less the benchmark's, net and gross.
         selection: Regressions of returns on being held, clustered by variable.
         selection_tests: Differences between their coefficients.
         alphas: Regressions of the strategies' net returns on the benchmark factors.
@@ -76,6 +80,17 @@ class BaseRateResult(Result):
     macro_summary: pl.DataFrame
     macro_regressions: pl.DataFrame
     robustness: pl.DataFrame
+    gain: bool | None = None
+
+    @property
+    def is_from_0_1(self) -> bool:
+        """Whether 0.1 saved this run, with one normal long-run prior and the threshold as cost."""
+        return self.gain is None
+
+    @property
+    def cost(self) -> float:
+        """What a month's trading cost, in %."""
+        return float(self.settings.get("cost", self.settings["threshold"]))
 
     def page(self) -> Page:
         from factorzoo.analyses.base_rate.page import build_page

@@ -18,6 +18,7 @@ from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Bools
 
 _ORDERS = (1, 3, 5)
+_COMPARED = ("net", "sharpe", "gross", "gross_sharpe")
 _PRICES = (1.0, 5.0)
 _MIN_MONTHS_AFTER_START = 60
 
@@ -68,14 +69,13 @@ def _quick_variants(study: Study) -> Iterator[tuple[str, dict[str, Earnings]]]:
     yield label, study.model.earnings(replace(rule, absolute=not settings.absolute))
 
 
-def _row(label: str, earnings: dict[str, Earnings], months: Bools) -> dict[str, Any]:
+def _row(study: Study, label: str, earnings: dict[str, Earnings], months: Bools) -> dict[str, Any]:
     months = months & np.isfinite(earnings["adjusted"].net)
-    benchmark = judged(earnings["benchmark"], months)
+    benchmark = judged(earnings["benchmark"], months, study.settings.nw_lags)
     return {
         "variant": label,
-        **judged(earnings["adjusted"], months),
-        "benchmark_net": benchmark["net"],
-        "benchmark_sharpe": benchmark["sharpe"],
+        **judged(earnings["adjusted"], months, study.settings.nw_lags),
+        **{f"benchmark_{name}": benchmark[name] for name in _COMPARED},
     }
 
 
@@ -84,15 +84,18 @@ def grid(study: Study, others: Variants) -> pl.DataFrame:
     rows = []
     calendar = study.estimates.first + np.arange(study.months)
     if np.isfinite(study.earnings["adjusted"].net[study.compared]).any():
-        rows = [_row(label, earnings, study.compared) for label, earnings in _quick_variants(study)]
+        rows = [
+            _row(study, label, earnings, study.compared)
+            for label, earnings in _quick_variants(study)
+        ]
         months = calendar[study.compared]
         for label, (settings, estimates) in others.items():
             own = np.isin(estimates.first + np.arange(len(estimates.slope)), months)
-            rows.append(_row(label, estimates.fit(settings).earnings(settings.rule), own))
+            rows.append(_row(study, label, estimates.fit(settings).earnings(settings.rule), own))
         step = 120 if len(months) > 360 else 60
         for start in months[1 : 1 - _MIN_MONTHS_AFTER_START]:
             if start % step == 0:
                 later = study.compared & (calendar >= start)
-                rows.append(_row(f"start in {start // 12}", study.earnings, later))
-    benchmark = {"benchmark_net": pl.Float64, "benchmark_sharpe": pl.Float64}
+                rows.append(_row(study, f"start in {start // 12}", study.earnings, later))
+    benchmark = {f"benchmark_{name}": pl.Float64 for name in _COMPARED}
     return from_rows(rows, variant=pl.String, **PERFORMANCE, **benchmark)

@@ -35,6 +35,7 @@ _PANEL_ONLY = (
 _NEEDS_PANEL = (
     "applies to a stock panel only. For a panel, add --timing; for long-short returns, leave it out"
 )
+_PAPER_COST = 1.0
 _OWN_DEFAULTS = defaults_of("base-rate")
 
 
@@ -53,6 +54,7 @@ def base_rate(
     start: str | None = None,
     end: str | None = None,
     threshold: float = DEFAULTS["threshold"],
+    cost: float | None = None,
     scale: float = DEFAULTS["scale"],
     absolute: bool = False,
     min_premium: float = _OWN_DEFAULTS["min_premium"],
@@ -84,9 +86,10 @@ def base_rate(
 
     Each month, returns are regressed on each lagged, standardised characteristic. β̂² − se²
     estimates the variance σ² of true slopes; it is forecast from the months after publication
-    and averaged over the zoo. The monthly base rate is 2Φ(−threshold / (scale·σ)), and the
-    long-run base rate applies the same steps to mean returns. The adjusted strategy shrinks each
-    return forecast by the other variables' σ² before it decides what to hold.
+    and averaged over the zoo. The monthly base rate is 2Φ(−threshold / (scale·σ)). The
+    long-run base rate is the share of mean returns that are truly beyond ±`min_premium`, under a
+    prior learned from the zoo. The adjusted strategy shrinks each return forecast by the other
+    variables' σ² before it decides what to hold.
 
     Lags are by calendar month, and nothing is filled in. All that is left out is counted by
     cause in the result's `left_out`.
@@ -106,7 +109,9 @@ def base_rate(
         standard_errors: Monthly standard errors of long-short returns, laid out like them.
         start: The first month reported and judged. Earlier data still feed the forecasts.
         end: The last month of returns used.
-        threshold: The forecast that a month's trade must clear, and its cost, in % a month.
+        threshold: The forecast that a month's trade must clear, in % a month.
+        cost: What a month's trading costs, in %. By default the paper's 1 for a stock panel, and
+            0 for long-short returns.
         scale: A variable's return is this times its direction and slope.
         absolute: Hold a variable when its forecast is large in either direction.
         min_premium: The smallest lasting mean return worth having, in % a month.
@@ -131,7 +136,7 @@ def base_rate(
         seed: Seeds the folds of `cv`.
         threads: How many characteristics to work on at once. By default one per core.
         out: A folder to save the result in.
-        export: Also save tables and figures as any of `"latex"`, `"pdf"` and `"png"`.
+        export: Also save tables and figures as any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
 
     Raises:
@@ -144,11 +149,15 @@ def base_rate(
         True
     """
     options = dict(locals())
-    settings, spec = grouped(BaseRateOptions, options), grouped(PanelSpec, options)
+    spec = grouped(PanelSpec, options)
+    is_panel = panel_layout.is_panel(data, spec)
+    if cost is None:
+        options["cost"] = _PAPER_COST if is_panel else 0.0
+    settings = grouped(BaseRateOptions, options)
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
     model = None if benchmark is None else read_benchmark(benchmark, factors)
     macro_series = read_macro(macro, macro_volatility, macro_growth)
-    if panel_layout.is_panel(data, spec):
+    if is_panel:
         require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")
         panel = open_panel(open_table(as_sources(data)[0]), spec, read_catalog(catalog, data))
         with open_workers(threads) as workers, progress_bar(progress) as report:
@@ -157,7 +166,7 @@ def base_rate(
         refuse_given({name: options[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
         estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
         found = {"input": "returns", "signed": signed is not False, **dict.fromkeys(_PANEL_ONLY)}
-    found["factors"] = model.names if model else None
+    found |= {"factors": model.names if model else None, "cost": settings.cost}
     with ThreadPoolExecutor(1) as spare_core:
         if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
             spare_core.map(lambda record: record.sha256, estimates.inputs)

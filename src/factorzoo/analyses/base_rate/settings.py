@@ -20,6 +20,7 @@ class BaseRateOptions:
     end: str | None
     signed: bool | None
     threshold: float
+    cost: float
     scale: float
     absolute: bool
     min_premium: float

@@ -9,13 +9,17 @@ import polars as pl
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate.strategies import Earnings
 from factorzoo.numerics.arrays import Bools
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import performance, sharpe_test
 
 PERFORMANCE = {
     "months": pl.Int64,
     **dict.fromkeys(("gross", "net", "sd", "skewness", "kurtosis", "sharpe"), pl.Float64),
+    **dict.fromkeys(("gross_t", "gross_sharpe", "traded", "break_even"), pl.Float64),
 }
 _THRESHOLD_MULTIPLES = (0.5, 1.0, 1.5)
+SIGNIFICANCE = 0.05
 
 
 def _monthly(study: Study, earnings: Earnings, exists: Bools) -> pl.DataFrame:
@@ -72,10 +76,20 @@ def next_month(study: Study) -> pl.DataFrame:
     return table.sort("adjusted_forecast", "forecast", descending=True, nulls_last=True)
 
 
-def judged(earnings: Earnings, months: Bools) -> dict[str, Any]:
-    """A row of `PERFORMANCE`: the mean gross return, and all else net of costs."""
-    net = asdict(performance(earnings.net[months]))
-    return {"gross": performance(earnings.gross[months]).mean, "net": net.pop("mean"), **net}
+def judged(earnings: Earnings, months: Bools, nw_lags: int | None) -> dict[str, Any]:
+    """A row of `PERFORMANCE`. The moments that are not called gross are net of costs."""
+    earned = earnings.over(months)
+    net, gross = asdict(performance(earned.net)), performance(earned.gross)
+    traded = np.count_nonzero(earned.held[np.isfinite(earned.gross)]) / max(gross.months, 1)
+    return {
+        "gross": gross.mean,
+        "net": net.pop("mean"),
+        **net,
+        "gross_t": Alphas.of(earned.gross, None, nw_lags).t[0],
+        "gross_sharpe": gross.sharpe,
+        "traded": traded,
+        "break_even": gross.mean / traded if traded else np.nan,
+    }
 
 
 def performance_by_threshold(study: Study) -> pl.DataFrame:
@@ -87,7 +101,7 @@ def performance_by_threshold(study: Study) -> pl.DataFrame:
             "adjusted"
         ]
         for name, earned in earnings.items():
-            row = judged(earned, study.compared)
+            row = judged(earned, study.compared, study.settings.nw_lags)
             if row["months"]:
                 held = earned.held[study.compared].mean()
                 rows.append({"threshold": threshold, "strategy": name, **row, "held": held})
@@ -99,7 +113,7 @@ def sharpe_gaps(study: Study) -> pl.DataFrame:
     rows = []
     for kind in ("net", "gross"):
         adjusted, benchmark = (
-            np.where(study.compared, getattr(study.earnings[name], kind), np.nan)
+            getattr(study.earnings[name].over(study.compared), kind)
             for name in ("adjusted", "benchmark")
         )
         gap = sharpe_test(adjusted, benchmark, study.settings.nw_lags)
@@ -107,3 +121,21 @@ def sharpe_gaps(study: Study) -> pl.DataFrame:
             rows.append({"returns": kind, "difference": gap.estimate, **asdict(gap)})
     numbers = dict.fromkeys(("difference", "se", "p_value"), pl.Float64)
     return from_rows(rows, returns=pl.String, **numbers, months=pl.Int64, nw_lags=pl.Int64)
+
+
+def gain(study: Study) -> bool:
+    """Whether adjusting for the base rate is shown to help.
+
+    Trading less flatters a net return, and a gross one that is negative. So the adjusted strategy
+    must beat both the benchmark and doing nothing, before costs, and trade often enough to judge.
+    """
+    adjusted, benchmark = (
+        study.earnings[name].over(study.compared).gross for name in ("adjusted", "benchmark")
+    )
+    lags, needed = study.settings.nw_lags, critical_t(SIGNIFICANCE)
+    gap = sharpe_test(adjusted, benchmark, lags)
+    return bool(
+        np.count_nonzero(np.nan_to_num(adjusted)) >= MIN_MONTHS
+        and gap.estimate > needed * gap.se
+        and Alphas.of(adjusted, None, lags).t[0] > needed
+    )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 
@@ -9,12 +10,11 @@ from factorzoo.analyses.base_rate.regression_tables import CONTROLS
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.report.page import Column, Sparkline, TableView
 
-_STARS = "Standard errors in brackets; *, ** and *** mark 10%, 5% and 1%."
 _NAME = {"name": Column("Variable")}
-_PERFORMANCE = {
+_NET = {
     "gross": Column("Gross, %"),
     "net": Column("Net, %"),
-    "sd": Column("Sd, %"),
+    "sd": Column("SD, %"),
     "skewness": Column("Skewness"),
     "kurtosis": Column("Kurtosis"),
     "sharpe": Column("Sharpe"),
@@ -23,12 +23,21 @@ _NET_NOTE = (
     "Means and standard deviations are in % a month. All but the gross mean are net of costs. "
     "Sharpe ratios are annualised, and a normal distribution has a kurtosis of 3."
 )
+_GROSS_NOTE = (
+    "Returns are in % a month, with Newey-West t-statistics in brackets. Sharpe ratios are "
+    "annualised. The break-even cost is per month traded."
+)
 
 
 def _view(
-    name: str, caption: str, frame: pl.DataFrame, columns: Mapping[str, Column], note: str = ""
+    name: str,
+    caption: str,
+    frame: pl.DataFrame,
+    columns: Mapping[str, Column],
+    note: str = "",
+    **layout: str,
 ) -> TableView | None:
-    return TableView(name, caption, frame, columns, note) if frame.height else None
+    return TableView(name, caption, frame, columns, note, **layout) if frame.height else None
 
 
 def _with_history(result: BaseRateResult, cells: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
@@ -43,18 +52,19 @@ def _with_history(result: BaseRateResult, cells: pl.DataFrame, value: pl.Expr) -
 
 def slopes(result: BaseRateResult) -> TableView | None:
     frame = _with_history(result, result.slopes.filter("in_zoo"), pl.col("slope"))
+    frame = frame.with_columns(t=pl.col("premium") / pl.col("premium_se"))
+    errors = "" if result.is_from_0_1 else "Newey-West "
     columns = {
         **_NAME,
         "published": Column("Published"),
         "history": Column("Slope, −3 to 3", sparkline=Sparkline(-3, 3, bars=True)),
         "slope_mean": Column("Mean"),
-        "slope_sd": Column("Sd"),
-        "premium": Column("Premium"),
-        "premium_se": Column("Its se"),
+        "slope_sd": Column("SD"),
+        "premium": Column("Premium", below="t"),
     }
     note = (
-        f"The premium is the mean return: {result.settings['scale']:g} × direction × mean slope. "
-        "Bars point up for a positive slope."
+        f"The premium is the mean return: {result.settings['scale']:g} × direction × mean slope, "
+        f"with its {errors}t-statistic in brackets."
     )
     return _view("slopes", "Monthly slopes in the zoo, in % a month.", frame, columns, note)
 
@@ -65,7 +75,7 @@ def variances(result: BaseRateResult) -> TableView | None:
         **_NAME,
         "history": Column("Variance, 0 to 6", sparkline=Sparkline(0, 6)),
         "variance_mean": Column("Mean"),
-        "variance_sd": Column("Sd"),
+        "variance_sd": Column("SD"),
     }
     caption = "Each variable's monthly estimates of the prior variance, in %²."
     return _view("variances", caption, frame, columns)
@@ -85,6 +95,20 @@ def usage(result: BaseRateResult) -> TableView | None:
     return _view("usage", caption, frame, columns, "Every bar is a month in the benchmark.")
 
 
+def long_run(result: BaseRateResult) -> TableView | None:
+    shown = [0.1, 0.2, 0.3, 0.5, 1.0, result.settings["min_premium"]]
+    limits = "95% interval" if result.is_from_0_1 else "Plausible range"
+    columns = {
+        "premium": Column("Premium, % a month"),
+        "base_rate": Column("Base rate", ".0%"),
+        "lower": Column("Lower", ".0%", group=limits),
+        "upper": Column("Upper", ".0%", group=limits),
+    }
+    caption = "The share of variables whose true mean return is beyond a premium, of either sign."
+    frame = result.long_run_curve.filter(pl.col("premium").is_in(shown))
+    return _view("long_run", caption, frame, columns)
+
+
 def prior_summary(result: BaseRateResult) -> TableView | None:
     frame = result.prior_summary
     history = pl.Series([result.prior["variance"]] * frame.height, dtype=pl.List(pl.Float64))
@@ -93,7 +117,7 @@ def prior_summary(result: BaseRateResult) -> TableView | None:
         "history": Column("Over time", sparkline=Sparkline(0, highest)),
         "months": Column("Months"),
         "mean": Column("Mean"),
-        "sd": Column("Sd"),
+        "sd": Column("SD"),
         **{name: Column(f"{name[1:]}%") for name in frame.columns if name.startswith("p")},
     }
     caption = "The forecast prior variance, in %²: moments and percentiles."
@@ -132,87 +156,116 @@ def next_month(result: BaseRateResult) -> TableView | None:
 
 
 def performance(result: BaseRateResult) -> TableView | None:
-    columns = {
-        "threshold": Column("Threshold, %"),
-        "strategy": Column("Strategy"),
-        **_PERFORMANCE,
-        "held": Column("Held", ".1f"),
-    }
-    note = f"{_NET_NOTE} The constant prior is the whole sample's mean, so it looks ahead."
-    caption = "What the strategies earned. The threshold is also the cost of a month's trading."
-    return _view("performance", caption, result.performance, columns, note)
+    title = pl.format("Threshold of {}% a month", pl.col("threshold").round(4))
+    frame = result.performance.with_columns(title=title)
+    caption, columns, note = "The threshold is also the cost of a month's trading.", _NET, _NET_NOTE
+    if not result.is_from_0_1:
+        caption, note = f"A month's trading costs {result.cost:g}%.", _GROSS_NOTE
+        columns = {
+            "gross": Column("Mean", below="gross_t", group="Gross"),
+            "gross_sharpe": Column("Sharpe", group="Gross"),
+            "break_even": Column("Break-even"),
+            **(_net_columns() if result.cost else {}),
+            "skewness": Column("Skew"),
+            "kurtosis": Column("Kurtosis", ".1f"),
+            "traded": Column("Traded", ".0%"),
+        }
+        note += " Traded is the share of months with a holding; held is their mean number."
+    columns = {"strategy": Column("Strategy"), **columns, "held": Column("Held", ".1f")}
+    note += " The constant prior is the whole sample's mean, so it looks ahead."
+    caption = f"What the strategies earned. {caption}"
+    return _view("performance", caption, frame, columns, note, panel="title")
+
+
+def _net_columns() -> dict[str, Column]:
+    return {"net": Column("Mean", group="Net"), "sharpe": Column("Sharpe", group="Net")}
 
 
 def sharpe_test(result: BaseRateResult) -> TableView | None:
+    frame = result.sharpe_test.with_columns(t=pl.col("difference") / pl.col("se"))
     columns = {
         "returns": Column("Returns"),
-        "difference": Column("Difference"),
-        "se": Column("Se"),
-        "p_value": Column("p", ".3f"),
+        "difference": Column("Difference", below="t"),
+        "p_value": Column("p-value", ".3f"),
         "months": Column("Months"),
-        "nw_lags": Column("Newey-West lags"),
+        "nw_lags": Column("Lags"),
     }
     caption = "The adjusted strategy's annualised Sharpe ratio less the benchmark's."
-    return _view("sharpe_test", caption, result.sharpe_test, columns)
+    note = "The Newey-West t-statistic is in brackets."
+    if not result.is_from_0_1:
+        frame = frame.filter(returns="gross")
+        note += " Net returns are not compared here, since they reward merely trading less."
+    return _view("sharpe_test", caption, frame, columns, note)
 
 
 def robustness(result: BaseRateResult) -> TableView | None:
-    columns = {
-        "variant": Column("Variant"),
-        "months": Column("Months"),
-        **_PERFORMANCE,
-        "benchmark_sharpe": Column("Benchmark's Sharpe"),
-    }
+    columns, note = {**_NET, "benchmark_sharpe": Column("Benchmark Sharpe")}, _NET_NOTE
+    if not result.is_from_0_1:
+        columns = {
+            "gross": Column("Mean", below="gross_t", group="Adjusted"),
+            "gross_sharpe": Column("Sharpe", group="Adjusted"),
+            "break_even": Column("Break-even", group="Adjusted"),
+            "benchmark_gross": Column("Mean", group="Benchmark"),
+            "benchmark_gross_sharpe": Column("Sharpe", group="Benchmark"),
+        }
+        note = f"All is before costs. {_GROSS_NOTE}"
+    columns = {"variant": Column("Variant"), "months": Column("Months"), **columns}
     caption = "The adjusted strategy, with one choice changed at a time."
-    return _view("robustness", caption, result.robustness, columns, _NET_NOTE)
+    return _view("robustness", caption, result.robustness, columns, note)
 
 
 def selection_tests(result: BaseRateResult) -> TableView | None:
     columns = {
         "model": Column("Model"),
         "difference": Column("Difference"),
-        "estimate": Column("% a month"),
-        "se": Column("Se"),
-        "p_value": Column("p", ".3f"),
+        "estimate": Column("Estimate", below="t"),
+        "p_value": Column("p-value", ".3f"),
     }
-    caption = "Differences between coefficients of those models."
-    return _view("selection_tests", caption, result.selection_tests, columns)
+    caption = "Differences between coefficients of the regressions on holdings, in % a month."
+    note = "In brackets are t-statistics, clustered by variable."
+    return _view("selection_tests", caption, result.selection_tests, columns, note)
 
 
 def series_summary(name: str, caption: str, frame: pl.DataFrame) -> TableView | None:
-    labels = {"name": "Series", "mean": "Mean", "sd": "Sd", "sharpe": "Sharpe"}
-    labels |= {"start": "From", "months": "Months"}
+    labels = {"name": "Series", "mean": "Mean", "sd": "SD", "sharpe": "Sharpe"}
+    labels |= {"start": "First month", "months": "Months"}
     columns = {column: Column(label) for column, label in labels.items() if column in frame}
     return _view(name, caption, frame, columns)
 
 
 def regressions(name: str, caption: str, long: pl.DataFrame, note: str) -> TableView | None:
     """A column per model, as journals print them."""
-    models = long.partition_by("model", maintain_order=True)
-    terms = long["term"].unique(maintain_order=True).to_list()
-    terms.sort(key=lambda term: term in CONTROLS)
-    footer = {"adjusted_r2": Column("Adjusted R²", ".1%"), "observations": Column("Observations")}
+    if not long.height:
+        return None
+    terms = sorted(long["term"].unique(maintain_order=True), key=lambda term: term in CONTROLS)
+    footer = {"adjusted_r2": ("Adjusted R²", ".1%"), "observations": ("Observations", ",.0f")}
     if long["nw_lags"].count():
-        footer["nw_lags"] = Column("Newey-West lags")
-    cells = {"term": [text for term in terms for text in (term, "")]}
-    cells["term"] += [column.label for column in footer.values()]
+        footer["nw_lags"] = ("Newey-West lags", ".0f")
+    labels, formats = zip(*footer.values(), strict=True)
+    cells: dict[str, list[Any]] = {
+        "term": [*terms, *labels],
+        "format": [*(_decimals(long.filter(term=term)) for term in terms), *formats],
+    }
     columns = {"term": Column("")}
-    for model in models:
+    for model in long.partition_by("model", maintain_order=True):
         label = model["model"][0]
-        shown = {row["term"]: _coefficient(row) for row in model.iter_rows(named=True)}
-        cells[label] = [text for term in terms for text in shown.get(term, ("", ""))]
-        cells[label] += [column.show(model[field][0]) for field, column in footer.items()]
-        columns[label] = Column(f"({label})" if label.isdecimal() else label.capitalize())
-    frame = pl.DataFrame(cells)
-    return _view(name, caption, frame, columns, f"{note} {_STARS}") if models else None
+        estimate, t = (dict(model.select("term", part).rows()) for part in ("estimate", "t"))
+        cells[label] = [*map(estimate.get, terms), *(model[field][0] for field in footer)]
+        cells[f"{label} t"] = [*map(t.get, terms), *[None] * len(footer)]
+        columns[label] = _model_column(label)
+    schema = {name: pl.String if name in ("term", "format") else pl.Float64 for name in cells}
+    note = f"{note} In brackets are t-statistics."
+    return _view(name, caption, pl.DataFrame(cells, schema), columns, note, row_format="format")
 
 
-def _coefficient(row: Mapping[str, float | None]) -> tuple[str, str]:
-    """The estimate with its stars, and its error. Small ones get the decimals that they need."""
-    estimate, se, p_value = row["estimate"], row["se"], row["p_value"]
-    if estimate is None or se is None or p_value is None:
-        return Column("").show(estimate), ""
-    decimals = min(max(2, -math.floor(math.log10(max(abs(estimate), se)))), 6)
-    show = Column("", f".{decimals}f").show
-    stars = "*" * sum(p_value < level for level in (0.1, 0.05, 0.01))
-    return f"{show(estimate)}{stars}", f"({show(se)})"
+def _model_column(model: str) -> Column:
+    if model.isdecimal():
+        return Column(f"({model})", below=f"{model} t")
+    strategy, _, factors = model.partition(", ")
+    return Column("Alpha" if factors else "Mean", below=f"{model} t", group=strategy.capitalize())
+
+
+def _decimals(rows: pl.DataFrame) -> str:
+    """Small coefficients get the decimals that they need."""
+    size = rows.select(pl.max_horizontal(pl.col("estimate").abs(), "se").max()).item() or 1
+    return f".{min(max(2, 1 - math.floor(math.log10(size))), 6)}f"

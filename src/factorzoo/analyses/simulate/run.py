@@ -39,7 +39,7 @@ def simulate(
         scale: The long-short return per unit of slope.
         seed: The same seed gives the same result.
         out: A folder for the report and the tables.
-        export: Any of `"latex"`, `"pdf"` and `"png"`, to write the tables and figures too.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, for tables and figures.
 
     Raises:
         InputError: A setting is out of range.
