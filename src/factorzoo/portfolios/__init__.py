@@ -1,0 +1,1 @@
+"""Sorted portfolios as weights by stock and period: returns, turnover and costs."""

@@ -1,0 +1,185 @@
+"""From a stock-level signal to its portfolios and its long-short return, net of trading costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.data.files.sources import Input
+from factorzoo.data.panels.formation import Formation, open_formation
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import listed, require
+from factorzoo.numerics.arrays import Floats
+from factorzoo.portfolios.books import long_short
+from factorzoo.portfolios.breakpoints import Portfolios
+from factorzoo.portfolios.correlations import spearman
+from factorzoo.portfolios.holding import Track, hold
+from factorzoo.portfolios.ranking import Ranking, ranked
+from factorzoo.stats.performance import mean_and_sd
+from factorzoo.stocks.market import Market, SortOptions
+
+# A month of a weekly or daily sort needs returns in this share of its periods.
+_WHOLE_MONTH = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Sorted:
+    """One signal under the chosen design.
+
+    Attributes:
+        ranking: Every row that has the signal.
+        portfolios: Its universe, sorted.
+        track: High less low.
+        ordinary: The same with extreme stock returns taken as missing, if there are any.
+        ic: By period: the rank correlation of the signal with the return.
+    """
+
+    ranking: Ranking
+    portfolios: Portfolios
+    track: Track
+    ordinary: Track | None
+    ic: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LongShort:
+    """One signal's monthly long-short return, high less low.
+
+    Attributes:
+        returns: Before costs, with those in `.costs`. Weeks and days are compounded.
+        ordinary: The same without the extreme stock returns; None if the panel has none.
+        ic: By period of the panel: the rank correlation of the signal with the return.
+        traded: The mean of the value traded in a month, over that of one leg.
+        flat_cost: The cost in % of the value traded; None if costs come from spreads.
+        left_out: How many rows, periods or months were left out, by cause.
+    """
+
+    returns: Returns
+    ordinary: Returns | None
+    ic: Floats
+    traded: float
+    flat_cost: float | None
+    left_out: dict[str, int]
+
+
+def open_market(
+    panel: Input,
+    spec: PanelSpec,
+    options: SortOptions,
+    start: int | None = None,
+    end: int | None = None,
+) -> Market:
+    """Open a panel for sorting. `start` and `end` are the first and last months held."""
+    require(
+        spec.spread is None or options.trade_cost is None,
+        "--spread and --trade-cost both set the cost of trading. Give one.",
+    )
+    formation = open_formation(panel, spec, min_price=options.min_price, start=start, end=end)
+    return Market(formation, options)
+
+
+def sort_values(market: Market, values: Floats) -> Sorted:
+    """Sort on a value for each row."""
+    ranking, design = ranked(values, market.bounds), market.design
+    portfolios = market.portfolios(market.members(ranking, design), design)
+    book = long_short(portfolios, market.stock, market.weights(design))
+    (track,), ordinary = hold(book, market.returns, market.rates), market.ordinary_returns
+    ic = spearman(ranking.levels, market.later_levels()[0], market.bounds)
+    return Sorted(
+        ranking,
+        portfolios,
+        track,
+        None if ordinary is None else hold(book, ordinary, market.rates)[0],
+        np.where(portfolios.formed, ic, np.nan),
+    )
+
+
+def omissions(market: Market, found: Sorted) -> dict[tuple[str, str], int]:
+    """What one signal's sort left out: counts by item and cause."""
+    portfolios, members = found.portfolios, found.portfolios.ranking.counts[:, 0]
+    few, periods = members < market.options.min_stocks, f"{market.noun}s"
+    return {
+        ("rows", "the signal is missing or infinite"): len(market.stock) - len(found.ranking.rows),
+        ("rows", "no positive weight"): len(found.ranking.rows) - int(members.sum()),
+        (periods, f"under {market.options.min_stocks} stocks"): int(few.sum()),
+        (periods, "the breakpoints do not separate the stocks"): int(
+            (~few & ~portfolios.formed).sum()
+        ),
+        (periods, "no stock of a leg has a return"): int(
+            (portfolios.formed & np.isnan(found.track.gross)).sum()
+        ),
+    }
+
+
+def require_sorted(market: Market, names: tuple[str, ...], gross: Floats, most_stocks: int) -> None:
+    """Refuse, with the cause, if no signal has a return in any period."""
+    formation, fewest = market.formation, market.options.min_stocks
+    require(
+        most_stocks >= fewest,
+        f"No {market.noun} of {formation.label} has {fewest} stocks with {listed(names)}"
+        f"{' and a positive weight' * bool(market.design.weight)}; the most is {most_stocks}. "
+        "Check --id, --month and --timing.",
+    )
+    require(
+        np.isfinite(gross).any(),
+        f"{formation.label}: {listed(names)} never separates the stocks into two legs that have "
+        "returns. A signal must differ between stocks, and enough stocks must set the breakpoints. "
+        "Give factor returns as a file of their own, without --timing.",
+    )
+
+
+def by_month(formation: Formation, values: Floats, gross: Floats) -> Floats:
+    """Sums by calendar month of (periods, series); NaN where `gross` lacks much of the month."""
+    month = formation.months - formation.months[0]
+    periods = np.bincount(month)
+    # The panel may start or end within a month.
+    periods[[0, -1]] = np.maximum(periods[[0, -1]], np.median(periods))
+    sums, held = np.zeros((2, len(periods), values.shape[1]))
+    np.add.at(sums, month, np.where(np.isfinite(gross), values, 0.0))
+    np.add.at(held, month, np.isfinite(gross))
+    return np.where(held >= np.maximum(_WHOLE_MONTH * periods, 1)[:, None], sums, np.nan)
+
+
+def monthly(formation: Formation, names: tuple[str, ...], tracks: list[Track]) -> Returns:
+    """Long-short returns by calendar month, with their costs."""
+    gross, costs = (np.column_stack([getattr(t, x) for t in tracks]) for x in ("gross", "cost"))
+    if formation.frequency != "monthly":
+        with np.errstate(divide="ignore"):
+            growth = by_month(formation, np.log1p(np.maximum(gross, -1)), gross)
+        gross, costs = np.expm1(growth), by_month(formation, costs, gross)
+    first = int(formation.months[0])
+    return Returns(names, first, gross, formation.inputs, costs=Returns(names, first, costs))
+
+
+def long_short_returns(
+    signal: Input, spec: PanelSpec, options: SortOptions, end: int | None = None
+) -> LongShort:
+    """One stock-level signal as a monthly return, long its high values and short its low ones.
+
+    Args:
+        signal: A panel with one characteristic, or with one picked by `::columns=NAME`.
+        spec: Its columns and timing.
+        options: How to sort it, and what trading costs.
+        end: The last month held. No later return is seen.
+    """
+    market = open_market(signal, spec, options, end=end)
+    formation, names = market.formation, market.formation.signals
+    require(
+        len(names) == 1,
+        f"{formation.label} has several signals ({listed(names)}). Pick one: "
+        f"{formation.source.spelled('columns', names[0])}.",
+    )
+    found = sort_values(market, formation.signal(names[0]))
+    track = found.track
+    require_sorted(market, names, track.gross, int(found.portfolios.ranking.counts.max()))
+    left_out = {f"rows: {cause}": count for cause, count in formation.left_out.items()}
+    left_out |= {": ".join(key): count for key, count in omissions(market, found).items()}
+    traded = by_month(formation, track.traded[:, None], track.gross[:, None])
+    return LongShort(
+        monthly(formation, names, [track]),
+        found.ordinary and monthly(formation, names, [found.ordinary]),
+        found.ic,
+        float(mean_and_sd(traded)[0][0]),
+        market.flat_cost,
+        {cause: count for cause, count in left_out.items() if count},
+    )
