@@ -54,7 +54,7 @@ def banded(entry: Portfolios, stay: Portfolios, stock: Indices, weights: Floats)
     rows, spans = np.empty(2 * len(entry.ranking.rows), np.uint32), np.zeros_like(entry.legs)
     last_held = np.full((2, int(stock.max(initial=0)) + 1), -2)
     _band(entry.ranking.rows, entry.legs, stay.legs, stock, last_held, rows, spans)
-    return _book(rows, spans, entry.formed[:, None] * 1.0, stock, weights)
+    return _book(rows, spans, np.ones((len(spans), 1)), stock, weights)
 
 
 def _book(rows: Indices, spans: Ints, shares: Floats, stock: Indices, weights: Floats) -> Book:

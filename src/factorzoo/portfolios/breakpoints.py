@@ -57,7 +57,8 @@ class Portfolios:
         """By row: 1 in the high leg, −1 in the low one, else 0."""
         thirds = np.full(len(self.ranking.values), 1)
         _mark(self.ranking.rows, self.legs.reshape(-1, 4), thirds)
-        return thirds - 1
+        thirds -= 1
+        return thirds
 
     def means(self, values: Floats, weights: Floats) -> tuple[Floats, Ints]:
         """(cells, portfolios): the weighted mean of the values that are known, and their count."""

@@ -40,7 +40,7 @@ def centred_ranks(levels: Indices) -> NDArray[np.float32]:
     counts[0] = 0
     ranks = (counts.cumsum() - counts / 2) / max(counts.sum(), 1) - 0.5
     ranks[0] = np.nan
-    return ranks.astype(np.float32).take(levels)
+    return np.asarray(ranks.astype(np.float32).take(levels))
 
 
 def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:

@@ -79,8 +79,8 @@ def _overlapped(earned: Floats, traded: Floats, cost: Floats, first_trade: int) 
     charged_to = np.append(np.flatnonzero(books), len(books))
     charged_to = charged_to[np.searchsorted(charged_to, np.arange(len(books)))]
     share[:first_trade] = np.nan
-    traded, cost = (np.bincount(charged_to, x, len(books))[: len(books)] for x in (traded, cost))
-    return Track(long, short, traded * share, cost * share)
+    due = (np.bincount(charged_to, x, len(books))[: len(books)] * share for x in (traded, cost))
+    return Track(long, short, *due)
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from factorzoo.data.panels.formation import Formation
-from factorzoo.errors import require
+from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.options import DEFAULTS
 from factorzoo.portfolios.breakpoints import Portfolios, cut, parts_of, quantiles
@@ -167,9 +167,10 @@ class Market:
         """The first step of a double sort: labels or a few numbers as they are, else fifths."""
 
         def split() -> Grouping:
-            if not self.formation.is_numeric(column):
+            try:
+                ranking = ranked(self.numbers(column), self.bounds)
+            except InputError:  # It holds text, or is absent, as `groups` will then say.
                 return self.groups(column)
-            ranking = ranked(self.numbers(column), self.bounds)
             if ranking.levels.max() <= FIFTHS and len(np.unique(ranking.values)) <= FIFTHS + 1:
                 return self.groups(column)
             subset = self.design.breakpoints

@@ -177,7 +177,7 @@ def long_short_returns(
     traded = by_month(formation, track.traded[:, None], track.gross[:, None])
     return LongShort(
         monthly(formation, names, [track]),
-        found.ordinary and monthly(formation, names, [found.ordinary]),
+        monthly(formation, names, [found.ordinary]) if found.ordinary else None,
         found.ic,
         float(mean_and_sd(traded)[0][0]),
         market.flat_cost,
