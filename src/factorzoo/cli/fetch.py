@@ -16,7 +16,8 @@ def _print_files(files: Any, options: object) -> None:
 HELP = Help(
     """Download publishers' files into the cache.
 
-    Other JKP regions and weightings are named as in jkp::location=jpn::weighting=ew.
+    Other JKP regions and weightings are named as in jkp::location=jpn::weighting=ew, and other
+    releases as in osap::release=2025.10 or q5::release=2024.
     """,
     {
         "names": "jkp, osap, capm, ff3, ff5, ff6, q5 or newb6.",

@@ -1,9 +1,19 @@
 """The publishers' files behind short names such as `jkp` and `ff6`."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from urllib.parse import quote
 
-from factorzoo.errors import require
+from factorzoo.errors import listed, require
+
+# Each release of OSAP that has a catalog, with its branch at the publisher's. The default is first.
+OSAP_RELEASES = {
+    "2026.10": "Data-Release-2026.10",
+    **{name: name for name in ("2025.10", "2024.10", "2024.08", "2023.08", "2022.04", "2022.03")},
+}
+_OSAP_WITHOUT_LOOK_AHEAD = "2024.10"
+_Q5_RELEASE = "2025"
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,7 @@ class RemoteFile:
     url: str
     publisher: Publisher
     columns: str | None = None
+    release: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,7 @@ _GLOBAL_Q = Publisher(
     "See global-q.org for the terms.",
 )
 _LIQUIDITY = Publisher(
-    "https://faculty.chicagobooth.edu/lubos-pastor/data",
+    "https://fnce.wharton.upenn.edu/profile/stambaug/",
     "Pástor and Stambaugh (2003), Journal of Political Economy 111(3).",
     "See the authors' page for the terms.",
 )
@@ -94,28 +105,67 @@ def jkp(location: str | None = None, weighting: str | None = None) -> Dataset:
     )
 
 
+def osap(release: str | None = None) -> Dataset:
+    """The returns and the catalog of one release, which is written 2025.10, 2025-10 or 202510."""
+    name = re.sub(r"^(\d{4})-?(\d\d)$", r"\1.\2", str(release or next(iter(OSAP_RELEASES))))
+    require(
+        name in OSAP_RELEASES,
+        f"OSAP's releases are {listed(OSAP_RELEASES)}, not {release!r}. For another, download its "
+        f"returns and catalog from {_OSAP.page} and give their paths.",
+    )
+    citation = f"{_OSAP.citation} Release {name}."
+    if name < _OSAP_WITHOUT_LOOK_AHEAD:
+        citation += (
+            f" Its AnnouncementReturn looks ahead, which release {_OSAP_WITHOUT_LOOK_AHEAD} mended."
+        )
+    home = (
+        f"https://huggingface.co/datasets/OpenSourceAP/CrossSection/resolve/{OSAP_RELEASES[name]}"
+    )
+
+    def file(folder: str, stem: str) -> tuple[RemoteFile]:
+        url, publisher = f"{home}/{quote(folder)}{stem}", replace(_OSAP, citation=citation)
+        return (RemoteFile(f"osap_{name}_{stem}", url, publisher, release=name),)
+
+    return Dataset(
+        file("Portfolios/Full Sets OP/", "PredictorPortsFull.parquet"), file("", "SignalDoc.csv")
+    )
+
+
+def q5(release: str | None = None) -> Dataset:
+    """A release is named after the last year in it."""
+    year = str(release or _Q5_RELEASE)
+    require(
+        re.fullmatch(r"20\d\d", year),
+        f"A release of q5 is its last year, such as {_Q5_RELEASE}, not {release!r}.",
+    )
+    folder = "global-q.org/uploads/1/2/2/6/122679606"
+    file = _file(folder, f"q5_factors_monthly_{year}.csv", _GLOBAL_Q)
+    return Dataset((replace(file, release=year),))
+
+
+# The data sets that come in several forms: the function for each, and the options that it takes.
+VARIANTS: Mapping[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
+    "jkp": (jkp, ("location", "weighting")),
+    "osap": (osap, ("release",)),
+    "q5": (q5, ("release",)),
+}
+
 _FF3, _FF5 = _french("F-F_Research_Data_Factors"), _french("F-F_Research_Data_5_Factors_2x3")
-_Q5 = _file("global-q.org/uploads/1/2/2/6/122679606", "q5_factors_monthly_2024.csv", _GLOBAL_Q)
-_OSAP_URL = "https://drive.google.com/uc?export=download&id=1JyhcF5PRKHcputlioxlu5j5GyLo4JYyY"
-_OSAP_CODE = "raw.githubusercontent.com/OpenSourceAP/CrossSection/master"
-_PASTOR = "faculty.chicagobooth.edu/-/media/faculty/lubos-pastor/data"
+_WHARTON = "faculty.wharton.upenn.edu/wp-content/uploads/2016/11"
 
 DATASETS = {
     "jkp": jkp(),
-    "osap": Dataset(
-        (RemoteFile("PredictorLSretWide.csv", _OSAP_URL, _OSAP),),
-        (_file(_OSAP_CODE, "SignalDoc.csv", _OSAP),),
-    ),
+    "osap": osap(),
     "capm": Dataset((replace(_FF3, columns="Mkt-RF"),)),
     "ff3": Dataset((_FF3,)),
     "ff5": Dataset((_FF5,)),
     "ff6": Dataset((_FF5, _french("F-F_Momentum_Factor"))),
-    "q5": Dataset((_Q5,)),
+    "q5": q5(),
     "newb6": Dataset(
         (
             replace(_FF5, columns="Mkt-RF"),
-            replace(_Q5, columns="ROE,IA"),
-            _file(_PASTOR, "liq_data_1962_2025.txt", _LIQUIDITY),
+            replace(q5().returns[0], columns="ROE,IA"),
+            _file(_WHARTON, "liq_data_1962_2025.txt", _LIQUIDITY),
             _aqr("Betting-Against-Beta-Equity", "BAB"),
             _aqr("The-Devil-in-HMLs-Details", "HMLD"),
         ),
