@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -8,7 +9,9 @@ import factorzoo
 from factorzoo import build_panel
 from factorzoo.simulation.extracts import simulate_extracts
 from tests.helpers import refused
+from tests.wrds.markets import build, stock
 
+FACTORS = ("french", "french_daily")
 NO_DAYS = {"crsp_daily": None, "french_daily": None}
 
 
@@ -27,6 +30,45 @@ def test_every_stock_month_is_either_in_the_panel_or_counted(market, result):
     dropped = result.left_out.filter(item="stock-months")["count"].sum()
     assert repeats > 0
     assert result.panel.height + dropped + repeats == market["crsp_monthly"].height
+
+
+def test_the_headline_counts_what_is_known_to_be_there():
+    """Three stocks of ten months. One is a fund, and most windows are longer than that."""
+    stocks = [stock(permno, "2000-01", 10, shrcd=code) for permno, code in enumerate((10, 11, 73))]
+    page = build(pl.concat(stocks)).page()
+    assert page.finding == (
+        "Built 11 of the paper's 85 variables for 2 stocks, from 2000-02 to 2000-10. The other 74 "
+        "need inputs that were not given. Of those built, 8 came out with no values."
+    )
+    assert [fact.value for fact in page.facts[:3]] == ["18", "11 of 85", "0%"]
+    copies = build(pl.concat([*stocks, *stocks])).page()
+    assert (copies.finding, copies.facts) == (page.finding, page.facts)
+
+
+def test_factor_files_that_end_early_reach_the_summary(market, result):
+    early = {name: market[name].filter(pl.col("date").dt.year() < 1999) for name in FACTORS}
+    summary = " ".join(build_panel(**{**market, **early}).summary().split())
+    assert "no risk-free rate for 24 of CRSP's months (1999-01 to 2000-12)" in summary
+    days = market["crsp_daily"].filter(pl.col("date").dt.year() >= 1999).height
+    assert f"no factors for {days:,} stock-days" in summary
+    assert "cut short" not in result.summary()
+
+
+def test_external_finance_does_without_dlcch_and_says_so(market, result):
+    fewer = build_panel(**{**market, **NO_DAYS, "compustat": market["compustat"].drop("dlcch")})
+    assert fewer.panel["external_finance"].count() == result.panel["external_finance"].count()
+    assert any("no column dlcch" in warning for warning in fewer.warnings)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_a_plain_message(result, tmp_path, monkeypatch):
+    write = pl.DataFrame.write_parquet
+    monkeypatch.setattr(
+        pl.DataFrame, "write_parquet", lambda frame, _, **more: write(frame, "/dev/full", **more)
+    )
+    with pytest.raises(factorzoo.OutputError, match="the disk is full"):
+        result.save(tmp_path / "run")
+    assert not list(tmp_path.glob("run/*.csv"))
 
 
 def test_coverage_is_counted_from_the_panel(result):
@@ -53,7 +95,8 @@ def test_variables_without_their_inputs_are_reported_and_the_rest_are_unchanged(
     }
     assert smaller.catalog.height == 80
     assert "xad in Compustat" in smaller.summary()
-    assert_frame_equal(smaller.panel, result.panel.select(smaller.panel.columns))
+    rest = smaller.panel.drop("bid_ask_spread")
+    assert_frame_equal(rest, result.panel.select(rest.columns))
 
 
 def test_the_least_that_each_extract_can_hold(market):
@@ -123,6 +166,8 @@ def test_a_saved_run_reopens_with_its_panel(result, tmp_path):
     assert {layout[key] for key in ("id", "month", "returns", "price", "weight")} < {
         *result.panel.columns
     }
+    described = [layout[key] for key in ("size", "group", "spread", "breakpoints")]
+    assert described == ["market_cap", "industry", "bid_ask_spread", "exchange=NYSE"]
     saved = factorzoo.load(tmp_path / "a")
     assert saved.summary() == result.summary()
     assert_frame_equal(saved.panel, result.panel)

@@ -305,7 +305,9 @@ class SlowPanel:
             "net_operating_assets": over(noa(n), p.sale),
             "book_equity_growth": grew("ceq"),
             "long_term_debt_growth": grew("dltt"),
-            "external_finance": over((n.sstk + n.dltis) - (n.prstkc + n.dv + n.dltr), n.at),
+            "external_finance": over(
+                (n.sstk + n.dltis + zero(n.dlcch)) - (n.prstkc + n.dv + n.dltr), n.at
+            ),
             "net_payout_to_price": (n.dvc + n.prstkc - n.sstk) / me,
             "payout_to_price": (n.dvc + n.prstkc) / me,
             "net_payout_ratio": over(n.dvc + n.prstkc - n.sstk, n.ib),

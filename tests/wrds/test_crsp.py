@@ -10,7 +10,7 @@ from tests.helpers import refused
 LEGACY = "PERMNO,date,SHRCD,EXCHCD,PRC,RET,VOL,SHROUT,DLRET,DLSTCD\n"
 CIZ = (
     "PERMNO,MthCalDt,ShareType,SecurityType,SecuritySubType,USIncFlg,IssuerType,PrimaryExch,"
-    "TradingStatusFlg,MthPrc,MthRet,MthVol,MthCap,DelRet\n"
+    "TradingStatusFlg,MthPrc,MthRet,MthVol,MthCap,DelRet,MthDelFlg\n"
 )
 
 
@@ -36,13 +36,12 @@ def test_units_and_signs(read):
 
 
 def test_ciz_has_its_own_units_and_counts_the_delisting_return_once(read):
-    row = "1,2000-01-31,NS,EQTY,COM,Y,CORP,Q,A,2.5,-0.6,30000,10000,-0.5\n"
+    row = "1,2000-01-31,NS,EQTY,COM,Y,CORP,Q,A,2.5,-0.6,30000,10000,-0.5,A\n"
     extract = read(CIZ + row)
     assert extract.frame.select("ret", "volume", "shares").row(0) == approx((-0.6, 0.03, 4.0))
     assert extract.frame["eligible"].item()
     assert not extract.warnings
-    with refused("includes delisting returns"):
-        read(CIZ + row, missing_delisting_return=-0.3)
+    assert read(CIZ + row, missing_delisting_return=-0.3).frame["ret"].item() == -0.6
 
 
 @pytest.mark.parametrize(
@@ -54,7 +53,7 @@ def test_ciz_has_its_own_units_and_counts_the_delisting_return_once(read):
     ],
 )  # fmt: skip
 def test_each_ciz_code_can_rule_a_stock_out(read, codes):
-    assert not read(CIZ + f"1,2000-01-31,{codes},2.5,0,1,1,\n").frame["eligible"].item()
+    assert not read(CIZ + f"1,2000-01-31,{codes},2.5,0,1,1,,N\n").frame["eligible"].item()
 
 
 def test_repeated_rows_collapse_if_they_agree(read):

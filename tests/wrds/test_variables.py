@@ -15,6 +15,8 @@ from factorzoo.data.files.months import format_month
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.wrds import grid, requirements, variables
 from factorzoo.wrds.readers import extracts as reading
+from factorzoo.wrds.variables.declaration import DIFFERS
+from factorzoo.wrds.variables.differences import DIFFERENCES
 from tests.helpers import refused
 from tests.reference.variables import SlowPanel
 
@@ -128,6 +130,10 @@ def test_the_declarations_are_table_1(shared):
     assert dates == [(str(variable.number), variable.published) for variable in variables.ALL]
 
 
+def test_each_variable_that_differs_says_how():
+    assert [v.name for v in variables.ALL if v.basis == DIFFERS] == list(DIFFERENCES)
+
+
 def test_needs_are_read_off_the_expressions():
     def needs(name):
         variable = next(variable for variable in variables.ALL if variable.name == name)
@@ -145,6 +151,7 @@ def test_directions_agree_with_osap_where_the_signal_is_the_same(shared):
         "external_finance": "XFIN", "inventory_change": "ChInv", "return_on_cash": "CashProd",
         "leverage_to_price": "Leverage", "ret_36_12": "LRreversal", "ret_12_6": "IntMom",
         "operating_leverage": "OPLeverage", "price_52wk_hi": "High52", "idiovol_ff3": "IdioVol3F",
+        "beta_sq": "BetaSquared", "accruals": "Accruals", "composite_issuance": "CompEquIss",
     }  # fmt: skip
     documented = pl.read_csv(shared / "osap" / "SignalDoc.csv", infer_schema=False)
     signs = dict(documented.select("Acronym", pl.col("Sign").cast(pl.Float64)).rows())

@@ -32,6 +32,10 @@ _JF, _JFE = "Journal of Finance", "Journal of Financial Economics"
 _RFS, _JPM = "Review of Financial Studies", "Journal of Portfolio Management"
 
 # fmt: off
+ABDI_RANALDO = Work(
+    "Abdi, F.; Ranaldo, A.", 2017,
+    "A simple estimation of bid-ask spreads from daily close, high, and low prices", _RFS,
+)
 BAILEY_LOPEZ_DE_PRADO = Work(
     "Bailey, D. H.; López de Prado, M.", 2014,
     "The deflated Sharpe ratio: Correcting for selection bias, backtest overfitting and "

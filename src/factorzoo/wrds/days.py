@@ -13,6 +13,7 @@ from factorzoo.numerics.jit import kernel
 from factorzoo.wrds.readers.crsp import DailyExtract
 from factorzoo.wrds.reductions import Reduction
 
+NO_FACTORS = "no daily factors (for idiovol_ff3 and daily_beta only)"
 _NOT_IN_GRID, _REPEATED = -1, -2
 _NUMPY_MONTH_ZERO = 1970 * 12
 _DAYS_A_MONTH = 21
@@ -31,7 +32,7 @@ class DailySums:
     def columns(self, rows: slice) -> dict[str, pl.Series]:
         """The sums of some rows of the grid, by the names that the formulas use."""
         return {
-            name: pl.Series(state[rows, position])
+            name: pl.Series(state[rows, position], dtype=pl.Float64)
             for reduction, state in self.states.items()
             for position, name in enumerate(reduction.columns)
         }
@@ -47,7 +48,7 @@ def reduce_days(
     """Stream the days, in whatever order they come. A stock-day given twice counts once."""
     locate = _Locator(grid)
     calendar = _by_day_number(factors)
-    states = {r: np.zeros((grid.height, len(r.columns))) for r in reductions}
+    states = {r: r.new_state(grid.height) for r in reductions}
     repeats = []
     days = not_in_monthly = without_factors = 0
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
@@ -79,7 +80,7 @@ def reduce_days(
     left_out = {
         "outside the stock's months in the monthly file": not_in_monthly,
         "repeats of another row": sum(map(len, repeats)),
-        "no daily factors (for idiovol_ff3 and daily_beta only)": without_factors,
+        NO_FACTORS: without_factors,
     }
     return DailySums(states, left_out)
 
@@ -136,7 +137,9 @@ def _months_to_rows(
 def _by_day_number(factors: pl.DataFrame) -> pl.DataFrame:
     """The factors with a row for every calendar day, and an empty row at either end."""
     trading = factors.sort("date").with_columns(
-        number=pl.col("date").to_physical(), mkt_before=pl.col("mkt").shift()
+        number=pl.col("date").to_physical(),
+        mkt_before=pl.col("mkt").shift(),
+        trading_day=pl.int_range(pl.len()).over(pl.col("date").dt.month_end()),
     )
     first, last = trading["number"][0], trading["number"][-1]
     every = pl.select(number=pl.int_range(first - 1, last + 2, dtype=pl.Int32))

@@ -5,10 +5,11 @@ python -m factorzoo.wrds.documentation > docs/reference/variables.md
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from factorzoo.wrds import requirements, variables
-from factorzoo.wrds.readers import compustat, crsp
+from factorzoo.wrds import requirements, spreads, variables
+from factorzoo.wrds.readers import compustat, crsp, delistings
 from factorzoo.wrds.reductions import MIN_DAYS
-from factorzoo.wrds.variables.declaration import GHZ, OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, GHZ, OSAP, PYANOMALY, READING, Variable
+from factorzoo.wrds.variables.differences import DIFFERENCES
 from factorzoo.wrds.variables.terms import GLOSSARY
 
 _INTRODUCTION = f"""\
@@ -25,11 +26,13 @@ cover that source's sample filters, its timing, or its stand-ins for blank items
 
 | Basis | Meaning | Variables |
 |---|---|---|
-| {OSAP} | Agrees with the definition in `SignalDoc.csv` of Chen and Zimmermann's Open Source \
-Asset Pricing. | {{}} |
+| {OSAP} | Agrees with the code or the catalog (`SignalDoc.csv`) of Chen and Zimmermann's Open \
+Source Asset Pricing. | {{}} |
 | {GHZ} | Agrees with a public adaptation of the SAS program of Green, Hand and \
 Zhang (2017). | {{}} |
-| {READING} | Not checked, or different from both. | {{}} |
+| {PYANOMALY} | Agrees with the code of Chulwoo Han's PyAnomaly. | {{}} |
+| {DIFFERS} | Another window or input than theirs: see [the last table](#differences). | {{}} |
+| {READING} | Not compared, or Table 1's words describe something else. | {{}} |
 
 A value is missing where an input is missing, unless the definition says otherwise, and where a
 denominator is zero or negative. Nothing is winsorised. Windows and lags go by the calendar, and
@@ -39,7 +42,8 @@ denominator is zero or negative. Nothing is winsorised. Windows and lags go by t
 
 def reference_page() -> str:
     """The page, as Markdown."""
-    counts = (sum(v.basis == basis for v in variables.ALL) for basis in (OSAP, GHZ, READING))
+    bases = (OSAP, GHZ, PYANOMALY, DIFFERS, READING)
+    counts = (sum(v.basis == basis for v in variables.ALL) for basis in bases)
     parts = [
         _INTRODUCTION.format(*counts),
         "## Columns to download",
@@ -53,8 +57,10 @@ def reference_page() -> str:
         "Lower-case names are Compustat's annual items, in $ millions.",
         _table(("Term", "Meaning"), GLOSSARY.items()),
         _definitions(variables.ANNUAL),
+        "## Differences",
+        _table(("Name", "Elsewhere"), ((f"`{name}`", how) for name, how in DIFFERENCES.items())),
         "This page is written by `python -m factorzoo.wrds.documentation`. CRSP's columns have "
-        "their legacy names in the last three tables.",
+        "their legacy names in the tables of variables.",
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -62,10 +68,13 @@ def reference_page() -> str:
 def _downloads() -> list[tuple[str, str]]:
     items = requirements.needed_fields(requirements.COMPUSTAT)
     daily = ["permno", "date", *requirements.needed_fields(requirements.DAILY)]
+    daily += [f for m in spreads.MEASURES for f in m.fields if f not in daily]
     columns: dict[str, Iterable[str]] = {}
     for layout, names in crsp.MONTHLY_COLUMNS.items():
         columns[f"{layout}, monthly"] = names.values()
         columns[f"{layout}, daily"] = [crsp.DAILY_COLUMNS[layout][field] for field in daily]
+    columns["CRSP legacy, delistings"] = delistings.LEGACY_COLUMNS.values()
+    columns["CRSP CIZ, delistings"] = delistings.CIZ_COLUMNS.values()
     columns["Compustat annual"] = [*compustat.REPORT_KEYS, *compustat.REPORT_FILTERS, *items]
     columns["Link table"] = [*compustat.LINK_KEYS, *compustat.LINK_FILTERS]
     return [(extract, f"`{' '.join(names)}`") for extract, names in columns.items()]

@@ -1,12 +1,11 @@
 """Calendar grids, and evaluating variables on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import polars as pl
 
 from factorzoo.wrds.formulas import UNIT
-from factorzoo.wrds.variables.declaration import Variable
 
 BLOCK_ROWS = 250_000
 
@@ -27,17 +26,17 @@ def month_grid(stock_months: pl.DataFrame) -> pl.DataFrame:
     return grid.with_columns(pl.col("listed").fill_null(False))
 
 
-def evaluate(grid: pl.DataFrame, wanted: Sequence[Variable]) -> pl.DataFrame:
-    """A column for each variable, missing wherever its formula is not a finite number."""
-    values = grid.lazy().select(variable.formula.alias(variable.name) for variable in wanted)
-    finite = (pl.when(pl.col(v.name).is_finite()).then(pl.col(v.name)) for v in wanted)
+def evaluate(grid: pl.DataFrame, wanted: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """A column for each formula, missing wherever it is not a finite number."""
+    values = grid.lazy().select(**wanted)
+    finite = (pl.when(pl.col(name).is_finite()).then(name) for name in wanted)
     # This engine computes a window that occurs many times in a regression only once.
     return values.select(finite).collect(engine="streaming")
 
 
 def evaluate_by_stock(
     grid: pl.DataFrame,
-    wanted: Sequence[Variable],
+    wanted: Mapping[str, pl.Expr],
     keep: pl.Series,
     more_columns: Callable[[slice], dict[str, pl.Series]],
 ) -> pl.DataFrame:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from factorzoo.data.files.months import format_months
+from factorzoo.data.files.months import format_months, format_span
 from factorzoo.errors import require
-from factorzoo.wrds import accounts, requirements, variables
-from factorzoo.wrds.days import Advance, reduce_days
+from factorzoo.wrds import accounts, requirements, spreads, variables
+from factorzoo.wrds.days import NO_FACTORS, Advance, reduce_days
 from factorzoo.wrds.formulas import positive
 from factorzoo.wrds.grid import evaluate, evaluate_by_stock, month_grid
 from factorzoo.wrds.readers.crsp import DailyExtract
 from factorzoo.wrds.readers.extracts import Extract
-from factorzoo.wrds.requirements import COMPUSTAT, DAILY, MONTHLY
-from factorzoo.wrds.sample import SampleRules
+from factorzoo.wrds.requirements import COMPUSTAT, DAILY, MONTHLY, Need
+from factorzoo.wrds.sample import NO_RATE, SampleRules
+from factorzoo.wrds.variables.daily import REDUCTIONS
 from factorzoo.wrds.variables.declaration import Variable
 from factorzoo.wrds.variables.terms import CAP, TURNOVER
 
@@ -47,6 +48,11 @@ class CheckedExtracts:
                 lacking.add(f"{columns[field]} in {extract}")
         return sorted(lacking)
 
+    def spread_measures(self) -> list[spreads.SpreadMeasure]:
+        given = {Need(MONTHLY, field) for field in self.monthly.frame.columns}
+        given |= {Need(DAILY, field) for field in (self.daily[0].columns if self.daily else ())}
+        return spreads.possible(given)
+
 
 @dataclass(frozen=True)
 class BuiltPanel:
@@ -55,6 +61,8 @@ class BuiltPanel:
     frame: pl.DataFrame
     built: tuple[Variable, ...]
     left_out: Counts
+    spread_sources: pl.Series
+    warnings: list[str]
 
 
 def assemble(inputs: CheckedExtracts, rules: SampleRules, advance: Advance) -> BuiltPanel:
@@ -82,16 +90,37 @@ def assemble(inputs: CheckedExtracts, rules: SampleRules, advance: Advance) -> B
     )
     # A return that is kept always has its own stock's previous month in the row above.
     formed = earns.shift(-1, fill_value=False)
-    parts = [
-        _identities(grid, earns, formed),
-        _market_variables(grid, formed, inputs, built, left_out, advance),
-    ]
-    if years is not None and (annual := [v for v in built if v in variables.ANNUAL]):
-        parts.append(
-            evaluate(years, annual).select(pl.all().gather(grid["year_row"].filter(formed)))
+    market = _market_variables(grid, formed, inputs, built, left_out, advance)
+    spread, sources = spreads.first_known(market)
+    identities = _identities(grid, earns, formed).with_columns(spread)
+    frame = identities.hstack(market)
+    if years is not None and (
+        annual := {v.name: v.formula for v in built if v in variables.ANNUAL}
+    ):
+        rows = grid["year_row"].filter(formed)
+        frame = frame.hstack(evaluate(years, annual).select(pl.all().gather(rows)))
+    frame = frame.select(*identities.columns, *(v.name for v in built))
+    without_rate = grid["month"].filter(causes == NO_RATE)
+    return BuiltPanel(
+        frame, built, left_out, sources, _short_factors(inputs, without_rate, left_out)
+    )
+
+
+def _short_factors(inputs: CheckedExtracts, without_rate: pl.Series, left_out: Counts) -> list[str]:
+    """Warnings that French's files cover less than CRSP's."""
+    warnings = []
+    if months := without_rate.unique().sort().to_list():
+        warnings.append(
+            f"The panel is cut short: {inputs.french.provenance.name} has no risk-free rate for "
+            f"{len(months):,} of CRSP's months ({format_span(months[0], months[-1])}), so "
+            f"{len(without_rate):,} stock-months are left out. Give factors that cover them."
         )
-    frame = parts[0].hstack([column for part in parts[1:] for column in part])
-    return BuiltPanel(frame.select(*parts[0].columns, *(v.name for v in built)), built, left_out)
+    if inputs.daily and (days := left_out["stock-days"][NO_FACTORS]):
+        warnings.append(
+            f"{inputs.daily[1].provenance.name} has no factors for {days:,} stock-days, which "
+            "idiovol_ff3, daily_beta and spreads from highs and lows do without."
+        )
+    return warnings
 
 
 def _with_market(grid: pl.DataFrame, french: pl.DataFrame) -> pl.DataFrame:
@@ -108,7 +137,10 @@ def _with_market(grid: pl.DataFrame, french: pl.DataFrame) -> pl.DataFrame:
 def _identities(grid: pl.DataFrame, earns: pl.Series, formed: pl.Series) -> pl.DataFrame:
     now = grid.select("permno", "month", ret_exc=pl.col("ret") - pl.col("rf")).filter(earns)
     firm = ["gvkey"] if "gvkey" in grid.columns else []
-    before = grid.select("price", CAP.alias("market_cap"), "exchange", *firm).filter(formed)
+    sic = pl.col("sic") if "sic" in grid.columns else pl.lit(None, pl.Float64)
+    industry = (sic // 100).cast(pl.Int64, strict=False).cast(pl.String).str.zfill(2)
+    before = grid.select("price", CAP.alias("market_cap"), "exchange", *firm, industry=industry)
+    before = before.filter(formed)
     now = now.with_columns(format_months(now["month"].to_numpy()))
     return now.hstack(before.with_columns(pl.col("exchange").cast(pl.String)))
 
@@ -121,10 +153,12 @@ def _market_variables(
     left_out: Counts,
     advance: Advance,
 ) -> pl.DataFrame:
-    wanted = [variable for variable in built if variable not in variables.ANNUAL]
+    wanted = {v.name: v.formula for v in built if v not in variables.ANNUAL}
+    wanted |= {measure.name: measure.formula for measure in inputs.spread_measures()}
     if inputs.daily is None:
         return evaluate_by_stock(grid, wanted, formed, lambda _: {})
     daily, factors = inputs.daily
-    sums = reduce_days(grid, daily, factors.frame, requirements.reductions(wanted), advance)
+    reductions = requirements.reductions(wanted.values(), (*REDUCTIONS, spreads.RANGES))
+    sums = reduce_days(grid, daily, factors.frame, reductions, advance)
     left_out["stock-days"] = sums.left_out
     return evaluate_by_stock(grid, wanted, formed, sums.columns)

@@ -7,6 +7,7 @@ and are never held all at once.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,8 @@ from factorzoo.numerics.jit import kernel
 from factorzoo.wrds.formulas import LeastSquares
 
 MIN_DAYS = 15
+# Until 1952, stocks traded on Saturdays too.
+_MOST_TRADING_DAYS = 27
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,9 @@ class Reduction(ABC):
     @abstractmethod
     def columns(self) -> list[str]:
         """The names of the numbers kept for each stock-month. All start at zero."""
+
+    def new_state(self, rows: int) -> Floats:
+        return np.zeros((rows, len(self.columns)))
 
     @abstractmethod
     def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
@@ -80,6 +86,26 @@ class Peak(Reduction):
         _add_peaks(state, rows, days, *self._values(batch))
 
 
+class NextDayProducts(Reduction):
+    """The number and the sum of products of one term with another on the month's next day."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"{self.name}:pairs", f"{self.name}:sum"]
+
+    def new_state(self, rows: int) -> Floats:
+        """Each pair of days has a place where the one that comes first waits for the other."""
+        state = np.full((rows, len(self.columns) + _MOST_TRADING_DAYS), np.nan, dtype=np.float32)
+        state[:, : len(self.columns)] = 0
+        return cast(Floats, state)
+
+    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
+        turns = batch["trading_day"].fill_null(-1).cast(pl.Int64).to_numpy()
+        today, next_day = self._values(batch)
+        _add_pairs(state, rows, turns, today, 0)
+        _add_pairs(state, rows, turns, next_day, 1)
+
+
 def _read_only(values: Floats) -> Floats:
     """Numba needs the arrays of a tuple to be of one type, and Polars' views are read-only."""
     values.flags.writeable = False
@@ -104,6 +130,19 @@ def _add_products(state: Floats, rows: Ints, values: tuple[Floats, ...]) -> None
             for j in range(i, terms):
                 state[row, at] += value * values[j][n]
                 at += 1
+
+
+@kernel
+def _add_pairs(state: Floats, rows: Ints, turns: Ints, values: Floats, days_back: int) -> None:
+    for n in range(len(rows)):
+        row, pair, value = rows[n], turns[n] - days_back, np.float32(values[n])
+        if row >= 0 and 0 <= pair < _MOST_TRADING_DAYS and np.isfinite(value):
+            waiting = state[row, 2 + pair]
+            if np.isnan(waiting):
+                state[row, 2 + pair] = value
+            else:
+                state[row, 0] += 1
+                state[row, 1] += waiting * value
 
 
 @kernel

@@ -32,16 +32,18 @@ def fields(expressions: Iterable[pl.Expr]) -> set[str]:
     return {name for name in names if not name.startswith("_")} - _FACTORS
 
 
-def reductions(wanted: Iterable[Variable]) -> list[Reduction]:
-    """The daily summaries that these variables read."""
-    names = fields(variable.formula for variable in wanted)
-    return [reduction for reduction in REDUCTIONS if names & set(reduction.columns)]
+def reductions(
+    formulas: Iterable[pl.Expr], among: Iterable[Reduction] = REDUCTIONS
+) -> list[Reduction]:
+    """The daily summaries that these formulas read."""
+    names = fields(formulas)
+    return [reduction for reduction in among if names & set(reduction.columns)]
 
 
 def needs(variable: Variable) -> set[Need]:
     """Everything without which the variable cannot be built."""
     if variable in variables.DAILY:
-        terms = [term for reduction in reductions([variable]) for term in reduction.terms]
+        terms = [term for reduction in reductions([variable.formula]) for term in reduction.terms]
         return {Need(DAILY, field) for field in fields(terms)}
     extract = COMPUSTAT if variable in variables.ANNUAL else MONTHLY
     names = fields([variable.formula])

@@ -7,6 +7,8 @@ import polars as pl
 from factorzoo.data.series.window import parse_window
 from factorzoo.wrds.formulas import lag
 
+NO_RATE = "no risk-free rate"
+
 
 @dataclass(frozen=True)
 class SampleRules:
@@ -34,7 +36,7 @@ class SampleRules:
             "not a common stock": lag(pl.col("common")),
             "not on NYSE, Amex or Nasdaq": lag(pl.col("eligible")),
             "no return": pl.col("ret").is_not_null(),
-            "no risk-free rate": pl.col("rf").is_not_null(),
+            NO_RATE: pl.col("rf").is_not_null(),
             "no price in the month before": lag(pl.col("price")).is_not_null(),
             f"price below ${self.min_price:g} in the month before": lag(pl.col("price"))
             >= self.min_price,

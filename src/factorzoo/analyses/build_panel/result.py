@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -15,6 +15,7 @@ from factorzoo.report.page import Page
 from factorzoo.report.result import Result
 
 PANEL_FILE = "panel.parquet"
+_SPREADS = pl.Schema({"source": pl.String, "stock_months": pl.Int64, "median": pl.Float64})
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,6 +30,7 @@ class PanelResult(Result):
         sample: By year, the number of stocks and of stock-months.
         stocks: The number of different stocks.
         warnings: What the extracts did not allow to be done or checked.
+        spreads: For each `source` of `bid_ask_spread`, its `stock_months` and its `median`, in %.
     """
 
     command: ClassVar[str] = "build-panel"
@@ -39,12 +41,14 @@ class PanelResult(Result):
     sample: pl.DataFrame
     stocks: int
     warnings: tuple[str, ...]
+    spreads: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_SPREADS))
     _panel: pl.DataFrame | Path | None = None
 
     @property
     def panel(self) -> pl.DataFrame:
         """`permno`, `month` and `ret_exc`; then, as of the end of the month before, `price`,
-        `market_cap` ($ millions), `exchange`, `gvkey` and the variables."""
+        `market_cap` ($ millions), `exchange`, `gvkey`, `industry` (two-digit SIC),
+        `bid_ask_spread` (in full, as a share of price) and the variables."""
         held = self._held()
         return pl.read_parquet(held, glob=False) if isinstance(held, Path) else held
 
@@ -65,12 +69,28 @@ class PanelResult(Result):
         return self._panel
 
     def _write_panel(self, path: Path) -> None:
-        """The file says how it is to be read, so that `base-rate` needs no options."""
+        """The file says how it is to be read, so that `sort` and `base-rate` need no options."""
         held = self._held()
         if isinstance(held, Path):
             shutil.copyfile(held, path)
             return
+
+        def filled(name: str) -> str | None:
+            return name if held[name].count() else None
+
         spec = PanelSpec(
-            "permno", "month", "ret_exc", "lagged", unadjusted_price="price", weight="market_cap"
+            "permno",
+            "month",
+            "ret_exc",
+            "lagged",
+            unadjusted_price="price",
+            weight=filled("market_cap"),
+            size=filled("market_cap"),
+            group=filled("industry"),
+            spread=filled("bid_ask_spread"),
+            breakpoints="exchange=NYSE" if (held["exchange"] == "NYSE").any() else None,
         )
-        held.write_parquet(path, metadata=as_metadata(spec, self.catalog))
+        try:
+            held.write_parquet(path, metadata=as_metadata(spec, self.catalog))
+        except pl.exceptions.ComputeError as error:  # Polars' word for a failure of the disk.
+            raise OSError(str(error)) from error

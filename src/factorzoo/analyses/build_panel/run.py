@@ -11,7 +11,7 @@ from factorzoo.errors import require
 from factorzoo.options import DEFAULTS, defaults_of
 from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder, left_out_table
-from factorzoo.wrds import requirements, variables
+from factorzoo.wrds import requirements, spreads, variables
 from factorzoo.wrds.panel import BuiltPanel, CheckedExtracts, assemble
 from factorzoo.wrds.readers.compustat import read_compustat, read_links
 from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
@@ -46,21 +46,24 @@ def build_panel(
     positive; one whose columns are not in the extracts is reported as not built.
 
     Args:
-        crsp_monthly: CRSP's monthly stock file, legacy or CIZ. Like every input, a path or a frame.
+        crsp_monthly: CRSP's monthly stock file, legacy, CIZ or tidyfinance's. Like every input, a
+            path or a frame; `"msf.csv::rename=id:permno"` renames a column.
         french: Ken French's monthly factors, with Mkt-RF and RF; `"ff3"` downloads them.
         compustat: Compustat's annual fundamentals. Without them, set `min_history` to 0.
         links: The CRSP/Compustat link table. Goes with `compustat`.
-        crsp_daily: CRSP's daily stock file, for seven of the variables. It is streamed.
+        crsp_daily: CRSP's daily stock file, for seven variables and the spreads. It is streamed.
         french_daily: French's daily three factors. Goes with `crsp_daily`.
-        delistings: CRSP's legacy delistings (msedelist), if the monthly file has no `dlret`.
+        delistings: CRSP's delistings: msedelist, if a legacy monthly file has no `dlret`, or CIZ's
+            stkdelists, for the causes of delistings and the returns that `mthret` lacks.
         start: The first month of returns. Earlier data still feed the lags.
         end: The last month of returns.
         min_price: The least price, in dollars, at the end of the month before.
         min_history: The least number of annual reports. With 0, stocks need no link to Compustat.
-        missing_delisting_return: The decimal return, such as -0.3, for a legacy delisting for poor
-            performance that has none. By default nothing is filled in.
+        missing_delisting_return: The decimal return, such as -0.3, for a delisting for poor
+            performance that has none. In CIZ without `delistings`, for any that has none. By
+            default nothing is filled in.
         out: A folder for `panel.parquet`, `catalog.csv` and the report.
-        export: Any of `"latex"`, `"pdf"` and `"png"`, to write the tables and figures too.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, for tables and figures.
         progress: Show a progress bar in a terminal or notebook.
 
     Raises:
@@ -139,8 +142,19 @@ def _result(inputs: CheckedExtracts, panel: BuiltPanel) -> PanelResult:
         coverage=coverage,
         sample=by_year.select("year", "stocks", "stock_months"),
         stocks=frame["permno"].n_unique(),
-        warnings=tuple(warning for extract in extracts for warning in extract.warnings),
+        warnings=(*panel.warnings, *(w for extract in extracts for w in extract.warnings)),
+        spreads=_spreads_table(panel),
         _panel=frame,
+    )
+
+
+def _spreads_table(panel: BuiltPanel) -> pl.DataFrame:
+    return (
+        panel.frame.select(spreads.COLUMN, source=panel.spread_sources)
+        .group_by("source")
+        .agg(stock_months=pl.len().cast(pl.Int64), median=100 * pl.col(spreads.COLUMN).median())
+        .sort("source")
+        .cast({"source": pl.String})
     )
 
 

@@ -62,7 +62,15 @@ def read_compustat(given: Input, items: Sequence[str]) -> Extract:
         "repeats of another row": filled.height - reports.height,
         "a later report ends in the same calendar year": reports.height - yearly.height,
     }
-    return Extract(yearly, table.provenance("Compustat annual"), absent, left_out)
+    # It is often blank, so external finance is still of use without it.
+    without_dlcch = absent.pop("dlcch", None)
+    if without_dlcch:
+        yearly = yearly.with_columns(dlcch=pl.lit(None, pl.Float64))
+    return Extract(yearly, table.provenance("Compustat annual"), absent, left_out).warned(
+        without_dlcch
+        and "dltis" in present
+        and f"{table.label} has no column dlcch, so external_finance leaves out short-term debt."
+    )
 
 
 def read_links(given: Input) -> Extract:

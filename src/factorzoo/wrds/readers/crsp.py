@@ -1,35 +1,30 @@
-"""CRSP's monthly and daily stock files, legacy or CIZ, in one form.
-
-Prices are positive, returns are decimals, and shares and volume are in millions.
-"""
+"""CRSP's monthly and daily stock files: legacy, CIZ, or as tidyfinance delivers them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from factorzoo.data.files.months import month_of
 from factorzoo.data.files.sources import Input
 from factorzoo.data.files.tables import Table
-from factorzoo.data.units import RETURN_CODES
-from factorzoo.errors import InputError, listed, require
+from factorzoo.errors import listed, require
 from factorzoo.wrds.formulas import positive
-from factorzoo.wrds.readers.extracts import (
-    Extract,
-    collapse_repeats,
-    find_columns,
-    open_extract,
-    permnos,
-    require_filled,
-    typed_batches,
-)
+from factorzoo.wrds.readers.cleaning import by_month, in_common_units
+from factorzoo.wrds.readers.delistings import with_ciz_delistings, with_legacy_delistings
+from factorzoo.wrds.readers.extracts import Extract, find_columns, open_extract, typed_batches
 
-LEGACY, CIZ = "CRSP legacy", "CRSP CIZ"
+LEGACY, CIZ, TIDYFINANCE = "CRSP legacy", "CRSP CIZ", "CRSP from tidyfinance"
 
 _REQUIRED = ("permno", "date", "ret", "price")
 _ROWS_TO_JUDGE = 100_000
 _LEGACY_EXCHANGES = {1.0: "NYSE", 2.0: "Amex", 3.0: "Nasdaq"}
 _CIZ_EXCHANGES = {"N": "NYSE", "A": "Amex", "Q": "Nasdaq"}
+_TIDY_EXCHANGES = {"NYSE": "NYSE", "AMEX": "Amex", "NASDAQ": "Nasdaq"}
+_TIDY_MARKS = ("calculation_date", "listing_age", "mktcap_lag")
+# In thousands of shares, and of dollars. No market's median stock comes near the second.
+_MANY_SHARES, _IMPOSSIBLE_CAP = 1e5, 1e9
 _CIZ_COMMON = {
     "sharetype": ["NS"],
     "securitytype": ["EQTY"],
@@ -39,7 +34,7 @@ _CIZ_COMMON = {
 }
 # The legacy exchange codes 1 to 3 leave out halted and when-issued stocks; CIZ flags them apart.
 _CIZ_TRADING = {"conditionaltype": ["RW"], "tradingstatusflg": ["A"]}
-_CIZ_TEXT = (*_CIZ_COMMON, "primaryexch", *_CIZ_TRADING)
+_CIZ_TEXT = (*_CIZ_COMMON, "primaryexch", *_CIZ_TRADING, "mthdelflg")
 _SELECTORS = ("shrcd", "exchcd", *_CIZ_COMMON, "primaryexch")
 
 # fmt: off
@@ -48,6 +43,7 @@ MONTHLY_COLUMNS = {
         "permno": "permno", "date": "date", "ret": "ret", "price": "prc", "shares": "shrout",
         "volume": "vol", "share_factor": "cfacshr", "sic": "siccd", "permco": "permco",
         "shrcd": "shrcd", "exchcd": "exchcd", "dlret": "dlret", "dlstcd": "dlstcd",
+        "bid": "bid", "ask": "ask",
     },
     CIZ: {
         "permno": "permno", "date": "mthcaldt", "ret": "mthret", "price": "mthprc",
@@ -58,19 +54,16 @@ MONTHLY_COLUMNS = {
 DAILY_COLUMNS = {
     LEGACY: {
         "permno": "permno", "date": "date", "ret": "ret", "price": "prc", "shares": "shrout",
-        "volume": "vol", "price_factor": "cfacpr", "bid": "bid", "ask": "ask",
+        "volume": "vol", "price_factor": "cfacpr", "bid": "bid", "ask": "ask", "low": "bidlo",
+        "high": "askhi",
     },
     CIZ: {
         "permno": "permno", "date": "dlycaldt", "ret": "dlyret", "price": "dlyprc",
         "shares": "shrout", "volume": "dlyvol", "price_factor": "dlycumfacpr", "bid": "dlybid",
-        "ask": "dlyask",
+        "ask": "dlyask", "low": "dlylow", "high": "dlyhigh",
     },
 }
 # fmt: on
-DELISTING_COLUMNS = {"permno": "permno", "date": "dlstdt", "dlret": "dlret", "dlstcd": "dlstcd"}
-
-# Shumway's (1997) codes of delistings for poor performance.
-_FAILED = (pl.col("dlstcd") == 500) | pl.col("dlstcd").is_between(520, 584)
 
 
 @dataclass(frozen=True)
@@ -88,7 +81,7 @@ class DailyExtract:
 
     def batches(self) -> Iterator[pl.DataFrame]:
         for batch in typed_batches(self.table, self.columns, dates=["date"]):
-            yield _in_common_units(self.label, batch, volume_unit=1)
+            yield in_common_units(self.label, batch)
 
 
 def open_crsp_daily(given: Input) -> DailyExtract:
@@ -108,45 +101,81 @@ def read_crsp_monthly(
     `common` marks common stocks, and `eligible` those of them on NYSE, Amex or Nasdaq.
     """
     table = open_extract(given)
-    layout = CIZ if table.find("mthcaldt", "mthret") else LEGACY
-    columns, absent = find_columns(table, MONTHLY_COLUMNS[layout], _REQUIRED)
-    if layout == CIZ and "shares" in absent and (cap := table.find("mthcap")):
-        columns["cap"] = cap
-        del absent["shares"]
-    batches = typed_batches(table, columns, dates=["date"], text=_CIZ_TEXT)
+    layout = _monthly_layout(table)
+    columns, absent = find_columns(table, _monthly_names(table, layout), _REQUIRED)
+    batches = typed_batches(table, columns, dates=["date"], text=(*_CIZ_TEXT, "exchange"))
     rows = pl.concat(_not_daily(table.label, batch) for batch in batches)
     if "cap" in columns:
         shares = pl.col("cap") / positive(pl.col("price").abs())
         rows = rows.with_columns(shares=shares).drop("cap")
-    rows = _in_common_units(table.label, rows, volume_unit=100 if layout == LEGACY else 1)
-    rows = _classified(rows, layout)
-    frame = _by_month(table.label, rows)
+        del absent["shares"]
+    rescaled = "shares" in columns and layout != TIDYFINANCE
+    rescaled = rescaled and _counts_single_shares(table.label, rows)
+    if rescaled or (layout == TIDYFINANCE and "shares" in columns):
+        rows = rows.with_columns(pl.col("shares") / 1e3)
+        legacy_only = {"shrcd", "dlret", "dlstcd"} & columns.keys()
+        if layout == LEGACY and not legacy_only and (rows["date"].dt.day() == 1).all():
+            layout = TIDYFINANCE
+    in_hundreds = columns.get("volume", "").lower() == "vol"
+    rows = _classified(in_common_units(table.label, rows, 100 if in_hundreds else 1))
+    frame = by_month(table.label, rows)
     left_out = {"repeats of another row": rows.height - frame.height}
-
-    warnings, supplements = [], []
-    if unchecked := [name for name in _SELECTORS if name in absent]:
-        warnings.append(
-            f"{table.label} has no column {listed(unchecked)}, so its rows are taken to be "
-            "common stocks on NYSE, Amex or Nasdaq in that respect."
-        )
-    if layout == CIZ:
+    unchecked = [name for name in _SELECTORS if name in absent]
+    months = Extract(frame, table.provenance(layout), absent, left_out)
+    months = months.warned(
+        unchecked
+        and f"{table.label} has no column {listed(unchecked)}, so its rows are taken to be "
+        "common stocks on NYSE, Amex or Nasdaq in that respect."
+    ).warned(
+        rescaled
+        and f"{table.label}: every shrout is a multiple of 1,000, so it was read as a number of "
+        "shares, where CRSP has thousands."
+    )
+    if "ret_adj" in columns["ret"].lower():
         require(
             delistings is None and missing_delisting_return is None,
-            f"{table.label} is in the CIZ layout, whose mthret includes delisting returns. "
-            "Leave out the delistings file and the missing delisting return.",
+            f"{table.label} includes delisting returns in ret_adj, with the missing ones filled "
+            "in. Leave out --delistings and --missing-delisting-return.",
         )
-    else:
-        if delistings is not None:
-            events = open_extract(delistings)
-            frame, left_out["delistings that follow no row"] = _with_delistings(
-                table.label, frame, events
-            )
-            supplements.append(events.provenance("CRSP delistings"))
-        frame, remarks = _count_delistings(table.label, frame, missing_delisting_return)
-        warnings += remarks
-    return Extract(
-        frame, table.provenance(layout), absent, left_out, tuple(warnings), tuple(supplements)
+        return months
+    count = with_legacy_delistings if layout == LEGACY else with_ciz_delistings
+    return count(
+        months, None if delistings is None else open_extract(delistings), missing_delisting_return
     )
+
+
+def _monthly_layout(table: Table) -> str:
+    if table.find("mthcaldt", "mthret"):
+        return CIZ
+    tidy = table.find(*_TIDY_MARKS) and not table.find("shrcd", "dlret", "dlstcd")
+    return TIDYFINANCE if tidy and _caps_are_tidyfinances(table) else LEGACY
+
+
+def _caps_are_tidyfinances(table: Table) -> bool:
+    """Whether `mktcap` is in millions and `shrout` in shares: others use those names too."""
+    names = {"cap": "mktcap", "shares": "shrout", "price": table.find("prc") or "altprc"}
+    columns, absent = find_columns(table, names, ())
+    if absent:
+        return bool(table.find("calculation_date", "listing_age"))
+    rows = next(typed_batches(table, columns, dates=()))
+    unit = rows.select((pl.col("price").abs() * pl.col("shares") / pl.col("cap")).median()).item()
+    return unit is not None and 0.9e6 < unit < 1.1e6
+
+
+def _monthly_names(table: Table, layout: str) -> dict[str, str]:
+    if layout != TIDYFINANCE:
+        by_cap = layout == CIZ and not table.find("shrout") and table.find("mthcap")
+        return {**MONTHLY_COLUMNS[layout], **({"cap": "mthcap"} if by_cap else {})}
+    # It holds common stocks only. Its legacy form has the delisting returns in ret_adj.
+    choices = {
+        "ret": ("ret_adj", "ret"),
+        "price": ("altprc", "prc"),
+        "volume": ("vol", "mthvol"),
+        "share_factor": ("cfacshr", "mthcumfacshr"),
+    }
+    names = {name: name for name in ("permno", "date", "permco", "exchange", "mthdelflg")}
+    names |= {key: table.find(*usual) or usual[-1] for key, usual in choices.items()}
+    return names | {"sic": "siccd", "shares": "shrout"}
 
 
 def _not_daily(label: str, batch: pl.DataFrame) -> pl.DataFrame:
@@ -159,96 +188,35 @@ def _not_daily(label: str, batch: pl.DataFrame) -> pl.DataFrame:
     return batch
 
 
-def _in_common_units(label: str, rows: pl.DataFrame, volume_unit: int) -> pl.DataFrame:
-    require_filled(label, rows, ["permno", "date"])
-    volume = pl.col("volume")
-    cleaned = {
-        "permno": pl.lit(permnos(label, rows["permno"])),
-        "price": positive(pl.col("price").abs()),
-        "shares": positive(pl.col("shares")) / 1e3,
-        "volume": pl.when(volume >= 0).then(volume * volume_unit / 1e6),
-        "sic": positive(pl.col("sic")),
-    }
-    for name in ("share_factor", "price_factor", "bid", "ask"):
-        cleaned[name] = positive(pl.col(name))
-    for name in {"ret", "dlret"}.intersection(rows.columns):
-        _require_decimals(label, rows, name)
-        cleaned[name] = pl.when(pl.col(name) >= -1).then(name)
-    return rows.with_columns(**{name: cleaned[name] for name in rows.columns if name in cleaned})
+def _counts_single_shares(label: str, rows: pl.DataFrame) -> bool:
+    """Whether CRSP's thousands were multiplied out, which leaves three zeros on each."""
+    shares = positive(pl.col("shares"))
+    if rows.select((shares % 1e3 == 0).all() & (shares.median() >= _MANY_SHARES)).item():
+        return True
+    cap = rows.select((shares * pl.col("price").abs()).median()).item() or 0
+    require(
+        cap < _IMPOSSIBLE_CAP,
+        f"{label}: the median stock would be worth ${cap / 1e6:,.0f} billion. Give shrout in "
+        "thousands of shares, as CRSP does.",
+    )
+    return False
 
 
-def _require_decimals(label: str, rows: pl.DataFrame, name: str) -> None:
-    low = rows.select("permno", "date", name).filter(pl.col(name) < -1)
-    if (impossible := low.filter(~pl.col(name).is_in(RETURN_CODES))).height:
-        permno, date, value = impossible.row(0)
-        raise InputError(
-            f"{label}: permno {permno:.0f} has a return of {value:g} on {date}, which is below "
-            "−100% and none of CRSP's codes. Give returns in decimals, as CRSP does."
-        )
-
-
-def _classified(rows: pl.DataFrame, layout: str) -> pl.DataFrame:
+def _classified(rows: pl.DataFrame) -> pl.DataFrame:
     def meets(allowed: Mapping[str, list[str] | list[float]]) -> pl.Expr:
         tests = (pl.col(name).is_in(allowed[name]) for name in allowed if name in rows.columns)
         return pl.all_horizontal(True, *tests).fill_null(False)
 
-    exchanges: Mapping[str, str] | Mapping[float, str]
-    if layout == LEGACY:
-        market, exchanges = "exchcd", _LEGACY_EXCHANGES
-        common, trading = meets({"shrcd": [10.0, 11.0]}), meets({market: [*_LEGACY_EXCHANGES]})
-    else:
-        market, exchanges = "primaryexch", _CIZ_EXCHANGES
-        common, trading = meets(_CIZ_COMMON), meets({market: [*_CIZ_EXCHANGES], **_CIZ_TRADING})
-    names = pl.Enum(exchanges.values())
+    markets: dict[str, Mapping[Any, str]] = {
+        "exchcd": _LEGACY_EXCHANGES,
+        "primaryexch": _CIZ_EXCHANGES,
+        "exchange": _TIDY_EXCHANGES,
+    }
+    common = meets({"shrcd": [10.0, 11.0], **_CIZ_COMMON})
+    trading = meets({**{name: [*codes] for name, codes in markets.items()}, **_CIZ_TRADING})
+    names = pl.Enum(_CIZ_EXCHANGES.values())
     exchange = pl.lit(None, names)
-    if market in rows.columns:
-        exchange = pl.col(market).replace_strict(exchanges, default=None, return_dtype=names)
+    for market in markets.keys() & set(rows.columns):
+        exchange = pl.col(market).replace_strict(markets[market], default=None, return_dtype=names)
     rows = rows.with_columns(common=common, eligible=common & trading, exchange=exchange)
     return rows.drop(*_SELECTORS, *_CIZ_TRADING, strict=False)
-
-
-def _by_month(label: str, rows: pl.DataFrame) -> pl.DataFrame:
-    months = rows.with_columns(pl.col("date").dt.month_end())
-    months = collapse_repeats(label, months, ["permno", "date"])
-    return months.with_columns(month=month_of(pl.col("date")).cast(pl.Int64)).drop("date")
-
-
-def _with_delistings(label: str, frame: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, int]:
-    """The months with their delisting returns, and the number of delistings that match none."""
-    require(
-        "dlret" not in frame.columns,
-        f"{label} has delisting returns of its own, in dlret. Leave out {table.label}.",
-    )
-    columns, _ = find_columns(table, DELISTING_COLUMNS, ("permno", "date", "dlret"))
-    rows = pl.concat(typed_batches(table, columns, dates=["date"]))
-    events = _by_month(table.label, _in_common_units(table.label, rows, volume_unit=1))
-    # A delisting may fall in the month after the stock's last row, and then makes a row.
-    keys = ["permno", "month"]
-    months = pl.concat([frame.select(keys), frame.select("permno", pl.col("month") + 1)])
-    matched = events.join(months, on=keys, how="semi")
-    frame = frame.drop("dlstcd", strict=False).join(matched, on=keys, how="full", coalesce=True)
-    frame = frame.with_columns(pl.col("common", "eligible").fill_null(False))
-    return frame, events.height - matched.height
-
-
-def _count_delistings(
-    label: str, frame: pl.DataFrame, missing_return: float | None
-) -> tuple[pl.DataFrame, list[str]]:
-    """Compound `dlret` into `ret`, and say what could not be."""
-    require(
-        missing_return is None or {"dlret", "dlstcd"} <= set(frame.columns),
-        f"{label} needs the columns dlret and dlstcd for a missing delisting return to be filled.",
-    )
-    if "dlret" not in frame.columns:
-        return frame.drop("dlstcd", strict=False), [
-            f"{label} has no column dlret, so delisting returns are not counted, and the returns "
-            "of failing stocks are too high. Add the column, or give CRSP's delistings file."
-        ]
-    ret, dlret, remarks = pl.col("ret"), pl.col("dlret"), []
-    unknown = _FAILED & dlret.is_null()
-    if "dlstcd" in frame.columns and (count := frame.filter(unknown).height):
-        outcome = "None was filled in" if missing_return is None else f"Each got {missing_return:g}"
-        remarks.append(f"Delistings for poor performance without a return: {count:,}. {outcome}.")
-        dlret = pl.when(unknown).then(pl.lit(missing_return, pl.Float64)).otherwise(dlret)
-    frame = frame.with_columns(ret=pl.coalesce((1 + ret) * (1 + dlret) - 1, ret, dlret))
-    return frame.drop("dlret", "dlstcd", strict=False), remarks

@@ -1,7 +1,7 @@
 """What the readers of WRDS extracts share: typed batches, row filters and repeated rows."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -27,6 +27,10 @@ class Extract:
     warnings: tuple[str, ...] = ()
     supplements: tuple[Provenance, ...] = ()
 
+    def warned(self, warning: object) -> "Extract":
+        """With one more warning, unless that is empty or false."""
+        return replace(self, warnings=(*self.warnings, str(warning))) if warning else self
+
 
 def open_extract(given: Input) -> Table:
     """The table of an extract, whose units and columns are fixed by its publisher."""
@@ -44,8 +48,9 @@ def find_columns(
     lacking = [name for key, name in absent.items() if key in required]
     require(
         not lacking,
-        f"{table.label} has no column {listed(lacking)}. Add it to the download, or check that "
-        f"this is the right file: its columns are {listed(table.columns)}.",
+        f"{table.label} has no column {listed(lacking)}. Add it to the download, or rename yours "
+        f"with {table.source.spelled('rename', ','.join(f'YOURS:{name}' for name in lacking))}. "
+        f"Its columns are {listed(table.columns)}.",
     )
     return found, absent
 

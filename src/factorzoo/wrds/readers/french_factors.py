@@ -24,8 +24,8 @@ def read_french_factors(given: Input, *, daily: bool) -> Extract:
     source, *others = resolve(as_source(given))
     require(not others, f"{given} is several files. Give French's three factors, such as ff3.")
     table = open_table(source)
-    period = "day" if daily else "month"
     source.allow("units")
+    period = "day" if daily else "month"
     names = _DAILY if daily else _MONTHLY
     columns, _ = find_columns(table, names, names)
     date = table.find(*DATE_NAMES) or table.columns[0]

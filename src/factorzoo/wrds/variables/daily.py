@@ -5,15 +5,15 @@ from polars import col as c
 
 from factorzoo.wrds.formulas import lag, ratio, total, trailing_max
 from factorzoo.wrds.reductions import Peak, ProductSums
-from factorzoo.wrds.variables.declaration import OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, OSAP, PYANOMALY, READING, Variable
 from factorzoo.wrds.variables.terms import TURNOVER
 
 _EXCESS = c.ret - c.rf
-_QUOTED = pl.when(c.ask >= c.bid).then(2 * (c.ask - c.bid) / (c.ask + c.bid))
+QUOTED_SPREAD = pl.when(c.ask >= c.bid).then(2 * (c.ask - c.bid) / (c.ask + c.bid))
 _GAIN, _LOSS = c.ret.clip(lower_bound=0), (-c.ret).clip(lower_bound=0)
 
 RETURNS = ProductSums("returns", (c.ret,))
-SPREAD = ProductSums("spread", (_QUOTED,))
+SPREAD = ProductSums("spread", (QUOTED_SPREAD,))
 TRADING = ProductSums("trading", (TURNOVER,))
 FF3 = ProductSums("ff3", (c.mkt, c.smb, c.hml, _EXCESS))
 MARKET = ProductSums("market", (c.mkt, c.mkt_before, _EXCESS))
@@ -34,14 +34,14 @@ def unexplained_volume() -> pl.Expr:
 # fmt: off
 VARIABLES = (
     Variable(
-        10, "spread", "AvgSpread", "1986-12", +1, "Amihud and Mendelson (1986)", READING,
+        10, "spread", "AvgSpread", "1986-12", +1, "Amihud and Mendelson (1986)", DIFFERS,
         "The month's mean of the closing ask less bid, over their midpoint. Crossed quotes are "
         "left out.",
         SPREAD.fit.mean(),
     ),
     Variable(
         44, "turnover_sd", "SdTOver", "2001-01", -1,
-        "Chordia, Subrahmanyam and Anshuman (2001)", READING,
+        "Chordia, Subrahmanyam and Anshuman (2001)", PYANOMALY,
         "Standard deviation of the month's daily turnover.",
         TRADING.fit.residual_sd(),
     ),
@@ -58,12 +58,12 @@ VARIABLES = (
         FF3.fit.residual_sd(),
     ),
     Variable(
-        57, "tot_vol", "TotVol", "2006-02", -1, "Ang, Hodrick, Xing and Zhang (2006)", READING,
+        57, "tot_vol", "TotVol", "2006-02", -1, "Ang, Hodrick, Xing and Zhang (2006)", PYANOMALY,
         "Standard deviation of the month's daily returns.",
         RETURNS.fit.residual_sd(),
     ),
     Variable(
-        60, "daily_beta", "DailyBeta", "2006-11", -1, "Lewellen and Nagel (2006)", READING,
+        60, "daily_beta", "DailyBeta", "2006-11", -1, "Lewellen and Nagel (2006)", DIFFERS,
         "Sum of the slopes of daily excess returns on Mkt-RF of the same day and of the day "
         "before, over the last 3 months (at least 45 days).",
         total(*MARKET.fit.pooled(periods=3, at_least=45).slopes()),

@@ -7,6 +7,8 @@ import polars as pl
 # What a definition was checked against.
 OSAP = "checked: OSAP"
 GHZ = "checked: GHZ"
+PYANOMALY = "checked: PyAnomaly"
+DIFFERS = "compared: differs"
 READING = "our reading"
 
 

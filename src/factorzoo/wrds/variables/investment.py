@@ -3,13 +3,13 @@
 from polars import col as c
 
 from factorzoo.wrds.formulas import average, change, growth, lag, log, or_zero, ratio, total
-from factorzoo.wrds.variables.declaration import GHZ, OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, GHZ, OSAP, PYANOMALY, READING, Variable
 from factorzoo.wrds.variables.terms import NET_OPERATING_ASSETS, less_industry_mean
 
 DEPRECIATION_RATE = ratio(c.dp, c.ppent)
 INVESTMENT_RATE = ratio(c.capx, c.sale)
 USUAL_INVESTMENT_RATE = total(*(lag(INVESTMENT_RATE, years) for years in (1, 2, 3))) / 3
-EXTERNAL_FINANCE = c.sstk - c.prstkc - c.dv + c.dltis - c.dltr
+EXTERNAL_FINANCE = c.sstk - c.prstkc - c.dv + c.dltis - c.dltr + or_zero(c.dlcch)
 RD_CAPITAL = total(c.xrd, *((1 - age / 5) * or_zero(lag(c.xrd, age)) for age in (1, 2, 3, 4)))
 
 # fmt: off
@@ -57,7 +57,7 @@ VARIABLES = (
     ),
     Variable(
         51, "abnormal_investment", "Invmt/Lag[AvgInvmt]", "2004-12", -1,
-        "Titman, Wei and Xie (2004)", READING,
+        "Titman, Wei and Xie (2004)", DIFFERS,
         "capx / sale over its mean in the three years before.",
         ratio(INVESTMENT_RATE, USUAL_INVESTMENT_RATE),
     ),
@@ -82,7 +82,7 @@ VARIABLES = (
     Variable(
         59, "external_finance", "NetExtnlFin/Assets", "2006-10", -1,
         "Bradshaw, Richardson and Sloan (2006)", OSAP,
-        "(sstk − prstkc − dv + dltis − dltr) / at.",
+        "(sstk − prstkc − dv + dltis − dltr + dlcch) / at, where a blank dlcch is 0.",
         ratio(EXTERNAL_FINANCE, c.at),
     ),
     Variable(
@@ -102,7 +102,7 @@ VARIABLES = (
         growth(c.at),
     ),
     Variable(
-        73, "net_share_issues", "ΔAdjShares", "2008-08", -1, "Fama and French (2008)", READING,
+        73, "net_share_issues", "ΔAdjShares", "2008-08", -1, "Fama and French (2008)", DIFFERS,
         "The change in the log of csho × ajex.",
         change(log(c.csho * c.ajex)),
     ),
@@ -118,7 +118,7 @@ VARIABLES = (
         ratio(RD_CAPITAL, c.at),
     ),
     Variable(
-        83, "inventory_growth", "%ΔInvtry", "2012-01", -1, "Belo and Lin (2012)", READING,
+        83, "inventory_growth", "%ΔInvtry", "2012-01", -1, "Belo and Lin (2012)", PYANOMALY,
         "Growth of invt, not adjusted for inflation.",
         growth(c.invt),
     ),

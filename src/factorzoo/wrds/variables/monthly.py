@@ -12,7 +12,7 @@ from factorzoo.wrds.formulas import (
     trailing_median,
     trailing_sum,
 )
-from factorzoo.wrds.variables.declaration import OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, OSAP, PYANOMALY, READING, Variable
 from factorzoo.wrds.variables.terms import CAP, TURNOVER
 
 CAPM = LeastSquares.trailing(c.mkt, c.ret - c.rf, periods=60, at_least=24)
@@ -32,17 +32,17 @@ def past_return(start: int, stop: int) -> pl.Expr:
 # fmt: off
 VARIABLES = (
     Variable(
-        1, "beta", "Beta", "1973-05", +1, "Fama and MacBeth (1973)", READING,
+        1, "beta", "Beta", "1973-05", +1, "Fama and MacBeth (1973)", PYANOMALY,
         "Slope of the excess return on Mkt-RF over the last 60 months, at least 24 of them.",
         CAPM.slopes()[0],
     ),
     Variable(
-        2, "beta_sq", "BetaSq", "1973-05", +1, "Fama and MacBeth (1973)", READING,
+        2, "beta_sq", "BetaSq", "1973-05", -1, "Fama and MacBeth (1973)", OSAP,
         "The square of beta.",
         CAPM.slopes()[0] ** 2,
     ),
     Variable(
-        3, "idiovol_capm", "IdioVolCAPM", "1973-05", -1, "Fama and MacBeth (1973)", READING,
+        3, "idiovol_capm", "IdioVolCAPM", "1973-05", -1, "Fama and MacBeth (1973)", DIFFERS,
         "Residual standard deviation of the regression that gives beta (divisor n − 2).",
         CAPM.residual_sd(),
     ),
@@ -72,17 +72,17 @@ VARIABLES = (
         past_return(6, 1),
     ),
     Variable(
-        41, "turnover", "LagTOver", "1998-08", -1, "Datar, Naik and Radcliffe (1998)", READING,
+        41, "turnover", "LagTOver", "1998-08", -1, "Datar, Naik and Radcliffe (1998)", DIFFERS,
         "Shares traded in the last month over shares outstanding.",
         TURNOVER,
     ),
     Variable(
-        58, "composite_issuance", "ε[%ΔMcap]", "2006-08", -1, "Daniel and Titman (2006)", READING,
+        58, "composite_issuance", "ε[%ΔMcap]", "2006-08", -1, "Daniel and Titman (2006)", PYANOMALY,
         "Log growth of market value over 60 months, less the log return of those months.",
         log(CAP) - lag(log(CAP), 60) - log_return(60, 0),
     ),
     Variable(
-        65, "shares_growth", "%ΔShares", "2008-04", -1, "Pontiff and Woodgate (2008)", READING,
+        65, "shares_growth", "%ΔShares", "2008-04", -1, "Pontiff and Woodgate (2008)", PYANOMALY,
         "Growth over 12 months of CRSP's shares outstanding, adjusted for splits.",
         growth(c.shares * c.share_factor, 12),
     ),

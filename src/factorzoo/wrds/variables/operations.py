@@ -3,7 +3,7 @@
 from polars import col as c
 
 from factorzoo.wrds.formulas import average, change, growth, lag, or_zero, ratio
-from factorzoo.wrds.variables.declaration import GHZ, OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, GHZ, OSAP, PYANOMALY, READING, Variable
 from factorzoo.wrds.variables.terms import (
     ACCRUALS,
     BOOK_EQUITY,
@@ -35,7 +35,7 @@ VARIABLES = (
         ratio(c.sale, c.che),
     ),
     Variable(
-        15, "cash_flow_to_debt", "LtCF", "1989-11", +1, "Ou and Penman (1989)", READING,
+        15, "cash_flow_to_debt", "LtCF", "1989-11", +1, "Ou and Penman (1989)", OSAP,
         "(ib + dp) / average lt. Table 1 says 'long-term cash flow'; we take the cited paper's "
         "ratio of cash flow to debt.",
         ratio(c.ib + c.dp, average(c.lt)),
@@ -77,7 +77,7 @@ VARIABLES = (
         ratio(c.sale, c.rect),
     ),
     Variable(
-        33, "accruals", "OpAccr", "1996-07", -1, "Sloan (1996)", READING,
+        33, "accruals", "OpAccr", "1996-07", -1, "Sloan (1996)", OSAP,
         "Accruals / average at.",
         ratio(ACCRUALS, average(c.at)),
     ),
@@ -87,7 +87,7 @@ VARIABLES = (
         ratio(c.sale, lag(c.at)),
     ),
     Variable(
-        35, "return_on_equity", "RetOnEquity", "1996-07", +1, "Haugen and Baker (1996)", READING,
+        35, "return_on_equity", "RetOnEquity", "1996-07", +1, "Haugen and Baker (1996)", DIFFERS,
         "ib / last year's BE.",
         ratio(c.ib, lag(BOOK_EQUITY)),
     ),
@@ -122,7 +122,7 @@ VARIABLES = (
         ratio(c.ebit - c.nopi, c.ceq + c.lt - c.che),
     ),
     Variable(
-        66, "profit_margin", "ProfMgn", "2008-05", +1, "Soliman (2008)", READING,
+        66, "profit_margin", "ProfMgn", "2008-05", +1, "Soliman (2008)", DIFFERS,
         "oiadp / sale.",
         PROFIT_MARGIN,
     ),
@@ -133,12 +133,12 @@ VARIABLES = (
     ),
     Variable(
         68, "return_on_operating_assets", "RetOnOpAssets", "2008-05", +1,
-        "Soliman (2008)", READING,
+        "Soliman (2008)", DIFFERS,
         "oiadp / last year's NOA.",
         ratio(c.oiadp, lag(NET_OPERATING_ASSETS)),
     ),
     Variable(
-        69, "asset_turnover", "AssetTOver", "2008-05", +1, "Soliman (2008)", READING,
+        69, "asset_turnover", "AssetTOver", "2008-05", +1, "Soliman (2008)", DIFFERS,
         "sale / last year's NOA.",
         ratio(c.sale, lag(NET_OPERATING_ASSETS)),
     ),
@@ -159,7 +159,7 @@ VARIABLES = (
         ratio(c.ni + c.dp - change(c.act - c.lct) - c.capx, BOOK_EQUITY),
     ),
     Variable(
-        85, "cash_holdings", "CashHldgs", "2012-04", +1, "Palazzo (2012)", READING,
+        85, "cash_holdings", "CashHldgs", "2012-04", +1, "Palazzo (2012)", PYANOMALY,
         "che / at. The cited paper uses quarterly reports.",
         ratio(c.che, c.at),
     ),

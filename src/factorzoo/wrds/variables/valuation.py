@@ -3,7 +3,7 @@
 from polars import col as c
 
 from factorzoo.wrds.formulas import lag, log, or_zero, ratio
-from factorzoo.wrds.variables.declaration import GHZ, OSAP, READING, Variable
+from factorzoo.wrds.variables.declaration import DIFFERS, GHZ, OSAP, PYANOMALY, READING, Variable
 from factorzoo.wrds.variables.terms import (
     ACCRUALS,
     BOOK_EQUITY,
@@ -27,7 +27,7 @@ KAPLAN_ZINGALES = (
 VARIABLES = (
     Variable(
         5, "debt_to_price", "Debt/Price", "1979-06", +1,
-        "Litzenberger and Ramaswamy (1979)", READING,
+        "Litzenberger and Ramaswamy (1979)", PYANOMALY,
         "(dltt + dlc) / ME.",
         ratio(DEBT, MARKET_EQUITY),
     ),
@@ -58,7 +58,7 @@ VARIABLES = (
         ratio(c.lt, MARKET_EQUITY),
     ),
     Variable(
-        25, "book_to_market", "BkVal", "1992-06", +1, "Fama and French (1992)", READING,
+        25, "book_to_market", "BkVal", "1992-06", +1, "Fama and French (1992)", PYANOMALY,
         "BE / ME. Table 1 says only 'book value'. We take the ratio: the date is that of the "
         "cited paper, no other row holds it, and Table 2's slope is positive where size's is "
         "negative.",
@@ -72,7 +72,7 @@ VARIABLES = (
     ),
     Variable(
         36, "kaplan_zingales", "KaplanZingales", "1997-02", -1,
-        "Kaplan and Zingales (1997)", READING,
+        "Kaplan and Zingales (1997)", DIFFERS,
         "(−1.002 (ib + dp) − 39.368 dvt − 1.315 che) / last year's ppent + 0.283 Q + 3.139 "
         "leverage, where Q = (at + ME − ceq − txdb) / at and a blank txdb is 0. The "
         "direction is that of Lamont, Polk and Saá-Requejo (2001): constrained firms earn less.",
@@ -80,7 +80,7 @@ VARIABLES = (
     ),
     Variable(
         42, "book_to_market_adj", "Adj[BkVal/Mcap]", "2000-02", +1,
-        "Asness, Porter and Stevens (2000)", READING,
+        "Asness, Porter and Stevens (2000)", DIFFERS,
         "BE / ME less its industry's mean.",
         less_industry_mean(BOOK_TO_MARKET),
     ),
@@ -103,7 +103,7 @@ VARIABLES = (
     ),
     Variable(
         50, "cash_flow_to_price", "OpCF/Price", "2004-04", +1,
-        "Desai, Rajgopal and Venkatachalam (2004)", READING,
+        "Desai, Rajgopal and Venkatachalam (2004)", DIFFERS,
         "oancf / ME. Where oancf is blank, as it is before 1987, ib less accruals takes its "
         "place.",
         ratio(c.oancf.fill_null(c.ib - ACCRUALS), MARKET_EQUITY),
@@ -116,7 +116,7 @@ VARIABLES = (
     ),
     Variable(
         62, "payout_to_price", "PO/Price", "2007-04", +1,
-        "Boudoukh, Michaely, Richardson and Roberts (2007)", READING,
+        "Boudoukh, Michaely, Richardson and Roberts (2007)", DIFFERS,
         "(dvc + prstkc) / ME.",
         ratio(PAYOUT, MARKET_EQUITY),
     ),
