@@ -113,6 +113,7 @@ def test_any_column_gives_groups():
     found = formed(frame, group="sector", breakpoints="exchcd=1")
     codes, labels = found.groups("sector")
     assert np.array([*labels, ""])[codes].tolist() == joined(frame, "sector", 0).tolist()
+    assert found.is_numeric("exchcd") > found.is_numeric("sector")
     assert found.groups("exchcd")[1] == ["1", "2", "10"]
     np.testing.assert_array_equal(found.matches("exchcd=1,2"), joined(frame, "exchcd", 0) < 3)
     with refused("no stock has exchcd=nyse. Its values are 1, 2, 10"):

@@ -13,14 +13,15 @@ from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.columns import pieces
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import Panel, UsedRows, open_panel
+from factorzoo.data.panels.screen import dropping
 from factorzoo.data.series.returns import Returns
-from factorzoo.errors import InputError, listed, require
+from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers, open_workers
 
 # Typical monthly correlations with the return. Real predictors stay below 0.1.
 LEAK_CORRELATION = 0.9
-SUSPECT_CORRELATION = 0.5
+SUSPECT_CORRELATION = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class PanelSlopes:
     shrinkage: Floats
     stocks: Ints
     infinite: Ints
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
 
 class _ByMonth(NamedTuple):
@@ -95,10 +96,8 @@ def estimate_slopes(
         f"{panel.label}: in every month all stocks have the same {listed(names)}. Characteristics "
         "must differ between stocks; give factor returns as a file of their own, without --timing.",
     )
-    warnings = _check_timing(panel, names, correlation)
-    return PanelSlopes(
-        names, sample.first, slope, se, np.column_stack(shrinkage), stocks, infinite, warnings
-    )
+    _check_timing(panel, names, correlation)
+    return PanelSlopes(names, sample.first, slope, se, np.column_stack(shrinkage), stocks, infinite)
 
 
 def _by_month(sample: UsedRows, stock: Ints, fold_seed: int | None) -> _ByMonth:
@@ -116,7 +115,7 @@ def _by_month(sample: UsedRows, stock: Ints, fold_seed: int | None) -> _ByMonth:
 
 def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     sample = job.sample
-    column = job.panel.keys.read(job.panel.variables[name])
+    column = job.panel.characteristic(name)
     sums = MonthlySums(sample.months)
     for rows, values, valid in pieces(column):
         sums.add(values, sample.month[rows], sample.returns[rows], valid)
@@ -129,25 +128,32 @@ def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     return replace(plain, slope=fits.slope, se=fits.se), fits.shrinkage
 
 
-def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> tuple[str, ...]:
-    """Refuse a characteristic that is the return in disguise; warn of one that may be."""
-    warnings = []
-    for name, monthly in zip(names, correlation.T, strict=True):
-        known = monthly[np.isfinite(monthly)]
-        typical = np.median(known) if len(known) else 0.0
-        finding = (
-            f"{panel.label}: under --timing {panel.spec.timing}, {name} has a correlation of "
-            f"{typical:.2f} with the return that it should predict"
+def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> None:
+    """Refuse characteristics that know their return. One picked by name may, unless it is it."""
+    limit = LEAK_CORRELATION if panel.source.columns else SUSPECT_CORRELATION
+    typical = {
+        name: float(np.median(monthly[np.isfinite(monthly)]))
+        for name, monthly in zip(names, correlation.T, strict=True)
+        if np.isfinite(monthly).any()
+    }
+
+    def finding(beyond: float) -> tuple[list[str], str]:
+        found = [name for name, value in typical.items() if abs(value) > beyond]
+        sizes = (f"{name} has a correlation of {typical[name]:.2f}" for name in found)
+        return found, (
+            f"under --timing {panel.spec.timing}, {listed(sizes, 20)} with the return that it "
+            "should predict. No real predictor is that good"
         )
-        if abs(typical) > LEAK_CORRELATION:
-            remedy = panel.keys.columns.table.source.spelled("drop", panel.variables[name])
-            raise InputError(
-                f"{finding}, so it all but equals that return. Correct --timing; or, if the "
-                f"column is a return, leave it out: {remedy}."
-            )
-        if abs(typical) > SUSPECT_CORRELATION:
-            warnings.append(f"{finding}. No real predictor is that good: check its timing.")
-    return tuple(warnings)
+
+    leaks, text = finding(limit)
+    require(
+        not leaks,
+        f"{panel.label}: {text}. Correct --timing, or leave out what holds later returns: "
+        f"{dropping(panel.source, [panel.variables[name] for name in leaks])}.",
+    )
+    suspects, text = finding(SUSPECT_CORRELATION)
+    if suspects:
+        panel.alert("leaks", f"Check the timing: {text}.")
 
 
 def long_short_returns(

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.numbers import BLANKS, typed_numbers
 from factorzoo.data.files.tables import Table
 from factorzoo.errors import require
@@ -46,7 +47,7 @@ class Columns:
                     numbers = set() if _is_european(table) else used - {stock, month}
                     frame = _staged(frame, numbers, Path(scratch.name))
             table = replace(table, frame=frame)
-        keys, _ = table.read_matrix([stock, month], [], keep_blank_rows=True)
+        keys, _ = read_cells(table, [stock, month], keep_blank_rows=True)
         require(keys.height, f"{table.label} has no rows. Export it again.")
         stocks = keys[stock]
         if stocks.dtype == pl.String:

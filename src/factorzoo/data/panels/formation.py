@@ -70,7 +70,7 @@ class Formation:
     def inputs(self) -> tuple[Provenance, ...]:
         """With the notes and alerts so far. Reading a column can add to them."""
         own, *others = self.panel.inputs
-        return replace(own, notes=(*own.notes, *self.panel.notes)), *others
+        return own.adding(notes=self.panel.notes), *others
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -142,8 +142,8 @@ class Formation:
     @property
     def extremes(self) -> pl.DataFrame:
         """Those returns, largest first: stock, month or date, and value in %."""
-        at = np.flatnonzero(self.extreme)
-        return self.panel.returns.listing(self.stock[at], self.first + self.period[at])
+        returns, at = self.panel.returns, np.flatnonzero(self.extreme)
+        return returns.listing(returns.rows_of(self.stock[at], self.first + self.period[at]))
 
     def without_extremes(self) -> Self:
         """The same rows, with extreme returns taken as missing."""
@@ -151,7 +151,9 @@ class Formation:
 
     def signal(self, name: str) -> Floats:
         """One of `signals`, read from the file; NaN if missing or infinite. It may be read-only."""
-        values = self.panel.characteristic(name).to_numpy()[self._selection]
+        singled_out = self.source.columns is not None or len(self.signals) == 1
+        column = self.panel.characteristic(name, under_review=singled_out)
+        values = column.to_numpy()[self._selection]
         if (infinite := np.isinf(values)).any():
             values = np.where(infinite, np.nan, values)
         return values.astype(np.float64, copy=False)
@@ -166,22 +168,28 @@ class Formation:
         """Any column of numbers, as known at formation."""
         if column in self.panel.variables and column not in self.spec.levels:
             return self.signal(column)
-        return self.panel.known_beforehand(column)[self._selection]
+        return self.panel.traits.numbers(column)[self._selection]
 
     def spreads(self) -> Floats | None:
         """Full bid-ask spreads at formation, as fractions of the price."""
-        return None if self.spec.spread is None else self.panel.spreads()[self._selection]
+        column = self.spec.spread
+        return None if column is None else self.panel.traits.spreads(column)[self._selection]
 
     def spread_grid(self) -> Floats | None:
         """The spreads of all stocks, filtered or not, as periods × stocks."""
         if self.spec.spread is None:
             return None
         first = int(self.panel.keys.period[self.rows[0]])
-        return self.panel.keys.grid(self.panel.spreads(), first, self.periods)
+        return self.panel.keys.grid(
+            self.panel.traits.spreads(self.spec.spread), first, self.periods
+        )
+
+    def is_numeric(self, column: str) -> bool:
+        return self.panel.traits.is_numeric(column)
 
     def groups(self, column: str) -> tuple[Ints, list[str]]:
         """Any column as each row's group, or −1, and the groups' labels in order."""
-        codes, labels = self.panel.groups(column)
+        codes, labels = self.panel.traits.groups(column)
         return codes.take(self.rows), labels
 
     def matches(self, condition: str) -> Bools:
@@ -251,5 +259,9 @@ def form(
     first = int(held[rows[0]])
     bounds = np.append(0, np.bincount(held.take(rows) - first).cumsum())
     formation = Formation(panel, rows, bounds, first, left_out)
-    panel.check_returns_used(formation.returns, formation.extremes)
+    require(
+        np.isfinite(formation.returns).any(),
+        f"No row of {panel.label} is followed by a return. Check --id, --month and --timing.",
+    )
+    panel.report_extremes(formation.extremes)
     return formation

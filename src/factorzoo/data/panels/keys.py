@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -106,6 +107,15 @@ class Keys:
     @property
     def stocks(self) -> int:
         return len(self._origin)
+
+    @property
+    def present(self) -> Bools:
+        """Which stocks have a row."""
+        return self._last >= self._first
+
+    @cached_property
+    def rows_per_period(self) -> Ints:
+        return np.bincount(self.period + 1)[1:]
 
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
         """The row of each stock and period, or −1."""

@@ -1,46 +1,37 @@
 """Which column of a stock panel is what: keys, returns, flags and characteristics."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
+import numpy as np
 import polars as pl
 
-from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.formats import PARQUET
-from factorzoo.data.files.headers import DATE_NAMES, is_unnamed, match_name, simplified
+from factorzoo.data.files.headers import DATE_NAMES, simplified
 from factorzoo.data.files.sources import Input, as_sources, renaming
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.data.series.publishers import OSAP_NAMES
 from factorzoo.errors import InputError, listed, require
-from factorzoo.rules import split_names
+from factorzoo.options import Timing
 
-TIMINGS = ("same-month", "lagged", "lead")
 _METADATA_KEY, _METADATA_FORMAT = "factorzoo", 1
 _DESCRIBED = (
     "id", "month", "returns", "timing", "weight", "size", "group", "spread", "breakpoints",
 )  # fmt: skip
 JKP_FLAGS = ("obs_main", "common", "exch_main", "primary_sec")
 
-_ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip")
-_MONTH_NAMES = ("eom", "yyyymm", *DATE_NAMES)
-_RETURN_NAMES = ("ret_exc", "ret_excess", "exret", "ret", "mthret", "return")
+ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip", "lpermno", "stock_id", "symbol")
+MONTH_NAMES = ("eom", "yyyymm", *DATE_NAMES)
+RETURN_NAMES = ("ret_exc", "ret_excess", "exret", "ret", "mthret", "return")
 _LEAD_RETURN_NAMES = ("ret_exc_lead1m", "ret_lead1m")
-# fmt: off
-_LABELS = {
-    *map(simplified, (*_ID_NAMES, *_MONTH_NAMES, *JKP_FLAGS)), "permco", "lpermno", "lpermco",
-    "iid", "ncusip", "isin", "sedol", "cik", "secid", "stockid", "firmid", "index", "year", "fyear",
-    "day", "datadate", "sic", "sic2", "sich", "siccd", "hsiccd", "naics", "gics", "ff12",
-    "ff48", "ff49", "industry", "sector", "exchcd", "shrcd", "dlstcd", "crspshrcd", "crspexchcd",
-    "compexchg", "comptpci", "sourcecrsp", "adjfct", "fx", "retlagdif", "rf",
-}
-_OTHER_RETURNS = {*map(simplified, _RETURN_NAMES), "retx", "retlocal", "retadj", "dlret", "mthretx"}
-# fmt: on
-_FUTURE = re.compile(
-    r"(^|[\W_]|ret)(lead|fwd|forward|future|next|ahead)(ret|\d|[\W_]|$)|^f\d*_?ret"
-)
+# Mostly positive as they are measured, and so mostly negative once OSAP has signed them.
+_NEGATED_BY_OSAP = (
+    "IdioVol3F", "RealizedVol", "MaxRet", "VolSD", "Herf", "FirmAge", "ShortInterest", "Size",
+    "Price", "BookLeverage", "NOA", "AssetGrowth",
+)  # fmt: skip
+_ROWS_TO_JUDGE_SIGNS = 100_000
 _TIMING_HELP = (
     "same-month if a row's characteristics are from the end of its return's month, lagged if "
     "they are from the month before, or lead if the row's return is next month's"
@@ -121,6 +112,18 @@ def is_panel(data: Input, spec: PanelSpec) -> bool:
 
 def with_metadata(spec: PanelSpec, metadata: dict[str, Any], label: str) -> PanelSpec:
     """The user's choices, completed by the panel's own description."""
+    if spec.prices is not None:
+        idle = {"--returns": spec.returns, "--returns-file": spec.returns_file}
+        idle["--timing"] = None if spec.timing == "same-month" else spec.timing
+        require(
+            all(value is None for value in idle.values()),
+            "With --prices, stocks are bought at the price of the signal's own date. Leave out "
+            f"{listed(flag for flag, value in idle.items() if value is not None)}.",
+        )
+        require(
+            metadata.get("timing") != "lagged", f"{label} has its own returns. Leave out --prices."
+        )
+        return replace(spec, timing="same-month")
     own = metadata.get("timing")
     require(
         own is None
@@ -140,7 +143,10 @@ def with_metadata(spec: PanelSpec, metadata: dict[str, Any], label: str) -> Pane
         spread=spec.spread or metadata.get("spread"),
     )
     require(spec.timing, f"{label} is a stock panel, so it needs --timing: {_TIMING_HELP}.")
-    require(spec.timing in TIMINGS, f"--timing cannot be {spec.timing!r}. It is {_TIMING_HELP}.")
+    require(
+        spec.timing in get_args(Timing),
+        f"--timing cannot be {spec.timing!r}. It is {_TIMING_HELP}.",
+    )
     return spec
 
 
@@ -156,25 +162,33 @@ def _column(table: Table, named: str | None, usual: tuple[str, ...], option: str
 
 def key_columns(table: Table, spec: PanelSpec) -> tuple[str, str]:
     """The columns of the stock's identifier and of the month."""
-    stock = _column(table, spec.id, _ID_NAMES, "--id")
-    month = _column(table, spec.month, _MONTH_NAMES, "--month")
+    stock = _column(table, spec.id, ID_NAMES, "--id")
+    month = _column(table, spec.month, MONTH_NAMES, "--month")
     require(stock != month, f"--id and --month both name the column {stock}.")
     return stock, month
 
 
-def second_key_columns(table: Table, stock: str, month: str) -> tuple[str, str]:
+def second_key_columns(table: Table, spec: PanelSpec) -> tuple[str, str]:
     """The keys of a file of returns: the same identifier, and a month under any usual name."""
-    dated = table.find(month, *_MONTH_NAMES)
-    if dated is None:
-        raise InputError(f"{table.label} has no column of months. Name that column {month}.")
-    return table.column(stock), dated
+    stock = str(spec.id)
+    # The CRSP/Compustat link table calls permno lpermno.
+    same = ("permno", "lpermno") if simplified(stock) in ("permno", "lpermno") else ()
+    keys = {stock: table.find(stock, *same), spec.month: table.find(str(spec.month), *MONTH_NAMES)}
+    if absent := [name for name, column in keys.items() if column is None]:
+        renamings = ",".join(f"COLUMN:{name}" for name in absent)
+        raise InputError(
+            f"{table.label} has no column {listed(absent)}; its columns are "
+            f"{listed(table.columns, 20)}. Say which is meant: "
+            f"{table.source.spelled('columns', renamings)}."
+        )
+    return str(keys[stock]), str(keys[spec.month])
 
 
 def return_column(table: Table, spec: PanelSpec) -> str:
     """The column of returns, if its name does not contradict the timing."""
     lead = spec.timing == "lead"
     remedy = "--returns, or give a second file with --returns-file"
-    column = _column(table, spec.returns, _LEAD_RETURN_NAMES if lead else _RETURN_NAMES, remedy)
+    column = _column(table, spec.returns, _LEAD_RETURN_NAMES if lead else RETURN_NAMES, remedy)
     require(
         lead or column.lower() not in _LEAD_RETURN_NAMES,
         f"{table.label}: {column} is next month's return, so it needs --timing lead.",
@@ -182,84 +196,47 @@ def return_column(table: Table, spec: PanelSpec) -> str:
     return column
 
 
-def is_signed(table: Table) -> bool:
-    """Whether this is OSAP's wide file, where high values already mean high returns."""
-    own_names = sum(table.find(name) is not None for name in OSAP_NAMES)
-    return table.label.lower().startswith("signed_predictors") or bool(
-        table.find("permno") and table.find("yyyymm") and own_names >= 3
+def renamed(table: Table, only: Collection[str] | None = None) -> Table:
+    """The table with the renamings in its `columns` applied: all, or `only` to these new names."""
+    pairs = renaming(table.source.columns or ())
+    moved = {
+        table.column(old): new
+        for old, new in pairs.items()
+        if only is None or (old != new and simplified(new) in only)
+    }
+    if not moved:
+        return table
+    require(
+        len(set(moved.values())) == len(moved),
+        f"{table.label}: two columns would get the same name. Give each its own.",
     )
+    kept = [name for name in table.columns if name in moved or name not in moved.values()]
+    picks = {old: new for old, new in pairs.items() if table.column(old) not in moved}
+    source = replace(table.source, columns=picks or None)
+    return replace(table, frame=table.select(kept).rename(moved), source=source)
 
 
-def choose_variables(
-    table: Table, catalog: Catalog, keys: set[str], roles: set[str], timing: str
-) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """The characteristics, as {name: column}, and the names left out, by cause.
-
-    `roles` are the columns of returns, prices and weights. They and other returns are taken only
-    when named, by the catalog or the input's `columns`; identifiers and future returns never are.
-    """
-    source = table.source
-    names = {column: column for column in table.columns if column not in keys}
-    if source.columns is not None:
-        names = {table.column(old): new for old, new in renaming(source.columns).items()}
-        require(
-            len(set(names.values())) == len(names),
-            f"{table.label}: two columns would get the same name. Give each its own.",
-        )
-    for name in split_names(source.drop or ()):
-        names.pop(table.column(name), None)
-
-    listed_names = {name.casefold() for name in catalog.names}
-    guessing = not catalog and source.columns is None
-    textual = _text_columns(table, list(names)) if guessing else set()
-
-    def cause(column: str) -> str | None:
-        simple = simplified(column)
-        # Compustat's rdq is a date, but OSAP's RD_q is a signal.
-        if column in keys or simple in _LABELS or column.lower() == "rdq" or is_unnamed(column):
-            return "an identifier, a date or a flag"
-        if guessing and simple == "bidask" and table.find("obs_main"):
-            return "an identifier, a date or a flag"
-        if _FUTURE.search(column.lower()) and (guessing or "ret" in simple):
-            return "named as a future value"
-        if catalog and names[column].casefold() not in listed_names:
-            return "not in the catalog"
-        if guessing and (column in roles or simple in _OTHER_RETURNS):
-            return "a return, a price or a weight"
-        if guessing and timing == "lagged" and simple in ("prc", "mthprc", "vol"):
-            return "usually not lagged"
-        return "not numbers" if column in textual else None
-
-    taken: dict[str, str] = {}
-    left_out: dict[str, list[str]] = {}
-    for column, name in names.items():
-        why = cause(column)
-        if why is None:
-            taken[name] = column
-        elif column not in roles:
-            left_out.setdefault(why, []).append(name)
-    known = list({*table.columns, *names.values()})
-    if absent := [name for name in catalog.names if match_name(name, known) is None]:
-        left_out["in the catalog, but not in the panel"] = absent
-    causes = "; ".join(f"{listed(group, 4)}: {why}" for why, group in left_out.items())
-    require(taken, f"{table.label} has no characteristic to use ({causes or 'no other column'}).")
-    return dict(sorted(taken.items())), left_out
+def with_keys_renamed(table: Table, spec: PanelSpec, second: Table | None) -> Table:
+    """Apply the renamings that name a key, the returns or a role. They pick no characteristic."""
+    names = [spec.id, spec.month, spec.returns, *spec.roles, *ID_NAMES, *MONTH_NAMES]
+    if not second and not spec.returns and not table.find(*RETURN_NAMES, *_LEAD_RETURN_NAMES):
+        names += [*RETURN_NAMES, *_LEAD_RETURN_NAMES]
+    return renamed(table, {simplified(name) for name in names if name})
 
 
-def _text_columns(table: Table, columns: list[str]) -> set[str]:
-    """Columns that are neither typed as numbers nor, near the top, mostly written as numbers."""
-    kinds = {name: table.schema[name] for name in columns}
-    other = [name for name, kind in kinds.items() if not (kind.is_numeric() or kind == pl.Boolean)]
-    strings = [name for name in other if kinds[name] == pl.String]
-    if not strings:
-        return set(other)
-    with table.reading():
-        top = table.frame.select(strings).head(2000).collect()
-    wordy = r"(?i)\pL{2}|^\W*\pL|\d[-/:]\d"
-    not_words = r"(?i)^\W*(na|n/a|nan|null|none|inf|infinity)?\W*$"
-    numeric = set()
-    for column in top.iter_columns():
-        filled = column.filter(~column.str.contains(not_words))
-        if 2 * filled.str.contains(wordy).sum() <= len(filled):
-            numeric.add(column.name)
-    return set(other) - numeric
+def is_signed(table: Table) -> bool:
+    """Whether these are OSAP's signals in the form where high values mean high returns."""
+    label = table.label.lower()
+    own_names = sum(table.find(name) is not None for name in OSAP_NAMES)
+    if label.startswith(("signed_predictors", "predictors")):
+        return label.startswith("signed")
+    if not (table.find("permno") and table.find("yyyymm") and own_names >= 3):
+        return False
+    for name in filter(None, map(table.find, _NEGATED_BY_OSAP)):
+        with table.reading():
+            top = table.select([name]).head(_ROWS_TO_JUDGE_SIGNS).collect().to_series()
+        values = top.cast(pl.Float64, strict=False).to_numpy()
+        above, below = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
+        if abs(above - below) > max(0.15 * (above + below), 100):
+            return bool(below > above)
+    return True

@@ -16,19 +16,23 @@ from numpy.typing import NDArray
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Provenance, Source
-from factorzoo.data.files.tables import Table, open_table
-from factorzoo.data.panels import layout as panel_layout
-from factorzoo.data.panels.columns import Columns
-from factorzoo.data.panels.keys import Keys, gather, stock_codes
+from factorzoo.data.files.tables import Table
+from factorzoo.data.panels import layout
+from factorzoo.data.panels.keys import Keys, gather
 from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.panels.periods import Calendar, frequency_of
+from factorzoo.data.panels.linking import open_files
+from factorzoo.data.panels.periods import Calendar
+from factorzoo.data.panels.probe import Probe
 from factorzoo.data.panels.returns import EXTREME_RETURN, StockReturns
+from factorzoo.data.panels.screen import Screen
+from factorzoo.data.panels.traits import Traits
+from factorzoo.data.panels.variables import NOT_IN_PANEL, VariableChoice
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 MIN_PRICE = 1.0
-# As a fraction of the price: several times the typical stock's spread in any era.
-_WIDEST_TYPICAL_SPREAD = 0.15
+# The share of a panel whose loss is told beside the finding.
+_MANY = 0.1
 
 _CATALOG_FIELDS = ("name", "published", "direction", "citation", "description")
 
@@ -42,6 +46,7 @@ class UsedRows:
         returns: That return in %, less its month's mean; 0 if the row is not used.
         weights: Value weights, if they were asked for.
         left_out: How many rows are not used, by the first cause that applies.
+        extremes: The extreme returns that are used, largest first: stock, month, and value in %.
     """
 
     first: int
@@ -50,6 +55,7 @@ class UsedRows:
     returns: Floats
     weights: Floats | None
     left_out: Mapping[str, int]
+    extremes: pl.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +69,10 @@ class Panel:
     columns_left_out: Mapping[str, list[str]]
     catalog: Catalog
     metadata: Mapping[str, Any]
-    notes: list[str]
     _records: tuple[Provenance, ...]
     _flagged_out: Bools
+    _probe: Probe
+    notes: list[str] = field(default_factory=list)
     _alerts: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -84,21 +91,34 @@ class Panel:
     def inputs(self) -> tuple[Provenance, ...]:
         """The files' records, with the alerts so far."""
         own, *others = self._records
-        digest = vars(own)["sha256"]  # Reading the attribute would hash a large file now.
-        return replace(own, sha256=digest, alerts=(*own.alerts, *self._alerts.values())), *others
+        return own.adding(alerts=list(self._alerts.values())), *others
+
+    @property
+    def traits(self) -> Traits:
+        """The columns that describe stocks, as known before each row's return."""
+        doubtful = self.spec.timing == "lagged" and not self.metadata and self.spec.prices is None
+        return Traits(self.keys, self.returns, self.variables, doubtful, self.note)
 
     @cached_property
     def held(self) -> Ints:
         """For each row, the period whose return it predicts."""
         return self.keys.period + (self.spec.timing != "lagged")
 
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(self._probe, self.variables)
+
+    def alert(self, topic: str, text: str) -> None:
+        """Say something beside the finding. A rerun with other filters does not change it."""
+        self._alerts.setdefault(topic, text)
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def characteristic(self, name: str) -> pl.Series:
-        """One of `variables`, in the file's rows."""
-        return self.keys.read(self.variables[name])
+    def characteristic(self, name: str, *, under_review: bool = False) -> pl.Series:
+        """One of `variables`, in the file's rows, unless its values are not what they seem."""
+        return self._screen.read(name, under_review=under_review)
 
     def unusable_rows(self) -> dict[str, Bools]:
         """The rows that no analysis takes, by cause."""
@@ -107,7 +127,7 @@ class Panel:
         when = "trading day" if self.calendar.frequency == "daily" else self.calendar.noun
         return {
             f"no identifier or no {when}": self.keys.stock < 0,
-            f"one of {listed(panel_layout.JKP_FLAGS)} is not 1": self._flagged_out,
+            f"one of {listed(layout.JKP_FLAGS)} is not 1": self._flagged_out,
             "repeats an earlier row": repeated,
         }
 
@@ -121,14 +141,19 @@ class Panel:
             )
             return {}
         floor = MIN_PRICE if min_price is None else min_price
-        prices = self.known_beforehand(self.spec.unadjusted_price)
+        prices = self.traits.numbers(self.spec.unadjusted_price)
         return {
             "no price": np.isnan(prices) & (floor > 0),
             f"price below {floor:g}": np.abs(prices) < floor,
         }
 
     def sample(
-        self, min_price: float | None = None, weight: str | None = None, end: int | None = None
+        self,
+        min_price: float | None = None,
+        weight: str | None = None,
+        end: int | None = None,
+        *,
+        keep_extremes: bool = True,
     ) -> UsedRows:
         """The rows for monthly regressions: those with a return that pass the filters."""
         require(
@@ -144,17 +169,22 @@ class Panel:
             "the return is missing, or a code for missing": np.isnan(returns),
             **self.price_filter(min_price),
         }
-        weights = self.known_beforehand(weight) if weight else None
+        weights = self.traits.numbers(weight) if weight else None
         if weights is not None:
             causes["no positive weight"] = ~(weights > 0)
+        extreme = self.returns.is_extreme(returns)
+        if not keep_extremes:
+            causes["the return is extreme"] = extreme
         used, left_out = kept_rows(causes, self.label)
+        extremes = self.returns.listing(self._return_rows[used & extreme])
+        self.report_extremes(extremes)
         first = int(held.min(where=used, initial=held.max()))
         months = int(held.max(where=used, initial=0)) - first + 1
         month = np.where(used, held - first, months)
         returns = np.where(used, 100 * returns, 0.0)
         means = np.bincount(month, returns) / np.maximum(np.bincount(month), 1)
         returns -= means[month]
-        return UsedRows(first, months, month.astype(np.int32), returns, weights, left_out)
+        return UsedRows(first, months, month.astype(np.int32), returns, weights, left_out, extremes)
 
     @cached_property
     def _return_rows(self) -> Ints:
@@ -168,89 +198,44 @@ class Panel:
         unpaired[self._return_rows] = unpaired[self.returns.keys.repeats] = False
         return int(np.count_nonzero(unpaired))
 
-    def check_returns_used(self, returns: Floats, extremes: pl.DataFrame) -> None:
-        require(
-            np.isfinite(returns).any(),
-            f"No row of {self.label} is followed by a return. Check --id, --month and --timing.",
-        )
+    def report_extremes(self, extremes: pl.DataFrame) -> None:
         if extremes.height:
-            cells = (
-                f"{stock} in {when} ({value:+,.0f}%)" for stock, when, value in extremes.rows()
-            )
-            self._alerts["extremes"] = (
-                f"Returns above {EXTREME_RETURN:,.0%} were used as given: {listed(cells, 3)}."
-            )
+            cells = [f"{stock} in {at} ({value:+,.0f}%)" for stock, at, value in extremes.rows()]
+            lead = f"Returns above {EXTREME_RETURN:+,.0%} were used as given"
+            self.alert("extremes", f"{lead}: {listed(cells, 3)}.")
+            if len(cells) > 3 and not any(note.startswith(lead) for note in self.notes):
+                self.note(f"{lead}: {listed(cells, 50)}.")
 
     def check_overlap(self, months: Ints, first: int, last: int, label: str) -> None:
         """Raise an alert if a file that runs from `first` to `last` lacks many of these months."""
         months = np.unique(months)
         lost = np.count_nonzero((months < first) | (months > last))
-        if lost > min(12, len(months) / 10):
-            self._alerts[label] = (
+        if lost > min(12, _MANY * len(months)):
+            self.alert(
+                label,
                 f"{label} runs from {format_span(first, last)}, so it lacks {lost:,} of the "
-                f"panel's {len(months):,} months ({format_span(months[0], months[-1])})."
+                f"panel's {len(months):,} months ({format_span(months[0], months[-1])}).",
             )
 
-    def _holder(self, name: str) -> tuple[Keys, str]:
-        """The file that has a column, and what it calls it."""
-        if name in self.variables:
-            return self.keys, self.variables[name]
-        own = self.keys.columns.table.find(name) or not self.returns.keys.columns.table.find(name)
-        keys = self.keys if own else self.returns.keys
-        return keys, keys.columns.table.column(name)
-
-    def known_beforehand(self, name: str) -> Floats:
-        """A column such as a price or a weight, from the end of the period before the one held."""
-        keys, column = self._holder(name)
-        values = np.array(keys.read(column).to_numpy(), dtype=np.float64)
-        values[np.isinf(values)] = np.nan
-        lagged = self.spec.timing == "lagged"
-        late = lagged and not self.metadata and self._moves_with_return(keys, values)
-        if late:
-            self.note(
-                f"{column} moves with the same row's return, so last {self.calendar.noun}'s value "
-                "was used."
+    def report_omissions(self) -> None:
+        """Raise alerts for a catalog, or a file of returns, that fits much of the panel badly."""
+        if absent := self.columns_left_out.get(NOT_IN_PANEL):
+            self.alert(
+                "catalog",
+                f"{len(absent):,} of the catalog's {len(self.catalog.names):,} names match no "
+                f"column: {listed(absent, 5)}.",
             )
-        if keys is self.keys and not late:
-            return values
-        return gather(values, keys.rows_of(self.keys.stock, self.keys.period - late))
-
-    def spreads(self) -> Floats:
-        """Each row's bid-ask spread, known beforehand. A negative one is missing."""
-        column = str(self.spec.spread)
-        values = self.known_beforehand(column)
-        if negative := np.count_nonzero(values < 0):
-            values[values < 0] = np.nan
-            self.note(f"{negative:,} negative values of {column} were taken as missing.")
-        known = values[values >= 0]
-        require(len(known), f"{self.label}: {column} holds no spreads. Leave out --spread.")
-        typical = np.median(known[:: len(known) // 50_000 + 1])
-        require(
-            typical <= _WIDEST_TYPICAL_SPREAD,
-            f"{self.label}: the typical {column} is {typical:.3g}, which is {typical:.0%} of the "
-            "price. Give spreads as fractions of the price: 1%, or 100 basis points, is 0.01.",
-        )
-        return values
-
-    def groups(self, name: str) -> tuple[Ints, list[str]]:
-        """A column as each row's group, or −1, and the groups' labels: by value, or by alphabet."""
-        keys, column = self._holder(name)
-        cells = keys.agreed(keys.columns.labels(column))
-        labels = cells.drop_nulls().unique().sort()
-        require(len(labels), f"{keys.columns.table.label}: the column {column} is empty.")
-        labels = labels.gather(labels.cast(pl.Float64, strict=False).arg_sort(nulls_last=True))
-        codes = cells.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        if keys is not self.keys:
-            codes = np.append(codes, -1).take(keys.rows_of(self.keys.stock, self.keys.period))
-        return codes, labels.to_list()
-
-    def _moves_with_return(self, keys: Keys, level: Floats) -> bool:
-        """Whether a level is from the end of its row's period, as `prc` often is."""
-        step = len(level) // 200_000 + 1
-        stock, period = keys.stock[::step], keys.period[::step]
-        rise = np.abs(level[::step]) - np.abs(gather(level, keys.rows_of(stock, period - 1)))
-        agreement = rise * self.returns.over(stock, period)
-        return bool(np.count_nonzero(agreement > 0) > 3 * np.count_nonzero(agreement < 0))
+        keys, other = self.keys, self.returns.keys
+        label = other.columns.table.label if other is not keys else f"Its {self.spec.returns}"
+        held = np.flatnonzero(keys.rows_per_period)[:-1] + (self.spec.timing != "lagged")
+        first, last = self.calendar.months(np.array(self.returns.span))
+        self.check_overlap(self.calendar.months(held), first, last, label)
+        unmatched = np.count_nonzero(keys.present & ~other.present)
+        if unmatched > _MANY * np.count_nonzero(keys.present):
+            self.alert(
+                "stocks",
+                f"{label} lacks {unmatched:,} of the panel's {keys.present.sum():,} stocks.",
+            )
 
 
 def kept_rows(causes: Mapping[str, Bools], label: str) -> tuple[Bools, dict[str, int]]:
@@ -269,56 +254,36 @@ def kept_rows(causes: Mapping[str, Bools], label: str) -> tuple[Bools, dict[str,
 
 def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) -> Panel:
     """Settle what each column is, and index the rows. A panel's own catalog is the default."""
-    metadata = panel_layout.own_metadata(table)
-    spec = panel_layout.with_metadata(spec, metadata, table.label)
+    metadata = layout.own_metadata(table)
     catalog = catalog or _own_catalog(metadata)
-    second = None if spec.returns_file is None else open_table(spec.returns_file)
-    table.source.allow("columns", "drop", *([] if second else ["units"]))
-    if second:
-        second.source.allow("units")
-    stock, month = panel_layout.key_columns(table, spec)
-    returns = panel_layout.return_column(second or table, spec)
-    spec = replace(spec, id=stock, month=month, returns=returns)
-
-    levels = [*spec.roles, *panel_layout.offered(metadata).roles]
-    own_levels = [table.column(name) for name in levels if not second or table.find(name)]
-    roles = {*own_levels, *([] if second else [returns])}
-    variables, columns_left_out = panel_layout.choose_variables(
-        table, catalog, {stock, month}, roles, str(spec.timing)
+    files = open_files(table, layout.with_metadata(spec, metadata, table.label))
+    table, spec = files.table, files.spec
+    named = [*spec.roles, *layout.offered(metadata).roles]
+    roles = {files.own_column(name) for name in named} - {""}
+    roles |= set() if files.second else {str(spec.returns)}
+    keys = {str(spec.id), str(spec.month)}
+    variables, left_out = VariableChoice(
+        table, catalog, keys, roles, spec.timing == "lagged"
+    ).made()
+    rows = files.link([*variables.values(), *roles], named)
+    probe = Probe.of(rows.keys, rows.returns, ahead=int(rows.spec.timing != "lagged"))
+    require(
+        not probe.returns_overlap(),
+        f"{rows.returns.keys.columns.table.label}: each value of {spec.returns} is much like the "
+        f"next, as with running totals or returns over several {rows.keys.calendar.noun}s. Name "
+        f"the return over one {rows.keys.calendar.noun} with --returns.",
     )
-    flags = list(filter(None, map(table.find, panel_layout.JKP_FLAGS)))
-    flags = [] if flags == [table.find("common")] else flags  # Alone, it could mean anything.
-    files = [Columns.open(table, stock, month, [*variables.values(), *roles, *flags])]
-    if second:
-        others = [second.column(name) for name in levels if not table.find(name)]
-        second_keys = panel_layout.second_key_columns(second, stock, month)
-        files.append(Columns.open(second, *second_keys, [returns, *others]))
-
-    flagged_out = np.zeros(len(files[0].stocks), dtype=bool)
-    for flag in flags:
-        flagged_out |= files[0].numbers(flag).to_numpy() != 1
-    codes = stock_codes(files)
-    stocks = max(int(code.max()) for code in codes) + 1
-    calendar = Calendar.of(frequency_of(files[0].dates, codes[0]), files[-1].dates)
-    keys = Keys.index(files[0], calendar, codes[0], stocks, ~flagged_out if flags else None)
-    return_keys = Keys.index(files[1], calendar, codes[1], stocks, None) if second else keys
-    notes = []
+    panel = Panel(
+        rows.keys, rows.returns, rows.spec, variables, left_out, catalog, metadata, rows.records,
+        rows.flagged_out, probe,
+    )  # fmt: skip
     if re.search("(?<!un)adj", spec.unadjusted_price or "", re.I):
-        notes.append(
+        panel.note(
             f"{spec.unadjusted_price} was given as an unadjusted price, but its name suggests "
             "otherwise. A filter on split-adjusted prices looks ahead."
         )
-    return Panel(
-        keys, StockReturns.read(return_keys, returns, int(spec.timing == "lead")), spec, variables,
-        columns_left_out, catalog, metadata, notes, _records(table, second), flagged_out,
-    )  # fmt: skip
-
-
-def _records(table: Table, second: Table | None) -> tuple[Provenance, ...]:
-    unit = (second or table).source.units or "decimal"
-    if second is None:
-        return (table.provenance("stock panel", unit),)
-    return table.provenance("stock panel"), second.provenance("stock returns", unit)
+    panel.report_omissions()
+    return panel
 
 
 def _own_catalog(metadata: Mapping[str, Any]) -> Catalog:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.files.months import format_months, month_number
+from factorzoo.errors import require
 from factorzoo.numerics.arrays import Ints
 
 Frequency = Literal["monthly", "weekly", "daily"]
@@ -14,8 +15,9 @@ Frequency = Literal["monthly", "weekly", "daily"]
 NOUNS: dict[Frequency, str] = {"monthly": "month", "weekly": "week", "daily": "day"}
 
 # Markets have been shut for up to twelve days. A longer gap is missing data.
-_LONGEST_CLOSURE = 14
+LONGEST_CLOSURE = 14
 _ROWS_TO_JUDGE_SPACING = 100_000
+_EPOCH_MONTH, _EPOCH_WEEKDAY = month_number(1970, 1), 3
 
 
 def day_numbers(dates: pl.Series) -> Ints:
@@ -23,17 +25,33 @@ def day_numbers(dates: pl.Series) -> Ints:
     return dates.drop_nulls().to_physical().to_numpy().astype(np.int64)
 
 
-def months_of(days: Ints) -> Ints:
-    return days.astype("M8[D]").astype("M8[M]").astype(np.int64) + month_number(1970, 1)
+def numbered(days: Ints, frequency: Frequency) -> Ints:
+    """The calendar month, the week from Monday, or the day itself."""
+    if frequency == "monthly":
+        return days.astype("M8[D]").astype("M8[M]").astype(np.int64) + _EPOCH_MONTH
+    return (days + _EPOCH_WEEKDAY) // 7 if frequency == "weekly" else days
 
 
-def weekdays_of(days: Ints) -> Ints:
-    """Monday is 0."""
-    return (days + 3) % 7
+def starts_of(periods: Ints, frequency: Frequency) -> Ints:
+    """The first day of each month or week that `numbered` gives."""
+    if frequency == "monthly":
+        return (periods - _EPOCH_MONTH).astype("M8[M]").astype("M8[D]").astype(np.int64)
+    return 7 * periods - _EPOCH_WEEKDAY
 
 
-def _weeks_of(days: Ints) -> Ints:
-    return (days + 3) // 7
+def check_not_earlier(
+    traded: Ints, known: Ints, frequency: Frequency, label: str, signal_label: str
+) -> None:
+    """Refuse returns that start earlier in their week or month than the signal is known."""
+    _, own, theirs = np.intersect1d(
+        numbered(traded, frequency), numbered(known, frequency), return_indices=True
+    )
+    early = np.busday_count((traded[own] + 1).astype("M8[D]"), (known[theirs] + 1).astype("M8[D]"))
+    require(
+        not len(early) or np.median(early) <= 0,
+        f"{label} is dated earlier in each {NOUNS[frequency]} than {signal_label}, so stocks "
+        "would be bought before their signal is known. Date both at the same close.",
+    )
 
 
 def frequency_of(dates: pl.Series, stock: Ints) -> Frequency:
@@ -61,11 +79,12 @@ class Calendar:
     days: Ints
 
     @classmethod
-    def of(cls, frequency: Frequency, dates: pl.Series) -> Self:
-        """The periods of these dates, and the one after."""
-        if frequency == "monthly":
-            return cls(frequency, np.empty(0, np.int64))
-        days = np.sort(day_numbers(dates.unique()))
+    def monthly(cls) -> Self:
+        return cls("monthly", np.empty(0, np.int64))
+
+    @classmethod
+    def of(cls, frequency: Frequency, days: Ints) -> Self:
+        """The weeks or days of these distinct days, which are in order, and the period after."""
         return cls(frequency, _weekly(days) if frequency == "weekly" else _daily(days))
 
     @property
@@ -75,7 +94,7 @@ class Calendar:
     @property
     def periods_per_year(self) -> int:
         if self.frequency == "daily":
-            return 365 if np.mean(weekdays_of(self.days) == 6) > 0.1 else 252
+            return 365 if np.is_busday(self.days.astype("M8[D]")).mean() < 0.8 else 252
         return 12 if self.frequency == "monthly" else 52
 
     def periods(self, dates: pl.Series) -> Ints:
@@ -88,16 +107,14 @@ class Calendar:
         return np.asarray(by_day.take((days - first).fill_null(-1).to_numpy()))
 
     def _numbered(self, days: Ints) -> Ints:
+        own, wanted = numbered(self.days, self.frequency), numbered(days, self.frequency)
         if self.frequency == "monthly":
-            return months_of(days)
-        own = self.days
-        if self.frequency == "weekly":
-            own, days = _weeks_of(own), _weeks_of(days)
-        return np.where(np.isin(days, own[:-1]), np.searchsorted(own, days), -1)
+            return wanted
+        return np.where(np.isin(wanted, own[:-1]), np.searchsorted(own, wanted), -1)
 
     def months(self, periods: Ints) -> Ints:
         """The month number of each period."""
-        return periods if self.frequency == "monthly" else months_of(self.days[periods])
+        return periods if self.frequency == "monthly" else numbered(self.days[periods], "monthly")
 
     def labels(self, periods: Ints) -> pl.Series:
         """Periods as the column of a result table: `month` as text, or `date`."""
@@ -109,17 +126,17 @@ class Calendar:
         """The last period dated in this month or before; −1 if there is none."""
         if self.frequency == "monthly":
             return month
-        return int(np.searchsorted(months_of(self.days), month, side="right")) - 1
+        return int(np.searchsorted(numbered(self.days, "monthly"), month, side="right")) - 1
 
 
 def _weekly(days: Ints) -> Ints:
-    weeks = _weeks_of(days) - _weeks_of(days[:1])
+    weeks = numbered(days, "weekly") - numbered(days[:1], "weekly")
     dated = days[-1] + 7 * (np.arange(weeks[-1] + 2) - weeks[-1])
     dated[weeks] = days
     return np.asarray(dated)
 
 
 def _daily(days: Ints) -> Ints:
-    before_gaps = days[np.append(np.diff(days) > _LONGEST_CLOSURE, True)]
+    before_gaps = days[np.append(np.diff(days) > LONGEST_CLOSURE, True)]
     following = np.busday_offset((before_gaps + 1).astype("M8[D]"), 0, roll="forward")
     return np.union1d(days, following.astype(np.int64))

@@ -9,11 +9,14 @@ import polars as pl
 
 from factorzoo.data import units
 from factorzoo.data.panels.keys import Keys, gather
-from factorzoo.errors import require
+from factorzoo.data.panels.missing_codes import coded_message, codes_in
+from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
-# A gain of 1,000%. CRSP has a few dozen in a century of months; in other data most are errors.
-EXTREME_RETURN = 10.0
+# A gain of 500% in one period. Some are real, but most are splits that were missed.
+EXTREME_RETURN = 5.0
+# Less the risk-free rate, a total loss is a little below −100%.
+_LOWEST_RETURN = -1.03
 
 _CRSP_LETTERS = tuple(f"{dot}{letter}" for letter in "ABCDE" for dot in ("", "."))
 
@@ -35,15 +38,7 @@ class StockReturns:
         if unit == "decimal":
             low = np.flatnonzero(values < -1)
             values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
-        known = values[np.isfinite(values)]
-        require(len(known), f"{source.label}, column {name} holds no returns.")
-        some = known[:: len(known) // 50_000 + 1, None]
-        units.check_not_prices(some, [name], source)
-        # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
-        units.check_spread(some, [name], unit, replace(source, units=unit))
-        units.check_missing_codes(
-            values[:, None], unit, source, lambda row, _: f"{name}, {keys.row_name(row)}"
-        )
+        _check(values, keys, name)
         return cls(keys, values / 100 if unit == "percent" else values, ahead)
 
     @cached_property
@@ -64,16 +59,38 @@ class StockReturns:
     def is_extreme(values: Floats) -> Bools:
         return values > EXTREME_RETURN
 
-    def listing(self, stock: Ints, period: Ints) -> pl.DataFrame:
-        """These returns as a table, largest first: stock, month or date, and value in %."""
-        rows = self.rows_of(stock, period)
+    def listing(self, rows: Ints) -> pl.DataFrame:
+        """These rows as a table, largest first: stock, month or date, and value in %."""
         columns = [
             self.keys.columns.stocks.gather(rows).cast(pl.String).alias("stock"),
-            self.keys.calendar.labels(period),
+            self.keys.calendar.labels(self.keys.period[rows] + self.ahead),
             pl.Series("value", 100 * self.values[rows]),
         ]
-        return (
-            pl.DataFrame(columns)
-            .sort(pl.all().exclude("value"))
-            .sort("value", descending=True, maintain_order=True)
+        table = pl.DataFrame(columns)
+        return table.sort(table.columns[::-1], descending=[True, False, False])
+
+
+def _check(values: Floats, keys: Keys, name: str) -> None:
+    """Refuse numbers, still in the file's units, that cannot be stocks' returns."""
+    source = keys.columns.table.source
+    unit = source.units or "decimal"
+    known = values[np.isfinite(values)]
+    require(len(known), f"{source.label}, column {name} holds no returns.")
+    some = known[:: len(known) // 50_000 + 1]
+    units.check_not_prices(some[:, None], [name], source)
+    # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
+    moving = some[some != 0] if some.any() else some
+    units.check_spread(moving[:, None], [name], unit, replace(source, units=unit))
+    units.check_missing_codes(
+        values[:, None], unit, source, lambda row, _: f"{name}, {keys.row_name(row)}"
+    )
+    if codes := codes_in(pl.Series(known), some[some > 0]):
+        raise InputError(coded_message(source, {name: codes}))
+    low = np.flatnonzero(values < _LOWEST_RETURN * (100 if unit == "percent" else 1))
+    if len(low):
+        cells = (f"{keys.row_name(row)} ({values[row]:g})" for row in low[:4])
+        raise InputError(
+            f"{source.label}, column {name}: no stock can lose more than 100%, but {len(low):,} "
+            f"returns are below that, such as {listed(cells)}. Correct or empty them. If they are "
+            "log returns, give exp(r) − 1; if some are in percent, put all in the same units."
         )

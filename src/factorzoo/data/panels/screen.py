@@ -1,0 +1,72 @@
+"""Refuse characteristics whose values are not what they seem: missing codes, or forward returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import NamedTuple
+
+import polars as pl
+
+from factorzoo.data.files.sources import Source
+from factorzoo.data.panels.missing_codes import coded_message, codes_in
+from factorzoo.data.panels.probe import Probe
+from factorzoo.errors import InputError, listed
+from factorzoo.rules import split_names
+
+# A signal under review that leaks this much is called suspect later on, with room for error here.
+_PLAIN_LEAK = 0.35
+
+
+class _Fault(NamedTuple):
+    codes: list[float]
+    horizon: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """Judges each column as it is read. After one fails, all are read, to name them at once."""
+
+    probe: Probe
+    variables: Mapping[str, str]
+    _refusals: dict[bool, str] = field(default_factory=dict)
+    _lock: Lock = field(default_factory=Lock)
+
+    @property
+    def _source(self) -> Source:
+        return self.probe.keys.columns.table.source
+
+    def read(self, name: str, *, under_review: bool) -> pl.Series:
+        """A characteristic. One `under_review` may leak plainly, since its verdict will say so."""
+        column = self.probe.keys.read(self.variables[name])
+        if not any(self._fault(column, under_review)):
+            return column
+        with self._lock:
+            if under_review not in self._refusals:
+                self._refusals[under_review] = self._refusal(under_review)
+        raise InputError(self._refusals[under_review])
+
+    def _fault(self, column: pl.Series, under_review: bool) -> _Fault:
+        values = self.probe.values(column)
+        forward = self.probe.forward_return(column, values)
+        if forward and under_review and forward.with_next_return >= _PLAIN_LEAK:
+            forward = None
+        return _Fault(codes_in(column, values.ravel()), forward.horizon if forward else None)
+
+    def _refusal(self, under_review: bool) -> str:
+        keys, source = self.probe.keys, self._source
+        faults = {c: self._fault(keys.read(c), under_review) for c in self.variables.values()}
+        ahead = {column: fault.horizon for column, fault in faults.items() if fault.horizon}
+        coded = {column: fault.codes for column, fault in faults.items() if fault.codes}
+        parts = [coded_message(source, coded)] if coded else []
+        if ahead:
+            spans = (f"{c} (about {h} {keys.calendar.noun}s)" for c, h in ahead.items())
+            parts.append(
+                f"{source.label}: by their values, these columns are returns still to come, not "
+                f"predictors: {listed(spans, 20)}. Leave them out: {dropping(source, [*ahead])}."
+            )
+        return " ".join(parts)
+
+
+def dropping(source: Source, columns: list[str]) -> str:
+    """The option that leaves out these columns, as well as those that the user drops already."""
+    return source.spelled("drop", ",".join([*split_names(source.drop or ()), *columns]))

@@ -1,0 +1,100 @@
+"""Columns that describe stocks, such as price, size or industry, as known before each return."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from factorzoo.data.panels.keys import Keys, gather
+from factorzoo.data.panels.missing_codes import coded_message, codes_in
+from factorzoo.data.panels.returns import StockReturns
+from factorzoo.data.panels.variables import text_columns
+from factorzoo.errors import InputError, require
+from factorzoo.numerics.arrays import Floats, Ints
+
+# As a fraction of the price: several times the typical stock's spread in any era.
+_WIDEST_TYPICAL_SPREAD = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """Gives a value for each row of `keys`, from the panel or from the file of returns.
+
+    `may_be_late` is for lagged panels, whose makers often leave prices unlagged.
+    """
+
+    keys: Keys
+    returns: StockReturns
+    variables: Mapping[str, str]
+    may_be_late: bool
+    note: Callable[[str], None]
+
+    def _holder(self, name: str) -> tuple[Keys, str]:
+        """The file that has a column, and what it calls it."""
+        if name in self.variables:
+            return self.keys, self.variables[name]
+        own = self.keys.columns.table.find(name) or not self.returns.keys.columns.table.find(name)
+        keys = self.keys if own else self.returns.keys
+        return keys, keys.columns.table.column(name)
+
+    def is_numeric(self, name: str) -> bool:
+        keys, column = self._holder(name)
+        return not text_columns(keys.columns.table, [column])
+
+    def numbers(self, name: str) -> Floats:
+        """A column such as a price or a weight, from the end of the period before the one held."""
+        keys, column = self._holder(name)
+        cells = keys.read(column)
+        values = np.array(cells.to_numpy(), dtype=np.float64)
+        values[np.isinf(values)] = np.nan
+        if codes := codes_in(cells, values[:: len(values) // 5_000 + 1]):
+            raise InputError(coded_message(keys.columns.table.source, {column: codes}))
+        late = self.may_be_late and self._moves_with_return(keys, values)
+        if late:
+            self.note(
+                f"{column} moves with the same row's return, so the value of the "
+                f"{keys.calendar.noun} before was used."
+            )
+        if keys is self.keys and not late:
+            return values
+        return gather(values, keys.rows_of(self.keys.stock, self.keys.period - late))
+
+    def spreads(self, column: str) -> Floats:
+        """Each row's bid-ask spread, known beforehand. A negative one is missing."""
+        values, label = self.numbers(column), self.keys.columns.table.label
+        if negative := np.count_nonzero(values < 0):
+            values[values < 0] = np.nan
+            self.note(f"{negative:,} negative values of {column} were taken as missing.")
+        known = values[values >= 0]
+        require(
+            len(known),
+            f"{label}: {column} holds no spreads. Leave out --spread.",
+        )
+        typical = np.median(known[:: len(known) // 50_000 + 1])
+        require(
+            typical <= _WIDEST_TYPICAL_SPREAD,
+            f"{label}: the typical {column} is {typical:.3g}, which is {typical:.0%} of the "
+            "price. Give spreads as fractions of the price: 1%, or 100 basis points, is 0.01.",
+        )
+        return values
+
+    def groups(self, name: str) -> tuple[Ints, list[str]]:
+        """A column as each row's group, or −1, and the groups' labels: by value, or by alphabet."""
+        keys, column = self._holder(name)
+        cells = keys.agreed(keys.columns.labels(column))
+        labels = cells.drop_nulls().unique().sort()
+        require(len(labels), f"{keys.columns.table.label}: the column {column} is empty.")
+        labels = labels.gather(labels.cast(pl.Float64, strict=False).arg_sort(nulls_last=True))
+        codes = cells.cast(pl.Enum(labels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        if keys is not self.keys:
+            codes = np.append(codes, -1).take(keys.rows_of(self.keys.stock, self.keys.period))
+        return codes, labels.to_list()
+
+    def _moves_with_return(self, keys: Keys, level: Floats) -> bool:
+        """Whether a level is from the end of its row's period, as `prc` often is."""
+        step = len(level) // 200_000 + 1
+        stock, period = keys.stock[::step], keys.period[::step]
+        rise = np.abs(level[::step]) - np.abs(gather(level, keys.rows_of(stock, period - 1)))
+        agreement = rise * self.returns.over(stock, period)
+        return bool(np.count_nonzero(agreement > 0) > 3 * np.count_nonzero(agreement < 0))
