@@ -7,6 +7,8 @@ from scipy import stats
 
 from factorzoo.baserate.portfolios import Recipe, fit_months
 from factorzoo.baserate.slopes import MonthlySums
+from factorzoo.portfolios.breakpoints import cut, parts_of
+from factorzoo.portfolios.ranking import ranked
 from tests.reference import base_rate as reference
 
 
@@ -18,8 +20,10 @@ def stream(x, r, month=None, valid=None, months=1):
     return sums.slopes()
 
 
-def fit(x, r, weights=None, **recipe):
-    fits = fit_months(x, r, weights, np.array([0, len(x)]), Recipe(**recipe), 30)
+def fit(x, r, weights=None, portfolio=None, **recipe):
+    bounds = np.array([0, len(x)])
+    sides = cut(ranked(x, bounds), parts_of(portfolio), 30).sides() if portfolio else None
+    fits = fit_months(x, r, weights, bounds, Recipe(**recipe), 30, sides)
     return fits.slope[0], fits.se[0]
 
 

@@ -267,7 +267,8 @@ def test_one_signal_becomes_a_long_short_return(frame):
     pairs = as_lagged(frame, "a", "prc").drop_nulls().sort("a").to_pandas()
 
     def spread(month: pd.DataFrame):
-        legs = month.tail(len(month) // 10), month.head(len(month) // 10)
+        low, high = month["a"].quantile([0.1, 0.9])
+        legs = month[month["a"] > high], month[month["a"] <= low]
         return np.subtract(*(np.average(leg["ret"], weights=leg["prc"]) for leg in legs))
 
     np.testing.assert_allclose(returns.values[:, 0], pairs.groupby("month").apply(spread))

@@ -47,26 +47,26 @@ def fit_months(
     bounds: Ints,
     recipe: Recipe,
     min_stocks: int,
+    sides: Ints | None = None,
 ) -> MonthlyFits:
     """Fit each month, whose rows are `bounds[t]:bounds[t + 1]`.
 
+    A sort gives `sides`: 1 for the rows of its long leg, −1 for its short leg, else 0.
     The stocks used are dealt into the folds in turn, so shuffle each month's rows beforehand.
     Equal weights get the classical standard error, and other weights the HC2 one.
     """
     months = len(bounds) - 1
     slope, se = np.full(months, np.nan), np.full(months, np.nan)
     fold_xr, fold_xx = np.zeros((months, CV_FOLDS)), np.zeros((months, CV_FOLDS))
-    share = LEG_SHARES[recipe.portfolio]
     for month in range(months):
         rows = np.flatnonzero(np.isfinite(values[bounds[month] : bounds[month + 1]]))
         if len(rows) < min_stocks:
             continue
         rows += bounds[month]
         x = values[rows]
-        if share:
-            side = _legs(x, share)
-            in_legs = np.flatnonzero(side != 0)
-            rows, x = rows[in_legs], side[in_legs] / 2
+        if sides is not None:
+            rows = rows[sides[rows] != 0]
+            x = sides[rows] / 2
         else:
             x = _winsorized(x, recipe.winsorize) if recipe.winsorize else x
             x = _ranks(x) if recipe.rank else x
@@ -74,39 +74,20 @@ def fit_months(
             continue
         w = np.ones(len(rows)) if weights is None else weights[rows]
         slope[month], se[month] = _fit(
-            x, returns[rows], w, not share, weights is not None, fold_xr[month], fold_xx[month]
+            x, returns[rows], w, sides is None, weights is not None, fold_xr[month], fold_xx[month]
         )
     return MonthlyFits(slope, se, np.where(np.isnan(slope), np.nan, cv_shrinkage(fold_xr, fold_xx)))
 
 
-def _order_statistics(x: Floats, depth: int) -> tuple[float, float]:
-    """The values that have `depth` others below them, and above them."""
-    ordered = np.sort(x)
-    return ordered[depth], ordered[-1 - depth]
-
-
-def _tail(count: int, share: float) -> int:
-    return int(share * count + 1e-9)
-
-
 def _winsorized(x: Floats, share: float) -> Floats:
-    return np.clip(x, *_order_statistics(x, _tail(len(x), share)))
+    ordered, tail = np.sort(x), int(share * len(x) + 1e-9)
+    return np.asarray(np.clip(x, ordered[tail], ordered[-1 - tail]))
 
 
 def _ranks(x: Floats) -> Floats:
     _, position, ties = np.unique(x, return_inverse=True, return_counts=True)
     ranks: Floats = (np.cumsum(ties) - (ties - 1) / 2)[position]
     return ranks
-
-
-def _legs(x: Floats, share: float) -> Floats:
-    """+1 for the long leg, −1 for the short, else 0. Equal values always share a leg."""
-    low, high = _order_statistics(x, max(_tail(len(x), share) - 1, 0))
-    if low < high:
-        return (x >= high).astype(np.float64) - (x <= low)
-    # One value spans both breakpoints, as for a rare dummy. It is a leg only if one is empty.
-    long, short = x > high, x < low
-    return (long if long.any() else ~short).astype(np.float64) - (short if short.any() else ~long)
 
 
 @kernel

@@ -18,6 +18,8 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers, open_workers
+from factorzoo.portfolios.breakpoints import cut, parts_of
+from factorzoo.portfolios.ranking import ranked
 
 # Typical monthly correlations with the return. Real predictors stay below 0.1.
 LEAK_CORRELATION = 0.9
@@ -124,7 +126,11 @@ def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
         return plain, np.full(sample.months, np.nan)
     order, bounds, returns, weights = job.by_month
     ordered = column.to_numpy().take(order).astype(np.float64, copy=False)
-    fits = fit_months(ordered, returns, weights, bounds, job.recipe, job.min_stocks)
+    sides = None
+    if job.recipe.portfolio != "slope":
+        parts = parts_of(job.recipe.portfolio)
+        sides = cut(ranked(ordered, bounds), parts, job.min_stocks).sides()
+    fits = fit_months(ordered, returns, weights, bounds, job.recipe, job.min_stocks, sides)
     return replace(plain, slope=fits.slope, se=fits.se), fits.shrinkage
 
 
