@@ -214,8 +214,8 @@ def test_two_files_may_name_their_keys_differently(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "sign", "signed"),
-    [("Predictors", 1, False), ("signed_predictors_dl_wide", -1, True), ("x", 1, False), ("x", -1, True)],
-)  # fmt: skip
+    [("Predictors", 1, False), ("signed_predictors", -1, True), ("x", 1, False), ("x", -1, True)],
+)
 def test_osap_signals_are_signed_only_if_their_name_or_values_say_so(name, sign, signed, tmp_path):
     frame = PANEL.select(
         permno="id", yyyymm="month", Mom12m="a", BMdec="a", IdioVol3F=sign * pl.col("a").abs()
