@@ -1,12 +1,30 @@
 """p-values that allow for a search: Romano and Wolf's step-down, on studentised means."""
 
-import numpy as np
+from dataclasses import dataclass
 
-from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.bootstrap import row_counts, stationary_blocks
+import numpy as np
+from numpy.typing import NDArray
+
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.performance import mean_and_sd
 
+# Single precision halves the time, and its rounding is far below the bootstrap's own error.
+Counts = NDArray[np.float32]
+
 DRAWS = 1000
+# A draw that misses the few periods in which a trial traded would make its luck infinite.
+_LEAST_VARIANCE = 0.25
+_MOST_AUTOCORRELATION = 0.9
+
+
+@dataclass(frozen=True)
+class StepDown:
+    """Each column's t and adjusted p-value, and the best t that luck gave in each draw."""
+
+    t: Floats
+    p: Floats
+    luck: Floats
 
 
 def search_adjusted(returns: Floats, seed: int, draws: int = DRAWS) -> Floats:
@@ -15,19 +33,74 @@ def search_adjusted(returns: Floats, seed: int, draws: int = DRAWS) -> Floats:
     Whole rows are resampled, so the trials' correlation is kept, in blocks with a mean length of
     √rows. NaN is a missing return; every column needs at least two returns that differ.
     """
+    return step_down(returns, seed, draws).p
+
+
+def step_down(returns: Floats, seed: int, draws: int = DRAWS) -> StepDown:
+    """The test of `search_adjusted`. Beyond the returns, its memory is draws × rows."""
+    rows, trials = returns.shape
+    t = np.concatenate([_t(returns[:, block]) for block in column_blocks(rows, trials)])
+    order = np.argsort(t, kind="stable")
+    counts = stationary_counts(np.random.default_rng(seed), rows, rows**0.5, draws)
+    best, beaten = np.full(draws, -np.inf), np.empty(trials)
+    for block in column_blocks(max(rows, draws), trials):
+        chosen = order[block]
+        luck = _luck(returns[:, chosen], counts)
+        # Each trial faces the best luck among itself and those that did worse.
+        luck[:, 0] = np.maximum(luck[:, 0], best)
+        np.maximum.accumulate(luck, axis=1, out=luck)
+        best, beaten[block] = luck[:, -1], (luck >= t[chosen]).sum(axis=0)
+    p = np.empty(trials)
+    p[order] = np.maximum.accumulate((1 + beaten[::-1]) / (1 + draws))[::-1]
+    return StepDown(t, p, best.astype(np.float64))
+
+
+def stationary_counts(random: np.random.Generator, rows: int, block: float, draws: int) -> Counts:
+    """(draws, rows): how often each stationary bootstrap sample holds each row.
+
+    Only the blocks' ends are drawn, which is many times quicker than drawing every row.
+    """
+    expected = rows / block
+    most = int(expected + 8 * expected**0.5 + 8)
+    ends = np.minimum(random.geometric(1 / block, (draws, most)).cumsum(axis=1), rows)
+    ends[:, -1] = rows
+    starts = random.integers(rows, size=ends.shape)
+    stops = starts + np.diff(ends, axis=1, prepend=0)
+    steps = np.zeros(draws * rows, np.float32)
+    for places, step in ((starts, 1), (stops % rows, -1)):
+        np.add.at(steps, (places + rows * np.arange(draws)[:, None]).ravel(), np.float32(step))
+    steps[::rows] += (stops >= rows).sum(axis=1)  # Blocks that wrap around the end.
+    return steps.reshape(draws, rows).cumsum(axis=1)
+
+
+def _t(returns: Floats) -> Floats:
+    mean, sd = mean_and_sd(returns)
+    return np.asarray(mean / sd * np.sqrt(np.isfinite(returns).sum(axis=0)))
+
+
+def _luck(returns: Floats, counts: Counts) -> Floats:
+    """(draws, columns): the t-statistics of the samples, were the true means 0."""
     known = np.isfinite(returns)
     mean, sd = mean_and_sd(returns)
-    observed = mean / sd * np.sqrt(known.sum(axis=0))
-    order = np.argsort(observed, kind="stable")
-    centred, known = np.where(known, returns - mean, 0.0)[:, order], known[:, order]
-    rows = len(returns)
-    counts = row_counts(stationary_blocks(np.random.default_rng(seed), rows, rows**0.5, draws))
-    sizes, sums = counts @ known, counts @ centred
-    with np.errstate(divide="ignore", invalid="ignore"):
-        luck = sums / np.sqrt((counts @ centred**2 - sums**2 / sizes) * sizes / (sizes - 1))
-    # Each trial faces the best luck among itself and those that did worse.
-    best = np.fmax.accumulate(luck, axis=1)
-    p = (1 + (best >= observed[order]).sum(axis=0)) / (1 + draws)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[::-1])[::-1]
-    return adjusted
+    scores = np.where(known, (returns - mean) / sd, 0.0).astype(counts.dtype)
+    sizes = len(known) if known.all() else np.maximum(counts @ known.astype(counts.dtype), 2)
+    sums = counts @ scores
+    variance = (counts @ scores**2 - sums**2 / sizes) / (sizes - 1)
+    luck = sums / np.sqrt(sizes * np.maximum(variance, _LEAST_VARIANCE))
+    return np.asarray(luck * _widening(scores, known.sum(axis=0)))
+
+
+def _widening(scores: Floats, periods: Ints) -> Floats:
+    """How much too narrow each column's draws are, as a factor on their spread.
+
+    Blocks lose the variance that centring took out, most of it where a trial is hardly longer than
+    a block. They also cut off autocorrelation, which is judged as that of an AR(1).
+    """
+    block = len(scores) ** 0.5
+    blocks = periods / block
+    kept = 1 - 2 / blocks * (1 + np.expm1(-blocks) / blocks)
+    rho = np.einsum("tn,tn->n", scores[1:], scores[:-1]) / (periods - 1)
+    # Less its own sampling error, in squares.
+    rho = np.sqrt(np.maximum(np.clip(rho, 0, _MOST_AUTOCORRELATION) ** 2 - 1 / periods, 0))
+    cut = rho * (1 - 1 / block)
+    return np.asarray(np.sqrt((1 + rho) / (1 - rho) * (1 - cut) / (1 + cut) / kept))

@@ -57,10 +57,10 @@ def clustered(response: Floats, terms: Terms, groups: Ints) -> TermFit | None:
     clusters = np.count_nonzero(np.bincount(groups))
     if clusters < 2 or len(response) <= len(names) or not np.ptp(response):
         return None
-    influence = np.linalg.solve(design.T @ design, design.T)
-    coefficients = influence @ response
+    inverse = np.linalg.inv(design.T @ design)
+    coefficients = inverse @ (response @ design)
     residuals = response - design @ coefficients
-    scores = np.array([np.bincount(groups, row * residuals) for row in influence])
+    scores = inverse @ [np.bincount(groups, column * residuals) for column in design.T]
     rows, freedom = len(response), len(response) - len(names)
     covariance = scores @ scores.T * clusters / (clusters - 1) * (rows - 1) / freedom
     adjusted_r2 = float(1 - residuals @ residuals / freedom / response.var(ddof=1))
@@ -90,7 +90,7 @@ def serial(response: Floats, terms: Terms, lags: int | None) -> TermFit | None:
 def _independent(terms: Terms, rows: NDArray[np.bool_]) -> tuple[tuple[str, ...], Floats]:
     """A constant, and the terms that add something to those before them in the given rows."""
     names = (CONSTANT, *terms)
-    design = np.array([np.ones(len(rows)), *terms.values()], dtype=np.float64)
+    design = np.array([np.ones(len(rows), bool), *terms.values()], dtype=np.float64)
     sample = design if rows.all() else design[:, rows]
     gram = sample @ sample.T
     size, kept = gram.diagonal().copy(), []
@@ -98,4 +98,6 @@ def _independent(terms: Terms, rows: NDArray[np.bool_]) -> tuple[tuple[str, ...]
         if gram[j, j] > 1e-9 * size[j]:
             kept.append(j)
             gram = gram - np.outer(gram[j], gram[j]) / gram[j, j]
-    return tuple(names[j] for j in kept), design[kept].T
+    for place, j in enumerate(kept):  # In place, since there may be millions of rows.
+        design[place] = design[j]
+    return tuple(names[j] for j in kept), design[: len(kept)].T

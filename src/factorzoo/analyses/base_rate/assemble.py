@@ -33,6 +33,25 @@ def assemble(
     variants: Variants | None = None,
 ) -> BaseRateResult:
     """The result, with the settings that were taken from the data as `recorded`."""
+    further = [record for series in (benchmark, macro) if series for record in series.inputs]
+    return BaseRateResult(
+        settings=recorded,
+        inputs=(*estimates.inputs, *further),
+        window=(estimates.labels[0], estimates.labels[-2]),
+        notes=tuple(estimates.notes),
+        **_from_forecasts(estimates, settings, benchmark, macro, variants or {}),
+        # The two long tables come last, and this one when the forecasts have been let go.
+        slopes=prior_tables.slopes(estimates, settings),
+    )
+
+
+def _from_forecasts(
+    estimates: Estimates,
+    settings: BaseRateOptions,
+    benchmark: Returns | None,
+    macro: Returns | None,
+    variants: Variants,
+) -> dict[str, Any]:
     study = Study(estimates, settings, estimates.fit(settings))
     require(
         study.reported.any(),
@@ -43,39 +62,33 @@ def assemble(
     selection, selection_tests = regression_tables.selection(study)
     factor_summary, alphas = regression_tables.alphas(study, benchmark)
     macro_summary, macro_regressions = regression_tables.macro(study, macro, benchmark)
-    further = [record for series in (benchmark, macro) if series for record in series.inputs]
-    return BaseRateResult(
-        settings=recorded,
-        inputs=(*estimates.inputs, *further),
-        window=(study.labels[0], study.labels[-2]),
-        left_out=left_out_table([*estimates.left_out, *_unused(study, premia)]),
-        outlook=prior_tables.outlook(study),
-        long_run=long_run_tables.headline(study, premia),
-        notes=tuple(estimates.notes),
-        slopes=prior_tables.slopes(study),
-        missing_slopes=prior_tables.missing_slopes(study),
-        variables=prior_tables.variables(study, premia),
-        prior=prior_tables.prior(study),
-        prior_summary=prior_tables.prior_summary(study),
-        estimators=prior_tables.estimators(study),
-        long_run_curve=long_run_tables.curve(study, premia),
-        long_run_history=long_run_tables.history(study, premia),
-        strategies=strategy_tables.strategies(study),
-        constant_prior=strategy_tables.constant_prior(study),
-        holdings=strategy_tables.holdings(study),
-        next_month=strategy_tables.next_month(study),
-        performance=strategy_tables.performance_by_threshold(study),
-        sharpe_test=strategy_tables.sharpe_gaps(study),
-        gain=strategy_tables.gain(study),
-        selection=selection,
-        selection_tests=selection_tests,
-        alphas=alphas,
-        factor_summary=factor_summary,
-        new_variables=regression_tables.new_variables(study),
-        macro_summary=macro_summary,
-        macro_regressions=macro_regressions,
-        robustness=grid(study, variants or {}),
-    )
+    return {
+        "left_out": left_out_table([*estimates.left_out, *_unused(study, premia)]),
+        "outlook": prior_tables.outlook(study),
+        "long_run": long_run_tables.headline(study, premia),
+        "missing_slopes": prior_tables.missing_slopes(study),
+        "variables": prior_tables.variables(study, premia),
+        "prior": prior_tables.prior(study),
+        "prior_summary": prior_tables.prior_summary(study),
+        "estimators": prior_tables.estimators(study),
+        "long_run_curve": long_run_tables.curve(study, premia),
+        "long_run_history": long_run_tables.history(study, premia),
+        "strategies": strategy_tables.strategies(study),
+        "constant_prior": strategy_tables.constant_prior(study),
+        "next_month": strategy_tables.next_month(study),
+        "performance": strategy_tables.performance_by_threshold(study),
+        "sharpe_test": strategy_tables.sharpe_gaps(study),
+        "gain": strategy_tables.gain(study),
+        "selection": selection,
+        "selection_tests": selection_tests,
+        "alphas": alphas,
+        "factor_summary": factor_summary,
+        "new_variables": regression_tables.new_variables(study),
+        "macro_summary": macro_summary,
+        "macro_regressions": macro_regressions,
+        "robustness": grid(study, variants),
+        "holdings": strategy_tables.holdings(study),
+    }
 
 
 def _unused(study: Study, premia: LongRun) -> LeftOut:

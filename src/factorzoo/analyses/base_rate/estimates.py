@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.baserate import variance
 from factorzoo.baserate.model import Forecasts
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_span
+from factorzoo.data.files.months import format_months, format_span
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.panels.panel import Panel
 from factorzoo.data.series.returns import Returns
@@ -50,6 +52,11 @@ class Estimates:
     @property
     def last(self) -> int:
         return self.first + len(self.slope) - 1
+
+    @cached_property
+    def labels(self) -> pl.Series:
+        """Each row's month as text, and the month after the last."""
+        return format_months(np.arange(self.first, self.last + 2))
 
     @property
     def entry(self) -> Ints:

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.base_rate.study import Study, from_rows
+from factorzoo.analyses.base_rate.estimates import Estimates
+from factorzoo.analyses.base_rate.settings import BaseRateOptions
+from factorzoo.analyses.base_rate.study import Study, by_cell, from_rows
 from factorzoo.baserate.long_run import LongRun
 from factorzoo.baserate.variance import exceedance, laplace_exceedance, laplace_variance
 from factorzoo.data.files.months import format_month
@@ -23,19 +25,22 @@ def monthly_base_rate(study: Study, variance: Floats) -> Floats:
     return exceedance(variance, study.settings.threshold / study.settings.scale)
 
 
-def slopes(study: Study) -> pl.DataFrame:
-    estimates, settings = study.estimates, study.settings
-    table = study.by_cell(
-        np.isfinite(estimates.slope),
+def slopes(estimates: Estimates, settings: BaseRateOptions) -> pl.DataFrame:
+    known = np.isfinite(estimates.slope)
+    measured = {"se": estimates.se, "stocks": estimates.stocks}
+    table = by_cell(
+        estimates,
+        known,
         slope=estimates.slope,
-        se=np.full_like(estimates.slope, np.nan) if estimates.se is None else estimates.se,
         variance=estimates.variance(settings.estimator, settings.cap),
-        stocks=np.zeros_like(estimates.slope, int)
-        if estimates.stocks is None
-        else estimates.stocks,
-        in_zoo=np.arange(study.months)[:, None] >= study.model.entry,
+        in_zoo=np.arange(len(known))[:, None] >= estimates.entry,
+        **{name: values for name, values in measured.items() if values is not None},
     )
-    return table.with_columns(pl.col("stocks").replace(0, None))
+    se, stocks = (
+        name if name in table else pl.lit(None, kind).alias(name)
+        for name, kind in (("se", pl.Float64), ("stocks", pl.Int64))
+    )
+    return table.select("month", "name", "slope", se, "variance", stocks, "in_zoo")
 
 
 def missing_slopes(study: Study) -> pl.DataFrame:
@@ -44,7 +49,7 @@ def missing_slopes(study: Study) -> pl.DataFrame:
     if stocks is None:
         return from_rows([], month=pl.String, name=pl.String, stocks=pl.Int64, reason=pl.String)
     thin = pl.when(pl.col("stocks") < least).then(pl.lit(f"fewer than {least} stocks"))
-    table = study.by_cell(np.isnan(study.estimates.slope), stocks=stocks)
+    table = by_cell(study.estimates, np.isnan(study.estimates.slope), stocks=stocks)
     return table.with_columns(reason=thin.otherwise(pl.lit("no variation")))
 
 
@@ -134,7 +139,7 @@ def variables(study: Study, fit: LongRun) -> pl.DataFrame:
     entered = [format_month(estimates.first + int(row)) for row in model.entry]
     table = pl.DataFrame(
         {
-            "name": study.names,
+            "name": estimates.names,
             "published": pl.Series(published, dtype=pl.String),
             "entered": entered,
             **columns,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ import polars as pl
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import MONTHLY, performance
 from factorzoo.stats.terms import CONSTANT, TermFit, Terms, clustered, serial
@@ -54,7 +53,7 @@ def _table(fits: Mapping[str, _Fit]) -> pl.DataFrame:
     return from_rows(rows, model=pl.String, term=pl.String, **_ESTIMATE, **whole)
 
 
-def _holding_terms(study: Study, cells: tuple[Any, Any]) -> Terms:
+def _holding_terms(study: Study, cells: Bools | tuple[Ints, Ints]) -> Terms:
     held = {name: holdings.held[cells] for name, holdings in study.holdings.items()}
     fixed = study.model.holdings(study.settings.rule, study.mean_prior_variance)["adjusted"]
     constant = fixed.held[cells]
@@ -71,15 +70,16 @@ def _holding_terms(study: Study, cells: tuple[Any, Any]) -> Terms:
     }
 
 
-def _judged_cells(study: Study) -> Any:
+def _judged_cells(study: Study) -> Bools:
     months = study.reported & study.holdings["adjusted"].exists[:-1]
     return study.eligible[:-1] & months[:, None]
 
 
 def selection(study: Study) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Returns on whether a strategy held the variable, and the tests of two differences."""
-    rows, variables = np.nonzero(_judged_cells(study) & np.isfinite(study.returns))
-    returns, terms = study.returns[rows, variables], _holding_terms(study, (rows, variables))
+    cells = _judged_cells(study) & np.isfinite(study.returns)
+    returns, variables = study.returns[cells], np.flatnonzero(cells) % cells.shape[1]
+    terms = _holding_terms(study, np.vstack([cells, np.zeros_like(cells[0])]))
     fits = {
         str(number): (names, clustered(returns, {name: terms[name] for name in names}, variables))
         for number, names in enumerate(_HOLDING_MODELS, 1)
@@ -128,7 +128,7 @@ def _columns(study: Study, series: Returns | None, as_returns: bool = True) -> d
     return columns
 
 
-def _described(study: Study, columns: Mapping[str, Floats], months: Any) -> pl.DataFrame:
+def _described(study: Study, columns: Mapping[str, Floats], months: Bools) -> pl.DataFrame:
     rows = []
     for name, values in columns.items():
         if (known := months & np.isfinite(values)).any():

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.base_rate.study import Study, from_rows
+from factorzoo.analyses.base_rate.study import Study, at_cells, by_cell, from_rows
 from factorzoo.baserate.strategies import Earnings
-from factorzoo.numerics.arrays import Bools
+from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import performance, sharpe_test
@@ -47,22 +47,26 @@ def constant_prior(study: Study) -> pl.DataFrame:
     return _monthly(study, earnings, study.holdings["adjusted"].exists)
 
 
-def _positions(study: Study, months: Bools, **more: Any) -> pl.DataFrame:
-    model, adjusting = study.model, study.holdings["adjusted"].exists[:, None]
-    to_return = study.settings.scale * model.direction
-    table = study.by_cell(
-        study.eligible & months[:, None],
-        direction=model.direction,
-        forecast=to_return * model.forecast,
-        adjusted_forecast=to_return * model.adjusted(),
-        benchmark=study.holdings["benchmark"].held,
-        adjusted=np.where(adjusting, study.holdings["adjusted"].held, np.nan),
-        noise=model.noise,
-        own_variance=model.prior.own,
-        others_variance=model.prior.others,
+def _positions(study: Study, months: Bools, **more: Floats) -> pl.DataFrame:
+    model, cells = study.model, study.eligible & months[:, None]
+    adjusting = np.broadcast_to(study.holdings["adjusted"].exists[:, None], cells.shape)
+    # Columns are made one at a time, since a large zoo has millions of cells.
+    adjusted = at_cells("adjusted_forecast", model.adjusted(), cells)
+    table = by_cell(study.estimates, cells, direction=model.direction).cast({"direction": pl.Int64})
+    scale = study.settings.scale
+    adjusted = scale * table["direction"] * adjusted
+    forecast = scale * table["direction"] * at_cells("forecast", model.forecast, cells)
+    table = table.with_columns(forecast=forecast, adjusted_forecast=adjusted)
+    columns = {
+        "benchmark": study.holdings["benchmark"].held,
+        "adjusted": study.holdings["adjusted"].held,
+        "noise": model.noise,
+        "own_variance": model.prior.own,
+        "others_variance": model.prior.others,
         **more,
-    )
-    return table.cast({"direction": pl.Int64, "adjusted": pl.Boolean})
+    }
+    table = table.hstack([at_cells(name, values, cells) for name, values in columns.items()])
+    return table.with_columns(pl.when(at_cells("exists", adjusting, cells)).then("adjusted"))
 
 
 def holdings(study: Study) -> pl.DataFrame:

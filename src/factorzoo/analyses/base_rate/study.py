@@ -13,7 +13,6 @@ from factorzoo.analyses.base_rate.estimates import Estimates
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.baserate.model import Forecasts
 from factorzoo.baserate.strategies import Earnings, Holdings
-from factorzoo.data.files.months import format_months
 from factorzoo.numerics.arrays import Bools, Floats
 
 
@@ -29,14 +28,9 @@ class Study:
     def months(self) -> int:
         return len(self.model.slope)
 
-    @cached_property
+    @property
     def labels(self) -> pl.Series:
-        """Each row's month as text, and the month after the last."""
-        return format_months(self.estimates.first + np.arange(self.months + 1))
-
-    @cached_property
-    def names(self) -> pl.Series:
-        return pl.Series("name", self.estimates.names, pl.String)
+        return self.estimates.labels
 
     @cached_property
     def returns(self) -> Floats:
@@ -87,11 +81,17 @@ class Study:
         series = (_series(name, values[at]) for name, values in columns.items())
         return pl.DataFrame([self.labels.gather(at), *series])
 
-    def by_cell(self, cells: Bools, **columns: NDArray[Any]) -> pl.DataFrame:
-        """A long table of the chosen months and variables."""
-        rows, variables = np.nonzero(cells)
-        series = (_series(name, values[rows, variables]) for name, values in columns.items())
-        return pl.DataFrame([self.labels.gather(rows), self.names.gather(variables), *series])
+
+def by_cell(estimates: Estimates, cells: Bools, **columns: NDArray[Any]) -> pl.DataFrame:
+    """A long table of the chosen months and variables."""
+    places = pl.Series(cells.ravel()).arg_true()
+    names = pl.Series("name", estimates.names, pl.String)
+    keys = estimates.labels.gather(places // len(names)), names.gather(places % len(names))
+    return pl.DataFrame([*keys, *(at_cells(name, x, cells) for name, x in columns.items())])
+
+
+def at_cells(name: str, values: NDArray[Any], cells: Bools) -> pl.Series:
+    return _series(name, values[: len(cells)][cells[: len(values)]])
 
 
 def _series(name: str, values: NDArray[Any]) -> pl.Series:

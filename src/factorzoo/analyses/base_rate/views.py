@@ -4,12 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.regression_tables import CONTROLS
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.report.page import Column, Sparkline, TableView
 
+_MOST_SPARKLINES = 1_000
 _NAME = {"name": Column("Variable")}
 _NET = {
     "gross": Column("Gross, %"),
@@ -40,18 +42,28 @@ def _view(
     return TableView(name, caption, frame, columns, note, **layout) if frame.height else None
 
 
-def _with_history(result: BaseRateResult, cells: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
-    """The variables, each with a list of its values over the same months; gaps are null."""
-    months = cells.select(pl.col("month").unique().sort())
-    grid = result.variables.select("name").join(months, how="cross", maintain_order="left_right")
-    known = cells.select("name", "month", history=value.cast(pl.Float64))
-    filled = grid.join(known, on=["name", "month"], how="left", maintain_order="left")
-    lists = filled.group_by("name").agg("history")
-    return result.variables.join(lists, on="name", maintain_order="left")
+def _with_history(
+    result: BaseRateResult, cells: pl.DataFrame, used: pl.Expr, value: pl.Expr
+) -> pl.DataFrame:
+    """The variables, each with a list of its `used` values over the same months; gaps are null."""
+    names = result.variables["name"].head(_MOST_SPARKLINES)
+    row = pl.col("name").cast(pl.Enum(names), strict=False).to_physical()
+    month = pl.col("month").rle_id()  # The cells are in order of month.
+    drawn = (
+        cells.lazy()
+        .select("month", row, value=value, used=used)
+        .filter("used", pl.col("name").is_not_null())
+    )
+    rows, months, values = drawn.select("name", month, "value").collect().get_columns()
+    grid = np.full((len(names), months.n_unique() or 1), np.nan)
+    grid[rows.to_numpy(), months.to_numpy()] = values.to_numpy()
+    lists = pl.Series(grid.ravel(), nan_to_null=True).reshape(grid.shape).arr.to_list()
+    rest = result.variables.height - len(names)
+    return result.variables.with_columns(history=lists.extend_constant(None, rest).fill_null([]))
 
 
 def slopes(result: BaseRateResult) -> TableView | None:
-    frame = _with_history(result, result.slopes.filter("in_zoo"), pl.col("slope"))
+    frame = _with_history(result, result.slopes, pl.col("in_zoo"), pl.col("slope"))
     frame = frame.with_columns(t=pl.col("premium") / pl.col("premium_se"))
     errors = "" if result.is_from_0_1 else "Newey-West "
     columns = {
@@ -70,7 +82,7 @@ def slopes(result: BaseRateResult) -> TableView | None:
 
 
 def variances(result: BaseRateResult) -> TableView | None:
-    frame = _with_history(result, result.slopes.filter("in_zoo"), pl.col("variance"))
+    frame = _with_history(result, result.slopes, pl.col("in_zoo"), pl.col("variance"))
     columns = {
         **_NAME,
         "history": Column("Variance, 0 to 6", sparkline=Sparkline(0, 6)),
@@ -83,8 +95,8 @@ def variances(result: BaseRateResult) -> TableView | None:
 
 def usage(result: BaseRateResult) -> TableView | None:
     status = pl.when("adjusted").then(1).when("benchmark").then(-1).otherwise(0)
-    adjusting = result.holdings.filter(pl.col("adjusted").is_not_null())
-    frame = _with_history(result, adjusting, status).drop_nulls("benchmark_share")
+    adjusting = pl.col("adjusted").is_not_null()
+    frame = _with_history(result, result.holdings, adjusting, status).drop_nulls("benchmark_share")
     columns = {
         **_NAME,
         "history": Column("Kept (up), discarded (down)", sparkline=Sparkline(-1, 1, bars=True)),
