@@ -42,7 +42,7 @@ def test_it_agrees_with_arch():
 @pytest.mark.parametrize("ragged", [False, True])
 def test_worthless_searches_rarely_pass(rows, ragged):
     missing = np.arange(rows)[:, None] < ragged * np.linspace(0, rows - 36, 20)
-    searches = (np.where(missing, np.nan, noise(seed, rows, 20, 0.5, 0.4)) for seed in range(150))
+    searches = (np.where(missing, np.nan, noise(seed, rows, 20, 0.5, 0.4)) for seed in range(400))
     p = np.array([search_adjusted(x, seed, 99).min() for seed, x in enumerate(searches)])
     assert np.mean(p <= 0.05) <= 0.08
     assert 0.4 < p.mean() < 0.6

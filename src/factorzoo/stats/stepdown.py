@@ -10,7 +10,7 @@ from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.performance import mean_and_sd
 
 # Single precision halves the time, and its rounding is far below the bootstrap's own error.
-Counts = NDArray[np.float32]
+Singles = NDArray[np.float32]
 
 DRAWS = 1000
 # A draw that misses the few periods in which a trial traded would make its luck infinite.
@@ -55,7 +55,7 @@ def step_down(returns: Floats, seed: int, draws: int = DRAWS) -> StepDown:
     return StepDown(t, p, best.astype(np.float64))
 
 
-def stationary_counts(random: np.random.Generator, rows: int, block: float, draws: int) -> Counts:
+def stationary_counts(random: np.random.Generator, rows: int, block: float, draws: int) -> Singles:
     """(draws, rows): how often each stationary bootstrap sample holds each row.
 
     Only the blocks' ends are drawn, which is many times quicker than drawing every row.
@@ -78,7 +78,7 @@ def _t(returns: Floats) -> Floats:
     return np.asarray(mean / sd * np.sqrt(np.isfinite(returns).sum(axis=0)))
 
 
-def _luck(returns: Floats, counts: Counts) -> Floats:
+def _luck(returns: Floats, counts: Singles) -> Floats:
     """(draws, columns): the t-statistics of the samples, were the true means 0."""
     known = np.isfinite(returns)
     mean, sd = mean_and_sd(returns)
@@ -90,7 +90,7 @@ def _luck(returns: Floats, counts: Counts) -> Floats:
     return np.asarray(luck * _widening(scores, known.sum(axis=0)))
 
 
-def _widening(scores: Floats, periods: Ints) -> Floats:
+def _widening(scores: Singles, periods: Ints) -> Floats:
     """How much too narrow each column's draws are, as a factor on their spread.
 
     Blocks lose the variance that centring took out, most of it where a trial is hardly longer than
