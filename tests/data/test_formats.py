@@ -128,11 +128,18 @@ def test_frames():
     assert_clean(Source(frame * 100, units="percent"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Größe", "€ é", "Q–score"])
+def test_the_usual_encodings_need_no_option(tmp_path, encoding, name):
+    path = saved(tmp_path, TEXT.replace("sim_1", name).replace(",", "\t").encode(encoding))
+    assert_frame_equal(read_returns(path), CLEAN.rename({"sim_1": name}))
+
+
 def test_another_encoding_must_be_named(tmp_path):
-    path = saved(tmp_path, TEXT.encode("utf-16"))
+    path = saved(tmp_path, TEXT.encode("utf-16-be"))
     with refused("not UTF-8 text"):
         read_returns(path)
-    assert_clean(f"{path}::encoding=utf-16")
+    assert_clean(f"{path}::encoding=utf-16-be")
 
 
 @pytest.mark.parametrize(
@@ -140,7 +147,6 @@ def test_another_encoding_must_be_named(tmp_path):
     [
         ("z.csv", "", "z.csv is empty"),
         ("z.csv", HEADER, "holds no returns"),
-        ("z.csv", BODY, "starts with data"),
         ("z.csv", TEXT.replace("sim_2", "sim_1"), "several columns named sim_1"),
         ("z.csv", TEXT + "2025-01,0,01,0,02,0,03\n", "more cells than the header"),
         (

@@ -78,9 +78,7 @@ def test_undated_files_need_a_first_month(shared):
 
 def test_compounded_daily_factors_match_the_monthly_ones(shared, ff6):
     path = shared / "macro" / "F-F_Research_Data_Factors_daily.csv"
-    with refused("compound=yes"):
-        read_returns(path)
-    both = read_returns(f"{path}::compound=yes").join(read_returns(ff6[0]), on="month")
+    both = read_returns(path).join(read_returns(ff6[0]), on="month")
     assert (both["Mkt-RF"] - both["Mkt-RF_right"]).abs().mean() < 5e-4
 
 
@@ -170,7 +168,8 @@ def test_what_cannot_be_monthly_returns_is_refused(given, message):
         read_returns(given)
 
 
-def test_a_benchmark_has_no_risk_free_factor_and_at_most_ten():
+def test_a_benchmark_has_no_risk_free_factor_and_may_be_limited():
     assert read_benchmark(ZOO.with_columns(rf=0.001)).names == ("sim_1", "sim_2", "sim_3")
     with refused("1 to 10 factors"):
-        read_benchmark(simulate_zoo(anomalies=11).zoo)
+        read_benchmark(simulate_zoo(anomalies=11).zoo, most=10)
+    assert len(read_benchmark(simulate_zoo(anomalies=11).zoo).names) == 11

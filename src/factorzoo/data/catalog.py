@@ -1,17 +1,17 @@
 """Catalogs: what is known about each anomaly, from the user's table or a publisher's metadata."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.downloads import catalogs_of, resolve
-from factorzoo.data.files.headers import simplified
+from factorzoo.data.files.headers import match_names, simplified
 from factorzoo.data.files.months import format_month, format_span, to_months
-from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.sources import Input, Inputs, Provenance, as_sources
+from factorzoo.data.files.numbers import BLANKS, typed_numbers
+from factorzoo.data.files.sources import Input, Inputs, Provenance, Source, as_sources
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats
@@ -47,10 +47,14 @@ _DIRECTIONS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "positive": 1, "negat
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
-    """A row per name with the columns of `SCHEMA`. Dates are month numbers; unknowns are null."""
+    """A row per name with the columns of `SCHEMA`. Dates are month numbers; unknowns are null.
+
+    `listings` has the names in each of the `inputs`.
+    """
 
     table: pl.DataFrame
     inputs: tuple[Provenance, ...] = ()
+    listings: tuple[tuple[Source, list[str]], ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.table.height)
@@ -60,13 +64,9 @@ class Catalog:
         return self.table["name"].to_list()
 
     def of(self, names: Sequence[str]) -> pl.DataFrame:
-        """The rows of these series, in their order. Case matters only where names need it."""
-        known = set(self.names)
-        by_case: dict[str, list[str]] = {}
-        for name in known.difference(names):
-            by_case.setdefault(name.casefold(), []).append(name)
-        close = [[name] if name in known else by_case.get(name.casefold(), []) for name in names]
-        keys = pl.Series("name", [c[0] if len(c) == 1 else None for c in close], pl.String)
+        """These series' rows, in their order. Case and punctuation count only if they must."""
+        pairs = match_names(list(dict.fromkeys(names)), self.names)
+        keys = pl.Series("name", [pairs.get(name) for name in names], pl.String)
         rows = keys.to_frame().join(self.table, on="name", how="left", maintain_order="left")
         return rows.with_columns(name=pl.Series(names, dtype=pl.String))
 
@@ -77,10 +77,25 @@ class Catalog:
     def check_covers(self, names: Sequence[str]) -> None:
         """Refuse a catalog that belongs to another zoo, since it would be ignored."""
         require(
-            not self or {n.casefold() for n in self.names} & {n.casefold() for n in names},
+            not self or match_names(names, self.names),
             f"{listed(record.name for record in self.inputs)} names none of the series "
             f"({listed(names, 3)}); it names {listed(self.names, 3)}. Give this zoo's catalog.",
         )
+
+    def matched(self, names: Sequence[str]) -> "Catalog":
+        """This catalog, which must cover some of these series, and says which it does not."""
+        self.check_covers(names)
+        inputs = list(self.inputs)
+        for i, (_, own) in enumerate(self.listings):
+            pairs = match_names(names, own)
+            absent, paired = [name for name in names if name not in pairs], set(pairs.values())
+            idle = [name for name in own if name not in paired]
+            # Spare rows do no harm if every series has one, nor does a file that another completes.
+            if absent and (idle or len(match_names(names, self.names)) < len(names)):
+                alert = f"It lacks {len(absent):,} of {len(names):,} series: {listed(absent, 5)}."
+                spare = f" {len(idle):,} of its names match no series: {listed(idle, 5)}."
+                inputs[i] = inputs[i].adding(alerts=[alert + spare * bool(idle)])
+        return replace(self, inputs=tuple(inputs))
 
 
 def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
@@ -89,7 +104,15 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
     files = [file for source in sources for file in catalogs_of(source) or resolve(source)]
     tables = [open_table(file) for file in files]
     inputs = tuple(table.provenance("catalog") for table in tables)
-    rows = pl.concat([pl.DataFrame(schema=SCHEMA), *map(_read_rows, tables)])
+    rows, listings = pl.DataFrame(schema=SCHEMA), []
+    for table in tables:
+        own = _read_rows(table)
+        names = own["name"].unique(maintain_order=True).to_list()
+        spellings = match_names(names, rows["name"].unique().to_list())
+        rows = pl.concat(
+            [rows, own.with_columns(pl.col("name").replace(spellings)) if spellings else own]
+        )
+        listings.append((table.source, names))
     merged = rows.group_by("name", maintain_order=True).agg(pl.all().drop_nulls().unique())
     for column in list(SCHEMA)[1:]:
         clashes = merged.filter(pl.col(column).list.len() > 1)
@@ -100,7 +123,7 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
                 f"{listed(record.name for record in inputs)}: {clashes['name'][0]} has more than "
                 f"one {column} ({listed(shown)}). Keep one."
             )
-    return Catalog(merged.select("name", pl.exclude("name").list.first()), inputs)
+    return Catalog(merged.select("name", pl.exclude("name").list.first()), inputs, tuple(listings))
 
 
 def _read_rows(table: Table) -> pl.DataFrame:
@@ -109,7 +132,8 @@ def _read_rows(table: Table) -> pl.DataFrame:
     require(
         found["name"],
         f"{table.label} has no column `name`; its columns are {listed(table.columns)}. "
-        f"A catalog has `name` and any of {', '.join(list(SCHEMA)[1:])}.",
+        f"A catalog has `name` and any of {', '.join(list(SCHEMA)[1:])}. Say which column "
+        f"has the names, as in {table.source.spelled('rename', f'{table.columns[0]}:name')}.",
     )
     taken = {field: column for field, column in found.items() if column}
     period = table.find("in-sample period")
@@ -139,7 +163,8 @@ def _read_rows(table: Table) -> pl.DataFrame:
         to_months(table.dates(rows[field], year_means=month)).alias(field)
         for field, month in _YEAR_MEANS.items()
     ]
-    rows = rows.with_columns(*months, _directions(rows, table.label)).cast(pl.Schema(SCHEMA))
+    rows = rows.with_columns(*months, _directions(rows, table.label), _costs(rows, table))
+    rows = rows.cast(pl.Schema(SCHEMA))
     backwards = rows.filter(pl.col("sample_start") > pl.col("sample_end"))
     if backwards.height:
         name, first, last = backwards.select("name", "sample_start", "sample_end").row(0)
@@ -148,6 +173,22 @@ def _read_rows(table: Table) -> pl.DataFrame:
             f"({format_span(first, last)}). Correct it, with four-digit years."
         )
     return rows
+
+
+def _costs(rows: pl.DataFrame, table: Table) -> pl.Series:
+    """In % a month, with or without a % sign."""
+    source, mark = replace(table.source, units="percent"), "." if table.separator != ";" else None
+    costs = typed_numbers(rows["cost"], source, mark, lambda row: f"row {rows['name'][row]}")
+    costs = costs.set(
+        costs.is_in(np.atleast_1d(source.missing or []).astype(float).tolist()).fill_null(False),
+        None,
+    )
+    require(
+        not (costs < 0).any(),
+        f"{table.label}: the cost of {listed(rows['name'].filter(costs < 0), 30)} is negative. "
+        "Give what trading takes off the return, in % a month, or leave the cell empty.",
+    )
+    return costs
 
 
 def _directions(rows: pl.DataFrame, label: str) -> pl.Series:

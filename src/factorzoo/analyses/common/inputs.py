@@ -40,17 +40,16 @@ def windowed(zoo: Returns, benchmark: Returns, start: object, end: object) -> Wi
 
 
 def read_both(
-    zoo: Inputs, benchmark: Inputs, factors: str | Sequence[str] | None
+    zoo: Inputs, benchmark: Inputs, factors: str | Sequence[str] | None, *, most: int | None = None
 ) -> tuple[Returns, Returns]:
-    factor_returns = read_benchmark(benchmark, factors)
+    """The zoo, and a benchmark of at most `most` factors."""
+    factor_returns = read_benchmark(benchmark, factors, most=most)
     return read_zoo(zoo, factor_returns.risk_free), factor_returns
 
 
 def catalog_of(zoo: Returns, catalog: Inputs | None, given: Inputs) -> Catalog:
     """The zoo's catalog: the one named, or the one that comes with the zoo as it was `given`."""
-    known = read_catalog(catalog, given)
-    known.check_covers(zoo.names)
-    return known
+    return read_catalog(catalog, given).matched(zoo.names)
 
 
 def between(returns: Returns, start: str | None, end: str | None) -> Returns:

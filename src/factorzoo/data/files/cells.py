@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.files import limits
-from factorzoo.data.files.numbers import plain_numbers, typed_numbers
+from factorzoo.data.files.numbers import WordsError, plain_numbers, typed_numbers
 from factorzoo.data.files.tables import Table
-from factorzoo.errors import InputError
+from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Bools, Floats
 
 _CELLS_AT_ONCE = 4_000_000
@@ -27,7 +27,9 @@ def read_cells(
     with table.reading():
         key_parts, number_parts = [], []
         for batch in _batches(table, [*dict.fromkeys([*keys, *numbers])]):
-            key_parts.append(pl.DataFrame([_stripped(batch[name]) for name in keys]))
+            key_parts.append(
+                pl.DataFrame([_stripped(table.labelled(batch[name])) for name in keys])
+            )
             number_parts.append(_plain_matrix(table, batch, numbers))
         key_table = pl.concat(key_parts)
         values = np.hstack(number_parts) if len(number_parts) > 1 else number_parts[0]
@@ -47,7 +49,7 @@ def read_cells(
 def _batches(table: Table, columns: list[str]) -> Iterator[pl.DataFrame]:
     chosen = table.frame if len(columns) == len(table.columns) else table.select(columns)
     # Text takes twice the room of numbers, so only a small file is held whole as text.
-    if table.separator is None or (table.path and table.path.stat().st_size < 300_000_000):
+    if table.separator is None or (table.path and table.path.stat().st_size < 50_000_000):
         yield chosen.collect()
     else:
         yield from chosen.collect_batches(chunk_size=_CELLS_AT_ONCE // len(columns))
@@ -120,8 +122,22 @@ def _settle(
     ]
     usual_mark = "." if table.separator == "," else None
     step = max(1, 10 * _CELLS_AT_ONCE // max(len(blank), 1))
+    faults: dict[str, InputError] = {}
     for chunk in (again[at : at + step] for at in range(0, len(again), step)):
         cells = table.select([numbers[i] for i in chunk]).collect()
         for i, column in zip(chunk, cells.iter_columns(), strict=True):
             column = column.cast(pl.String).scatter(np.flatnonzero(blank), None)
-            values[i] = typed_numbers(column, table.source, usual_mark, row_name).to_numpy()
+            try:
+                values[i] = typed_numbers(column, table.source, usual_mark, row_name).to_numpy()
+            except InputError as error:
+                faults[column.name] = error
+    if faults:
+        raise _together(faults)
+
+
+def _together(faults: dict[str, InputError]) -> InputError:
+    """The first column's fault in full, and the names of the other columns that have one."""
+    broken = [name for name, error in faults.items() if not isinstance(error, WordsError)]
+    first, *others = broken or faults
+    message = faults[first].with_flags + f" The same goes for {listed(others, 30)}." * bool(others)
+    return InputError(message) if broken else WordsError(message, tuple(faults))

@@ -3,16 +3,19 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice, takewhile
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import polars as pl
+from charset_normalizer import from_bytes
 
 from factorzoo.data.files import limits
-from factorzoo.data.files.headers import column_names, find_header, has_key, is_value
+from factorzoo.data.files.headers import Header, column_names, has_key, is_value, read_header
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError
 
@@ -23,6 +26,9 @@ if TYPE_CHECKING:
 _SEPARATORS = "\t;|, "
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1_000_000
+_SAMPLE_BYTES = 1 << 22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NO_LABELS: Mapping[str, Mapping[float, str]] = MappingProxyType({})
 _DATA_LINE = re.compile(r"\W*\d")
 
 
@@ -30,6 +36,9 @@ class Scanned(NamedTuple):
     frame: pl.LazyFrame
     preamble: str = ""
     separator: str | None = None
+    alerts: tuple[str, ...] = ()
+    labels: Mapping[str, Mapping[float, str]] = _NO_LABELS
+    encoding: str | None = None
 
 
 def is_french(preamble: str) -> bool:
@@ -44,6 +53,7 @@ def french_block(rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
 
 def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
     """A text file as a lazy table of text cells."""
+    source = replace(source, encoding=source.encoding or _encoding(path))
     with _opened(path, source) as file:
         lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS)][:_SAMPLE_LINES]
         if lines and "\0" in lines[0]:
@@ -52,20 +62,23 @@ def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
         rows, starts = _records(lines, separator)
         french = _french_header(rows)
         _name_row_names(rows[french or 0 :])
-        top = french or find_header(rows, source.label)
-        preamble, skip = "".join(lines[: starts[top]]), starts[top + 1]
-        limits.check_limit(source.label, len(rows[top]) - 2, limits.MAX_SERIES, "series")
-        names = column_names(rows[top], source.label)
+        header = (
+            Header(french, french + 1, rows[french]) if french else read_header(rows, source.label)
+        )
+        preamble, skip = "".join(lines[: starts[header.row]]), starts[header.body]
+        limits.check_limit(source.label, len(header.cells) - 2, limits.MAX_SERIES, "series")
+        names = column_names(header.cells, source.label)
+        found = preamble, separator, header.alerts, _NO_LABELS, source.encoding
         quick = not (french or source.encoding) and separator != " "
-        if quick and _polars_can_read(lines[skip:], rows[top:], separator):
-            return Scanned(_scan(path, names, separator, skip), preamble, separator)
+        if quick and _polars_can_read(lines[skip:], rows[header.row :], separator):
+            return Scanned(_scan(path, names, separator, skip), *found)
         file.seek(0)
         body = _tidied(islice(file, skip, None), separator, len(names))
         tidy = scratch / "tidy.csv"
         with tidy.open("w", encoding="utf-8", newline="") as copy:
             writer = csv.writer(copy, lineterminator="\n")
             writer.writerows(french_block(body) if french else body)
-        return Scanned(_scan(tidy, names, ",", 0), preamble, separator)
+        return Scanned(_scan(tidy, names, ",", 0), *found)
 
 
 def check_lines(path: Path, source: Source, separator: str, preamble: str, width: int) -> None:
@@ -91,6 +104,18 @@ def check_lines(path: Path, source: Source, separator: str, preamble: str, width
                 f"than the header ({count:,}, not {width:,}). Give each column one cell, with NA "
                 "for a missing value, and quote numbers that hold a comma."
             )
+
+
+def _encoding(path: Path) -> str | None:
+    """The first of the usual encodings in which the file's top is text; None for UTF-8."""
+    with path.open("rb") as file:
+        top = file.read(_SAMPLE_BYTES)
+    if len(top) == _SAMPLE_BYTES:
+        top = top.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
+    # A table of numbers is no prose, so how much it looks like a language must not count.
+    fits = from_bytes(top, cp_isolation=_ENCODINGS, threshold=10.0, preemptive_behaviour=False)
+    names = {name for fit in fits for name in fit.could_be_from_charset}
+    return None if "utf_8" in names else next((name for name in _ENCODINGS if name in names), None)
 
 
 @contextmanager

@@ -1,26 +1,25 @@
 """Each kind of file or frame as a lazy table, through one library call."""
 
-import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from factorzoo.data.files import archives, limits
-from factorzoo.data.files.delimited import Scanned, french_block, is_french, scan_text
-from factorzoo.data.files.headers import column_names, find_header
+from factorzoo.data.files import limits
+from factorzoo.data.files.delimited import Scanned, scan_text
+from factorzoo.data.files.headers import column_names
 from factorzoo.data.files.sources import Source
-from factorzoo.errors import InputError, listed, require
+from factorzoo.data.files.workbooks import read_workbook
+from factorzoo.errors import listed, require
 
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_STATISTICAL = (".dta", ".sas7bdat", ".xpt")
-_UNREAD = (".pkl", ".pickle", ".rds", ".rdata", ".mat", ".feather", ".h5", ".npy", ".sav", ".pdf")
+R_FILES = (".rdata", ".rda", ".rds")
+_SAS = (".sas7bdat", ".xpt")
+_UNREAD = (".pkl", ".pickle", ".mat", ".feather", ".h5", ".npy", ".sav", ".pdf")
 _PANDAS_MONTHS = pl.Extension("pandas.period", pl.Int64, '{"freq": "M"}')
-
-# Or it prints a warning for every empty column.
-logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
 def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
@@ -31,9 +30,12 @@ def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
         limits.check_limit(source.label, rows, limits.MAX_ROWS, "rows")
         return Scanned(_named(frame, source.label))
     if suffix in WORKBOOKS:
-        return _read_workbook(path, source)
-    if suffix in _STATISTICAL:
-        return Scanned(scan_frame(_read_statistical(path, source), source.label))
+        return read_workbook(path, source)
+    if suffix == ".dta":
+        return _read_stata(path, source)
+    if suffix in (*_SAS, *R_FILES):
+        read = _read_sas if suffix in _SAS else _read_r
+        return Scanned(scan_frame(read(path, source), source.label))
     require(
         suffix not in _UNREAD,
         f"{source.label}: {suffix} files are not read. Save the table as CSV or Parquet.",
@@ -42,6 +44,8 @@ def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
 
 
 def scan_frame(data: Any, label: str) -> pl.LazyFrame:
+    if type(data).__module__.startswith("factorzoo") and hasattr(data, "returns"):
+        data = data.returns
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return _named(data.lazy(), label)
     require(
@@ -72,7 +76,7 @@ def _from_pandas(data: Any, label: str) -> pl.DataFrame:
     kept = [
         (level.name or ("month" if level.dtype.kind in "MO" and len(levels) == 1 else ""), level)
         for level in levels
-        if level.name not in data.columns and not _counts_rows(level)
+        if level.name not in data.columns and not (len(levels) == 1 and _counts_rows(level))
     ]
     kept = [("" if name == "month" and name in data else name, level) for name, level in kept]
     names = column_names(
@@ -105,11 +109,60 @@ def _series(name: str, values: Any) -> pl.Series:
     return pl.Series(name, pd.Series(values))
 
 
-def _read_statistical(path: Path, source: Source) -> Any:
-    if path.suffix.lower() == ".dta":
-        import pandas as pd
+def _read_stata(path: Path, source: Source) -> Scanned:
+    import pandas as pd
 
-        return pd.read_stata(path)
+    with pd.read_stata(path, convert_categoricals=False, iterator=True) as file:
+        codes, has_labels = file.read(), file.value_labels()
+    labels = {}
+    if has_labels:
+        import pyreadstat  # pandas does not say which column has which labels.
+
+        about = pyreadstat.read_dta(path, metadataonly=True)[1].variable_value_labels
+        labels = {
+            name: {float(code): text for code, text in texts.items() if not isinstance(code, str)}
+            for name, texts in about.items()
+        }
+    return Scanned(scan_frame(codes, source.label), labels=labels)
+
+
+def _read_r(path: Path, source: Source) -> Any:
+    import pandas as pd
+    import rdata
+
+    times = {
+        "Date": lambda days, _: pd.to_datetime(days, unit="D"),
+        "POSIXct": lambda seconds, about: pd.to_datetime(seconds, unit="s", utc=True).tz_convert(
+            str(about.get("tzone", [""])[0]) or "UTC"
+        ),
+        "yearmon": lambda years, _: (
+            np.round(12 * (years - 1970)).astype(int).astype("M8[M]").astype("M8[s]")
+        ),
+    }
+    # Its warnings are about R's classes that it reads as their plain kind, such as a tibble.
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            read = rdata.read_rda(
+                path, constructor_dict={**rdata.conversion.DEFAULT_CLASS_MAP, **times}
+            )
+        except Exception as error:  # A damaged file can raise anything.
+            raise ValueError(
+                "it is not one of R's data files, or holds what only R reads"
+            ) from error
+    objects = read if isinstance(read, dict) else {path.stem: read}
+    frames = {str(name): x for name, x in objects.items() if isinstance(x, pd.DataFrame)}
+    require(frames, f"{source.label} holds no data frame. In R, save one made with data.frame().")
+    chosen = [frame for name, frame in frames.items() if source.sheet in (None, name)]
+    require(
+        len(chosen) == 1,
+        f"{source.label} holds {listed(frames)}. Pick one: "
+        f"{source.spelled('sheet', next(iter(frames)))}.",
+    )
+    numbered = chosen[0].index.astype(str).str.fullmatch(r"\d{1,5}").all()
+    return chosen[0].reset_index(drop=True) if numbered else chosen[0]
+
+
+def _read_sas(path: Path, source: Source) -> Any:
     # pandas would read a transport file's zeros as 5e-79, and leave its dates as numbers.
     import pyreadstat
 
@@ -118,42 +171,3 @@ def _read_statistical(path: Path, source: Source) -> Any:
         return read(path, encoding=source.encoding, output_format="polars")[0]
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from error
-
-
-def _first_table(book: Any) -> str:
-    """The first visible sheet that is not a cover with a single column of text."""
-    ranks = {}
-    for name in book.sheet_names:
-        sheet = book.load_sheet(name, n_rows=1)  # This parses the whole sheet, so stop early.
-        ranks[name] = sheet.visible == "visible", sheet.width > 1
-        if all(ranks[name]):
-            break
-    return str(max(ranks, key=ranks.__getitem__))
-
-
-def _read_workbook(path: Path, source: Source) -> Scanned:
-    import fastexcel
-
-    archives.check_workbook(path, source)
-    try:
-        book = fastexcel.read_excel(path)
-        sheet = source.sheet or _first_table(book)
-        require(
-            sheet in book.sheet_names,
-            f"{source.label} has no sheet {sheet!r}. Its sheets are {listed(book.sheet_names)}.",
-        )
-        top = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
-        rows = [[(cell or "").strip() for cell in row] for row in top.head(200).rows()]
-        header = find_header(rows, source.label)
-        preamble = "\n".join(" ".join(row) for row in rows[:header])
-        below = ([(cell or "").strip() for cell in row] for row in top[header + 1 :].iter_rows())
-        height = len(list(french_block(below))) if is_french(preamble) else None
-        # Read again below the header: as text, numbers keep only nine decimals.
-        body = book.load_sheet(
-            sheet, header_row=None, skip_rows=header + 1, n_rows=height, schema_sample_rows=None
-        ).to_polars()
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"{source.label} is not a readable workbook. Save it again.") from error
-    body.columns = column_names(rows[header], source.label)
-    # Error cells such as #DIV/0! arrive empty, which the readers then report as gaps.
-    return Scanned(body.lazy(), preamble)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median_low
+from typing import NamedTuple
 
 from factorzoo.data.files.numbers import BLANKS
 from factorzoo.errors import listed, require
@@ -13,6 +14,8 @@ DATE_NAMES = (
     "caldt", "dates", "mdate", "yyyymmdd", "period", "time", "datum",
 )  # fmt: skip
 _KEY_NAMES = {*DATE_NAMES, "year", "name", "acronym", "characteristic", "permno", "gvkey", "id"}
+_MOST_HEADER_ROWS = 4
+_STARTS_LIKE_DATE = re.compile(r"\d{5,8}$|\d+[-/mM]\w|\d+\.\d+\.|.*[^\W\deE]{3}")
 _UNNAMED = "unnamed column"
 _NO_NAME = re.compile(r"|Unnamed: \d+|__index\w+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -34,6 +37,22 @@ def match_name(name: str, known: Sequence[str]) -> str | None:
         if len(close) == 1:
             return close[0]
     return None
+
+
+def match_names(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    """Pair names with known ones: as written, then but for case, then but for punctuation.
+
+    Names that would then be alike stay unpaired.
+    """
+    pairs = {name: name for name in set(names) & set(known)}
+    for fold in (str.casefold, simplified):
+        taken = set(pairs.values())
+        left = [(fold(name), name) for name in names if name not in pairs]
+        free = [(fold(name), name) for name in known if name not in taken] if left else []
+        ours, theirs = (Counter(key for key, _ in side) for side in (left, free))
+        partner = dict(free)
+        pairs |= {name: partner[key] for key, name in left if ours[key] == theirs[key] == 1}
+    return pairs
 
 
 def is_unnamed(name: str) -> bool:
@@ -58,10 +77,49 @@ def has_key(row: Sequence[str]) -> bool:
     return any(simplified(cell) in _KEY_NAMES for cell in row)
 
 
-def find_header(rows: Sequence[Sequence[str]], label: str) -> int:
-    """The index of the header among a table's first rows, whose cells are stripped."""
+class Header(NamedTuple):
+    """The indices of the header and of the first row of data, and the columns' names."""
+
+    row: int
+    body: int
+    cells: Sequence[str]
+    alerts: tuple[str, ...] = ()
+
+
+def read_header(rows: Sequence[Sequence[str]], label: str) -> Header:
+    """The header among a table's first rows, whose cells are stripped."""
+    top, has_names = _find_header(rows, label)
+    if not has_names:
+        dated = bool(_STARTS_LIKE_DATE.match(rows[top][0]))
+        numbers = map(str, range(1, len(rows[top]) + 1 - dated))
+        alert = "It has no header, so its columns were numbered from 1."
+        return Header(top, top, ["date"] * dated + list(numbers), (alert,))
+    below = rows[top + 1 : top + _MOST_HEADER_ROWS + 1]
+    extra = next((i for i, row in enumerate(below) if not _describes(row, rows[top])), 0)
+    if not extra or not _is_data(below[extra]):
+        return Header(top, top + 1, rows[top])
+    texts = "; ".join(listed(_filled(row), 3) for row in below[:extra])
+    return Header(
+        top, top + 1 + extra, rows[top], (f"Left out the words below the header: {texts}.",)
+    )
+
+
+def _describes(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row has words under all the names, as a row of descriptions or units has."""
+    cells = [cell for cell, name in zip(row[1:], header[1:], strict=False) if name]
+    has_words = bool(cells) and not any(cell in BLANKS or is_value(cell) for cell in cells)
+    return has_words and not is_value(row[0])
+
+
+def _find_header(rows: Sequence[Sequence[str]], label: str) -> tuple[int, bool]:
+    """The index of the header; or, with False, of the first row of a table that has none."""
     used = [i for i, row in enumerate(rows) if any(row)]
     require(used, f"{label} is empty. Export it again.")
+    # Notes below the data may outnumber its rows.
+    last = max(
+        (i for i in used if len(_filled(rows[i])) > 1 and _is_data(rows[i][:50])), default=len(rows)
+    )
+    used = [i for i in used if i <= last or len(_filled(rows[i])) > 1]
     body = [rows[i] for i in used[len(used) // 2 :]]
     typical = median_low(len(_filled(row)) for row in body)
     # A header may leave the name of its first column empty, as French's and R's files do.
@@ -77,14 +135,27 @@ def find_header(rows: Sequence[Sequence[str]], label: str) -> int:
     if not above and first_data is not None:
         # Series may be numbered, as deciles are; the name above their dates is then no date.
         corner = rows[first_data][0]
-        if not corner or (not re.search(r"\d", corner) and is_value(body[-1][0])):
-            return first_data
-    require(above, f"{label} starts with data. Add a first row that names the columns.")
+        counted = all(re.fullmatch(r"\d\d?", cell) for cell in rows[first_data]) and "." in "".join(
+            body[-1]
+        )
+        return first_data, counted or not corner or (
+            not re.search(r"\d", corner) and is_value(body[-1][0])
+        )
     keyed = [i for i in above if has_key(rows[i])]
     # Among rows with key words, "Date: 2024-05-01" above the table is the narrower or earlier.
     if keyed:
-        return max(keyed, key=lambda i: (not _is_note(rows[i]), len(_filled(rows[i])), -i))
-    return above[0] if first_data is None else above[-1]
+        return max(keyed, key=lambda i: (not _is_note(rows[i]), len(_filled(rows[i])), -i)), True
+    if first_data is None:
+        return above[0], True
+    # Of several rows of words just above the data, the first with distinct names is the header.
+    stacked = [
+        i
+        for i in above[-_MOST_HEADER_ROWS:]
+        if len(set(rows[i])) == len(rows[i]) == len(rows[first_data])
+        and rows[i][0]
+        and all(_describes(row, rows[i]) for row in rows[i:first_data])
+    ]
+    return (stacked or above[-1:])[0], True
 
 
 def _is_note(row: Sequence[str]) -> bool:

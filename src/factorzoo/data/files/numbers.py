@@ -1,6 +1,7 @@
 """Numbers as people type them: decimal commas, thousands marks, percent signs, other minuses."""
 
 from collections.abc import Callable
+from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,8 @@ from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats
 
-_BLANKS = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+_BLANKS: tuple[str, ...] = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+_BLANKS += tuple(f".{letter}" for letter in ascii_lowercase)  # Stata's and SAS's kinds of missing
 BLANKS = sorted({spell(t) for t in _BLANKS for spell in (str.lower, str.upper, str.title)})
 
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
@@ -19,7 +21,9 @@ _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 class WordsError(InputError):
     """A column holds words throughout, so it was never meant as numbers."""
 
-    column = ""
+    def __init__(self, message: str, columns: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
 def plain_numbers(text: pl.Series) -> Floats:
@@ -67,15 +71,9 @@ def typed_numbers(
             f"{where}, {row_name(wrong[0])}: {text[wrong[0]]!r} is not a number{others}. "
             "Correct the cell or leave it empty; if the column holds no data, remove it."
         )
-        if not cells.str.contains(r"^\W*\d|^#").any():
-            error = WordsError(message)
-            error.column = text.name
-            raise error
-        raise InputError(message)
-    # A percent sign states its own unit. Under units=percent the reader rescales later.
-    return (values / 100 if percent.any() and source.units != "percent" else values).alias(
-        text.name
-    )
+        raise (InputError if cells.str.contains(r"^\W*\d|^#").any() else WordsError)(message)
+    # A percent sign states its own unit. The reader rescales later, by the units given.
+    return (values / (100 / source.scale) if percent.any() else values).alias(text.name)
 
 
 def _zeros(cells: pl.Series, percent: pl.Series) -> bool:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Union, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, Union, get_args
 
 from factorzoo.errors import InputError, listed, require
 from factorzoo.rules import split_names
@@ -13,18 +14,41 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
+
+class HasReturns(Protocol):
+    """A result whose table `returns` is an input in turn, as that of `sort` is."""
+
+    @property
+    def returns(self) -> "pl.DataFrame": ...
+
+
 # Text is a path or a short name. The quotes spare a slow import of pandas.
 Input: TypeAlias = Union[
-    str, os.PathLike[str], "pl.DataFrame", "pl.LazyFrame", "pd.DataFrame", "pd.Series", "Source"
-]
+    str, os.PathLike[str], "pl.DataFrame", "pl.LazyFrame", "pd.DataFrame", "pd.Series", "Source",
+    HasReturns,
+]  # fmt: skip
 Inputs: TypeAlias = Input | Sequence[Input]
 
-Units: TypeAlias = Literal["decimal", "percent"]
-DateOrder: TypeAlias = Literal["day-first", "month-first"]
+Units: TypeAlias = Literal["decimal", "percent", "basis-points"]
+ReturnKind: TypeAlias = Literal["total", "excess"]
+RateKind: TypeAlias = Literal["yearly", "per-period"]
+Zeros: TypeAlias = Literal["missing", "returns"]
+DateOrder: TypeAlias = Literal["day-first", "month-first", "swapped"]
 Mark: TypeAlias = Literal["point", "comma"]
 
-_CHOICES = {"units": get_args(Units), "dates": get_args(DateOrder), "decimal": get_args(Mark)}
-_FOR_ANY_TABLE = ("dates", "decimal", "missing", "encoding", "sheet")
+# What a return of 100% is written as.
+SCALES: dict[str, int] = {"decimal": 1, "percent": 100, "basis-points": 10_000}
+
+_CHOICES = {
+    "units": get_args(Units),
+    "returns": get_args(ReturnKind),
+    "rate": get_args(RateKind),
+    "zeros": get_args(Zeros),
+    "dates": get_args(DateOrder),
+    "decimal": get_args(Mark),
+}
+_NUMBERS = {"shift": int, "utc_offset": float}
+_FOR_ANY_TABLE = ("rename", "dates", "utc_offset", "decimal", "missing", "encoding", "sheet")
 
 
 class _Digest:
@@ -62,7 +86,7 @@ class Provenance:
 
     def adding(self, *, notes: Sequence[str] = (), alerts: Sequence[str] = ()) -> "Provenance":
         """A copy with more to say. Unlike `dataclasses.replace`, this does not hash the file."""
-        more = {"notes": (*self.notes, *notes), "alerts": (*self.alerts, *alerts)}
+        more: dict[str, Any] = {"notes": (*self.notes, *notes), "alerts": (*self.alerts, *alerts)}
         return Provenance(**vars(self) | more)
 
 
@@ -73,17 +97,27 @@ class Source:
     In text, options follow the path: `"own.csv::units=percent::columns=USA:BAB,Global"`.
 
     Attributes:
-        data: A path, a short name such as `"jkp"`, a pandas or Polars frame, or a pandas Series.
+        data: A path, a short name such as `"jkp"`, a pandas or Polars frame, a pandas Series, or
+            the result or saved folder of `sort`.
         columns: The series to take, or a mapping from their names to new names.
         drop: Series to leave out.
-        units: `"decimal"` or `"percent"`. The default is the publisher's, else decimal.
+        rename: New names for columns, in any kind of input. Other columns stay as they are.
+        units: `"decimal"`, `"percent"` or `"basis-points"`. The default is the publisher's, else
+            decimal.
+        returns: `"total"` takes the risk-free rate off. `"excess"` says that there is none to take.
+        rate: `"yearly"` or `"per-period"`, for the file's risk-free rate.
+        zeros: Whether long runs of zeros are `"missing"` or `"returns"`.
+        signs: A catalog by whose directions to multiply unsigned series, or `"as-given"`.
+        shift: Date each return this many months, weeks or days later. 0 confirms the dates.
         first_month: The month of the first row, for a file without dates.
-        compound: Compound daily returns into monthly ones.
-        dates: `"day-first"` or `"month-first"`, for dates that could be either.
+        compound: Compound daily returns into monthly ones, even where days could be used.
+        dates: `"day-first"` or `"month-first"`, for dates that could be either. `"swapped"` undoes
+            a spreadsheet's exchange of day and month.
+        utc_offset: Hours to add to time stamps, to get the local date.
         decimal: `"point"` or `"comma"`, for numbers that could be either.
         missing: Numbers that stand for a missing value.
-        encoding: The encoding of a text file, if it is not UTF-8.
-        sheet: The sheet of a workbook, or the file inside a zip. By default, the first table.
+        encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
+        sheet: The sheet of a workbook, the file inside a zip, or the data frame in R's file.
         location: The country or region to take from JKP's data.
         weighting: The weighting to take from JKP's data: `"vw_cap"`, `"vw"` or `"ew"`.
         release: The release of a publisher's data set, as in `"osap::release=2025.10"`.
@@ -99,10 +133,17 @@ class Source:
     _: KW_ONLY
     columns: Sequence[str] | Mapping[str, str] | None = None
     drop: Sequence[str] | None = None
+    rename: str | Mapping[str, str] | None = None
     units: Units | None = None
+    returns: ReturnKind | None = None
+    rate: RateKind | None = None
+    zeros: Zeros | None = None
+    signs: Inputs | None = None
+    shift: int | None = None
     first_month: str | None = None
     compound: bool | None = None
     dates: DateOrder | None = None
+    utc_offset: float | None = None
     decimal: Mark | None = None
     missing: Sequence[float] | None = None
     encoding: str | None = None
@@ -118,6 +159,20 @@ class Source:
                 value is None or value in choices,
                 f"{self.label}: {name} must be {' or '.join(choices)}, not {value!r}.",
             )
+        require(
+            self.shift is None or isinstance(self.shift, Integral),
+            f"{self.label}: shift must be a whole number, not {self.shift!r}.",
+        )
+        require(
+            self.utc_offset is None
+            or (isinstance(self.utc_offset, Real) and abs(self.utc_offset) <= 14),
+            f"{self.label}: utc-offset must be from -14 to 14 hours, not {self.utc_offset!r}.",
+        )
+
+    @property
+    def scale(self) -> int:
+        """What a return of 100% is written as, in the units that were given."""
+        return SCALES[self.units or "decimal"]
 
     @property
     def path(self) -> Path | None:
@@ -132,19 +187,49 @@ class Source:
     def options(self) -> dict[str, Any]:
         """The options that were given."""
         given = {option.name: getattr(self, option.name) for option in fields(self)[1:]}
+        if self.signs is not None:
+            given["signs"] = listed(source.label for source in as_sources(self.signs))
         return {name: value for name, value in given.items() if value is not None}
 
-    def spelled(self, option: str, value: str) -> str:
-        """How this user would give an option, for the remedy in a message."""
+    def spelled(self, option: str, value: str, **more: str) -> str:
+        """How this user would give options, beside those given already: a message's remedy."""
+        texts = {name: _as_text(getattr(self, name)) for name in self.options}
+        for name, text in {option: value, **more}.items():
+            adds = name in ("drop", "missing", "rename") and name in texts
+            texts[name] = f"{texts.pop(name)},{text}" if adds else text
         if self.path:
-            return f"'{self.data}::{option.replace('_', '-')}={value}'"
-        literal = {"compound": "True", "missing": f"[{value}]"}.get(option, f'"{value}"')
-        return f"factorzoo.Source(data, {option}={literal})"
+            parts = (f"::{name.replace('_', '-')}={text}" for name, text in texts.items())
+            return f"'{self.data}{''.join(parts)}'"
+        keywords = (f"{name}={_as_code(name, text)}" for name, text in texts.items())
+        return f"factorzoo.Source(data, {', '.join(keywords)})"
 
     def allow(self, *options: str) -> None:
         """Refuse options that the reader at hand would ignore."""
         idle = [name for name in self.options if name not in (*_FOR_ANY_TABLE, *options)]
-        require(not idle, f"{self.label}: {listed(idle)} does not apply to this input; remove it.")
+        remedy = "remove it"
+        if "columns" in idle and any(a != b for a, b in renaming(self.columns or ()).items()):
+            plain = replace(self, columns=None)
+            remedy = f"to rename a column, write {plain.spelled('rename', _as_text(self.columns))}"
+        require(not idle, f"{self.label}: {listed(idle)} does not apply to this input; {remedy}.")
+
+
+def _as_text(value: Any) -> str:
+    """An option's value as it is written after a path."""
+    if isinstance(value, Mapping):
+        return ",".join(f"{old}:{new}" for old, new in value.items())
+    if isinstance(value, list | tuple):
+        return ",".join(map(_as_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Real):
+        return f"{value:.10g}"
+    return str(value) if isinstance(value, str | os.PathLike) else "CATALOG"
+
+
+def _as_code(option: str, text: str) -> str:
+    if option in _NUMBERS:
+        return text
+    return {"compound": str(text == "yes"), "missing": f"[{text}]"}.get(option, f'"{text}"')
 
 
 def renaming(columns: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
@@ -171,6 +256,8 @@ def _parse_option(text: str, whole: str) -> tuple[str, Any]:
             return name, {"": True, "yes": True, "true": True, "no": None, "false": None}[value]
         if name == "missing":
             return name, [float(code) for code in value.split(",")]
+        if name in _NUMBERS:
+            return name, _NUMBERS[name](value)
     except (KeyError, ValueError):
         raise InputError(f"{whole}: {value!r} is no value for {key}.") from None
     require(value, f"{whole}: {key} needs a value, as in {key}=VALUE.")

@@ -3,24 +3,24 @@
 import csv
 import hashlib
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from factorzoo.data.files import archives, limits
+from factorzoo.data.files.clocks import mended_dates
 from factorzoo.data.files.delimited import check_lines
 from factorzoo.data.files.downloads import download_record
-from factorzoo.data.files.formats import PARQUET, WORKBOOKS, scan_file, scan_frame
+from factorzoo.data.files.formats import PARQUET, R_FILES, WORKBOOKS, scan_file, scan_frame
 from factorzoo.data.files.hashes import deferred_hash
-from factorzoo.data.files.headers import match_name, simplified
+from factorzoo.data.files.headers import column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.sources import Input, Provenance, Source, as_source
+from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.errors import FactorzooError, InputError, listed, require
 
 _BYTES_HASHED_AT_ONCE = 100_000_000
@@ -41,13 +41,16 @@ class Table:
 
     `frame` is lazy; in a text file all its cells are text. Keep the Table for as long as you use
     the frame, because it owns the unpacked copy of a compressed file. `preamble` is the text
-    above the header.
+    above the header. `labels` are Stata's texts for a column's codes.
     """
 
     source: Source
     frame: pl.LazyFrame
     preamble: str = ""
     separator: str | None = None
+    alerts: tuple[str, ...] = ()
+    labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
+    encoding: str | None = None
     path: Path | None = None
     _scratch: archives.Scratch | None = field(default=None, repr=False)
     _file_hash: Callable[[], str | None] | None = field(default=None, repr=False)
@@ -58,7 +61,9 @@ class Table:
 
     @property
     def parquet_path(self) -> Path | None:
-        return self.path if self.path and self.path.suffix.lower() in PARQUET else None
+        """The file, if it can be read directly by the names of `columns`."""
+        plain = self.path and self.path.suffix.lower() in PARQUET and not self.source.rename
+        return self.path if plain else None
 
     @cached_property
     def schema(self) -> pl.Schema:
@@ -80,10 +85,26 @@ class Table:
         """These columns. `frame.select` would take a name such as `*` or `^a.*$` for a pattern."""
         return self.frame.select(pl.nth([self._positions[name] for name in names]))
 
+    @cached_property
+    def top(self) -> pl.DataFrame:
+        """The first row."""
+        with self.reading():
+            return self.frame.head(1).collect()
+
+    def labelled(self, column: pl.Series) -> pl.Series:
+        """A column that is read as names or dates, with any labels in place of their codes."""
+        if labels := self.labels.get(column.name):
+            codes = column.cast(pl.Float64)
+            return codes.replace_strict(
+                labels, default=column.cast(pl.String), return_dtype=pl.String
+            )
+        return column
+
     def sample(self, name: str) -> pl.Series:
         """The filled cells at the top of a column, as text."""
         with self.reading():
-            column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series().alias("")
+            column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series()
+        column = self.labelled(column).alias("")
         if column.dtype.is_nested() or column.dtype == pl.Object:
             return pl.Series(dtype=pl.String)
         cells = column.cast(pl.String).str.strip_chars()
@@ -108,20 +129,17 @@ class Table:
     def filter(self, condition: pl.Expr) -> "Table":
         return replace(self, frame=self.frame.filter(condition))
 
-    def read_matrix(self, *columns: Sequence[str], keep_blank_rows: bool = False) -> Any:
-        from factorzoo.data.files.cells import read_cells
-
-        return read_cells(self, *columns, keep_blank_rows=keep_blank_rows)
-
     def dates(self, column: pl.Series, *, year_means: int | None = None) -> pl.Series:
         """A column of this table as dates. A bare year is allowed if `year_means` is a month."""
-        return parse_dates(
+        where = f"{self.label}, column {column.name}"
+        dates = parse_dates(
             column,
-            f"{self.label}, column {column.name}",
-            order=self.source.dates,
+            where,
+            order=None if self.source.dates == "swapped" else self.source.dates,
             year_means=year_means,
             remedy=f"Say which: {self.source.spelled('dates', 'day-first')} (or month-first).",
         )
+        return mended_dates(dates, column, self.source, where)
 
     def provenance(
         self, layout: str = "table", units: str | None = None, notes: Sequence[str] = ()
@@ -131,7 +149,8 @@ class Table:
         later = path and path.is_file() and path.stat().st_size > _BYTES_HASHED_AT_ONCE
         download = download_record(path) if path else None
         sha256, options = digest if later else digest(), self.source.options
-        return Provenance(self.label, sha256, layout, units, options, tuple(notes), download)
+        record = Provenance(self.label, sha256, layout, units, options, tuple(notes), download)
+        return record.adding(alerts=self.alerts)
 
     def _frame_hash(self) -> str:
         """Of the rows' hashes: far quicker than SHA-256 over every cell."""
@@ -145,7 +164,8 @@ class Table:
     def check_lines(self) -> None:
         """Refuse a text file that is not all text, or in which a line has lost or gained a cell."""
         if self.path and self.separator:
-            check_lines(self.path, self.source, self.separator, self.preamble, len(self.columns))
+            source = replace(self.source, encoding=self.encoding)
+            check_lines(self.path, source, self.separator, self.preamble, len(self.columns))
 
 
 @contextmanager
@@ -165,14 +185,26 @@ def _reading(source: Source, diagnose: Callable[[], None] = lambda: None) -> Ite
 
 def open_table(given: Input) -> Table:
     """Find the table in a file or frame. Of a text or Parquet file, only the top is read."""
-    source = as_source(given)
+    table = _opened(as_source(given))
+    if not table.source.rename:
+        return table
+    names = {table.column(old): new for old, new in renaming(table.source.rename).items()}
+    column_names([names.get(name, name) for name in table.columns], table.label)
+    labels = {names.get(name, name): texts for name, texts in table.labels.items()}
+    return replace(table, frame=table.frame.rename(names), labels=labels)
+
+
+def _opened(source: Source) -> Table:
     path = source.path
     if path is None:
         return Table(source, scan_frame(source.data, source.label))
-    require(not path.is_dir(), f"{source.data} is a folder. Name a file inside it.")
+    if path.is_dir():
+        saved = (path / "run.json").is_file() and (path / "returns.csv").is_file()
+        require(saved, f"{source.data} is a folder. Name a file inside it.")
+        return _opened(replace(source, data=path / "returns.csv"))
     require(path.exists(), f"{source.data} does not exist. Check the path.")
     require(
-        not source.sheet or path.suffix.lower() in (*WORKBOOKS, ".zip"),
+        not source.sheet or path.suffix.lower() in (*WORKBOOKS, *R_FILES, ".zip"),
         f"{source.label} is no workbook or zip, so it has no sheet. Remove that option.",
     )
     with _reading(source):

@@ -1,87 +1,154 @@
-"""Put dated rows on the calendar: one row a month, with gaps left as gaps."""
+"""Put dated rows on a calendar of days, weeks or months, with gaps left as gaps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from factorzoo.data.files import limits
-from factorzoo.data.files.months import format_month, to_months
+from factorzoo.data.files.months import format_month, month_number
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
 
-# A daily file's first or last month is whole if it reaches this close to the month's edge.
-_EDGE_DAYS = 4
+Frequency: TypeAlias = Literal["daily", "weekly", "monthly"]
+
+_EPOCH_MONTH = month_number(1970, 1)
 
 
-def periods(dates: pl.Series, source: Source) -> tuple[Ints, Ints]:
-    """Each row's period, and each period's month. Periods are days if compounding, else months."""
-    days = dates.unique().sort()
-    months = to_months(days).to_numpy().astype(np.int64)
-    span = int(months[-1] - months[0]) + 1
-    limits.check_limit(source.label, span, limits.MAX_MONTHS, "months")
-    distinct = np.unique(months)
-    days_apart = np.diff(days.to_physical().to_numpy())
-    frequent = len(days) >= 4 * len(distinct) and np.median(days_apart) <= 7
-    if source.compound:
-        require(
-            frequent and np.median(days_apart) <= 3,
-            f"{source.label} does not hold daily returns, so there is nothing to compound.",
-        )
-        return days.search_sorted(dates).to_numpy().astype(np.int64), months
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The date of each row, in days since 1970. A month is dated by its first day."""
+
+    frequency: Frequency
+    days: Ints
+
+    @classmethod
+    def of_months(cls, first: int, last: int) -> "Timeline":
+        months = np.arange(first - _EPOCH_MONTH, last - _EPOCH_MONTH + 1).astype("datetime64[M]")
+        return cls("monthly", months.astype("datetime64[D]").astype(np.int64))
+
+    @classmethod
+    def covering(cls, frequency: Frequency, days: Ints) -> "Timeline":
+        """A row for each day or week among these dates, or for each month that they span."""
+        given = cls(frequency, np.unique(days))
+        if frequency == "monthly":
+            return cls.of_months(*given.months[[0, -1]])
+        return cls(frequency, given.days[np.append(np.diff(given.periods) > 0, True)])
+
+    @property
+    def months(self) -> Ints:
+        months = self.days.astype("datetime64[D]").astype("datetime64[M]")
+        return months.astype(np.int64) + _EPOCH_MONTH
+
+    @property
+    def weekdays(self) -> Ints:
+        """From 0 for Monday to 6 for Sunday."""
+        return (self.days + 3) % 7
+
+    @property
+    def periods(self) -> Ints:
+        """A number for each row's day, week (Monday to Sunday) or month."""
+        if self.frequency == "monthly":
+            return self.months
+        return self.days if self.frequency == "daily" else (self.days + 3) // 7
+
+    @property
+    def periods_per_year(self) -> int:
+        if self.frequency == "daily":
+            return 365 if (self.weekdays >= 5).mean() > 0.25 else 252
+        return 52 if self.frequency == "weekly" else 12
+
+    def rows_of(self, days: Ints) -> Ints:
+        """The row in whose period each of these dates falls; −1 if there is none."""
+        own, wanted = self.periods, Timeline(self.frequency, days).periods
+        rows = np.searchsorted(own, wanted).clip(max=len(own) - 1)
+        return np.where(own[rows] == wanted, rows, -1)
+
+    def label(self, row: int) -> str:
+        if self.frequency == "monthly":
+            return format_month(self.months[row])
+        return str(np.datetime64(int(self.days[row]), "D"))
+
+
+def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
+    """The calendar that the spacing of a table's dates implies, and each date's row in it."""
+    written = dates.unique(maintain_order=True)
+    _check_not_swapped(written, source)
+    days = np.sort(written.to_physical().to_numpy().astype(np.int64))
+    months = np.unique(Timeline("daily", days).months)
+    limits.check_limit(source.label, int(months[-1] - months[0]) + 1, limits.MAX_MONTHS, "months")
+    apart = np.median(np.diff(days)) if len(days) > 3 else 31
+    crowding = len(days) / max(len(months) - 1, 1)
+    frequency: Frequency = "monthly"
+    if apart <= 3 and crowding >= 10:
+        frequency = "daily"
+    elif 5 <= apart <= 8 and crowding >= 3:
+        frequency = "weekly"
     require(
-        not frequent,
-        f"{source.label} has about {len(days) // len(distinct)} dates in each month, so it is "
-        "not monthly. If it holds daily returns, compound them into months: "
-        f"{source.spelled('compound', 'yes')}.",
-    )
-    require(
-        len(distinct) < 4 or np.diff(distinct).min() < 3,
+        len(months) < 4 or np.diff(months).min() < 3,
         f"{source.label} has no two months in a row, so it is quarterly or annual. "
         "Give monthly returns.",
     )
-    return to_months(dates).to_numpy() - months[0], months[0] + np.arange(span)
+    timeline, written_days = Timeline.covering(frequency, days), dates.to_physical().to_numpy()
+    row_of_day = timeline.rows_of(np.arange(days[0], days[-1] + 1))
+    return timeline, row_of_day[written_days - days[0]]
+
+
+def _check_not_swapped(dates: pl.Series, source: Source) -> None:
+    """A spreadsheet set to another country reads 01/02 as 2 January, and leaves 13/02 alone."""
+    year, month, day = (
+        part.to_numpy().astype(np.int64)
+        for part in (dates.dt.year(), dates.dt.month(), dates.dt.day())
+    )
+    swapped = np.where(day <= 12, 12 * year + day, 12 * year + month)
+    if len(dates) < 13 or source.dates == "swapped":
+        return
+    as_months = (day <= 12).all() and len(np.unique(swapped)) > 1.5 * len(set(12 * year + month))
+    steps = np.diff(32 * swapped + np.where(day <= 12, month, day))
+    as_days = abs(np.sign(steps).sum()) == len(steps) and not (
+        dates.is_sorted() or dates.is_sorted(descending=True)
+    )
+    if as_months or as_days:
+        at = int(np.argmax((day <= 12) & (day != month)))
+        raise InputError(
+            f"{source.label} has the day and the month swapped, as a spreadsheet does to dates "
+            f"from another country: {dates[at]} stands for {year[at]}-{day[at]:02}-{month[at]:02}. "
+            f"Swap them back: {source.spelled('dates', 'swapped')}."
+        )
 
 
 def place(
-    values: Floats, rows: Ints, columns: Ints, months: Ints, names: Sequence[str], source: Source
+    values: Floats,
+    rows: Ints,
+    columns: Ints,
+    timeline: Timeline,
+    names: Sequence[str],
+    source: Source,
 ) -> tuple[Floats, int]:
     """Put each value in its row and column (the three broadcast); count repeats that agree."""
+    height = len(timeline.days)
     limits.check_limit(source.label, len(names), limits.MAX_SERIES, "series")
-    cells = len(months) * len(names)
-    limits.check_limit(source.label, cells, limits.MAX_RETURNS, "dates × series")
+    limits.check_limit(source.label, height * len(names), limits.MAX_RETURNS, "dates × series")
     if columns.ndim == 2 and len(np.unique(rows)) == len(rows):  # A wide table, a row to a date.
-        by_series = np.full((len(names), len(months)), np.nan)
+        if np.array_equal(rows, np.arange(height)):
+            return values.T, 0
+        by_series = np.full((len(names), height), np.nan)
         by_series[:, rows] = values
         return by_series.T, 0
     given = np.isfinite(values)
-    where, values = np.broadcast_to(rows * len(names) + columns, values.shape)[given], values[given]
-    grid = np.full(cells, np.nan)
+    where, values = np.broadcast_to(columns * height + rows, values.shape)[given], values[given]
+    grid = np.full(height * len(names), np.nan)
     grid[where] = values
     repeats = len(values) - int(np.isfinite(grid).sum())
     if repeats and (clashes := np.flatnonzero(grid[where] != values)).size:
         cell, value = where[clashes[0]], values[clashes[0]]
-        row, column = divmod(cell, len(names))
+        column, row = divmod(cell, height)
         raise InputError(
-            f"{source.label} has two returns for {names[column]} in {format_month(months[row])}: "
-            f"{value:g} and {grid[cell]:g}. Keep one row per series and month. If a column "
+            f"{source.label} has two returns for {names[column]} in {timeline.label(row)}: "
+            f"{value:g} and {grid[cell]:g}. Keep one row per series and date. If a column "
             "names the series, call it `name`, and call the returns `ret`."
         )
-    return grid.reshape(len(months), len(names)), repeats
-
-
-def compound(daily: Floats, months: Ints, dates: pl.Series) -> tuple[Floats, list[str]]:
-    """Monthly returns from daily ones in decimals. A month that lacks a day's return is missing."""
-    open_days = np.isfinite(daily).any(axis=1)  # A day that no series has is a holiday.
-    distinct, starts = np.unique(months[open_days], return_index=True)
-    monthly = np.full((months[-1] - months[0] + 1, daily.shape[1]), np.nan)
-    monthly[distinct - months[0]] = np.multiply.reduceat(1 + daily[open_days], starts) - 1
-    alerts = []
-    edges = dates.sort().gather([0, -1])
-    short = [edges.dt.day()[0] - 1, (edges.dt.month_end() - edges).dt.total_days()[1]]
-    for edge, days_short in zip((0, -1), short, strict=True):
-        if days_short >= _EDGE_DAYS:
-            monthly[edge] = np.nan
-            alerts.append(f"Left out {format_month(months[edge])}: the days cover only part of it.")
-    return monthly, alerts
+    return grid.reshape(len(names), height).T, repeats

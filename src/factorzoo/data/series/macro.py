@@ -8,13 +8,13 @@ import numpy as np
 from factorzoo.data import units
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed
-from factorzoo.data.files.months import to_months
-from factorzoo.data.files.sources import Inputs, Source, as_sources, renaming
+from factorzoo.data.files.sources import SCALES, Inputs, Source, as_sources, renaming
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series import alignment
-from factorzoo.data.series.publishers import is_risk_free, recognise
-from factorzoo.data.series.reading import row_dates
+from factorzoo.data.series.layouts import is_risk_free
+from factorzoo.data.series.publishers import recognise
 from factorzoo.data.series.returns import Returns, join_returns
+from factorzoo.data.series.rows import row_dates
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.rules import split_names
@@ -80,11 +80,10 @@ def _read(source: Source, to_monthly: Callable[[_Observed], _Monthly], suffix: s
     keys, values = read_cells(table, layout.dates, list(names))
     values[np.isin(values, layout.missing)] = np.nan
     dates = row_dates(layout, keys, keys.height, 12)
-    days = dates.unique().sort()
-    months = to_months(days).to_numpy().astype(np.int64)
-    rows = days.search_sorted(dates).to_numpy().astype(np.int64)
-    columns = np.arange(len(names))[:, None]
-    grid, _ = alignment.place(values, rows, columns, months, list(names), source)
+    days = dates.to_physical().to_numpy().astype(np.int64)
+    timeline = alignment.Timeline.covering("daily", days)
+    columns, months = np.arange(len(names))[:, None], timeline.months
+    grid, _ = alignment.place(values, timeline.rows_of(days), columns, timeline, [*names], source)
 
     unit, series = source.units or layout.units, []
     for name, column in zip(names.values(), grid.T, strict=True):
@@ -140,6 +139,6 @@ def _volatility(series: _Observed) -> _Monthly:
     like_monthly = np.sqrt(21) * series.values[:, None]
     units.check_not_prices(series.values[:, None], [series.name], series.source)
     units.check_spread(like_monthly, [series.name], series.units, series.source)
-    percent = series.values * (1 if series.units == "percent" else 100)
+    percent = series.values * (100 / SCALES[series.units])
     volatility = np.sqrt(12 * np.add.reduceat(percent**2, starts))
     return months, np.where(days >= _MIN_TRADING_DAYS, volatility, np.nan)

@@ -1,129 +1,21 @@
 """Recognise each publisher's table of returns, and say how it is to be read."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 import polars as pl
 
 from factorzoo.data.files.delimited import is_french
-from factorzoo.data.files.headers import DATE_NAMES, is_unnamed, simplified
+from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.tables import Table
+from factorzoo.data.series.layouts import Layout, date_columns, plain_layout
 from factorzoo.errors import listed, require
 
-_SERIES_NAMES = (
-    "name", "signalname", "factor", "anomaly", "signal", "series", "predictor", "characteristic",
-    "variable", "portfolio", "strategy", "acronym",
-)  # fmt: skip
-_RETURN_NAMES = ("ret", "return", "returns", "value", "lsret", "retls", "excessreturn", "r")
-_RISK_FREE = re.compile(r"(r_?f(ree)?|risk[\W_]*free|t[\W_]*bill)([\W_]*rate)?", re.I)
-# Any series of returns has a loss or a number below 1, and no date, count or name has.
-_RETURN = r"^[-−(]\d*[.,]\d|^\+?0?[.,]\d"
-_DATE = r"^(\d{5,8}(\.0)?$|\d{4}\D\d|\d\d?\D\w+\D\d\d|\d\d?\D\d{4}$|\pL{3,9}\W+\d\d)"
-_DATE_PARTS = {"year": r"\d{2,4}", "month": r"\d\d?|\pL+\.?", "day": r"\d\d?"}
-_MOST_LONG_COLUMNS = 12
-_STOCK_NAMES = ("permno", "gvkey", "ticker", "cusip")
 OSAP_NAMES = (
     "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
     "CBOperProf", "ChInvIA", "CompEquIss", "IdioVol3F", "Mom12m", "ShareIss1Y", "STreversal",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a table keeps its returns.
-
-    A long table has a `series` and a `value` column. A wide one has a column per series, which
-    `columns` maps to the series' names. `dates` is one column, or year and month, or none.
-    If `certain` is false, only column names suggest the publisher, so that a copy may have been
-    converted to decimals since.
-    """
-
-    name: str
-    table: Table
-    dates: tuple[str, ...]
-    columns: Mapping[str, str] = field(default_factory=dict)
-    series: str | None = None
-    value: str = ""
-    units: str = "decimal"
-    certain: bool = True
-    missing: tuple[float, ...] = ()
-    excess: bool = True
-    notes: tuple[str, ...] = ()
-
-
-def is_risk_free(name: str) -> bool:
-    return bool(_RISK_FREE.fullmatch(name))
-
-
-def _holds_returns(table: Table, column: str) -> bool:
-    return table.sample(column).str.contains(_RETURN).any()
-
-
-def _key(table: Table, *names: str) -> str | None:
-    """The first column with one of these names that is not a series called "time" or "factor"."""
-    found = filter(None, map(table.find, names))
-    return next((column for column in found if not _holds_returns(table, column)), None)
-
-
-def _date_parts(table: Table) -> dict[str, str]:
-    """The columns that hold just the year, the month or the day."""
-    parts = {}
-    for part, pattern in _DATE_PARTS.items():
-        if column := table.find(part):
-            fits = table.sample(column).str.contains(rf"^({pattern})(\.0)?$")
-            if 2 * fits.sum() > len(fits):
-                parts[part] = column
-    return parts
-
-
-def date_columns(table: Table) -> tuple[str, ...]:
-    """The column that dates the rows, or the columns of year and month."""
-    parts = _date_parts(table)
-    split = "year" in parts and "month" in parts
-    if named := _key(table, *(name for name in DATE_NAMES if name != "month" or not split)):
-        return (named,)
-    if split:
-        return tuple(parts.values())
-    typed = [name for name, kind in table.schema.items() if kind in (pl.Date, pl.Datetime)]
-    if typed:
-        return (typed[0],)
-    for column in (*table.columns[:3], table.columns[-1]):
-        dated = table.sample(column).head(1).str.contains(_DATE).any()
-        if dated and not _holds_returns(table, column):
-            return (column,)
-    return ()
-
-
-def _plain(table: Table) -> Layout:
-    dates = date_columns(table)
-    calendar = {*dates, *_date_parts(table).values()} if dates else set()
-    rest = [name for name in table.columns if name not in calendar]
-    stock = _key(table, *_STOCK_NAMES) or (_key(table, "id") if len(rest) > 2 else None)
-    require(
-        not stock,
-        f"{table.label} has a column {stock}, so it is a panel of stocks, not a table of "
-        "long-short returns. For a panel, give base-rate or vet --id, --month, --returns and "
-        "--timing.",
-    )
-    series, value = _key(table, *_SERIES_NAMES), table.find(*_RETURN_NAMES)
-    if series and not len(table.sample(series)):
-        series = None  # A series of that name that starts late.
-    if dates and not (series and value) and len(rest) <= _MOST_LONG_COLUMNS:
-        returns = [name for name in rest if _holds_returns(table, name)]
-        labels = [name for name in rest if name not in returns]
-        labels = [name for name in labels if not is_unnamed(name)] or labels
-        if len(returns) == 1 and (series or (len(labels) == 1 and _repeats(table, dates))):
-            series, value = series or labels[0], returns[0]
-    if series and value:
-        return Layout("long", table, dates, series=series, value=value)
-    return Layout("wide", table, dates, {name: name for name in rest})
-
-
-def _repeats(table: Table, dates: tuple[str, ...]) -> bool:
-    """Whether most dates have several rows, as in a long table."""
-    with table.reading():
-        return 2 * (rows := table.select(dates).collect()).is_duplicated().sum() > rows.height
 
 
 def _french(table: Table) -> Layout | None:
@@ -132,11 +24,11 @@ def _french(table: Table) -> Layout | None:
     title = table.preamble.strip().splitlines()[-1].strip(' \t,;"')
     portfolios = bool(re.search(r"weight.*returns", title, re.I))
     return replace(
-        _plain(table),
+        plain_layout(table),
         name="French",
         units="percent",
         missing=(-99.99, -999),
-        excess=not portfolios,
+        returns="total" if portfolios else "excess",
         notes=(f"Read the first block: {title}.",) if portfolios else (),
     )
 
@@ -162,7 +54,7 @@ def _jkp(table: Table) -> Layout | None:
     table = _one_value(table, location, table.source.location, "location")
     table = _one_value(table, weighting, table.source.weighting, "weighting")
     # The returns are signed already, so the direction column is never applied.
-    return Layout("JKP", table, date_columns(table), series=series, value=value)
+    return Layout("JKP", table, date_columns(table), series=series, value=value, returns="excess")
 
 
 def _osap(table: Table) -> Layout | None:
@@ -174,16 +66,50 @@ def _osap(table: Table) -> Layout | None:
         or sum(table.find(name) is not None for name in OSAP_NAMES) >= 3
     ):
         return None
-    return replace(_plain(table), name="OSAP", units="percent", certain=False)
+    return replace(
+        plain_layout(table), name="OSAP", units="percent", certain=False, returns="excess"
+    )
 
 
 def _global_q(table: Table) -> Layout | None:
     if not (table.find("year") and table.find("R_MKT") and table.find("R_IA", "R_F")):
         return None
-    layout = _plain(table)
+    layout = plain_layout(table)
     columns = {name: name.upper().removeprefix("R_") for name in layout.columns}
     columns = {old: "RF" if new == "F" else new for old, new in columns.items()}
-    return replace(layout, name="global-q", columns=columns, units="percent", certain=False)
+    return replace(
+        layout, name="global-q", columns=columns, units="percent", certain=False, returns="excess"
+    )
+
+
+def _global_q_portfolios(table: Table) -> Layout | None:
+    ranks = [name for name in table.columns if name.lower().startswith("rank_")]
+    if not (ranks and table.find("nstocks") and (value := table.find("ret_vw"))):
+        return None
+    parts = (
+        name[len("rank_") :] + "_" + pl.col(name).cast(pl.String).str.strip_suffix(".0")
+        for name in ranks
+    )
+    table = replace(
+        table, frame=table.frame.with_columns(pl.concat_str(parts, separator="_").alias(ranks[0]))
+    )
+    layout = Layout("global-q portfolios", table, date_columns(table), series=ranks[0], value=value)
+    return replace(layout, units="percent", certain=False, returns="total")
+
+
+def _own_results(table: Table) -> Layout | None:
+    """The table `returns` of `sort` or `combine`: gross returns and their costs, in percent."""
+    series = "signal" if "turnover" in table.schema and "signal" in table.schema else "strategy"
+    if not {series, "gross", "net"} <= set(table.columns):
+        return None
+    gross, net = (pl.col(name).cast(pl.Float64, strict=False) for name in ("gross", "net"))
+    # A saved table has an apostrophe before a name that a spreadsheet would take for a formula.
+    names = pl.col(series).cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
+    costs = {} if "cost" in table.schema else {"cost": (gross - net).round(12)}
+    table = replace(table, frame=table.frame.with_columns(names, **costs))
+    layout = Layout("sort" if series == "signal" else "combine", table, date_columns(table))
+    layout = replace(layout, series=series, value="gross", costs=("cost",))
+    return replace(layout, units="percent", certain=False, returns="excess")
 
 
 def _pastor_stambaugh(table: Table) -> Layout | None:
@@ -193,12 +119,22 @@ def _pastor_stambaugh(table: Table) -> Layout | None:
     note = "Took the traded factor only: the other columns are not returns."
     dates = (table.columns[0],)
     return Layout(
-        "Pastor-Stambaugh", table, dates, {traded[0]: "LIQ"}, missing=(-99,), notes=(note,)
+        "Pastor-Stambaugh",
+        table,
+        dates,
+        {traded[0]: "LIQ"},
+        missing=(-99,),
+        returns="excess",
+        notes=(note,),
     )
 
 
 def _aqr(table: Table) -> Layout | None:
-    return replace(_plain(table), name="AQR") if "AQR Capital" in table.preamble else None
+    if "AQR Capital" not in table.preamble:
+        return None
+    # Its first sheet is the one that everybody means.
+    layout = plain_layout(replace(table, alerts=()))
+    return replace(layout, name="AQR", returns="excess", notes=table.alerts)
 
 
 _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
@@ -206,6 +142,8 @@ _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
     _jkp,
     _osap,
     _global_q,
+    _global_q_portfolios,
+    _own_results,
     _pastor_stambaugh,
     _aqr,
 )
@@ -213,6 +151,5 @@ _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
 
 def recognise(table: Table) -> Layout:
     """The first publisher's layout that fits, else a plain wide or long table."""
-    return next(filter(None, (publisher(table) for publisher in _PUBLISHERS)), None) or _plain(
-        table
-    )
+    known = (publisher(table) for publisher in _PUBLISHERS)
+    return next(filter(None, known), None) or plain_layout(table)

@@ -1,14 +1,14 @@
 """Monthly return series on one calendar."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from factorzoo.data.files.months import format_months, parse_month
-from factorzoo.data.files.sources import Provenance
+from factorzoo.data.files.sources import Provenance, Source
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 
@@ -18,8 +18,9 @@ class Returns:
     """Returns in decimals: a row for each calendar month from `first` on, NaN where missing.
 
     `risk_free` is the rate that came in the same files, if any; it is never one of the series.
-    `excess` is false for portfolio returns from which that rate has yet to be taken.
+    `excess` is false for total returns, from which that rate has yet to be taken.
     `costs` are the monthly trading costs that came with some of the series, by name.
+    `sources` has the input of each series that was read, for the checks that compare two inputs.
     """
 
     names: tuple[str, ...]
@@ -29,6 +30,7 @@ class Returns:
     risk_free: "Returns | None" = None
     excess: bool = True
     costs: "Returns | None" = None
+    sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
 
     @property
     def last(self) -> int:
@@ -48,6 +50,17 @@ class Returns:
         """The files' names, for messages."""
         return listed(record.name for record in self.inputs) or "the returns"
 
+    def on(self, first: int, values: Floats) -> "Returns":
+        """The same series, with these rows."""
+        return replace(self, first=first, values=values)
+
+    def beside(self, risk_free: "Returns | None", costs: "Returns | None") -> "Returns":
+        return replace(self, risk_free=risk_free, costs=costs)
+
+    def saying(self, alerts: Sequence[str]) -> "Returns":
+        """These returns, with more to say beside the finding."""
+        return replace(self, inputs=tuple(record.adding(alerts=alerts) for record in self.inputs))
+
     def window(self, first: int, last: int) -> "Returns":
         """Exactly these months, with NaN for those outside the data."""
         values = np.full((max(last - first + 1, 0), len(self.names)), np.nan)
@@ -55,14 +68,17 @@ class Returns:
         if start < stop:
             own = self.values[start - self.first : stop - self.first]
             values[start - first : stop - first] = own
-        return replace(self, first=first, values=values)
+        return self.on(first, values)
 
     def select(self, names: Sequence[str]) -> "Returns":
         if tuple(names) == self.names:
             return self
         position = {name: i for i, name in enumerate(self.names)}
         columns = [position[name] for name in names]
-        return replace(self, names=tuple(names), values=self.values[:, columns])
+        kept = set(names)
+        costly = [name for name in self.costs.names if name in kept] if self.costs else []
+        costs = self.costs.select(costly) if self.costs and costly else None
+        return replace(self, names=tuple(names), values=self.values[:, columns], costs=costs)
 
     def less(self, risk_free: "Returns | None") -> "Returns":
         """Excess returns: these themselves, or portfolio returns less the risk-free rate."""
@@ -71,7 +87,7 @@ class Returns:
         rate = self.risk_free or risk_free
         if rate is None:
             raise InputError(
-                f"{self.label} holds portfolio returns, which need a risk-free rate to become "
+                f"{self.label} holds total returns, which need a risk-free rate to become "
                 "excess returns. Use a benchmark file that has one, such as French's factors."
             )
         values = self.values - rate.window(self.first, self.last).values
@@ -107,6 +123,7 @@ def join_returns(parts: Sequence[Returns]) -> Returns:
             f"(FILE::drop={repeated[0]}) or rename it (FILE::columns={repeated[0]}:NEW).",
         )
     first, last = min(part.first for part in parts), max(part.last for part in parts)
+    costs = [part.costs for part in parts if part.costs]
     return Returns(
         names,
         first,
@@ -114,4 +131,6 @@ def join_returns(parts: Sequence[Returns]) -> Returns:
         tuple(record for part in parts for record in part.inputs),
         next((part.risk_free for part in parts if part.risk_free), None),
         all(part.excess for part in parts),
+        join_returns(costs) if costs else None,
+        {name: part.sources[name] for part in parts for name in part.names if name in part.sources},
     )

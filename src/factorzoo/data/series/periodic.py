@@ -1,0 +1,129 @@
+"""Return series at their own frequency: daily, weekly or monthly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.series.alignment import Frequency, Timeline
+from factorzoo.data.series.checked import Dated, read_files
+from factorzoo.data.series.reading import join_benchmark, join_zoo
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import require
+from factorzoo.numerics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Periodic:
+    """Long-short or excess returns in decimals, as (dates, series), with NaN where missing.
+
+    Monthly rows are consecutive months, dated by their first day. Daily and weekly rows are the
+    dates on which any series has a return. `benchmark` and `costs` have the same rows.
+    """
+
+    names: tuple[str, ...]
+    dates: pl.Series
+    values: Floats
+    frequency: Frequency
+    periods_per_year: int
+    inputs: tuple[Provenance, ...] = ()
+    benchmark: "Periodic | None" = None
+    costs: "Periodic | None" = None
+
+    @property
+    def percent(self) -> Floats:
+        return 100 * self.values
+
+    @property
+    def labels(self) -> pl.Series:
+        """The dates as a result's table has them: `month` as YYYY-MM, or `date` as YYYY-MM-DD."""
+        monthly = self.frequency == "monthly"
+        text = self.dates.dt.to_string("%Y-%m" if monthly else "%Y-%m-%d")
+        return text.alias("month" if monthly else "date")
+
+
+def read_periodic(
+    inputs: Inputs, benchmark: Inputs | None = None, factors: str | Sequence[str] | None = None
+) -> Periodic:
+    """The series of these inputs, sorted by name, with the benchmark's factors on their dates.
+
+    Daily files beside monthly series are compounded. Other frequencies must be the same.
+    """
+    files = read_files(inputs)
+    require(files, "No returns were given. Name a file or a frame.")
+    if any(file.timeline.frequency == "monthly" for file in files):
+        files = [file.by_month() for file in files]
+    timeline = Timeline.covering(
+        files[0].timeline.frequency, np.concatenate([_open_days(file) for file in files])
+    )
+    model = None
+    if benchmark is not None or factors is not None:
+        model = _benchmark_on(timeline, benchmark, factors, files[0].returns)
+    zoo = join_zoo([_on(timeline, file, files[0].returns) for file in files], model)
+    return replace(
+        _periodic(zoo, timeline),
+        benchmark=_periodic(model, timeline) if model else None,
+        costs=_periodic(zoo.costs, timeline) if zoo.costs else None,
+    )
+
+
+def read_factors(
+    benchmark: Inputs, factors: str | Sequence[str] | None, dates: pl.Series, frequency: Frequency
+) -> Periodic:
+    """A benchmark on these ascending dates, for returns that were computed rather than read."""
+    timeline = Timeline(frequency, dates.cast(pl.Date).to_physical().to_numpy().astype(np.int64))
+    return _periodic(_benchmark_on(timeline, benchmark, factors, None), timeline)
+
+
+def _open_days(file: Dated) -> Ints:
+    traded = np.isfinite(file.returns.values).any(axis=1)
+    return file.timeline.days[traded] if traded.any() else file.timeline.days
+
+
+def _benchmark_on(
+    timeline: Timeline,
+    benchmark: Inputs | None,
+    factors: str | Sequence[str] | None,
+    series: Returns | None,
+) -> Returns:
+    parts = [_on(timeline, file, series) for file in read_files(benchmark, factors)]
+    model = join_benchmark(parts, factors)
+    require(
+        np.isfinite(model.values).all(axis=1).any(),
+        f"{model.label} has no date in common with the returns, which run from "
+        f"{timeline.label(0)} to {timeline.label(-1)}. Use a benchmark that covers them.",
+    )
+    return model
+
+
+def _on(timeline: Timeline, file: Dated, series: Returns | None) -> Returns:
+    """A file's returns on the rows of `timeline`, which is that of `series`."""
+    returns, own = file.by_month() if timeline.frequency == "monthly" else file
+    remedy = f"Give {timeline.frequency} returns in both"
+    if series and series.sources and (timeline.frequency, own.frequency) == ("daily", "monthly"):
+        source = next(iter(series.sources.values()))
+        remedy += f", or compound the days into months: {source.spelled('compound', 'yes')}"
+    require(
+        own.frequency == timeline.frequency,
+        f"{returns.label} is {own.frequency}, and cannot go with {timeline.frequency} returns. "
+        f"{remedy}.",
+    )
+    rows = own.rows_of(timeline.days)
+
+    def moved(part: Returns) -> Returns:
+        if np.array_equal(rows, np.arange(len(part.values))):
+            return part.on(0, part.values)
+        values = part.values.T[:, rows].T
+        values[rows < 0] = np.nan
+        return part.on(0, values)
+
+    rate, costs = returns.risk_free, returns.costs
+    return moved(returns).beside(rate and moved(rate), costs and moved(costs))
+
+
+def _periodic(returns: Returns, timeline: Timeline) -> Periodic:
+    dates = pl.Series("date", timeline.days, pl.Int32).cast(pl.Date)
+    how_often = timeline.frequency, timeline.periods_per_year
+    return Periodic(returns.names, dates, returns.values, *how_often, returns.inputs)
