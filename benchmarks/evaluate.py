@@ -248,7 +248,7 @@ def whole_runs(folder):
     )
     scan = factorzoo.scan(remaining.join(spanned, "month"), benchmark, max_size=1)
     # The statuses are set here, so that the counts of sets are the paper's.
-    status = pl.col("name").str.head(1).replace({"x": "remaining", "w": "spanned"})
+    status = pl.col("name").str.head(1).replace({"x": "remaining", "w": "removed"})
     scan = replace(scan, anomalies=scan.anomalies.with_columns(status=status))
     scan.save(folder / "scan")
     assets.write_csv(folder / "assets.csv")

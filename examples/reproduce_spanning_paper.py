@@ -22,9 +22,9 @@ from factorzoo.spanning.evidence import Sample
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "results" / "spanning-paper.md"
 EVERY_SET = 5_000_000
-GROUPS = ("remaining", "spanned")
+GROUPS = ("remaining", "removed")
 
-# Per theme: spanned under FF6 (Table 1), under NewB6, and under both (Table 5).
+# Per theme: removed under FF6 (Table 1), under NewB6, and under both (Table 5).
 PAPER_THEMES = {
     "Accruals": (3, 3, 3), "Debt Issuance": (6, 3, 3), "Investment": (22, 22, 22),
     "Low Leverage": (7, 5, 5), "Low Risk": (18, 18, 18), "Momentum": (8, 8, 8),
@@ -113,7 +113,9 @@ def introduction(runs):
         He's. Settings are the defaults, except that no sets of remaining anomalies are sampled
         unless there are more than five million."""
     yield """**The numbers are not expected to match.** We use capped value weights, and the paper
-        says only "value-weighted"; that is a likely cause of the differences, not a proven one.
+        says only "value-weighted", which presumably means uncapped. That is the likely cause of the
+        differences: on JKP's world-ex-US factors (132 series, 1994 to 2023, groups of up to five),
+        capped weights leave 50 anomalies and uncapped ones 26.
         The paper also prints no prior. Nothing here was tuned toward its figures. Unless a column
         says otherwise, the scan saw the months that are evaluated, as in the paper;
         [the last section](#out-of-sample) has the test in which it did not."""
@@ -132,23 +134,25 @@ def scan_counts(runs):
         rows.append([f"Ours, {label}, to 2023-12", *stages.filter(scan=label)["removed"], left])
     yield table("Group size|1|2|3|4|5|6|Remaining", rows)
     levels = one(runs.levels.overlap, theme="Total")
-    yield f"""The scans at q = 0.2 and 0.1 span {levels["intersection"]} anomalies in common, a
+    yield f"""The scans at q = 0.2 and 0.1 remove {levels["intersection"]} anomalies in common, a
         Jaccard index of {levels["jaccard"]:.2f}. At q = 0.2 the EFDR among groups is
-        {runs.scan.group_efdr:.2f}, and the removed anomalies' own lfdrs average
-        {runs.scan.anomaly_lfdr:.2f}."""
+        {runs.scan.group_efdr:.2f}. The paper calls all that is removed spanned. Of our
+        {len(runs.scan.removed)}, {len(runs.scan.spanned)} have an alpha that is
+        [shown to be negligible](../guides/scan.md#spanned-or-only-removed). The rest of this page
+        follows the paper, and uses all the removed."""
 
 
 def themes(runs):
-    yield "## Spanned anomalies by theme (Tables 1 and 5, Figure 5)"
+    yield "## Removed anomalies by theme (Tables 1 and 5, Figure 5)"
     yield "Our NewB6 files end in 2023-12, so both scans of the comparison end there."
-    spanned = dict(runs.scan.themes.select("theme", "spanned").iter_rows())
-    spanned["Total"] = len(runs.scan.spanned)
+    removed = dict(runs.scan.themes.select("theme", pl.col("spanned") + pl.col("removed")).rows())
+    removed["Total"] = len(runs.scan.removed)
     rows = []
     for theme, (first, second, both) in PAPER_THEMES.items():
         ours = one(runs.common.overlap, theme=theme)
-        counts = f"{ours['spanned_first']}, {ours['spanned_second']}, {ours['intersection']}"
+        counts = f"{ours['removed_first']}, {ours['removed_second']}, {ours['intersection']}"
         jaccard = both / (first + second - both)
-        paper = [first, spanned[theme], f"{first}, {second}, {both}", counts, jaccard]
+        paper = [first, removed[theme], f"{first}, {second}, {both}", counts, jaccard]
         rows.append([theme, ours["anomalies"], *paper, ours["jaccard"]])
     header = "Theme|Anomalies|FF6, paper|Ours|FF6, NewB6, both: paper|Ours|Jaccard, paper|Ours"
     yield table(header, rows)
@@ -237,10 +241,10 @@ def recursive(runs):
             one(run.recursive_sharpe, added=added) for run in (runs.common, runs.early)
         )
         cells = [cell(ratios.mean(), ratios.max()), cell(common["mean"], common["max"])]
-        cells += [common["spanned_mean"], early["mean"], early["spanned_mean"]]
+        cells += [common["removed_mean"], early["mean"], early["removed_mean"]]
         rows.append([added, paper.get(added), *cells])
-    header = "Added to FF6|Paper|Paper's 21, our data|Our survivors|Spanned"
-    yield table(f"{header}|Remaining, scan to 2004-12|Spanned, scan to 2004-12", rows)
+    header = "Added to FF6|Paper|Paper's 21, our data|Our survivors|Removed"
+    yield table(f"{header}|Remaining, scan to 2004-12|Removed, scan to 2004-12", rows)
     yield """Mean annual Sharpe ratios over sets, with the best set's in brackets. Each column keeps
         the training months of its scan, so the benchmark's own ratio varies: our survivors come
         from the two scans to 2023-12. Only the last two columns are out of sample."""
@@ -273,7 +277,7 @@ def conclusion(runs):
         counts = [own.filter(priced=True, added=added).height for added in range(6)]
         rows.append([group, *counts, own.height - sum(counts)])
     yield table("Fewest added|0|1|2|3|4|5|No set", rows)
-    yield """The paper reports that all 126 spanned anomalies are priced. The second row puts the
+    yield """The paper reports that all its 126 removed anomalies are priced. The second row puts the
         remaining anomalies to the same test, among each other: it shows how easily a search over
         many sets succeeds."""
 

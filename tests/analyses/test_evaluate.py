@@ -35,7 +35,7 @@ def reasons(result):
     return dict(result.not_made.iter_rows())
 
 
-@pytest.mark.parametrize("group", ["remaining", "spanned"])
+@pytest.mark.parametrize("group", ["remaining", "removed"])
 def test_tables_are_means_over_one_model_at_a_time(scanned, result, group):
     every = models(getattr(scanned, group))
     row = result.sharpe.filter(panel="B", group=group)
@@ -79,6 +79,30 @@ def test_real_alphas_show_in_every_exhibit(result):
     assert (result.risk_prices.filter(real)["low"] > 0).all()
     assert not result.spanning_check.filter(real)["priced"].any()
     assert result.spanning_check.filter(~real)["priced"].all()
+
+
+def test_the_headline_gives_each_group_its_own_sharpe_ratio(scanned, result):
+    remaining, removed, alone = (
+        np.mean([reference.tangency_sharpe(model)[1] for model in every])
+        for every in (models(scanned.remaining), models(scanned.removed), [values(BENCHMARK)])
+    )
+    assert remaining > max(removed, alone) + 0.3
+    said = (
+        f"ratio of {remaining:.2f}, against {removed:.2f} with removed ones and {alone:.2f} alone"
+    )
+    page = result.page()
+    assert said in page.finding.replace("−", "-")
+    assert page.facts[0].value == str(len(scanned.remaining))
+    assert page.facts[0].detail == f"{len(scanned.removed)} removed"
+    assert "spanned" not in result.summary()
+
+
+def test_survivors_have_the_scans_alphas_beside_their_names(scanned, result):
+    own = scanned.anomalies.filter(status="remaining")
+    assert_frame_equal(result.survivors["name", "alpha", "t"], own["name", "alpha", "t"])
+    returns = values(ZOO, scanned.remaining)
+    assert result.survivors["mean"].to_list() == pytest.approx(100 * returns.mean(axis=0))
+    assert result.survivors["sharpe"][0] == pytest.approx(reference.sharpe(returns[:, 0]))
 
 
 def test_months_that_the_scan_saw_are_labelled(result):
@@ -139,9 +163,9 @@ def test_samples_are_seeded_and_announced(scanned):
 def test_a_very_large_group_is_sampled_and_counted(scanned, monkeypatch):
     monkeypatch.setattr("factorzoo.analyses.evaluate.study.LARGEST_GROUP", 8)
     result = evaluate(scanned, **QUICK)
-    assert result.sharpe.filter(panel="B", group="spanned")["combinations"].item() == 28
+    assert result.sharpe.filter(panel="B", group="removed")["combinations"].item() == 28
     left_out = result.left_out.select("item", "count").rows()
-    assert left_out == [("spanned anomalies not drawn", len(scanned.spanned) - 8)]
+    assert left_out == [("removed anomalies not drawn", len(scanned.removed) - 8)]
 
 
 def test_more_assets_than_months_gets_the_numbers(scanned):
@@ -169,7 +193,7 @@ def test_what_cannot_be_made_is_named_with_its_reason():
 @pytest.mark.parametrize(("real", "fake", "q"), [(0, 4, 0.9), (4, 0, 0.01)])
 def test_an_empty_group_still_gives_a_report(real, fake, q, tmp_path):
     scanned = scan(*known_zoo(4, 240, real, fake), max_size=1, q=q)
-    assert (len(scanned.remaining), len(scanned.spanned)) == (real, fake)
+    assert (len(scanned.remaining), len(scanned.removed)) == (real, fake)
     result = evaluate([scanned, scanned], test_assets=ASSETS, out=tmp_path, **QUICK)
     assert result.recursive_sharpe["added"][0] == 0
     assert "could not be compared" in factorzoo.load(tmp_path).summary()
@@ -207,13 +231,13 @@ def test_scans_are_compared_on_what_all_of_them_tested():
     loose = scan(gappy, BENCHMARK, factors="F1", q=0.3, **window)
     result = evaluate({"strict": strict, "loose": loose}, **QUICK)
 
-    first, second = (set(each.spanned) - {"fake_00", "real_0"} for each in (strict, loose))
+    first, second = (set(each.removed) - {"fake_00", "real_0"} for each in (strict, loose))
     assert first != second
     total = result.overlap.row(-1, named=True)
     assert (total["anomalies"], total["union"]) == (17, len(first | second))
     assert total["jaccard"] == len(first & second) / len(first | second)
     assert result.overlap["theme"].to_list() == ["fake", "real", "Total"]
-    assert set(result.anomalies.filter("spanned_by_all")["name"]) == first & second
+    assert set(result.anomalies.filter("removed_by_all")["name"]) == first & second
     survivors = set(strict.remaining) & set(loose.remaining)
     assert set(result.survivors["name"]) == survivors
     assert set(result.risk_prices["name"]) == survivors | {"F0", "F1"}
@@ -230,6 +254,11 @@ def test_scans_that_do_not_belong_together_are_refused(scanned, result):
         evaluate([scanned, scan(known_zoo(9, 240)[0], BENCHMARK, max_size=1)])
     with refused("a run of evaluate, not a scan"):
         evaluate(result)
+
+
+def test_a_folder_that_is_no_scan_is_refused(demo_folder):
+    with refused("not a run"):
+        evaluate(demo_folder / "inputs")
 
 
 @pytest.mark.parametrize(

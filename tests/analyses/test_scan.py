@@ -23,7 +23,6 @@ def test_the_reference_command(cli, shared, jkp, ff6, tmp_path):
     window = ["--start", "1985-01", "--end", "2024-12"]
     done = cli("scan", jkp, *benchmark, *catalog, *window, "--out", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "explains 101 of the 153" in done.stdout
     stages = pl.read_csv(tmp_path / "stages.csv")
     assert stages["groups"].to_list() == [153, 8778, 37820, 557845, 2598960, 20358520]
     assert stages["selected"].to_list() == [20, 1487, 0, 6, 0, 0]
@@ -32,6 +31,8 @@ def test_the_reference_command(cli, shared, jkp, ff6, tmp_path):
     lfdrs = dict(result.anomalies.select("name", "lfdr").iter_rows())
     expected = {"cop_at": 0.99997126, "ret_12_1": 0.77102357, "be_me": 0.42437192}
     assert {name: lfdrs[name] for name in expected} == pytest.approx(expected, abs=1e-8)
+    assert len(result.removed) == 101 and 51 <= len(result.spanned) < 80
+    assert f"explains {len(result.spanned)} of the 153" in done.stdout
     assert result.anomaly_lfdr == pytest.approx(0.39, abs=0.005)
     assert result.group_efdr <= 0.2
     assert result.themes.height == 13
@@ -82,7 +83,7 @@ def test_a_removed_anomaly_names_its_group_and_that_groups_lfdr(small):
 def test_other_levels_of_q_match_scans_at_those_levels(small):
     table = factorzoo.scan(small.zoo, small.benchmark, max_size=1).other_q
     for q, removed in table.select("q", "removed").iter_rows():
-        assert len(factorzoo.scan(small.zoo, small.benchmark, max_size=1, q=q).spanned) == removed
+        assert len(factorzoo.scan(small.zoo, small.benchmark, max_size=1, q=q).removed) == removed
 
 
 def test_order_frames_and_threads_change_no_bit(small):
@@ -177,8 +178,15 @@ def test_bad_settings_get_a_message(small, options, message):
 
 def test_a_collinear_benchmark_is_named(small):
     benchmark = small.benchmark.with_columns(F4=pl.col("F1") - pl.col("F3"))
-    with refused("F1, F3, F4 are duplicates or collinear"):
+    with refused("F4 is constant or a combination of the factors before it"):
         factorzoo.scan(small.zoo, benchmark)
+
+
+def test_more_than_ten_factors_are_refused():
+    world = simulate_zoo(anomalies=3, factors=11)
+    for analysis in (factorzoo.scan, factorzoo.walk_forward):
+        with refused("--factors"):
+            analysis(world.zoo, world.benchmark)
 
 
 def test_a_zoo_of_one_runs_through_empty_stages(small, tmp_path):

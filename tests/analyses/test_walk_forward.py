@@ -37,9 +37,10 @@ def test_each_year_holds_what_a_scan_to_that_december_leaves(result):
     assert result.scans["as_of"].to_list() == [f"{year}-12" for year in range(1999, 2007)]
     then = scan(ZOO, BENCHMARK, start="1990-01", end="2002-12", max_size=2)
     found = result.statuses.filter(as_of="2002-12").select("name", "status", "stage")
-    assert found.rows() == then.anomalies.select("name", "status", "stage").sort("name").rows()
+    status = pl.col("status").replace("spanned", "removed")
+    assert found.rows() == then.anomalies.select("name", status, "stage").sort("name").rows()
 
-    groups = {"remaining": then.remaining, "spanned": then.spanned, "zoo": ZOO.columns[1:]}
+    groups = {"remaining": then.remaining, "removed": then.removed, "zoo": ZOO.columns[1:]}
     for portfolio in (*groups, "benchmark"):
         assets = values(BENCHMARK)
         equal = (values(ZOO, groups[portfolio]) if portfolio in groups else assets).mean(axis=1)
@@ -55,18 +56,32 @@ def test_each_year_holds_what_a_scan_to_that_december_leaves(result):
 def test_known_alphas_are_found_with_statsmodels_errors(result):
     import statsmodels.api as sm
 
-    remaining, spanned = (
-        earned(result, "equal", p)["excess_return"] for p in ("remaining", "spanned")
+    remaining, removed = (
+        earned(result, "equal", p)["excess_return"] for p in ("remaining", "removed")
     )
     design = sm.add_constant(values(BENCHMARK)[120:])
-    fit = sm.OLS((remaining - spanned).to_numpy(), design).fit(
+    fit = sm.OLS((remaining - removed).to_numpy(), design).fit(
         cov_type="HAC", cov_kwds={"maxlags": 3}
     )
-    gap = result.differences.filter(weighting="equal", against="spanned").row(0, named=True)
+    gap = result.differences.filter(weighting="equal", against="removed").row(0, named=True)
     assert (gap["months"], gap["lags"]) == (90, 3)
     assert (gap["alpha"], gap["alpha_se"]) == pytest.approx((fit.params[0], fit.bse[0]))
     assert 0.4 < gap["alpha"] < 1.0
-    assert "more than two standard errors" in result.page().finding
+    said = f"{fit.params[0]:.2f}% a month above the removed ones' (standard error {fit.bse[0]:.2f})"
+    assert f"{said}. That is more than two standard errors." in result.page().finding
+    assert "before the anomalies were published" in result.page().finding
+    assert f"({fit.tvalues[0]:.2f})" in result.to_html()
+    assert "spanned" not in result.summary()
+
+
+def test_the_headline_sees_noise_and_reversals():
+    noise = walk_forward(*known_zoo(0, 300, real=0, fake=30), q=0.15, **QUICK)
+    assert "That could be chance" in noise.page().finding
+    real, late = pl.col("^real.*$"), MONTH >= "2005-01"
+    zoo, benchmark = known_zoo(0, 216)
+    reversed_later = zoo.with_columns(real - 0.016 * late)
+    finding = walk_forward(reversed_later, benchmark, min_months=180, **QUICK).page().finding
+    assert "below the removed ones'" in finding
 
 
 @pytest.mark.parametrize("start", [None, "1991-01"])
@@ -162,9 +177,9 @@ def test_each_option_changes_the_performance(result, change):
 def test_stability_counts_the_scans_that_remove_each_anomaly(stable, result):
     assert result.stability.is_empty()
     window = {"start": "1990-01", "end": "2006-12", "max_size": 2}
-    spanned = [scan(ZOO, BENCHMARK, q=q, **window).spanned for q in (0.1, 0.3)]
+    removed = [scan(ZOO, BENCHMARK, q=q, **window).removed for q in (0.1, 0.3)]
     for name, share in stable.stability.select("name", "grid_share").iter_rows():
-        assert share == np.mean([name in names for names in spanned])
+        assert share == np.mean([name in names for names in removed])
     means = stable.stability.group_by(pl.col("name").str.head(4)).agg(pl.mean("bootstrap_share"))
     shares = dict(means.iter_rows())
     assert shares["real"] < 0.1 < 0.5 < shares["fake"]
@@ -207,6 +222,7 @@ def test_threads_and_a_cluster_give_the_same_tables(stable, tmp_path):
         ({"max_groups": 5}, "--max-groups"),
         ({"train_share": 1.5}, "--train-share"),
         ({"bootstraps": 10}, "need --stability"),
+        ({"stability": True, "bootstraps": 10**9}, "--bootstraps must be .* at most 100,000"),
         ({"seed": 3}, "need --stability"),
         ({"stability": True, "q_grid": "10,20"}, "--q-grid"),
         ({"stability": True, "block_months": 60}, "51 training months"),
@@ -246,7 +262,7 @@ def test_jkp_leaves_out_its_undated_series(shared, jkp, ff6):
 @pytest.mark.parametrize(("end", "judged"), [("2000-08", False), ("2002-12", True)])
 def test_a_short_holding_period_gets_no_standard_errors(end, judged):
     short = walk_forward(ZOO, BENCHMARK, end=end, **QUICK)
-    gap = short.differences.filter(weighting="equal", against="spanned").row(0, named=True)
+    gap = short.differences.filter(weighting="equal", against="removed").row(0, named=True)
     assert gap["alpha"] is not None
     assert [gap[f"{name}_se"] is not None for name in ("mean", "alpha", "sharpe")] == [judged] * 3
     assert ("too few to compare" in short.page().finding) != judged

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from factorzoo.analyses.walk_forward.tables import figures
-from factorzoo.evaluation.rescans import Job, bootstrap_jobs, known_window
-from factorzoo.spanning.stages import ScanSettings
+from factorzoo.evaluation.rescans import Job, bootstrap_jobs, known_window, rescan_all
+from factorzoo.numerics.workers import Threads
+from factorzoo.spanning.stages import Market, ScanSettings
+from tests.helpers import zoo_arrays
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -55,3 +57,12 @@ def test_a_difference_uses_the_months_that_both_have():
     rival[:30] = np.nan
     gap = figures(own, factor[:, None], 2, rival)
     assert gap == pytest.approx(figures(own[30:], factor[30:, None], 2, rival[30:]))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_progress_moves_within_a_scan_and_never_back(threads):
+    market = Market(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
+    jobs, seen = [Job(np.arange(480), np.arange(60), ScanSettings(max_size=5))] * 2, []
+    rescan_all(market, jobs, Threads(threads), lambda done, total: seen.append(done / total))
+    assert seen == sorted(seen) and (seen[0], seen[-1]) == (0, 1)
+    assert len({round(share, 1) for share in seen}) > 5

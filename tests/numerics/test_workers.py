@@ -1,11 +1,13 @@
+import itertools
 import operator
+import threading
 from unittest.mock import Mock
 
 import pytest
 from distributed import Client, LocalCluster
 
 from factorzoo import ClusterError
-from factorzoo.numerics.workers import Cluster
+from factorzoo.numerics.workers import Cluster, Threads
 
 
 def test_work_goes_on_when_every_copy_of_the_shared_data_is_lost():
@@ -29,3 +31,17 @@ def test_a_lost_scheduler_is_a_plain_error_at_any_step():
         Cluster(client).grain(100)
     with pytest.raises(ClusterError, match="stopped working"):
         next(Cluster(client).map(operator.add, 1, [1]))
+
+
+def test_an_interrupted_pool_stops_endless_items_between_their_pieces():
+    begun = threading.Event()
+
+    def work(shared, item):
+        if item == "interrupted":
+            begun.wait()
+            raise KeyboardInterrupt
+        for _ in Threads(1).map(lambda shared, piece: begun.set(), None, itertools.count()):
+            pass
+
+    with pytest.raises(KeyboardInterrupt):
+        list(Threads(2).map(work, None, ["interrupted", "endless"]))

@@ -2,7 +2,7 @@ from factorzoo.cli.lines import shared
 from factorzoo.cli.shell import Help
 
 HELP = Help(
-    """Compare what remains after a scan with what it spanned.
+    """Compare what remains after a scan with what it removed.
 
     Gives predictive likelihoods, Sharpe ratios, pricing errors and prices of risk. Several scans
     are compared, and their common survivors evaluated with the first scan's benchmark.
@@ -12,7 +12,7 @@ HELP = Help(
         "test_assets": "Returns to price; repeat for more sets. A quoted pattern such as "
         "'tree_*.csv', or files given the same NAME, form one set.",
         "set_size": "Anomalies in a set.",
-        "draws": "Sets of spanned anomalies to draw.",
+        "draws": "Sets of removed anomalies to draw.",
         "max_sets": "Use every set of remaining anomalies up to this many, then a sample.",
         "splits": "Predict the last 12, 24, ... months, this many times.",
         "recursive_months": "The last months, in which portfolios are renewed monthly.",

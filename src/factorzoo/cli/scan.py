@@ -5,6 +5,7 @@ HELP = Help(
     """Find the anomalies that a benchmark already explains.
 
     Tests them alone, then in pairs and ever larger groups, under false-discovery control.
+    One that is removed is called spanned only if its own alpha is negligible.
     The window defaults to the months that all series share.
     """,
     {
@@ -19,6 +20,8 @@ HELP = Help(
             "max_size",
             "train_share",
             "max_groups",
+            "min_premium",
+            "nw_lags",
             "threads",
             "cluster",
             "out",

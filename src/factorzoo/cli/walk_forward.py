@@ -4,7 +4,7 @@ from factorzoo.cli.shell import Help
 HELP = Help(
     """Scan each December on what was known then, and hold what remains.
 
-    Compares its returns with the spanned anomalies', the whole zoo's and the benchmark's. With
+    Compares its returns with the removed anomalies', the whole zoo's and the benchmark's. With
     publication dates in --catalog, an anomaly enters only once it is published.
     """,
     {

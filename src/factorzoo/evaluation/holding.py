@@ -11,7 +11,7 @@ from factorzoo.evaluation.systems import CollinearError
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.spanning.stages import Market
 
-PORTFOLIOS = ("remaining", "spanned", "zoo", "benchmark")
+PORTFOLIOS = ("remaining", "removed", "zoo", "benchmark")
 WEIGHTINGS = ("equal", "tangency")
 
 

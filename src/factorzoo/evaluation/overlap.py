@@ -1,4 +1,4 @@
-"""How far two scans agree on what is spanned (equations 44 to 47 of Chib, Xiao and Zhao)."""
+"""How far two scans agree on what they remove (equations 44 to 47 of Chib, Xiao and Zhao)."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,11 @@ from factorzoo.numerics.arrays import Bools
 
 
 class Overlap(NamedTuple):
-    """Counts of spanned anomalies, and ratios that are None where they would divide by zero."""
+    """Counts of removed anomalies, and ratios that are None where they would divide by zero."""
 
     anomalies: int
-    spanned_first: int
-    spanned_second: int
+    removed_first: int
+    removed_second: int
     intersection: int
     union: int
     jaccard: float | None
@@ -20,13 +20,13 @@ class Overlap(NamedTuple):
 
 
 def overlap(first: Bools, second: Bools) -> Overlap:
-    """Compare two marks of "spanned" on the same anomalies."""
+    """Compare two marks of "removed" on the same anomalies."""
     in_first, in_second = int(first.sum()), int(second.sum())
     both, either = int((first & second).sum()), int((first | second).sum())
     return Overlap(
         anomalies=len(first),
-        spanned_first=in_first,
-        spanned_second=in_second,
+        removed_first=in_first,
+        removed_second=in_second,
         intersection=both,
         union=either,
         jaccard=_share(both, either),

@@ -1,27 +1,48 @@
 """Many whole scans of one zoo: at each year's end, on resampled months, or with other settings."""
 
+import math
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
 from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Threads, Workers
 from factorzoo.spanning.evidence import Sample
-from factorzoo.spanning.stages import Market, ScanSettings, removal_stages, run_stages
+from factorzoo.spanning.stages import Market, ScanSettings, StageOutcome, removal_stages, run_stages
 from factorzoo.stats.bootstrap import circular_blocks
+
+# Progress counts this many parts of each scan.
+_PARTS = 10_000
+# These stages remove the most, so the size of the later ones is unknown until they end.
+_EARLY_STAGES = 2
 
 
 @dataclass(frozen=True)
 class Job:
-    """One scan: the rows and the zoo's columns that it sees, and its settings."""
+    """One scan: its rows, its columns of the zoo, its settings and, unless all, its factors."""
 
     rows: Ints
     columns: Ints
     settings: ScanSettings
+    factors: range | None = None
 
     @property
     def sample(self) -> Sample:
         return Sample.split(len(self.rows), self.settings.train_share)
+
+    def seen(self, market: Market) -> Market:
+        factors = self.factors or range(len(market.factor_names))
+        return Market(
+            market.benchmark[self.rows][:, factors],
+            market.zoo[np.ix_(self.rows, self.columns)],
+            [market.factor_names[at] for at in factors],
+            [market.names[at] for at in self.columns],
+        )
 
 
 @dataclass(frozen=True)
@@ -33,16 +54,53 @@ class Rescan:
     refusal: str | None = None
 
 
-def rescan(market: Market, job: Job) -> Rescan:
+def rescan_all(
+    market: Market, jobs: Sequence[Job], workers: Workers, progress: Callable[[int, int], None]
+) -> list[Rescan]:
+    """Each job's outcome. `progress` gets the work done and its total, one call at a time."""
+    shares, lock = np.zeros(len(jobs)), threading.Lock()
+
+    def note(number: int, share: float) -> None:
+        with lock:
+            shares[number] = max(share, shares[number])
+            progress(round(shares.sum() * _PARTS), len(jobs) * _PARTS)
+
+    # A cluster's workers cannot call back, so there only whole scans count.
+    local = isinstance(workers, Threads)
+    items = [(job, partial(note, at) if local else None) for at, job in enumerate(jobs)]
+    outcomes: list[Rescan] = []
+    note(0, 0)
+    for outcome in workers.map(_rescan, market, items):
+        note(len(outcomes), 1)
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _rescan(market: Market, item: tuple[Job, Callable[[float], None] | None]) -> Rescan:
+    job, note = item
     if not job.columns.size:
         return Rescan(job.columns, 0)
-    factors, zoo = market.benchmark[job.rows], market.zoo[np.ix_(job.rows, job.columns)]
-    names = [market.names[column] for column in job.columns]
+    stages: list[StageOutcome] = []
+
+    def progress(step: str, done: int, total: int) -> None:
+        if note and len(stages) >= _EARLY_STAGES:
+            note(_share_done(stages, done, job.settings))
+
     try:
-        stages = list(run_stages(Market(factors, zoo, market.factor_names, names), job.settings))
+        for stage in run_stages(job.seen(market), job.settings, progress=progress):
+            stages.append(stage)
     except InputError as error:
-        return Rescan(np.zeros(len(job.columns), np.int64), 0, str(error))
+        return Rescan(np.zeros(len(job.columns), np.int64), 0, error.with_flags)
     return Rescan(removal_stages(stages, len(job.columns)), len(stages))
+
+
+def _share_done(finished: Sequence[StageOutcome], done: int, settings: ScanSettings) -> float:
+    """Of all a scan's groups, if no later stage removes anything."""
+    left = finished[-1].candidates - len(finished[-1].removals)
+    later = (math.comb(left, size) for size in range(len(finished) + 1, settings.max_size + 1))
+    to_come = sum(takewhile(lambda groups: groups <= settings.max_groups, later))
+    past = sum(stage.groups for stage in finished)
+    return (past + done) / (past + to_come)
 
 
 def known_window(

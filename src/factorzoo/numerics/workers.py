@@ -1,13 +1,14 @@
 """Run many pieces of work on local threads or on a Dask cluster, through one interface."""
 
 import os
+import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -23,6 +24,9 @@ _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 # Enough items that all threads finish together, and none so long that losing it hurts.
 _ITEMS_PER_THREAD, _LARGEST_GRAIN = 16, 128
+
+# A thread of a pool keeps that pool's `abandoned` event here.
+_in_pool = threading.local()
 
 
 class Workers(Protocol):
@@ -53,7 +57,11 @@ def _in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) ->
 
 @dataclass(frozen=True)
 class Threads:
-    """Threads of this process. The work must release the GIL to gain from more than one."""
+    """Threads of this process. The work must release the GIL to gain from more than one.
+
+    After Ctrl-C or an error, a pool waits for the items that have begun. A long item should
+    therefore do its own pieces through `Threads(1)`, which then stops between two of them.
+    """
 
     count: int = 1
 
@@ -64,11 +72,18 @@ class Threads:
         self, function: Callable[[Shared, Item], Outcome], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Outcome]:
         if self.count == 1:
-            yield from (function(shared, item) for item in items)
+            for item in items:
+                if hasattr(_in_pool, "abandoned") and _in_pool.abandoned.is_set():
+                    raise CancelledError
+                yield function(shared, item)
             return
-        with ThreadPoolExecutor(self.count) as pool:
-            ahead = 4 * self.count
-            yield from _in_order(lambda item: pool.submit(function, shared, item), items, ahead)
+        abandoned, ahead = threading.Event(), 4 * self.count
+        join = partial(setattr, _in_pool, "abandoned", abandoned)
+        with ThreadPoolExecutor(self.count, initializer=join) as pool:
+            try:
+                yield from _in_order(lambda item: pool.submit(function, shared, item), items, ahead)
+            finally:
+                abandoned.set()
 
 
 @dataclass(frozen=True)

@@ -157,8 +157,8 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
         sets, values = plan.sets("remaining", added), plan.usable(every, "recursive", "remaining")
         if not values.size:
             continue
-        rivals = ratios["spanned"][added : added + 1] if added else []
-        spanned = plan.usable(np.concatenate([[], *rivals]), "recursive", "spanned")
+        rivals = ratios["removed"][added : added + 1] if added else []
+        removed = plan.usable(np.concatenate([[], *rivals]), "recursive", "removed")
         counts, edges = np.histogram(values, min(_MOST_BINS, 3 + math.isqrt(len(values))))
         best = sorted(remaining[at] for at in sets.members[np.nanargmax(every)])
         yield {
@@ -168,7 +168,7 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
             "max": values.max(),
             "share_below_benchmark": np.mean(values < ratios["remaining"][0]) if added else None,
             "best": ", ".join(best) or None,
-            "spanned_mean": spanned.mean() if spanned.size else None,
+            "removed_mean": removed.mean() if removed.size else None,
             **study.span(study.benchmark.last - months + 1),
             "edges": edges,
             "counts": counts,

@@ -40,7 +40,7 @@ class Plan:
 
     def sets(self, group: str, size: int) -> Sets:
         if (group, size) not in self._sets:
-            limit = self.settings.draws if group == "spanned" else self.settings.max_sets
+            limit = self.settings.draws if group == "removed" else self.settings.max_sets
             count = len(self.pool(group).names)
             self._sets[group, size] = choose_sets(count, size, limit, self.settings.seed)
         return self._sets[group, size]

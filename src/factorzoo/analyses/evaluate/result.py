@@ -11,9 +11,9 @@ from factorzoo.report.result import Result
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EvaluateResult(Result):
-    """How the anomalies that remain after a scan compare with the spanned ones.
+    """How the anomalies that remain after a scan compare with the removed ones.
 
-    A row's `group` is `remaining`, `spanned` or `benchmark` (no anomaly added). Its `start` and
+    A row's `group` is `remaining`, `removed` or `benchmark` (no anomaly added). Its `start` and
     `end` are the months evaluated, and `overlaps_scan` says whether the scan saw any of them.
     Figures are means over `combinations` sets; `sampled` says that these were not all the sets.
 
@@ -33,9 +33,11 @@ class EvaluateResult(Result):
         risk_prices: The posterior of each factor's price of risk; `low` to `high` holds 95%.
         scans: Each scan's benchmark, settings and counts.
         scan_stages: How many anomalies each stage of each scan removed.
-        anomalies: Each anomaly's status across scans. `spanned` is the union of the scans'
-            spanned sets, and `spanned_by_all` marks their intersection.
-        survivors: The anomalies that remain in every scan, with their descriptions and citations.
+        anomalies: Each anomaly's status across scans. `removed` is the union of the scans'
+            removed sets, and `removed_by_all` marks their intersection.
+        survivors: The anomalies that remain in every scan, with their descriptions and citations,
+            and their `mean`, `alpha` (both in % a month, with `mean_t` and `t`) and yearly `sharpe`
+            ratio in the scans' months.
         overlap: For each pair of scans, their agreement by theme and in total.
         not_made: Each exhibit, or part of one, that could not be made, and why.
         scan_window: The first and last month that the scans saw.
@@ -57,6 +59,11 @@ class EvaluateResult(Result):
     overlap: pl.DataFrame
     not_made: pl.DataFrame
     scan_window: tuple[str, str]
+
+    @property
+    def removed_label(self) -> str:
+        """What the tables call the removed anomalies. Version 0.1 called them all spanned."""
+        return "removed" if "removed" in self.scans else "spanned"
 
     def page(self) -> Page:
         from factorzoo.analyses.evaluate.page import evaluate_page

@@ -1,6 +1,7 @@
 """`factorzoo.evaluate`."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -42,12 +43,14 @@ def evaluate(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> EvaluateResult:
-    """Compare the anomalies that remain after a scan with those that it found spanned.
+    """Compare the anomalies that remain after a scan with those that it removed.
 
     This is section 4 of Chib, Xiao and Zhao (2025), in closed form: predictive likelihoods,
     tangency portfolios, pricing tests and prices of risk, over many sets of anomalies. A scan has
     seen the months that judge it, unless `zoo` and `benchmark` supply later ones; each figure is
     labelled accordingly. What cannot be computed is listed in `not_made`, with the reason.
+
+    As in the paper, the removed group is all that the scan removed, spanned or not.
 
     Args:
         scans: Scan results or their folders: one, a list, or a mapping from labels. Several must
@@ -57,7 +60,7 @@ def evaluate(
             through a pattern (`"tree_*.csv"`), a shared name (`"trees=a.csv"`, `"trees=b.csv"`)
             or a mapping from names to lists. Assets with gaps are left out and listed.
         set_size: Anomalies in a set.
-        draws: Sets of spanned anomalies to draw. If there are no more, all are used.
+        draws: Sets of removed anomalies to draw. If there are no more, all are used.
         max_sets: Use every set of remaining anomalies up to this many, and a sample beyond.
         splits: Predictive likelihoods hold out the last 12, 24, … months, this many times.
         recursive_months: The last months, in which tangency portfolios are renewed monthly.
@@ -67,7 +70,7 @@ def evaluate(
         seed: Seed of the draws of sets.
         threads: Threads to use. The default is one per core.
         out: A folder for `report.html`, the tables and `run.json`.
-        export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, to save tables and figures too.
         progress: Show a progress bar in a terminal or notebook.
 
     Example:
@@ -100,7 +103,6 @@ def evaluate(
         for each in assets
     ]
     start = format_month(study.benchmark.first)
-    survivors = anomalies.filter(status="remaining").sort("theme", "name", nulls_last=True)
     return EvaluateResult(
         settings={"scans": list(opened), "factors": study.benchmark.names},
         inputs=tuple({(record.name, record.sha256): record for record in records}.values()),
@@ -115,13 +117,13 @@ def evaluate(
         scans=comparison.scans_table(opened),
         scan_stages=comparison.stages_table(opened),
         anomalies=anomalies,
-        survivors=survivors.select("name", "theme", "description", "citation"),
+        survivors=comparison.survivors_table(anomalies, first),
         overlap=comparison.overlap_table(statuses, anomalies),
         **tables,
     )
 
 
-def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[str, pl.DataFrame]:
+def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[str, Any]:
     makers: dict[str, Iterator[Row]] = {
         "predictive": exhibits.predictive_rows(plan),
         "sharpe": exhibits.sharpe_rows(plan),

@@ -1,4 +1,4 @@
-"""Open the scans to evaluate, check that they belong together, and compare what they span."""
+"""Open the scans to evaluate, check that they belong together, and compare what they remove."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,8 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, listed, require
 from factorzoo.evaluation.overlap import Overlap, overlap
 from factorzoo.report.result import Folder
+from factorzoo.stats.performance import sharpe_ratio
+from factorzoo.stats.regression import newey_west
 
 Scan: TypeAlias = ScanResult | Folder
 Scans: TypeAlias = Scan | Sequence[Scan] | Mapping[str, Scan]
@@ -89,20 +91,21 @@ def check_same_returns(saved: Returns, other: Returns, which: str) -> None:
 
 def long_statuses(scans: Mapping[str, ScanResult]) -> pl.DataFrame:
     """A row per scan and anomaly, with the catalog's details where the scan has them."""
+    status = pl.col("status").replace("spanned", "removed")
     return pl.concat(
-        scan.anomalies.select("name", "status", "stage", *_DETAILS, scan=pl.lit(label))
+        scan.anomalies.select("name", status, "stage", *_DETAILS, scan=pl.lit(label))
         for label, scan in scans.items()
     )
 
 
 def combined_anomalies(statuses: pl.DataFrame) -> pl.DataFrame:
-    """Spanned by any scan, remaining in all, or untested if any scan did not test it."""
-    spanned, tested = pl.col("status") == "spanned", pl.col("status") != "untested"
+    """Removed by any scan, remaining in all, or untested if any scan did not test it."""
+    removed, tested = pl.col("status") == "removed", pl.col("status") != "untested"
     status = (
         pl.when(tested.sum() < statuses["scan"].n_unique())
         .then(pl.lit("untested"))
-        .when(spanned.any())
-        .then(pl.lit("spanned"))
+        .when(removed.any())
+        .then(pl.lit("removed"))
         .otherwise(pl.lit("remaining"))
     )
     return (
@@ -110,10 +113,10 @@ def combined_anomalies(statuses: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.col(_DETAILS).drop_nulls().first(),
             status=status,
-            spanned_by=pl.col("scan").filter(spanned).str.join(", ").replace("", None),
-            spanned_by_all=spanned.sum() == statuses["scan"].n_unique(),
+            removed_by=pl.col("scan").filter(removed).str.join(", ").replace("", None),
+            removed_by_all=removed.sum() == statuses["scan"].n_unique(),
         )
-        .select("name", "status", "spanned_by", "spanned_by_all", *_DETAILS)
+        .select("name", "status", "removed_by", "removed_by_all", *_DETAILS)
         .sort("name")
     )
 
@@ -125,13 +128,23 @@ def scans_table(scans: Mapping[str, ScanResult]) -> pl.DataFrame:
             "benchmark": ", ".join(scan.benchmark_returns.columns[1:]),
             **{name: scan.settings[name] for name in ("q", "max_size", "train_share")},
             "complete": scan.complete,
-            **{
-                status: (scan.anomalies["status"] == status).sum()
-                for status in ("remaining", "spanned", "untested")
-            },
+            **{name: len(getattr(scan, name)) for name in ("remaining", "removed", "untested")},
         }
         for label, scan in scans.items()
     )
+
+
+def survivors_table(anomalies: pl.DataFrame, scan: ScanResult) -> pl.DataFrame:
+    """Those that remain in every scan, with their figures in this scan's months and benchmark."""
+    survivors = anomalies.filter(status="remaining").sort("theme", "name", nulls_last=True)
+    returns = Returns.from_frame(scan.zoo_returns).select(survivors["name"].to_list()).percent
+    lags, factors = scan.settings.get("nw_lags"), Returns.from_frame(scan.benchmark_returns).percent
+    means, alphas = newey_west(returns, lags=lags), newey_west(returns, factors, lags)
+    numbers: dict[str, Any] = {}
+    for name, t, fit in (("mean", "mean_t", means), ("alpha", "t", alphas)):
+        numbers |= {name: fit.coefficients[:, 0], t: fit.coefficients[:, 0] / fit.se[:, 0]}
+    own = pl.DataFrame(numbers | {"sharpe": sharpe_ratio(returns)}, nan_to_null=True)
+    return survivors.select("name", *_DETAILS).hstack(own)
 
 
 def stages_table(scans: Mapping[str, ScanResult]) -> pl.DataFrame:
@@ -152,8 +165,8 @@ def overlap_table(statuses: pl.DataFrame, anomalies: pl.DataFrame) -> pl.DataFra
     names = tested["name"].to_list()
     marks = {}
     for (label,), own in statuses.partition_by("scan", as_dict=True).items():
-        spanned = set(own.filter(status="spanned")["name"])
-        marks[label] = np.array([name in spanned for name in names], dtype=bool)
+        removed = set(own.filter(status="removed")["name"])
+        marks[label] = np.array([name in removed for name in names], dtype=bool)
     themes = tested["theme"].fill_null(_NO_THEME)
     named = themes.unique().sort().to_list() if tested["theme"].count() else []
     parts = [(theme, (themes == theme).to_numpy()) for theme in named]

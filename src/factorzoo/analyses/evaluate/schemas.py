@@ -16,7 +16,7 @@ _COLUMNS = {
     "rmse mean_abs_alpha grs share_rejected total_r2 start end overlaps_scan",
     "spanning_check": "name group priced added by alpha t p_spanned share_of_sets sampled "
     "start end overlaps_scan",
-    "recursive_sharpe": "added combinations mean max share_below_benchmark spanned_mean best "
+    "recursive_sharpe": "added combinations mean max share_below_benchmark removed_mean best "
     "sampled start end overlaps_scan",
     "recursive_histogram": "added low high count",
     "risk_prices": "name group mean sd median low high p_positive excludes_zero "

@@ -7,11 +7,17 @@ import polars as pl
 from factorzoo.analyses.evaluate import figures
 from factorzoo.analyses.evaluate.pricing import CARRIED
 from factorzoo.analyses.evaluate.result import EvaluateResult
-from factorzoo.analyses.evaluate.scans import TOTAL
 from factorzoo.report.page import Block, Chart, Column, Section, TableView
 
 _MOST_INTERVALS = 150
+_ADDING = "Adding remaining anomalies"
 _SETS = {"group": Column("Anomalies"), "combinations": Column("Sets")}
+_PANELS = {
+    "A": "Anomalies alone",
+    "B": "With the benchmark",
+    "C": "With the benchmark, as many as remain",
+    "benchmark": "The benchmark alone",
+}
 _SPREAD = {"mean": "Mean", "sd": "S.d.", "median": "Median", "low": "2.5%", "high": "97.5%"}
 _MEASURES = {
     "log_ratio": (
@@ -42,11 +48,15 @@ def _drawn(table: pl.DataFrame) -> str:
     return f" Sets of {' and '.join(groups)} anomalies are a seeded sample." if len(groups) else ""
 
 
-def _evaluated_on(table: pl.DataFrame) -> str:
-    return f"Evaluated on {months_label(table)}."
+def benchmark_note(result: EvaluateResult) -> str:
+    return f"The benchmark is {', '.join(result.settings['factors'])}."
 
 
-def _filled(table: pl.DataFrame, **labels: str) -> dict[str, Column]:
+def _evaluated_on(result: EvaluateResult, table: pl.DataFrame) -> str:
+    return f"{benchmark_note(result)} Evaluated on {months_label(table)}."
+
+
+def filled(table: pl.DataFrame, **labels: str) -> dict[str, Column]:
     """Columns that the catalog may have left empty."""
     return {name: Column(label) for name, label in labels.items() if table[name].count()}
 
@@ -56,25 +66,25 @@ def sharpe_view(result: EvaluateResult) -> TableView | None:
         return None
     return TableView(
         "sharpe",
-        "Mean annual Sharpe ratios of tangency portfolios; the second half's use earlier weights.",
-        result.sharpe.with_columns(pl.col("panel").replace("benchmark", None)),
+        "Annual Sharpe ratios of tangency portfolios, as means over sets of anomalies.",
+        result.sharpe.with_columns(pl.col("panel").replace(_PANELS)),
         {
-            "panel": Column("Panel"),
             "group": Column("Anomalies"),
-            "added": Column("Added"),
-            "with_benchmark": Column("With benchmark"),
+            "added": Column("Set size"),
             "combinations": Column("Sets"),
             "full_sample": Column("Full sample"),
             "second_half": Column("Second half"),
         },
-        "The full sample is in sample, and overlaps the scan's months. "
-        f"Second half, {months_label(result.sharpe)}.{_drawn(result.sharpe)}",
+        f"{benchmark_note(result)} The full sample is in sample, and overlaps the scan's months. "
+        f"The second half uses the first half's weights, {months_label(result.sharpe)}. Returns "
+        f"are before costs.{_drawn(result.sharpe)}",
+        panel="panel",
     )
 
 
 def portfolios(result: EvaluateResult) -> Section | None:
     blocks: list[Block | None] = [sharpe_view(result)]
-    table = result.recursive_sharpe
+    table, removed = result.recursive_sharpe, result.removed_label
     if table.height:
         sampled = " Some sets are a seeded sample." if table["sampled"].any() else ""
         blocks += [
@@ -83,15 +93,15 @@ def portfolios(result: EvaluateResult) -> Section | None:
                 "Annual Sharpe ratios when the posterior tangency portfolio is renewed each month.",
                 table,
                 {
-                    "added": Column("Added"),
+                    "added": Column("Set size"),
                     "combinations": Column("Sets"),
-                    "mean": Column("Mean"),
-                    "max": Column("Best"),
-                    "share_below_benchmark": Column("Below benchmark", ".1%"),
-                    "spanned_mean": Column("Mean, adding spanned"),
+                    "mean": Column("Mean", group=_ADDING),
+                    "max": Column("Best", group=_ADDING),
+                    "share_below_benchmark": Column("Below benchmark", ".1%", group=_ADDING),
+                    f"{removed}_mean": Column("Mean", group=f"Adding {removed}"),
                     "best": Column("Best set, in hindsight"),
                 },
-                _evaluated_on(table) + sampled,
+                _evaluated_on(result, table) + sampled,
             )
         ]
     if table.height > 1:
@@ -100,7 +110,7 @@ def portfolios(result: EvaluateResult) -> Section | None:
             Chart(
                 "recursive_sharpe",
                 f"Their distribution over sets of remaining anomalies, {label}.",
-                partial(figures.recursive_histograms, table, histogram, label),
+                partial(figures.recursive_histograms, table, histogram, label, removed),
                 (8.0, 0.4 + 2.1 * ((table.height - 1) // figures.PANELS_ACROSS + 1)),
             )
         ]
@@ -115,23 +125,23 @@ def prediction(result: EvaluateResult) -> Section | None:
         "from the months before them. Without the benchmark, “spanned” means that the set's mean "
         "returns are zero."
     ]
+    panel = pl.when("with_benchmark").then(pl.lit(_PANELS["B"])).otherwise(pl.lit(_PANELS["A"]))
     for measure, (caption, digits) in _MEASURES.items():
-        own = result.predictive.filter(measure=measure)
-        columns = {"with_benchmark": Column("With benchmark"), **_SETS}
-        columns |= {name: Column(label, digits) for name, label in _SPREAD.items()}
+        own = result.predictive.filter(measure=measure).with_columns(panel=panel)
+        columns = _SETS | {name: Column(label, digits) for name, label in _SPREAD.items()}
         if own["share_positive"].count():
             columns["share_positive"] = Column("Above 0", ".0%")
-        blocks.append(TableView(measure, caption, own, columns, _evaluated_on(own) + _drawn(own)))
+        note = f"The distribution over sets, in natural logarithms. {_evaluated_on(result, own)}"
+        blocks.append(TableView(measure, caption, own, columns, note + _drawn(own), panel="panel"))
     return Section("Prediction", blocks)
 
 
 def pricing(result: EvaluateResult) -> Section | None:
     columns = {
-        "window": Column("Window"),
         **_SETS,
-        "rms_alpha": Column("RMS alpha, %/mo", ".3f"),
-        "rmse": Column("RMSE, %/mo", ".3f"),
-        "mean_abs_alpha": Column("Mean |alpha|, %/mo", ".3f"),
+        "rms_alpha": Column("RMS alpha", ".3f"),
+        "rmse": Column("RMSE", ".3f"),
+        "mean_abs_alpha": Column("Mean |alpha|", ".3f"),
         "grs": Column("GRS"),
         "share_rejected": Column("Rejected at 5%", ".0%"),
         "total_r2": Column("Total R², %", ".1f"),
@@ -142,29 +152,36 @@ def pricing(result: EvaluateResult) -> Section | None:
         "so GRS does not apply. Figures are means over the sets."
     ]
     for number, own in enumerate(result.pricing.partition_by("test_assets"), 1):
-        caption = f"{own['test_assets'][0]}: {own['assets'][0]:,} assets."
+        caption = f"Pricing errors of {own['test_assets'][0]}: {own['assets'][0]:,} assets."
         spans = [
             f"{part['window'][0].capitalize()}, {months_label(part)}."
             for part in own.filter(pl.col("window") != CARRIED).partition_by("window")
         ]
         name = "pricing" if number == 1 else f"pricing_{number}"
-        blocks.append(TableView(name, caption, own, columns, " ".join(spans) + _drawn(own)))
+        note = (
+            "Time-series regressions on the benchmark and a set of anomalies, as means over the "
+            "sets. Alphas and RMSE are in % a month, and GRS is the Gibbons-Ross-Shanken test. "
+            f"{benchmark_note(result)} {' '.join(spans)}{_drawn(own)}"
+        )
+        titles = {window: window.capitalize() for window in own["window"]}
+        shown = own.with_columns(pl.col("window").replace(titles))
+        blocks.append(TableView(name, caption, shown, columns, note, panel="window"))
     return Section("Pricing of test assets", blocks) if result.pricing.height else None
 
 
 def spanning_check(result: EvaluateResult) -> Section | None:
-    table = result.spanning_check
+    table, removed = result.spanning_check, result.removed_label
     if not table.height:
         return None
     added = pl.when("priced").then("added")
     counts = (
         table.group_by(needed=added)
-        .agg(**{group: (pl.col("group") == group).sum() for group in ("spanned", "remaining")})
+        .agg(**{group: (pl.col("group") == group).sum() for group in (removed, "remaining")})
         .sort("needed", nulls_last=True)
         .with_columns(pl.col("needed").cast(pl.String).fill_null("no set found"))
     )
-    spanned = table.filter(group="spanned").sort("priced", "added", descending=[False, True])
-    note = _evaluated_on(table)
+    priced = table.filter(group=removed).sort("priced", "added", descending=[False, True])
+    note = _evaluated_on(result, table)
     if table["sampled"].any():
         note += " The largest sets were sampled, so a set that prices an anomaly may be missed."
     blocks: list[Block | None] = [
@@ -176,28 +193,31 @@ def spanning_check(result: EvaluateResult) -> Section | None:
             "spanning_counts",
             "Anomalies by the fewest remaining ones that the benchmark needs to price them.",
             counts,
-            {name: Column(name.capitalize()) for name in counts.columns},
+            {
+                name: Column(name.replace("needed", "set size").capitalize())
+                for name in counts.columns
+            },
             note,
         ),
         TableView(
             "spanning_check",
-            "Each spanned anomaly with the smallest set that prices it, or else the nearest set.",
-            spanned,
+            f"Each {removed} anomaly with the smallest set that prices it, or else the nearest.",
+            priced,
             {
                 "name": Column("Anomaly"),
                 "priced": Column("Priced"),
                 "by": Column("Added to the benchmark"),
-                "alpha": Column("Alpha, %/mo"),
-                "t": Column("t"),
+                "alpha": Column("Alpha", below="t"),
                 "p_spanned": Column("P(spanned)"),
-                "share_of_sets": Column("Sets of this size that do", ".2%"),
+                "share_of_sets": Column("Share of sets", ".2%"),
             },
-            note,
+            "Alphas are in % a month, with ordinary t-statistics in brackets. The share is of the "
+            f"sets of this size that price the anomaly. {note}",
         )
-        if spanned.height
+        if priced.height
         else None,
     ]
-    return Section("What prices the spanned anomalies", blocks)
+    return Section(f"What prices the {removed} anomalies", blocks)
 
 
 def risk_prices(result: EvaluateResult) -> Section | None:
@@ -216,63 +236,16 @@ def risk_prices(result: EvaluateResult) -> Section | None:
     view = TableView(
         "risk_prices",
         "Prices of risk, with the benchmark and all remaining anomalies in one model.",
-        table,
+        table.with_columns(pl.col("group").str.to_titlecase()),
         {
             "name": Column("Factor"),
-            "group": Column("Kind"),
-            **_filled(table, theme="Theme"),
-            **{name: Column(heading, ".1f") for name, heading in _SPREAD.items()},
+            **filled(table, theme="Theme"),
+            "mean": Column("Mean", ".1f", below="sd", below_format=".1f"),
+            **{name: Column(_SPREAD[name], ".1f") for name in ("median", "low", "high")},
             "excludes_zero": Column("Excludes 0"),
         },
+        "Posterior means, with standard deviations in brackets, for returns in decimals. "
         f"Estimated on {label}. The intervals do not allow for the selection.",
+        panel="group",
     )
     return Section("Prices of risk", [chart, view])
-
-
-def comparison(result: EvaluateResult) -> Section:
-    headings = "Scan", "Benchmark", "q", "Largest group", "Remaining", "Spanned", "Untested"
-    names = "scan", "benchmark", "q", "max_size", "remaining", "spanned", "untested"
-    columns = {name: Column(heading, "g") for name, heading in zip(names, headings, strict=True)}
-    blocks: list[Block | None] = [TableView("scans", "The scans.", result.scans, columns)]
-    if result.scans.height > 1:
-        draw = partial(figures.scan_stages, result.scan_stages)
-        blocks.append(Chart("scan_stages", "Anomalies left after each stage.", draw, (8.0, 2.8)))
-    themes = result.overlap.filter(pl.col("theme") != TOTAL)
-    if themes.height:
-        height = 1.2 + 0.15 * result.scans.height * themes["theme"].n_unique()
-        caption = "The share of each theme that each scan finds spanned."
-        blocks.append(
-            Chart("themes", caption, partial(figures.theme_shares, themes), (8.0, height))
-        )
-    for number, pair in enumerate(result.overlap.partition_by("first", "second"), 1):
-        blocks.append(_overlap_view(pair, "overlap" if number == 1 else f"overlap_{number}"))
-    survivors = result.survivors
-    details = _filled(survivors, theme="Theme", description="Description", citation="Citation")
-    if survivors.height:
-        caption = f"The anomalies that remain{' in every scan' if result.overlap.height else ''}."
-        blocks.append(
-            TableView("survivors", caption, survivors, {"name": Column("Name"), **details})
-        )
-    return Section("The scans and their survivors", blocks)
-
-
-def _overlap_view(pair: pl.DataFrame, name: str) -> TableView:
-    first, second = pair["first"][0], pair["second"][0]
-    return TableView(
-        name,
-        f"Agreement of {first} and {second} on what is spanned.",
-        pair,
-        {
-            "theme": Column("Theme"),
-            "anomalies": Column("Tested"),
-            "spanned_first": Column(first),
-            "spanned_second": Column(second),
-            "intersection": Column("Both"),
-            "union": Column("Either"),
-            "jaccard": Column("Jaccard"),
-            "precision_first": Column(f"Precision, {first}"),
-            "precision_second": Column(f"Precision, {second}"),
-            "f1": Column("F1"),
-        },
-        "A scan's precision is the share of its spanned anomalies that the other spans too.",
-    )

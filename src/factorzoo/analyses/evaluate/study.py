@@ -15,7 +15,7 @@ from factorzoo.data.series.window import describe_gaps
 from factorzoo.errors import listed, require
 from factorzoo.spanning.evidence import Sample
 
-GROUPS = ("remaining", "spanned")
+GROUPS = ("remaining", "removed")
 # Time and memory grow with the square of a group, and figures are means over its sets anyway.
 LARGEST_GROUP = 1_000
 

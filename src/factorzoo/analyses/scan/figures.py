@@ -18,17 +18,21 @@ def path(stages: pl.DataFrame, figure: "Figure") -> None:
     axes = figure.subplots()
     total = stages["candidates"][0]
     remaining = np.array([total, *stages["remaining"]])
-    at = np.arange(len(remaining))
-    for status, counts, shift in (
-        ("remaining", remaining, -0.2),
-        ("spanned", total - remaining, 0.2),
-    ):
-        bars = axes.bar(at + shift, counts, 0.4, color=style.STATUS[status], label=status.title())
-        axes.bar_label(bars, fmt="{:,.0f}", padding=2)
+    spanned = np.cumsum([0, *stages["spanned" if "spanned" in stages else "removed"]])
+    counts = {"remaining": remaining, "removed": total - remaining - spanned, "spanned": spanned}
+    at, below = np.arange(len(remaining)), np.zeros(len(remaining))
+    for status, own in counts.items():
+        if own.any():
+            colour, label = style.STATUS[status], status.title()
+            bars = axes.bar(at, own, 0.6, bottom=below, color=colour, label=label)
+            labels = [f"{count:,}" if count > total / 15 else "" for count in own]
+            ink = "white" if status == "remaining" else style.BLACK
+            axes.bar_label(bars, labels, label_type="center", color=ink)
+            below += own
     axes.set_xticks(at, ["Start", *(f"Stage {size}" for size in stages["size"])])
-    axes.set(ylabel="Anomalies", ylim=(0, 1.12 * total))
+    axes.set(ylabel="Anomalies", ylim=(0, total))
     axes.locator_params(axis="y", integer=True)
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside upper right", ncols=3)
 
 
 def lfdr_by_anomaly(ordered: pl.DataFrame, q: float, figure: "Figure") -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.analyses.common.inputs import read_both, windowed
 from factorzoo.analyses.common.running import checked
 from factorzoo.data.files.sources import Input, Inputs
-from factorzoo.data.series.reading import read_benchmark, resolve_names
+from factorzoo.data.series.reading import MAX_FACTORS, read_benchmark, resolve_names
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import listed, require
 from factorzoo.options import DEFAULTS, OPTIONS
@@ -76,7 +76,7 @@ def splits(
         127
     """
     checked({"factors": factors, "start": start, "end": end, "train_share": train_share}, OPTIONS)
-    zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
+    zoo_returns, factor_returns = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
     members = resolve_names(group, zoo_returns.names, zoo_returns.label)
     require(members, "The group is empty. Name at least one anomaly.")
     data = windowed(zoo_returns, factor_returns, start, end)

@@ -1,25 +1,25 @@
 """The scan's report."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from factorzoo.analyses.scan import figures
-from factorzoo.errors import listed
-from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.analyses.scan import figures, headline
+from factorzoo.analyses.scan.headline import benchmark_name, has_alphas, prior_and_test_months
+from factorzoo.analyses.scan.result import ScanResult
+from factorzoo.report.page import Chart, Column, Page, Section, TableView
+from factorzoo.verdicts.hurdle import describe_hurdle
 
-if TYPE_CHECKING:
-    from factorzoo.analyses.scan.result import ScanResult
+_STATUSES = pl.Enum(["remaining", "removed", "spanned", "untested"])
 
 
-def scan_page(result: "ScanResult") -> Page:
+def scan_page(result: ScanResult) -> Page:
     stages = _stages_view(result)
     return Page(
         title="Spanning scan",
-        finding=_finding(result),
-        facts=_facts(result),
-        caveats=_caveats(result),
+        finding=headline.finding(result),
+        facts=headline.facts(result),
+        caveats=headline.caveats(result),
         summary_table=stages,
         sections=[
             _path_section(result, stages),
@@ -28,86 +28,62 @@ def scan_page(result: "ScanResult") -> Page:
             _other_q_section(result),
             _anomalies_section(result),
         ],
+        methods=headline.methods(result),
+        references=headline.REFERENCES[: None if has_alphas(result) else -1],
     )
 
 
-def _finding(result: "ScanResult") -> str:
-    spanned, remaining = len(result.spanned), len(result.remaining)
-    first, last = result.window or ("", "")
-    return (
-        f"{'' if result.complete else 'The scan is incomplete. So far: '}"
-        f"The benchmark ({', '.join(result.settings['factors'])}) explains {spanned:,} of the "
-        f"{spanned + remaining:,} anomalies tested over {first} to {last}. "
-        f"{remaining:,} remain{'s' * (remaining == 1)}: not shown to be spanned, which is not "
-        "the same as shown to be real."
-    )
+def _meanings(result: ScanResult) -> str:
+    """For the note of a table that has statuses."""
+    text = f"The benchmark is {benchmark_name(result)}."
+    if has_alphas(result):
+        hurdle = describe_hurdle(result.settings["min_premium"])
+        text += f" Spanned: removed by the scan, and its alpha is shown to be under {hurdle}."
+    return text
 
 
-def _facts(result: "ScanResult") -> list[Fact]:
-    spanned, remaining = len(result.spanned), len(result.remaining)
-    share = spanned / (spanned + remaining)
-    facts = [
-        Fact("Spanned", f"{spanned:,}", f"{share:.0%} of those tested"),
-        Fact("Remaining", f"{remaining:,}", f"{1 - share:.0%} of those tested"),
-    ]
-    if result.anomaly_lfdr is not None:
-        bound = f"group-level EFDR, at most q = {result.settings['q']:.3g}"
-        own = "mean own lfdr of those removed; q does not bound it"
-        facts += [
-            Fact("Expected errors among groups", f"{result.group_efdr:.1%}", bound),
-            Fact("Expected errors among anomalies", f"{result.anomaly_lfdr:.1%}", own),
-        ]
-    return facts
-
-
-def _caveats(result: "ScanResult") -> list[str]:
-    caveats = []
-    if result.next_groups is not None:
-        caveats.append(
-            f"Stage {result.stages.height + 1} was not started: its {result.next_groups:,} groups "
-            f"are past the limit of {result.settings['max_groups']:,}. To go on, run again with "
-            f"--max-groups {result.next_groups} or more, and --cluster if that is too much for one "
-            f"machine. To stop here, use --max-size {result.stages.height}."
-        )
-    if result.untested:
-        caveats.append(
-            f"Untested, because of gaps in the window ({len(result.untested):,}): "
-            f"{listed(result.untested)}."
-        )
-    return caveats
-
-
-def _stages_view(result: "ScanResult") -> TableView:
+def _stages_view(result: ScanResult) -> TableView:
     columns = {
         "size": Column("Stage"),
         "candidates": Column("Candidates"),
         "groups": Column("Groups"),
-        "selected": Column("Kept"),
+        "selected": Column("Selected"),
         "cutoff": Column("Cut-off lfdr", ".3f"),
         "efdr": Column("Group EFDR", ".3f"),
         "removed": Column("Removed"),
-        "anomaly_lfdr": Column("Their own lfdr", ".3f"),
     }
+    if has_alphas(result):
+        columns["spanned"] = Column("Of which spanned")
+    else:
+        columns |= {"selected": Column("Kept"), "anomaly_lfdr": Column("Their own lfdr", ".3f")}
+    prior, test = prior_and_test_months(result)
     note = (
-        "Kept counts groups and Removed counts anomalies. Their own lfdr is the mean probability, "
-        "judged one at a time, that a removed anomaly is not spanned."
+        f"{columns['selected'].label} counts groups, and Removed their members. An lfdr is the "
+        "posterior probability of not being spanned, and the EFDR is its mean over those groups, "
+        f"at most {result.settings['q']:g}. {prior} only set the prior, and {test} are tested. "
+        + _meanings(result)
     )
-    return TableView("stages", "The stages.", result.stages, columns, note)
+    return TableView("stages", "The stages of the spanning scan.", result.stages, columns, note)
 
 
-def _path_section(result: "ScanResult", stages: TableView) -> Section:
+def _path_section(result: ScanResult, stages: TableView) -> Section:
     text = (
         "Stage 1 tests each anomaly alone, stage 2 every pair of those left, and so on. A group's "
-        "lfdr is the probability that the benchmark does not span it. Each stage keeps as many "
+        "lfdr is the probability that the benchmark does not span it. Each stage selects as many "
         "groups as it can while their mean lfdr, the expected false discovery rate (EFDR), stays "
         "within q, and removes their members."
     )
+    if has_alphas(result):
+        text += (
+            " An anomaly with a real alpha can leave in weak company, so a removed one is called "
+            "spanned only if its own alpha is negligible."
+        )
     draw = partial(figures.path, result.stages)
-    chart = Chart("path", "Anomalies spanned and remaining after each stage.", draw, (8, 3))
+    chart = Chart("path", "Anomalies by status after each stage.", draw, (8, 3))
     return Section("The path", [text, chart, stages])
 
 
-def _evidence_section(result: "ScanResult") -> Section:
+def _evidence_section(result: ScanResult) -> Section:
     q = result.settings["q"]
     tested = result.anomalies.drop_nulls("lfdr").sort("lfdr", "name")
     rows = -(-result.histograms["size"].n_unique() // 3)
@@ -129,18 +105,19 @@ def _evidence_section(result: "ScanResult") -> Section:
     )
 
 
-def _themes_section(result: "ScanResult") -> Section:
+def _themes_section(result: ScanResult) -> Section:
+    statuses = [name for name in ("spanned", "removed", "remaining") if name in result.themes]
     columns = {
         "theme": Column("Theme"),
-        "spanned": Column("Spanned"),
-        "remaining": Column("Remaining"),
-        **({"untested": Column("Untested")} if result.untested else {}),
+        **{name: Column(name.title()) for name in statuses + ["untested"] * bool(result.untested)},
         "share_spanned": Column("Share spanned", ".0%"),
     }
-    return Section("Themes", [TableView("themes", "Anomalies by theme.", result.themes, columns)])
+    caption = "Anomalies by theme and status. Each counts in one column."
+    view = TableView("themes", caption, result.themes, columns, _meanings(result))
+    return Section("Themes", [view])
 
 
-def _other_q_section(result: "ScanResult") -> Section:
+def _other_q_section(result: ScanResult) -> Section:
     caption = (
         "Anomalies that each level of q would have removed, from the candidates that this scan "
         "had left at each stage. A scan run at another q would take its own path."
@@ -149,19 +126,26 @@ def _other_q_section(result: "ScanResult") -> Section:
     return Section("Other values of q", [Chart("other_q", caption, draw, (8, 3))])
 
 
-def _anomalies_section(result: "ScanResult") -> Section:
-    table = result.anomalies.sort("status", pl.col("lfdr") * -1, "name")
+def _anomalies_section(result: ScanResult) -> Section:
+    table = result.anomalies.sort(pl.col("status").cast(_STATUSES), pl.col("lfdr") * -1, "name")
     columns = {
         "name": Column("Anomaly"),
         "status": Column("Status"),
         "stage": Column("Stage"),
+        "alpha": Column("Alpha", below="t"),
         "lfdr": Column("Own lfdr", ".3f"),
-        "group": Column("Removed with"),
+        "group": Column("Removed in group"),
         "group_lfdr": Column("Group lfdr", ".3f"),
         "theme": Column("Theme"),
         "description": Column("Description"),
         "reason": Column("Why untested"),
     }
-    shown = {name: column for name, column in columns.items() if table[name].is_not_null().any()}
+    shown = {name: own for name, own in columns.items() if name in table and table[name].count()}
     caption = "Every anomaly: the remaining first, the strongest at the top."
-    return Section("Anomalies", [TableView("anomalies", caption, table, shown)])
+    note = f"An lfdr is the posterior probability of not being spanned. {_meanings(result)}"
+    if "alpha" in shown:
+        note += (
+            " Alphas are in % a month over the whole window, with Newey-West t-statistics in "
+            "brackets."
+        )
+    return Section("Anomalies", [TableView("anomalies", caption, table, shown, note)])

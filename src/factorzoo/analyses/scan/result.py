@@ -17,15 +17,19 @@ class ScanResult(Result):
     """Which anomalies a benchmark spans.
 
     Attributes:
-        anomalies: Per anomaly: `status`, the `stage` that removed it, its own stage-1 `lfdr` and
-            the running `efdr` there, the most clearly spanned `group` that removed it with
-            `group_lfdr`, the `reason` if it is untested, and what the catalog says.
-        stages: Per group `size`: `candidates`, `groups`, groups `selected`, anomalies `removed`,
-            the selection's `efdr` (0 if empty) and `cutoff`, the removed anomalies' mean own lfdr
-            (`anomaly_lfdr`), and the means over all groups, to 0.005.
+        anomalies: Per anomaly: `status`, the `stage` that removed it, its `alpha` over the whole
+            window with `t` and `hurdle` (in % a month), its own stage-1 `lfdr` and the running
+            `efdr` there, the most clearly spanned `group` that removed it with `group_lfdr`, the
+            `reason` if it is untested, and what the catalog says. The status is `spanned` (removed,
+            and its alpha is negligible), `removed` (but not shown to be), `remaining` or
+            `untested`.
+        stages: Per group `size`: `candidates`, `groups`, groups `selected`, anomalies `removed`
+            and how many of them are `spanned`, the selection's `efdr` (0 if empty) and `cutoff`,
+            the removed anomalies' mean own lfdr (`anomaly_lfdr`), and the means over all groups,
+            to 0.005.
         other_q: What other levels would have selected among each stage's same candidates.
         histograms: Groups per bin of width 0.01, by lfdr and by running EFDR.
-        themes: Counts by theme. Empty without a catalog of themes.
+        themes: Counts by theme and status. Empty without a catalog of themes.
         zoo_returns: The tested series over the window, in decimals.
         benchmark_returns: The benchmark, likewise.
         risk_free: The rate that came with the benchmark, if any.
@@ -51,8 +55,16 @@ class ScanResult(Result):
 
     @property
     def spanned(self) -> list[str]:
-        """The names of the spanned anomalies."""
+        """The names of the anomalies that were removed and whose alphas are negligible.
+
+        A scan saved by version 0.1 has no alphas, and calls all that it removed spanned.
+        """
         return self._names("spanned")
+
+    @property
+    def removed(self) -> list[str]:
+        """The names of all the anomalies that a stage removed, the spanned ones included."""
+        return self._names("spanned", "removed")
 
     @property
     def remaining(self) -> list[str]:
@@ -72,8 +84,8 @@ class ScanResult(Result):
 
     @property
     def anomaly_lfdr(self) -> float | None:
-        """The mean of the spanned anomalies' own lfdrs. q does not bound it."""
-        own = self.anomalies.filter(status="spanned")["lfdr"]
+        """The mean of the removed anomalies' own lfdrs. It is not an error rate."""
+        own = self.anomalies.drop_nulls("stage")["lfdr"]
         return float(own.sum()) / len(own) if len(own) else None
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
@@ -81,8 +93,8 @@ class ScanResult(Result):
         checkpoint_path(out).unlink(missing_ok=True)
         return report
 
-    def _names(self, status: str) -> list[str]:
-        return self.anomalies.filter(status=status)["name"].to_list()
+    def _names(self, *statuses: str) -> list[str]:
+        return self.anomalies.filter(pl.col("status").is_in(statuses))["name"].to_list()
 
     def page(self) -> Page:
         from factorzoo.analyses.scan.page import scan_page

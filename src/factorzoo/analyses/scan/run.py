@@ -5,10 +5,12 @@ from typing import Any
 
 from factorzoo.analyses.common.inputs import catalog_of, read_both, windowed
 from factorzoo.analyses.common.running import analysis, grouped
+from factorzoo.analyses.common.spanned import AlphaSettings, WindowAlphas
 from factorzoo.analyses.scan.checkpoint import Checkpoint
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.analyses.scan.tables import assemble
 from factorzoo.data.files.sources import Input, Inputs
+from factorzoo.data.series.reading import MAX_FACTORS
 from factorzoo.errors import require
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options import DEFAULTS
@@ -33,6 +35,8 @@ def scan(
     max_size: int = DEFAULTS["max_size"],
     train_share: float = DEFAULTS["train_share"],
     max_groups: int = DEFAULTS["max_groups"],
+    min_premium: float | None = None,
+    nw_lags: int | None = None,
     threads: int | None = None,
     cluster: Any = None,
     out: Folder | None = None,
@@ -43,7 +47,8 @@ def scan(
 
     Stage s gives every group of s remaining anomalies its lfdr, the posterior probability that it
     is not spanned. It keeps the most groups whose mean lfdr is at most `q`, and removes their
-    members. So `q` bounds errors among groups; `rank` bounds them among anomalies.
+    members. So `q` bounds errors among groups, and an anomaly with a real alpha can leave in weak
+    company. It is `spanned` only if its own alpha is negligible too, and otherwise just `removed`.
 
     A series with a gap in the window is `untested`. Nothing is filled in.
 
@@ -54,14 +59,18 @@ def scan(
         catalog: One or more catalogs, for themes, descriptions and citations.
         start: The first month, as YYYY-MM. The default window is the months that all series share.
         end: The last month.
-        q: The largest expected false discovery rate among the groups that a stage keeps.
+        q: The largest expected false discovery rate among the groups that a stage keeps, and
+            among the alphas that are called negligible.
         max_size: The largest group.
         train_share: The share of the months, from the start, that sets the prior.
         max_groups: A stage with more groups is not started, and the result is marked incomplete.
+        min_premium: The hurdle under which an alpha is negligible, in % a month. The default is a
+            Sharpe ratio of 0.1 a year on each series' own volatility.
+        nw_lags: Newey-West lags of the alphas. The default is ⌊4 (months / 100)^(2/9)⌋.
         threads: Threads to use. The default is one per core.
         cluster: A Dask client, or a scheduler's address, to use in place of threads.
         out: A folder to save to. A scan that is killed resumes from it.
-        export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
+        export: With `out`, any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
 
     Example:
@@ -70,8 +79,8 @@ def scan(
         >>> result.stages["size"].to_list()
         [1, 2, 3]
     """
-    settings = grouped(ScanSettings, locals())
-    zoo_returns, factor_returns = read_both(zoo, benchmark, factors)
+    settings, judging = grouped(ScanSettings, locals()), grouped(AlphaSettings, locals())
+    zoo_returns, factor_returns = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
     known = catalog_of(zoo_returns, catalog, zoo)
     data = windowed(zoo_returns, factor_returns, start, end)
     count = len(data.tested.names)
@@ -82,6 +91,7 @@ def scan(
     # In one order, so that not even rounding depends on the order of the benchmark's files.
     ordered = data.benchmark.select(sorted(data.benchmark.names))
     market = Market(ordered.values, data.tested.values, ordered.names, data.tested.names)
+    alphas = WindowAlphas.of(data.tested, ordered, known, judging)
     others = [other for other in OTHER_QS if other != q]
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
         for stage in run_stages(
@@ -90,4 +100,4 @@ def scan(
             stages.append(stage)
             if checkpoint:
                 checkpoint.write(stages)
-    return assemble(data, known, stages, settings)
+    return assemble(data, known, stages, alphas, settings)

@@ -8,20 +8,25 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import Windowed
+from factorzoo.analyses.common.spanned import WindowAlphas, statuses
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.returns import Returns
 from factorzoo.report.result import left_out_table
 from factorzoo.spanning.histograms import HISTOGRAM_BINS
-from factorzoo.spanning.stages import ScanSettings, StageOutcome
+from factorzoo.spanning.stages import ScanSettings, StageOutcome, removal_stages
 
 
 def assemble(
-    data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome], settings: ScanSettings
+    data: Windowed,
+    catalog: Catalog,
+    stages: Sequence[StageOutcome],
+    alphas: WindowAlphas,
+    settings: ScanSettings,
 ) -> ScanResult:
     zoo, benchmark = data.tested, data.benchmark
-    anomalies = _anomalies(data, catalog, stages)
+    anomalies = _anomalies(data, catalog, stages, alphas, settings.q)
     remaining = int((anomalies["status"] == "remaining").sum())
     stopped = len(stages) < settings.max_size
     rate = benchmark.risk_free or Returns((), zoo.first, zoo.values[:, :0])
@@ -33,7 +38,7 @@ def assemble(
             (name, 1, f"Untested: {gap}.") for name, gap in data.untested.items()
         ),
         anomalies=anomalies,
-        stages=_stages(stages),
+        stages=_stages(stages, anomalies),
         other_q=_other_q(stages),
         histograms=_histograms(stages),
         themes=_themes(anomalies),
@@ -44,7 +49,9 @@ def assemble(
     )
 
 
-def _anomalies(data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome]) -> pl.DataFrame:
+def _anomalies(
+    data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome], alphas: WindowAlphas, q: float
+) -> pl.DataFrame:
     names = data.tested.names
     removals = pl.DataFrame(
         [
@@ -55,8 +62,16 @@ def _anomalies(data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome])
         {"name": pl.String, "stage": pl.Int64, "group": pl.String, "group_lfdr": pl.Float64},
         orient="row",
     )
+    columns = {
+        "name": names,
+        "status": statuses(removal_stages(stages, len(names)), alphas.negligible(q)),
+        "alpha": alphas.fits.alpha,
+        "t": alphas.fits.t,
+        "hurdle": alphas.hurdles,
+        "lfdr": stages[0].lfdrs,
+    }
     tested = (
-        pl.DataFrame({"name": names, "lfdr": stages[0].lfdrs})
+        pl.DataFrame(columns, nan_to_null=True)
         .sort("lfdr", "name")
         .with_columns(efdr=pl.col("lfdr").cum_sum() / pl.col("lfdr").cum_count())
         .join(removals, on="name", how="left")
@@ -64,20 +79,14 @@ def _anomalies(data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome])
     untested = pl.DataFrame(
         list(data.untested.items()), {"name": pl.String, "reason": pl.String}, orient="row"
     )
-    status = (
-        pl.when(pl.col("reason").is_not_null())
-        .then(pl.lit("untested"))
-        .when(pl.col("stage").is_null())
-        .then(pl.lit("remaining"))
-        .otherwise(pl.lit("spanned"))
-    )
-    rows = pl.concat([tested, untested], how="diagonal").sort("name").with_columns(status=status)
+    rows = pl.concat([tested, untested.with_columns(status=pl.lit("untested"))], how="diagonal")
+    first = "name", "status", "stage"
+    rows = rows.sort("name").select(*first, pl.exclude(first))
     known = catalog.of(rows["name"].to_list()).select("theme", "description", "citation")
-    own = ("name", "status", "stage", "lfdr", "efdr", "group", "group_lfdr", "reason")
-    return rows.select(own).hstack(known)
+    return rows.hstack(known)
 
 
-def _stages(stages: Sequence[StageOutcome]) -> pl.DataFrame:
+def _stages(stages: Sequence[StageOutcome], anomalies: pl.DataFrame) -> pl.DataFrame:
     rows = []
     for stage in stages:
         choice, spread = stage.choices[0], stage.distribution
@@ -89,6 +98,7 @@ def _stages(stages: Sequence[StageOutcome]) -> pl.DataFrame:
                 "groups": stage.groups,
                 "selected": choice.selected,
                 "removed": choice.removed,
+                "spanned": anomalies.filter(status="spanned", stage=stage.size).height,
                 "efdr": choice.efdr or 0.0,
                 "cutoff": choice.cutoff,
                 "remaining": stage.candidates - choice.removed,
@@ -125,11 +135,11 @@ def _histograms(stages: Sequence[StageOutcome]) -> pl.DataFrame:
 
 def _themes(anomalies: pl.DataFrame) -> pl.DataFrame:
     known = anomalies if anomalies["theme"].is_not_null().any() else anomalies.clear()
-    statuses = ("spanned", "remaining", "untested")
+    every = ("spanned", "removed", "remaining", "untested")
     return (
         known.group_by(pl.col("theme").fill_null("No theme"))
-        .agg((pl.col("status") == status).sum().cast(pl.Int64).alias(status) for status in statuses)
-        .with_columns(share_spanned=pl.col("spanned") / (pl.col("spanned") + pl.col("remaining")))
+        .agg((pl.col("status") == status).sum().cast(pl.Int64).alias(status) for status in every)
+        .with_columns(share_spanned=pl.col("spanned") / pl.sum_horizontal(every[:3]))
         .fill_nan(None)
         .sort("remaining", "theme")
     )

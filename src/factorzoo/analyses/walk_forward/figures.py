@@ -5,17 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from factorzoo.analyses.common.status_map import draw_statuses
 from factorzoo.report import style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-COLOURS = {**style.STATUS, "zoo": style.GREEN, "benchmark": style.BLACK, "unpublished": "white"}
-# Beyond this many rows, names would overlap or the figure would outgrow a page.
-MOST_NAMED = 250
+COLOURS = {**style.STATUS, "zoo": style.GREEN, "benchmark": style.BLACK}
 _MONTHLY_SD = 10 / 12**0.5
-_STATUSES = ("remaining", "spanned", "untested", "unpublished")
 _TITLES = {"equal": "Equal weights", "tangency": "Tangency, with the benchmark"}
 
 
@@ -42,8 +40,8 @@ def _few_dates(axes: "Axes") -> None:
 
 def status_counts(scans: pl.DataFrame, figure: "Figure") -> None:
     axes, below = figure.subplots(), np.zeros(scans.height)
-    for status in _STATUSES[:3]:
-        if scans[status].sum():
+    for status in style.STATUS:
+        if status in scans and scans[status].sum():
             axes.bar(
                 _years(scans), scans[status], bottom=below, color=COLOURS[status], label=status
             )
@@ -57,49 +55,20 @@ def _years(frame: pl.DataFrame) -> list[int]:
     return frame["as_of"].unique().sort().str.head(4).cast(pl.Int64).to_list()
 
 
-def status_map_size(statuses: pl.DataFrame) -> tuple[float, float]:
-    count = statuses["name"].n_unique()
-    return 8.0, 1.4 + 0.125 * count if count <= MOST_NAMED else 9.0
-
-
 def status_map(statuses: pl.DataFrame, figure: "Figure") -> None:
-    from matplotlib.colors import ListedColormap
-    from matplotlib.patches import Patch
-
-    status = pl.col("status")
-    rows = (
-        statuses.group_by("name")
-        .agg(
-            code=status.cast(pl.Enum(_STATUSES)).to_physical(),
-            share=((status == "remaining").sum() / status.is_in(_STATUSES[:2]).sum()).fill_nan(-1),
-            years=(status == "remaining").sum(),
-        )
-        .sort("share", "years", "name", descending=[True, True, False])
-    )
-    axes, years = figure.subplots(), _years(statuses)
-    axes.imshow(
-        np.array(rows["code"].to_list()),
-        cmap=ListedColormap([COLOURS[name] for name in _STATUSES]),
-        vmin=-0.5,
-        vmax=len(_STATUSES) - 0.5,
-        aspect="auto",
-        interpolation="none",
-        extent=(years[0] - 0.5, years[-1] + 0.5, rows.height - 0.5, -0.5),
-    )
-    named = rows["name"].to_list() if rows.height <= MOST_NAMED else []
-    axes.set_yticks(range(len(named)), named, fontsize=7)
+    years = (pl.col("status") == "remaining").sum()
+    tested = years + pl.col("stage").count()
+    rows = statuses.group_by("name").agg(share=(years / tested).fill_nan(-1), years=years)
+    order = rows.sort("share", "years", "name", descending=[True, True, False])["name"]
+    axes = draw_statuses(figure, statuses, order.to_list(), _years(statuses)[0] - 0.5)
     axes.locator_params(axis="x", integer=True)
-    axes.tick_params(labeltop=True, length=0)
-    axes.grid(False)
+    axes.tick_params(labeltop=True)
     axes.set_xlabel("Scan as of December")
-    shown = [name for name in _STATUSES if name in statuses["status"]]
-    keys = [Patch(facecolor=COLOURS[name], edgecolor=style.GREY, label=name) for name in shown]
-    figure.legend(handles=keys, loc="outside upper center", ncols=4)
 
 
-def stability_scatter(stability: pl.DataFrame, figure: "Figure") -> None:
+def stability_scatter(stability: pl.DataFrame, removed: str, figure: "Figure") -> None:
     axes = figure.subplots()
-    for status, marker in (("remaining", "o"), ("spanned", "^")):
+    for status, marker in (("remaining", "o"), (removed, "^")):
         own = stability.filter(status=status)
         shares = own["bootstrap_share"], own["grid_share"]
         axes.plot(*shares, marker, color=COLOURS[status], alpha=0.65, label=status)

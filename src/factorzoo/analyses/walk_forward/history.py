@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.analyses.common.inputs import catalog_of, read_both
+from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.series.reading import MAX_FACTORS
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import require
@@ -51,7 +52,7 @@ def read_history(
     start: str | None,
     end: str | None,
 ) -> History:
-    series, known_factors = read_both(zoo, benchmark, factors)
+    series, known_factors = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
     details = catalog_of(series, catalog, zoo)
     first, last = _window(series, known_factors, start, end)
 
@@ -60,12 +61,8 @@ def read_history(
         published[:] = -np.inf
     dated = ~np.isnan(published)
     names = [name for name, known in zip(series.names, dated, strict=True) if known]
-    market = Market(
-        known_factors.window(first, last).percent,
-        series.select(names).window(first, last).percent,
-        known_factors.names,
-        names,
-    )
+    held = series.select(names).window(first, last)
+    market = Market(factors_for(held, known_factors), held.percent, known_factors.names, names)
     undated = sorted(set(series.names) - set(names))
     inputs = series.inputs + known_factors.inputs + details.inputs
     themes = details.of(names)["theme"].to_list()

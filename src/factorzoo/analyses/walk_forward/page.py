@@ -1,35 +1,23 @@
 """The report of a walk forward."""
 
 from functools import partial
-from typing import Any
 
 import polars as pl
 
+from factorzoo.analyses.common.status_map import map_size
 from factorzoo.analyses.walk_forward import figures
 from factorzoo.analyses.walk_forward.result import WalkForwardResult
+from factorzoo.report import references
 from factorzoo.report.page import Block, Chart, Column, Fact, Page, Section, TableView
 from factorzoo.stats.alphas import MIN_MONTHS
 
-_FIGURES = {
-    "months": Column("Months"),
-    "mean": Column("Mean, %/mo"),
-    "mean_se": Column("s.e."),
-    "alpha": Column("Alpha, %/mo"),
-    "alpha_se": Column("s.e."),
-    "sharpe": Column("Sharpe"),
-    "sharpe_se": Column("s.e."),
-}
+_ESTIMATES = {"mean": "Mean", "alpha": "Alpha", "sharpe": "Sharpe ratio"}
+_WEIGHTS = {"equal": "Equal weights", "tangency": "Tangency weights, with the benchmark"}
 
 
 def walk_forward_page(result: WalkForwardResult) -> Page:
-    performance = TableView(
-        "performance",
-        "Out-of-sample performance. Alphas are against the benchmark; Sharpe ratios are annual.",
-        result.performance,
-        {"weighting": Column("Weights"), "portfolio": Column("Portfolio"), **_FIGURES},
-        f"Newey-West standard errors, with up to {result.performance['lags'].max()!s} lags. "
-        f"They need {MIN_MONTHS} months.",
-    )
+    caption = "Performance in the twelve months after each yearly scan."
+    performance = _estimates(result, "performance", caption, {"portfolio": Column("Portfolio")})
     return Page(
         "Walk forward",
         _finding(result),
@@ -37,25 +25,66 @@ def walk_forward_page(result: WalkForwardResult) -> Page:
         _caveats(result),
         [_returns_section(result, performance), _status_section(result), *_stability(result)],
         performance,
+        methods=_methods(result),
+        references=[references.CHIB_XIAO_ZHAO, references.NEWEY_WEST],
     )
 
 
-def _gap(result: WalkForwardResult) -> dict[str, Any]:
-    return result.differences.filter(weighting="equal", against="spanned").row(0, named=True)
+def _benchmark(result: WalkForwardResult) -> str:
+    return f"the benchmark ({', '.join(result.settings['factors'])})"
+
+
+def _estimates(
+    result: WalkForwardResult, name: str, caption: str, labels: dict[str, Column]
+) -> TableView:
+    table, months = getattr(result, name), result.returns["month"]
+    ratios = {f"{each}_t": pl.col(each) / pl.col(f"{each}_se") for each in _ESTIMATES}
+    columns = {each: Column(label, below=f"{each}_t") for each, label in _ESTIMATES.items()}
+    return TableView(
+        name,
+        caption,
+        table.with_columns(pl.col("weighting").replace(_WEIGHTS), **ratios).fill_nan(None),
+        {**labels, "months": Column("Months"), **columns},
+        f"Held from {months[0]} to {months[-1]}, before costs. Means and alphas are in % a month, "
+        f"alphas are against {_benchmark(result)}, and Sharpe ratios are annual. Newey-West "
+        f"t-statistics, with up to {table['lags'].max()} lags, are in brackets. They need "
+        f"{MIN_MONTHS} months.",
+        panel="weighting",
+    )
 
 
 def _finding(result: WalkForwardResult) -> str:
-    gap, months = _gap(result), result.returns["month"]
+    removed, months = result.removed_label, result.returns["month"]
+    gap = result.differences.filter(weighting="equal", against=removed).row(0, named=True)
     both = f"{gap['months']} months between {months[0]} and {months[-1]}"
     if gap["alpha_se"] is None:
-        return f"Remaining and spanned anomalies both existed in {both}: too few to compare them."
-    held = f"Held after the scan that chose them, in the {both} when both existed,"
+        return f"Remaining and {removed} anomalies both existed in {both}: too few to compare them."
     clear = abs(gap["alpha"]) > 2 * gap["alpha_se"]
-    return (
-        f"{held} the remaining anomalies earned an alpha {abs(gap['alpha']):.2f}% a month "
-        f"{'above' if gap['alpha'] >= 0 else 'below'} the spanned ones' (standard error "
+    finding = (
+        f"Held after the scan that chose them, in the {both} when both existed, the remaining "
+        f"anomalies earned an alpha {abs(gap['alpha']):.2f}% a month "
+        f"{'above' if gap['alpha'] >= 0 else 'below'} the {removed} ones' (standard error "
         f"{gap['alpha_se']:.2f}). "
         + ("That is more than two standard errors." if clear else "That could be chance.")
+    )
+    if removed == "spanned":  # Saved by version 0.1, whose finding ended here.
+        return finding
+    hindsight = "" if result.dated else ", and include years before the anomalies were published"
+    return f"{finding} Returns are before costs{hindsight}."
+
+
+def _methods(result: WalkForwardResult) -> str:
+    settings, scanned = result.settings, result.scans["as_of"]
+    known = "the anomalies published by then" if result.dated else "all the anomalies"
+    return (
+        f"Each December from {scanned[0][:4]} to {scanned[-1][:4]}, we apply the spanning scan of "
+        f"{references.CHIB_XIAO_ZHAO} to {known}, on the returns up to that month, against "
+        f"{_benchmark(result)}. It tests groups of up to {settings['max_size']} at an expected "
+        f"false discovery rate of {settings['q']:g}, and the first {settings['train_share']:.0%} "
+        "of its months set the prior. The anomalies that remain, and those that it removes, are "
+        "then held for twelve months: with equal weights, and in the posterior tangency portfolio "
+        "of the benchmark's factors and that equally weighted group. Returns are before trading "
+        f"costs, and standard errors follow {references.NEWEY_WEST}."
     )
 
 
@@ -70,7 +99,7 @@ def _facts(result: WalkForwardResult) -> list[Fact]:
         Fact("Remaining in the last", f"{last['remaining']:,}", f"of {last['tested']:,} tested"),
     ]
     before = pl.col("status").shift().over("name")
-    tested = ["remaining", "spanned"]
+    tested = ["remaining", result.removed_label]
     changed = (
         result.statuses.with_columns(before=before)
         .filter(pl.col("status").is_in(tested), pl.col("before").is_in(tested))
@@ -117,11 +146,11 @@ def _returns_section(result: WalkForwardResult, performance: TableView) -> Secti
             "posterior at the time of the scan advised; those mixes differ in risk, so compare "
             "their Sharpe ratios. The zoo is every tested anomaly.",
             performance,
-            TableView(
+            _estimates(
+                result,
                 "differences",
                 "The remaining anomalies less each other portfolio, in the months both existed.",
-                result.differences,
-                {"weighting": Column("Weights"), "against": Column("Remaining less"), **_FIGURES},
+                {"against": Column("Remaining less")},
             ),
             Chart(
                 "cumulative_returns",
@@ -134,7 +163,8 @@ def _returns_section(result: WalkForwardResult, performance: TableView) -> Secti
 
 
 def _status_section(result: WalkForwardResult) -> Section:
-    labels = ("As of", "From", "Months", "Tested", "Remaining", "Spanned", "Untested", "Stages")
+    labels = {name: name.capitalize() for name in result.scans.columns}
+    labels |= {"as_of": "Sample end", "start": "Sample start"}
     return Section(
         "Status over time",
         [
@@ -148,13 +178,14 @@ def _status_section(result: WalkForwardResult) -> Section:
                 "status_map",
                 "Each anomaly's status in each scan. Those that remain most often come first.",
                 partial(figures.status_map, result.statuses),
-                figures.status_map_size(result.statuses),
+                map_size(result.statuses["name"].n_unique()),
             ),
             TableView(
                 "scans",
-                "The yearly scans. An untested anomaly had a gap in that window.",
+                "The yearly scans, and their counts of anomalies.",
                 result.scans,
-                dict(zip(result.scans.columns, map(Column, labels), strict=True)),
+                {name: Column(label) for name, label in labels.items()},
+                f"Scans are against {_benchmark(result)}. An untested anomaly had a gap.",
             ),
         ],
     )
@@ -164,9 +195,7 @@ def _stability(result: WalkForwardResult) -> list[Section]:
     if not result.stability.height:
         return []
     settings = result.settings
-    grid = result.stability_scans.filter(kind="grid").with_columns(
-        pl.format("Training share {}", "train_share")
-    )
+    grid = result.stability_scans.filter(kind="grid")
     counts = grid.pivot("train_share", index="q", values="remaining")
     theme = {"theme": Column("Theme")} if result.stability["theme"].count() else {}
     blocks: list[Block] = [
@@ -177,13 +206,17 @@ def _stability(result: WalkForwardResult) -> list[Section]:
         Chart(
             "stability",
             "The share of repeated scans that remove each anomaly.",
-            partial(figures.stability_scatter, result.stability),
+            partial(figures.stability_scatter, result.stability, result.removed_label),
         ),
         TableView(
             "stability_grid",
             "Anomalies that remain, by q and training share.",
             counts,
-            {name: Column(name, "g") for name in counts.columns},
+            {
+                name: Column(name, "g", group="Training share" * (name != "q"))
+                for name in counts.columns
+            },
+            f"The last scan, against {_benchmark(result)}. q is the expected false discovery rate.",
         ),
         TableView(
             "stability",
@@ -196,6 +229,8 @@ def _stability(result: WalkForwardResult) -> list[Section]:
                 "bootstrap_share": Column("Bootstrap", ".0%"),
                 "grid_share": Column("Grid", ".0%"),
             },
+            f"{settings['bootstraps']:,} block-bootstrap scans, and {grid.height} on the grid of q "
+            f"and training share, against {_benchmark(result)}.",
         ),
     ]
     return [Section("Stability", blocks)]

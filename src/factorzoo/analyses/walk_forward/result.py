@@ -13,7 +13,7 @@ from factorzoo.report.result import Result
 class WalkForwardResult(Result):
     """What each year's scan said, and what its anomalies earned in the year after.
 
-    A `portfolio` is `remaining`, `spanned`, `zoo` (both) or `benchmark`. Its `weighting` is
+    A `portfolio` is `remaining`, `removed`, `zoo` (both) or `benchmark`. Its `weighting` is
     `equal`, or `tangency`: the best mix of the benchmark's factors and the equally weighted group.
     Returns and alphas are in % a month, Sharpe ratios annual, and errors Newey-West. An error
     needs 36 months.
@@ -23,7 +23,7 @@ class WalkForwardResult(Result):
         differences: The same for `remaining` less each other portfolio, in their common months.
         returns: Monthly returns, with the anomalies `held` and those `missing` a return. A group
             with no anomalies has no return.
-        statuses: Each anomaly's status as of each December: `remaining`, `spanned`, `untested`
+        statuses: Each anomaly's status as of each December: `remaining`, `removed`, `untested`
             (its returns have gaps) or `unpublished`.
         scans: Each December's window and counts, and the `stages` that were run.
         stability: On request, the share of bootstrap scans and of grid scans that remove each
@@ -42,6 +42,11 @@ class WalkForwardResult(Result):
     stability: pl.DataFrame
     stability_scans: pl.DataFrame
     dated: bool
+
+    @property
+    def removed_label(self) -> str:
+        """What the tables call the removed anomalies. Version 0.1 called them all spanned."""
+        return "removed" if "removed" in self.scans else "spanned"
 
     def page(self) -> Page:
         from factorzoo.analyses.walk_forward.page import walk_forward_page

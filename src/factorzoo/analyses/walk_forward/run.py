@@ -22,12 +22,12 @@ from factorzoo.analyses.walk_forward.stability import (
 from factorzoo.analyses.walk_forward.tables import Year
 from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed, require
-from factorzoo.evaluation.rescans import Job, Rescan, known_window, rescan
-from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.evaluation.rescans import Job, Rescan, known_window, rescan_all
+from factorzoo.numerics.workers import open_workers
 from factorzoo.options import DEFAULTS, defaults_of
-from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder, left_out_table
-from factorzoo.spanning.stages import Market, ScanSettings
+from factorzoo.spanning.stages import ScanSettings
 
 _OWN_DEFAULTS = defaults_of("walk-forward")
 
@@ -61,7 +61,7 @@ def walk_forward(
 ) -> WalkForwardResult:
     """Scan each December on what was known then, and hold the result for the next twelve months.
 
-    The anomalies that remain are compared with the spanned ones, the whole zoo and the benchmark.
+    The anomalies that remain are compared with the removed ones, the whole zoo and the benchmark.
     No choice uses a later month. A scan tests the series that are complete in its own window; a
     held series that then lacks a return earns 0 in that month, and is counted in `left_out`.
 
@@ -90,7 +90,7 @@ def walk_forward(
         threads: Threads to use. The default is one per core.
         cluster: A Dask client or scheduler address, to spread the scans over its workers.
         out: A folder for `report.html`, the tables and `run.json`.
-        export: Any of `"latex"`, `"pdf"` and `"png"`, to save tables and figures too.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, to save tables and figures too.
         progress: Show a progress bar in a terminal or notebook.
 
     Example:
@@ -107,7 +107,10 @@ def walk_forward(
     jobs = _yearly_jobs(history, min_months, start is not None, settings)
 
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
-        run = partial(_run_scans, history.market, workers, report)
+
+        def run(step: str, jobs: Sequence[Job]) -> list[Rescan]:
+            return rescan_all(history.market, jobs, workers, partial(report, step))
+
         years = _scan_years(history, jobs, run)
         latest = next(year for year in reversed(years) if year.job.columns.size)
         stable, stability_scans = (
@@ -151,17 +154,6 @@ def _yearly_jobs(
         "Lower --min-months, or change the window.",
     )
     return jobs
-
-
-def _run_scans(
-    market: Market, workers: Workers, report: Progress, step: str, jobs: Sequence[Job]
-) -> list[Rescan]:
-    outcomes: list[Rescan] = []
-    report(step, 0, len(jobs))
-    for outcome in workers.map(rescan, market, jobs):
-        outcomes.append(outcome)
-        report(step, len(outcomes), len(jobs))
-    return outcomes
 
 
 def _scan_years(history: History, jobs: dict[int, Job], run: RunScans) -> list[Year]:

@@ -34,7 +34,7 @@ def scans_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
             "months": len(job.rows),
             "tested": len(job.columns),
             "remaining": int((outcome.removed_in == 0).sum()),
-            "spanned": int((outcome.removed_in > 0).sum()),
+            "removed": int((outcome.removed_in > 0).sum()),
             "untested": int((history.published <= row).sum()) - len(job.columns),
             "stages": outcome.stages,
         }
@@ -45,7 +45,7 @@ def scans_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
 def status_frame(history: History, year: Year) -> pl.DataFrame:
     """Each anomaly's name, theme, status and stage after one scan."""
     status = np.where(history.published <= year.row, "untested", "unpublished")
-    status[year.job.columns] = np.where(year.outcome.removed_in > 0, "spanned", "remaining")
+    status[year.job.columns] = np.where(year.outcome.removed_in > 0, "removed", "remaining")
     stage = np.zeros(len(status), np.int64)
     stage[year.job.columns] = year.outcome.removed_in
     columns = {"name": history.market.names, "theme": history.themes, "status": status}
