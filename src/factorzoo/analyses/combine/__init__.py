@@ -1,0 +1,1 @@
+"""The weights to hold, and the record of the same rule."""

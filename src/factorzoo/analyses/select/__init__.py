@@ -1,0 +1,1 @@
+"""The few series that span the rest of a zoo."""

@@ -1,0 +1,1 @@
+"""Small factor models and portfolios of a zoo: selection, comparison and combination."""

@@ -1,0 +1,157 @@
+"""Stepwise selection of factors (Swade, Hanauer, Lohre and Blitz), on many samples at once.
+
+A series raises a model's squared Sharpe ratio by α²/σ², its alpha over its residual volatility,
+squared. So no candidate is refitted: each pick is made orthogonal to the model, and one matrix
+product takes it out of every series' α and σ². A sample is a count for each month, which makes
+the yearly windows, or the bootstrap's draws, the rows of that same product.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
+from factorzoo.stats.corrections import T_HURDLE
+
+NO_PICK = -1
+_CELLS_AT_ONCE = 2_000_000
+
+
+class Residuals:
+    """What a growing model leaves of each series. Arrays are (samples, series).
+
+    Moments have the divisor T, the sample's months. Returns must have no gaps.
+    """
+
+    def __init__(self, series: Floats, counts: Floats, room: int) -> None:
+        self.series, self.months = series, counts.sum(axis=1)
+        self.shares = counts / self.months[:, None]
+        self.alpha, squares = self.shares @ series, self.shares @ series**2
+        self.variance = squares - self.alpha**2
+        self.floor = SINGULAR * squares
+        self.squared_sharpe = np.zeros(len(counts))
+        self.size = 0
+        # The model's factors, made uncorrelated and of unit variance, and their means.
+        self._basis = np.zeros((len(counts), room, len(series)))
+        self._means = np.zeros((len(counts), room))
+
+    def add(self, factor: Floats) -> None:
+        """Add one factor to each sample's model: (samples, months), or (months,) for all."""
+        basis, means = self._basis[:, : self.size], self._means[:, : self.size]
+        mean = np.vecdot(self.shares, factor)
+        floor = SINGULAR * np.vecdot(self.shares, factor**2)
+        own = factor - mean[:, None]
+        for _ in range(2):  # The second pass removes the first one's rounding.
+            loadings = (basis @ (self.shares * own)[:, :, None])[:, :, 0]
+            own = own - (loadings[:, None, :] @ basis)[:, 0]
+            mean = mean - np.vecdot(loadings, means)
+        variance = np.vecdot(self.shares, own**2)
+        scale = 1 / np.sqrt(np.where(variance > floor, variance, np.inf))
+        own, mean = own * scale[:, None], mean * scale
+        self._basis[:, self.size], self._means[:, self.size] = own, mean
+        self.size += 1
+        exposure = (self.shares * own) @ self.series
+        self.alpha = self.alpha - exposure * mean[:, None]
+        self.variance -= exposure**2
+        self.squared_sharpe = self.squared_sharpe + mean**2
+
+    @property
+    def distinct(self) -> Bools:
+        """Whether a series is more than a combination of the model's factors."""
+        return np.asarray(self.variance > self.floor)
+
+    @property
+    def t(self) -> Floats:
+        """The alphas' ordinary t-statistics: t² = α²/σ² × (T − K − 1) / (1 + SR²). 0 if none."""
+        scale = np.maximum(self.months - self.size - 1, 0) / (1 + self.squared_sharpe)
+        variance = np.where(self.distinct, self.variance, np.inf)
+        return np.asarray(self.alpha * np.sqrt(scale[:, None] / variance))
+
+
+def _from_benchmark(series: Floats, benchmark: Floats, counts: Floats, picks: int) -> Residuals:
+    residuals = Residuals(series, counts, benchmark.shape[1] + picks)
+    for factor in benchmark.T:
+        residuals.add(factor)
+    return residuals
+
+
+def choose(series: Floats, benchmark: Floats, counts: Floats, allowed: Bools, most: Ints) -> Ints:
+    """(samples, steps): each sample's picks in order, then `NO_PICK`.
+
+    Each step adds the series that most raises the squared Sharpe ratio, until none has an alpha
+    with |t| above 3.
+
+    Args:
+        series: (months, series), with no gaps.
+        benchmark: (months, factors), with no gaps.
+        counts: (samples, months): how often each month counts.
+        allowed: (samples, series): the candidates.
+        most: (samples,): the most picks.
+    """
+    picks = np.full((len(counts), int(most.max(initial=0))), NO_PICK)
+    cells = series.shape[1] + len(series) * (benchmark.shape[1] + picks.shape[1])
+    at_once = max(1, _CELLS_AT_ONCE // cells)
+    for at in range(0, len(counts), at_once):
+        part = slice(at, at + at_once)
+        residuals = _from_benchmark(series, benchmark, counts[part], picks.shape[1])
+        going = np.ones(len(counts[part]), bool)
+        for step in range(picks.shape[1]):
+            size = np.abs(residuals.t) * allowed[part]
+            best = size.argmax(axis=1)
+            going &= (size.max(axis=1) > T_HURDLE) & (step < most[part])
+            if not going.any():
+                break
+            picks[part, step] = np.where(going, best, NO_PICK)
+            residuals.add(series.T[best])
+    return picks
+
+
+@dataclass(frozen=True)
+class SelectionPath:
+    """One sample's selection. Row 0 is the benchmark, and row i the model after i picks.
+
+    Attributes:
+        picks: The chosen columns, in order.
+        squared_sharpe: Per month, with the divisor T − 1.
+        alpha: (picks + 1, series).
+        t: (picks + 1, series): 0 for a series that the model holds or reproduces.
+    """
+
+    picks: Ints
+    squared_sharpe: Floats
+    alpha: Floats
+    t: Floats
+
+    @property
+    def significant(self) -> Bools:
+        return np.abs(self.t) > T_HURDLE
+
+
+def select_path(series: Floats, benchmark: Floats, most: int) -> SelectionPath:
+    """Choose on all months, and keep every step's alphas."""
+    months = len(series)
+    residuals = _from_benchmark(series, benchmark, np.ones((1, months)), most)
+    picks: list[int] = []
+    steps = []
+    while True:
+        t = residuals.t[0]
+        steps.append((residuals.squared_sharpe[0] * (months - 1) / months, residuals.alpha[0], t))
+        best = int(np.abs(t).argmax())
+        if abs(t[best]) <= T_HURDLE or len(picks) == most:
+            return SelectionPath(
+                np.array(picks, np.int64), *map(np.array, zip(*steps, strict=True))
+            )
+        picks.append(best)
+        residuals.add(series[:, best])
+
+
+def stand_ins(series: Floats, benchmark: Floats, path: SelectionPath) -> Ints:
+    """For each series, the step (from 0) of the pick that carries most of its benchmark alpha.
+
+    That alpha is the final model's plus Σ βⱼαⱼ, over the picks' own benchmark alphas αⱼ, so the
+    order of the picks plays no part. There must be a pick.
+    """
+    factors = np.column_stack([series[:, path.picks], benchmark])
+    loadings = np.linalg.pinv(factors - factors.mean(axis=0))[: len(path.picks)] @ series
+    alpha = path.alpha[0]
+    return np.asarray((loadings * alpha[path.picks, None] * np.sign(alpha)).argmax(axis=0))

@@ -1,0 +1,56 @@
+"""Squared Sharpe ratios of sets of returns, and the test of Gibbons, Ross and Shanken (1989)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import fdtrc
+
+from factorzoo.numerics.arrays import SINGULAR, Floats
+
+
+class Span(NamedTuple):
+    """The best squared Sharpe ratio per period of some series, and how many are distinct."""
+
+    squared_sharpe: float
+    rank: int
+
+
+def span(returns: Floats) -> Span:
+    """Of complete (periods, series) returns: μ′Σ⁻¹μ, where Σ has the divisor periods − 1.
+
+    Constants, copies and exact combinations of the other series add nothing.
+    """
+    mean, sd = returns.mean(axis=0), returns.std(axis=0, ddof=1)
+    varies = sd**2 > SINGULAR * mean**2
+    scores = (returns - mean)[:, varies] / sd[varies]
+    _, roots, directions = np.linalg.svd(scores / np.sqrt(len(returns) - 1), full_matrices=False)
+    kept = roots**2 > SINGULAR
+    sharpes = directions[kept] @ (mean[varies] / sd[varies]) / roots[kept]
+    return Span(float(sharpes @ sharpes), int(kept.sum()))
+
+
+def grs_degrees(periods: int, assets: int, factors: int) -> tuple[int, int]:
+    """The degrees of freedom of the GRS statistic's F distribution."""
+    return assets, periods - assets - factors
+
+
+def grs_statistic(alone: ArrayLike, together: ArrayLike, degrees: tuple[int, int]) -> Floats:
+    """From the squared Sharpe ratios of the factors `alone` and `together` with the assets.
+
+    Both take the covariance's divisor to be the number of periods.
+    GRS = (T − N − K) / N × (together − alone) / (1 + alone).
+    """
+    assets, spare = degrees
+    return np.asarray(spare / assets * np.subtract(together, alone) / np.add(1, alone))
+
+
+def grs_test(factors: Span, together: Span, periods: int) -> tuple[float, float]:
+    """The statistic and p-value for "no asset has an alpha". NaN with no asset, or too many."""
+    degrees = grs_degrees(periods, together.rank - factors.rank, factors.rank)
+    # With every direction used up, the rank stops counting the assets.
+    if degrees[0] < 1 or together.rank >= periods - 1:
+        return np.nan, np.nan
+    alone, both = (s.squared_sharpe * periods / (periods - 1) for s in (factors, together))
+    statistic = max(float(grs_statistic(alone, both, degrees)), 0.0)
+    return statistic, float(fdtrc(*degrees, statistic))
