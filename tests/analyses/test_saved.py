@@ -60,3 +60,17 @@ def test_a_saved_scan_still_evaluates(saved):
 def test_a_built_panel_still_describes_itself(saved):
     result = factorzoo.base_rate(saved / "build-panel" / "panel.parquet", min_stocks=10)
     assert result.slopes["name"].n_unique() > 50
+
+
+def test_format_1_still_tells_what_its_readers_left_out(tmp_path):
+    shutil.unpack_archive(FIXTURES / "format-1.tar.xz", tmp_path, filter="data")
+    file = tmp_path / "demo" / "rank" / "run.json"
+    manifest = json.loads(file.read_bytes())
+    manifest["inputs"][0] |= {
+        "notes": ["Left out column X.", "A remark."],
+        "sha256": "file changed",
+    }
+    file.write_text(json.dumps(manifest))
+    result = factorzoo.load(file.parent)
+    assert "zoo.csv: Left out column X." in result.summary() and "A remark" not in result.summary()
+    assert result.inputs[0].sha256 is None and "file changed" in result.to_html()

@@ -15,9 +15,21 @@ from factorzoo.report.result import FORMAT_VERSION, Folder, Result
 
 Manifest = dict[str, Any]
 
-# What changed in run.json itself. Each step takes a manifest of that format or an older one, and
-# gives it as the next format would hold it. A new field of a result needs only a default.
-_MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {}
+
+def _from_format_1(manifest: Manifest) -> Manifest:
+    """It marked an input's alerts by their first words, and stored "file changed" as a hash."""
+
+    def migrated(record: dict[str, Any]) -> dict[str, Any]:
+        omissions = [note for note in record["notes"] if note.startswith("Left out")]
+        digest = None if record["sha256"] == "file changed" else record["sha256"]
+        return {"alerts": omissions, **record, "sha256": digest}
+
+    return {**manifest, "inputs": [migrated(record) for record in manifest["inputs"]]}
+
+
+# One step for each format whose run.json differs from the next one's. An old run takes its own
+# step and all later ones. A new field of a result needs no step, only a default.
+_MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_format_1}
 
 
 def load(path: Folder) -> Result:
