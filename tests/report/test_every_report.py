@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +13,7 @@ import factorzoo
 from factorzoo.cli.main import COMMANDS
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.report.typesetting import faults_of_tables
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "a_b$c%", "$x^$", "<img src=x onerror=alert(1)>"]
 REPORTS = [command for command in COMMANDS if command != "fetch"]
@@ -42,7 +42,7 @@ def runs(tmp_path_factory, demo_folder):
         factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(root / "extracts")),
         factorzoo.simulate(runs=300),
     ]
-    folders = {r.command: r.save(root / r.command, export="latex").parent for r in results}
+    folders = {r.command: r.save(root / r.command).parent for r in results}
     return {"demo": demo_folder, **folders}
 
 
@@ -97,17 +97,10 @@ def test_tables_of_text_sort_but_regression_tables_do_not(runs):
     assert stacked and not any(view.sortable for view in stacked)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
-def test_every_exported_table_compiles(runs, tmp_path):
-    tables = [
-        file.read_text(encoding="utf-8") for run in runs.values() for file in run.glob("*.tex")
-    ]
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    text = preamble + "\\clearpage\n".join(tables) + r"\end{document}"
-    (tmp_path / "paper.tex").write_text(text, encoding="utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
-    log = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace").stdout
-    assert len(tables) > 30 and re.findall(r"(?m)^! .*", log) == []
+def test_tables_with_awkward_names_compile_and_fit(runs, tmp_path):
+    results = map(factorzoo.load, runs.values())
+    tables = [result.to_latex(name) for result in results for name in result.page().tables]
+    assert len(tables) > 30 and faults_of_tables(tables, tmp_path) == []
 
 
 def test_the_table_of_exhibits_names_tables_that_exist(runs):

@@ -1,7 +1,6 @@
 import csv
 import errno
 import shutil
-import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +19,7 @@ from factorzoo.report import encoding, folder
 from factorzoo.report.figures import figure_bytes
 from factorzoo.simulation.zoo import simulate_zoo
 from tests.helpers import refused
+from tests.report.typesetting import faults_of_tables
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a_b$c%", "$x^$", "[a]&#{}\\~", "'@x", "Größe"]
 
@@ -89,11 +89,7 @@ def test_names_stay_text_in_figures(result):
 def test_names_stay_text_in_latex(result, tmp_path):
     latex = result.to_latex("themes")
     assert r"a\_b\$c\%" in latex and r"{[}a]\&\#\{\}\textbackslash{}\textasciitilde{}" in latex
-    if shutil.which("pdflatex"):
-        preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-        (tmp_path / "paper.tex").write_text(preamble + latex + r"\end{document}", encoding="utf-8")
-        command = ["pdflatex", "-halt-on-error", "paper.tex"]
-        assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    assert faults_of_tables([latex], tmp_path) == []
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")

@@ -33,10 +33,11 @@ def column_types(table: pl.DataFrame) -> dict[str, str]:
 
 
 def _retext(table: pl.DataFrame, pattern: str, replacement: str) -> list[pl.Series]:
-    return [
-        column.str.replace(pattern, replacement) if column.dtype == pl.String else column
-        for column in table.get_columns()
-    ]
+    def matches(column: pl.Series) -> bool:
+        return column.dtype == pl.String and column.str.contains(pattern).any()
+
+    # Replacing copies a column, which is costly in a long table and seldom needed.
+    return [x.str.replace(pattern, replacement) if matches(x) else x for x in table.get_columns()]
 
 
 def write_table(table: pl.DataFrame, path: Path) -> None:

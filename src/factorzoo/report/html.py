@@ -10,9 +10,8 @@ import numpy as np
 
 from factorzoo import __version__
 from factorzoo.report import figures, style
-from factorzoo.report.page import Chart, Page, Sparkline, TableView, upper_headings
+from factorzoo.report.page import MAX_ROWS, Chart, Page, Sparkline, TableView, upper_headings
 
-MAX_ROWS = 1_000
 _SPARK_HEIGHT = 40
 
 

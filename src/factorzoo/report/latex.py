@@ -1,87 +1,156 @@
 """Tables for a paper. They need the booktabs package, and long ones longtable."""
 
-import unicodedata
+import re
+import string
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
-from factorzoo.report.page import TableView
+from factorzoo.report.page import Cell, RowGroup, TableView
+from factorzoo.report.tex_layout import GAP, SIZES, Layout, SetColumn, fit, total_width
+from factorzoo.report.tex_text import escape, width, wrapped
 
-_ROWS_ON_A_PAGE = 40
-_PROSE_LENGTH = 36
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
-
-
-def _greek_command(letter: str) -> str:
-    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    return rf"$\{name.title() if letter.isupper() else name}$"
-
-
-_ESCAPES = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        **{letter: _greek_command(letter) for letter in _GREEK},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After a line break these would be read as its options.
-        "[": "{[}",
-        "*": "{*}",
-        "\n": " ",
-        "\r": " ",
-        "−": "$-$",
-        "–": "--",
-        "≤": r"$\leq$",
-        "≥": r"$\geq$",
-        "≈": r"$\approx$",
-        "√": r"$\surd$",
-        "∩": r"$\cap$",
-        "′": "$'$",
-        "²": "$^2$",
-        "ᵢ": "$_i$",
-        "\N{COMBINING MACRON}": r"\llap{\={}}",
-        "\N{COMBINING CIRCUMFLEX ACCENT}": r"\llap{\^{}}",
-    }
-)
+_PAGE_POINTS = 600  # Of the 650 on letter paper with one-inch margins.
+_ROWS_IN_LARGE_TYPE = 25
+_LINES_IN_A_CELL = 15  # LaTeX breaks no page inside a row, so a longer cell takes several.
+_SHARE_TO_STRETCH = 0.6
+_NARROW = "tabular", "", "1em"
+_CONTINUED = r"\emph{\tablename~\thetable, continued}"
 
 
-def escape(text: str) -> str:
-    return text.translate(_ESCAPES)
+class _Row(NamedTuple):
+    """A row's LaTeX, and how many lines it takes."""
+
+    tex: str
+    lines: float = 1
 
 
-def render_latex(view: TableView) -> str:
-    rows = view.text_rows()
-
-    def alignment(index: int, name: str) -> str:
-        prose = any(len(row[index]) > _PROSE_LENGTH for row in rows)
-        return "r" if view.is_numeric(name) else r"p{0.3\linewidth}" if prose else "l"
-
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(escape, cells)) + r" \\"
-
-    alignments = "".join(alignment(i, name) for i, name in enumerate(view.text_columns))
-    caption = rf"\caption{{{escape(view.caption)}}}\label{{tab:{view.name}}}"
-    head = [r"\toprule", line([column.label for column in view.text_columns.values()]), r"\midrule"]
-    body = []
-    for title, group in view.row_groups():
-        if title:
-            span = len(view.text_columns)
-            body.append(rf"\addlinespace\multicolumn{{{span}}}{{l}}{{\emph{{{escape(title)}}}}} \\")
-        for row in group:
-            body.append(line([row[name].text for name in view.text_columns]))
-            if any(below := [row[name].below for name in view.text_columns]):
-                body.append(line(below))
-    body.append(r"\bottomrule")
-    note = [rf"\par\smallskip{{\footnotesize {escape(view.note)}\par}}"] if view.note else []
-    if len(rows) > _ROWS_ON_A_PAGE:
-        top = [rf"\begin{{longtable}}{{{alignments}}}", caption + r" \\", *head, r"\endfirsthead"]
-        lines = [*top, *head, r"\endhead", *body, r"\end{longtable}", *note]
+def render_latex(view: TableView, command: str = "") -> str:
+    """A table that fits a 12-point page with one-inch margins, labelled `tab:COMMAND-NAME`."""
+    groups = view.row_groups()
+    layout = fit(view, groups, SIZES[view.frame.height > _ROWS_IN_LARGE_TYPE :])
+    label = re.sub(r"[^\w-]", "-", f"{command}-{view.name}", flags=re.ASCII).strip("-")
+    caption = rf"\caption{{{escape(view.caption)}}}\label{{tab:{label}}}"
+    setup = rf"{layout.size.command}\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
+    note = rf"\par\smallskip\noindent{{\footnotesize\sloppy {escape(view.note)}\par}}"
+    bodies = [list(_body(part, groups, layout.room)) for part in layout.parts]
+    rows = [row for part in layout.parts for row in _head(part)]
+    table_lines = sum(row.lines for part in (rows, *bodies) for row in part)
+    prose_lines = sum(len(wrapped(text, 36)) for text in (view.caption, view.note))
+    if layout.size.leading * table_lines + 14.5 * prose_lines > _PAGE_POINTS:
+        lines = [rf"\begingroup{setup}\setlength{{\LTcapwidth}}{{\linewidth}}"]
+        lines += _longtables(layout, bodies, caption)
+        end = r"\endgroup\bigskip"
     else:
-        top = [
-            r"\begin{table}",
-            r"\centering\small",
-            caption,
-            rf"\begin{{tabular}}{{{alignments}}}",
-        ]
-        lines = [*top, *head, *body, r"\end{tabular}", *note, r"\end{table}"]
-    return "\n".join(lines) + "\n"
+        lines = [r"\begin{table}", caption, rf"\smallskip{setup}", *_tabulars(layout, bodies)]
+        end = r"\end{table}"
+    return "\n".join([*lines, *[note] * bool(view.note), end]) + "\n"
+
+
+def _alignments(part: Sequence[SetColumn], between: str) -> str:
+    sides = "".join("l" if column.tail is None else "r" for column in part)
+    return rf"{{@{{\extracolsep{{{between}}}}}{sides}@{{}}}}"
+
+
+def _is_stretched(part: Sequence[SetColumn], layout: Layout) -> bool:
+    """A table takes the page's width, unless its columns would then stand far apart."""
+    return len(layout.parts) > 1 or total_width(part) + len(part) > _SHARE_TO_STRETCH * layout.room
+
+
+def _tabulars(layout: Layout, bodies: Sequence[Sequence[_Row]]) -> Iterator[str]:
+    for number, (part, body) in enumerate(zip(layout.parts, bodies, strict=True)):
+        wide = _is_stretched(part, layout)
+        kind, size, between = ("tabular*", r"{\linewidth}", r"\fill") if wide else _NARROW
+        yield r"\medskip" * bool(number) + r"{\centering"
+        yield rf"\begin{{{kind}}}{size}{_alignments(part, between)}"
+        yield from (row.tex for row in (*_head(part), *body))
+        yield rf"\bottomrule\end{{{kind}}}\par}}"
+
+
+def _longtables(layout: Layout, bodies: Sequence[Sequence[_Row]], caption: str) -> Iterator[str]:
+    yield r"\setlength{\LTpost}{0pt}"
+    for number, (part, body) in enumerate(zip(layout.parts, bodies, strict=True)):
+        spare = (layout.room - total_width(part)) / max(len(part) - 1, 1)
+        between = f"{max(spare - 0.01, 0) if _is_stretched(part, layout) else 1:.2f}em"
+        head = [row.tex for row in _head(part, fixed=True)]
+        continued = rf"\multicolumn{{{len(part)}}}{{@{{}}l}}{{\rlap{{{_CONTINUED}}}}} \\"
+        if number:
+            yield r"\addtocounter{table}{-1}"
+        yield rf"\begin{{longtable}}{_alignments(part, between)}"
+        yield from (continued if number else rf"{caption} \\", *head, r"\endfirsthead")
+        yield from (continued, *head, r"\endhead", r"\bottomrule", r"\endfoot")
+        yield from (row.tex for row in body)
+        yield r"\end{longtable}"
+
+
+def _box(text: str, room: float, place: str, ragged: str, fixed: bool = False) -> str:
+    """The text, in a paragraph of its own if it is too wide for one line."""
+    if width(text) <= room and not fixed:
+        return escape(text, room)
+    return rf"\parbox[{place}]{{{room:.1f}em}}{{\{ragged}\strut {escape(text, room)}\strut}}"
+
+
+def _centred(box: str, first: int, last: int, count: int) -> str:
+    edges = "@{}" * (first == 1) + "c" + "@{}" * (last == count)
+    return rf"\multicolumn{{{last - first + 1}}}{{{edges}}}{{{box}}}"
+
+
+def _head(part: Sequence[SetColumn], fixed: bool = False) -> Iterator[_Row]:
+    """`fixed` headings set the columns' widths, which longtable would learn only on a later run."""
+    yield _Row(r"\toprule", 2)
+    if any(column.group for column in part):
+        cells, rules, first, lines = [], "", 1, 1
+        for title, run in groupby(part, lambda column: column.group):
+            under = list(run)
+            room, last = total_width(under), first + len(under) - 1
+            box = _box(title, room, "b", "centering")
+            cells += [_centred(box, first, last, len(part))] if title else [""] * len(under)
+            trim = "l" * (first > 1) + "r" * (last < len(part))
+            rules += rf"\cmidrule({trim}){{{first}-{last}}}" if title else ""
+            first, lines = last + 1, max(lines, len(wrapped(title, room)))
+        yield _Row(" & ".join(cells) + rf" \\ {rules}", lines + 0.5)
+    labels = [
+        _box(column.label, column.width, "b", "raggedright", fixed)
+        if column.tail is None
+        else _centred(_box(column.label, column.width, "b", "centering", fixed), at, at, len(part))
+        for at, column in enumerate(part, 1)
+    ]
+    lines = max(len(wrapped(column.label, column.width)) for column in part)
+    yield _Row(" & ".join(labels) + r" \\ \midrule", lines)
+
+
+def _body(part: Sequence[SetColumn], groups: Sequence[RowGroup], room: float) -> Iterator[_Row]:
+    lettered = len(groups) <= 26 and not any(title.startswith("Panel") for title, _ in groups)
+    for number, (title, rows) in enumerate(groups):
+        if number:
+            yield _Row(r"\addlinespace", 0.5)
+        if title:
+            text = f"Panel {string.ascii_uppercase[number]}: {title}" if lettered else title
+            line = 0.85 * room  # Italics are wider.
+            box = rf"\itshape {_box(text, line, 't', 'raggedright')}"
+            cell = rf"\multicolumn{{{len(part)}}}{{@{{}}l@{{}}}}{{{box}}}"
+            yield _Row(rf"{cell} \\*", len(wrapped(text, line)))
+        for row in rows:
+            yield from _rows_of(part, [row[column.name] for column in part])
+
+
+def _rows_of(part: Sequence[SetColumn], cells: Sequence[Cell]) -> Iterator[_Row]:
+    below = [cell.below for cell in cells]
+    yield from _lines(part, [cell.text for cell in cells], r"\\*" if any(below) else r"\\")
+    if any(below):
+        yield from (_Row(tex, lines + 0.2) for tex, lines in _lines(part, below, r"\\[2pt]"))
+
+
+def _lines(part: Sequence[SetColumn], texts: Sequence[str], end: str) -> Iterator[_Row]:
+    lines = [wrapped(text, column.width) for text, column in zip(texts, part, strict=True)]
+    for first in range(0, max(map(len, lines)), _LINES_IN_A_CELL):
+        shown = [cell[first : first + _LINES_IN_A_CELL] for cell in lines]
+        cells = [_cell("".join(cell).strip(), c) for cell, c in zip(shown, part, strict=True)]
+        yield _Row(f"{' & '.join(cells)} {end}", max(map(len, shown)))
+
+
+def _cell(text: str, column: SetColumn) -> str:
+    padding, padded = column.padding(text)
+    if padding and width(text) + padded <= column.width:
+        return escape(text, column.width) + padding
+    return _box(text, column.width, "t", "raggedright" if column.tail is None else "raggedleft")

@@ -13,6 +13,9 @@ from factorzoo.report.wording import MISSING, number
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# The most rows of one table that a report shows.
+MAX_ROWS = 1_000
+
 
 @dataclass(frozen=True)
 class Sparkline:

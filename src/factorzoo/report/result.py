@@ -15,8 +15,9 @@ from factorzoo import __version__
 from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import InputError, listed, require
 from factorzoo.report import encoding, folder
+from factorzoo.report.exports import SINGLE_FILES, export_files, export_kinds, with_samples
 from factorzoo.report.latex import render_latex
-from factorzoo.report.page import Chart, Page
+from factorzoo.report.page import Page
 from factorzoo.report.provenance import input_caveats, provenance_section
 from factorzoo.report.terminal import encodable
 from factorzoo.report.text import render_text
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
-_EXPORTS = ("latex", "pdf", "png")
 _REPORT = "report.html"
 
 Folder: TypeAlias = str | os.PathLike[str]
@@ -92,20 +92,21 @@ class Result:
 
     def to_latex(self, name: str) -> str:
         """One table of the report as LaTeX, for the booktabs and longtable packages."""
-        return render_latex(_named(self.page().tables, name, "table"))
+        return render_latex(_named(self._for_a_paper().tables, name, "table"), self.command)
 
     def to_html(self) -> str:
         """The report, as one self-contained page."""
         from factorzoo.report.html import render_html
 
-        return render_html(self._whole_page())
+        return render_html(self._with_record(self._with_caveats()))
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
         """Write `report.html`, a CSV per table and `run.json`, all or none. `load` reads them.
 
         Args:
             out: The folder. Only files from an earlier run of the same command are replaced.
-            export: Any of `"latex"`, `"pdf"` and `"png"`: the report's tables and figures too.
+            export: Any of `"latex"` (the tables, and a document with its figures), `"xlsx"` (one
+                workbook), and `"pdf"` and `"png"` (the figures).
 
         Returns:
             The path of the report.
@@ -115,7 +116,7 @@ class Result:
             f"{name}.csv": partial(encoding.write_table, table) for name, table in tables.items()
         }
         files[_REPORT] = lambda path: path.write_bytes(self.to_html().encode())
-        files |= {**self._exports(_export_kinds(export)), **self.attachments()}
+        files |= {**self._exports(export_kinds(export)), **self.attachments()}
         values = {name: value for name, value in self._fields().items() if name not in tables}
         manifest = {
             "format_version": FORMAT_VERSION,
@@ -139,13 +140,12 @@ class Result:
         inputs: Iterable[Path] = (),
     ) -> None:
         """Refuse now, before the work, an `out` or `export` that saving would refuse."""
-        require(out is not None or not _export_kinds(export), "--export needs --out, a folder.")
+        kinds = export_kinds(export)
+        require(out is not None or not kinds, "--export needs --out, a folder.")
         if out is not None:
-            _export_kinds(export)
-            tables = [f"{f.name}.csv" for f in fields(cls) if "DataFrame" in str(f.type)]
-            folder.check_folder(
-                Path(out).expanduser(), cls.command, [_REPORT, *tables], needed_bytes, inputs
-            )
+            names = [_REPORT, *(name for kind, name in SINGLE_FILES.items() if kind in kinds)]
+            names += [f"{f.name}.csv" for f in fields(cls) if "DataFrame" in str(f.type)]
+            folder.check_folder(Path(out).expanduser(), cls.command, names, needed_bytes, inputs)
 
     def _fields(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"}
@@ -154,22 +154,19 @@ class Result:
         page = self.page()
         return replace(page, caveats=[*page.caveats, *input_caveats(self.inputs)])
 
-    def _whole_page(self) -> Page:
-        page = self._with_caveats()
+    def _for_a_paper(self) -> Page:
+        factors = split_names(self.settings.get("factors") or ())
+        return with_samples(self._with_caveats(), self.window, self.inputs, factors)
+
+    def _with_record(self, page: Page) -> Page:
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
         return replace(page, sections=[*page.sections, record])
 
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
-        files: dict[str, folder.Writer] = {}
-        for kind in kinds:
-            if kind == "latex":
-                for name, view in self.page().tables.items():
-                    text = render_latex(view).encode()
-                    files[f"table_{name}.tex"] = partial(Path.write_bytes, data=text)
-            else:
-                for name, chart in self.page().charts.items():
-                    files[f"figure_{name}.{kind}"] = partial(_write_figure, chart, kind)
-        return files
+        if not kinds:
+            return {}
+        page = self._for_a_paper()
+        return export_files(kinds, self.command, page, self._with_record(page), self.tables())
 
     def __repr__(self) -> str:
         return self.summary()
@@ -181,20 +178,7 @@ class Result:
         return f'<iframe title="factorzoo report" style="{look}" srcdoc="{page}"></iframe>'
 
 
-def _write_figure(chart: Chart, kind: str, path: Path) -> None:
-    from factorzoo.report.figures import draw, figure_bytes
-
-    path.write_bytes(figure_bytes(draw(chart), kind))
-
-
 def _named(exhibits: Mapping[str, Exhibit], name: str, what: str) -> Exhibit:
     if name not in exhibits:
         raise InputError(f"The report has no {what} {name!r}. It has {listed(exhibits, 40)}.")
     return exhibits[name]
-
-
-def _export_kinds(export: str | Sequence[str]) -> list[str]:
-    kinds = [kind.lower() for kind in split_names(export)]
-    unknown = set(kinds) - set(_EXPORTS)
-    require(not unknown, f"--export takes any of {listed(_EXPORTS)}, not {listed(unknown)}.")
-    return kinds

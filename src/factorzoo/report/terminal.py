@@ -11,7 +11,8 @@ _STAND_INS = {
 }
 
 
-def _plainer(character: str) -> str:
+def plainer(character: str) -> str:
+    """A stand-in in ASCII. As a last resort, the character's code."""
     name = unicodedata.name(character, "").lower().replace("lamda", "lambda")
     if name.startswith("greek"):
         return name.split()[-1]
@@ -21,7 +22,7 @@ def _plainer(character: str) -> str:
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(map(_plainer, error.object[error.start : error.end])), error.end
+    return "".join(map(plainer, error.object[error.start : error.end])), error.end
 
 
 codecs.register_error(PLAINER, _stand_in)
