@@ -78,12 +78,12 @@ def test_estimates_stand_over_their_t_statistics_with_their_points_aligned():
     rows = [line for line in latex.splitlines() if re.search(r"Panel|\d[.,]\d\d", line)]
     assert rows == [
         r"\multicolumn{2}{@{}l@{}}{\itshape Panel A: value} \\*",
-        r"Alpha & $-$0.500\phantom{)} \\*",
-        r" & ($-$2.00)\phantom{0} \\[2pt]",
-        r"Months & 1,200\phantom{.000)} \\",
+        r"Alpha & $-$0.500 \\*",
+        r" & ($-$2.00)\hspace{0.11em} \\[2pt]",
+        r"Months & 1,200\phantom{.000} \\",
         r"\multicolumn{2}{@{}l@{}}{\itshape Panel B: size} \\*",
-        r"Alpha & 0.250\phantom{)} \\*",
-        r" & (1.00)\phantom{0} \\[2pt]",
+        r"Alpha & 0.250 \\*",
+        r" & (1.00)\hspace{0.11em} \\[2pt]",
     ]
     assert r"\label{tab:vet-fits}" in latex and r"\cmidrule(l){2-2}" in latex
 
