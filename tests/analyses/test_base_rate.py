@@ -128,6 +128,20 @@ def test_a_true_gain_is_found():
     assert f"{said} is significantly higher" in found.page().finding
 
 
+def test_the_result_without_extreme_returns_is_shown(result):
+    def with_return(value):
+        cell = (pl.col("id") == 3) & (pl.col("month") == "2006-01")
+        return run(PANEL.with_columns(ret=pl.when(cell).then(value).otherwise("ret")))
+
+    wild, blank = with_return(80.0), with_return(None)
+    earned = blank.performance.filter(threshold=1, strategy="adjusted")["gross"].item()
+    assert wild.without_extremes["adjusted"] == pytest.approx(earned)
+    assert wild.without_extremes["long_run"] == pytest.approx(blank.long_run["base_rate"])
+    assert f"the adjusted strategy earns {earned:.2f}% (not" in wild.page().caveats[0]
+    assert "+8,000%" in wild.summary()
+    assert result.without_extremes is None
+
+
 def test_the_cost_is_apart_from_the_threshold(result):
     def paid(found):
         trading = found.strategies.filter(pl.col("held") > 0)

@@ -13,7 +13,7 @@ from factorzoo.analyses.base_rate import (
 )
 from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
 from factorzoo.analyses.base_rate.result import BaseRateResult
-from factorzoo.analyses.base_rate.robustness import Variants, grid
+from factorzoo.analyses.base_rate.robustness import Variants, grid, without_extremes
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.analyses.base_rate.study import Study
 from factorzoo.baserate.long_run import LongRun
@@ -62,6 +62,7 @@ def _from_forecasts(
     selection, selection_tests = regression_tables.selection(study)
     factor_summary, alphas = regression_tables.alphas(study, benchmark)
     macro_summary, macro_regressions = regression_tables.macro(study, macro, benchmark)
+    tamed = without_extremes(variants)
     return {
         "left_out": left_out_table([*estimates.left_out, *_unused(study, premia)]),
         "outlook": prior_tables.outlook(study),
@@ -78,7 +79,8 @@ def _from_forecasts(
         "next_month": strategy_tables.next_month(study),
         "performance": strategy_tables.performance_by_threshold(study),
         "sharpe_test": strategy_tables.sharpe_gaps(study),
-        "gain": strategy_tables.gain(study),
+        "gain": strategy_tables.gain(study) and (tamed is None or tamed["gain"]),
+        "without_extremes": tamed,
         "selection": selection,
         "selection_tests": selection_tests,
         "alphas": alphas,

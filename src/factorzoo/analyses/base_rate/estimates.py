@@ -35,6 +35,7 @@ class Estimates:
         published: Each variable's month of publication; all NaN if none is known.
         given: Each variable's direction, or NaN if it has to be learnt.
         stocks, shrinkage: For a panel, the size of each regression and its cross-validated factor.
+        extremes: How many extreme stock returns went into them.
     """
 
     names: tuple[str, ...]
@@ -48,6 +49,7 @@ class Estimates:
     inputs: tuple[Provenance, ...] = ()
     stocks: Ints | None = None
     shrinkage: Floats | None = None
+    extremes: int = 0
 
     @property
     def last(self) -> int:
@@ -114,7 +116,12 @@ def from_panel(
 ) -> Estimates:
     """Regress or sort the panel's returns on each of its dated characteristics."""
     names, undated = _dated(list(panel.variables), panel.catalog)
-    sample = panel.sample(settings.min_price, settings.weight, settings.last_month)
+    sample = panel.sample(
+        settings.min_price,
+        settings.weight,
+        settings.last_month,
+        keep_extremes=settings.keep_extremes,
+    )
     found = estimate_slopes(
         replace(panel, variables={name: panel.variables[name] for name in names}),
         sample,
@@ -149,8 +156,8 @@ def from_panel(
         published=panel.catalog.numbers("published", names),
         given=given,
         left_out=left_out,
-        notes=[*found.warnings, *panel.notes, *notes],
-        inputs=(*panel.inputs, *panel.catalog.inputs),
+        notes=[*panel.notes, *notes],
+        extremes=sample.extremes.height,
         stocks=found.stocks,
         shrinkage=found.shrinkage,
     )

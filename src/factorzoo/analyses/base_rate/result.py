@@ -23,7 +23,10 @@ class BaseRateResult(Result):
             (its plausible range), the mean squared premium as variance with its own range,
             variables, and how many independent ones they are worth (effective).
         gain: Whether the adjusted strategy, before costs, has a significantly higher Sharpe ratio
-            than the benchmark and a mean significantly above 0. None in runs saved by 0.1.
+            than the benchmark and a mean significantly above 0, with and without any extreme stock
+            returns. None in runs saved by 0.1.
+        without_extremes: If the panel has such returns, these again without them: the monthly and
+            long_run rates, the adjusted and benchmark strategies' gross means, and gain.
         notes: What was assumed about the input, and any warnings.
         slopes: month, name, slope, se, variance, stocks, in_zoo.
         missing_slopes: month, name, stocks, reason.
@@ -81,6 +84,7 @@ class BaseRateResult(Result):
     macro_regressions: pl.DataFrame
     robustness: pl.DataFrame
     gain: bool | None = None
+    without_extremes: Mapping[str, Any] | None = None
 
     @property
     def is_from_0_1(self) -> bool:

@@ -9,14 +9,18 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.base_rate.estimates import Estimates, LeftOut
+from factorzoo.analyses.base_rate.long_run_tables import lasting_premia
+from factorzoo.analyses.base_rate.prior_tables import or_none, outlook
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
-from factorzoo.analyses.base_rate.strategy_tables import PERFORMANCE, judged
+from factorzoo.analyses.base_rate.strategy_tables import PERFORMANCE, gain, judged
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.baserate.strategies import Earnings
 from factorzoo.data.panels.panel import MIN_PRICE, Panel
 from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Bools
+from factorzoo.stats.performance import performance
 
+WITHOUT_EXTREMES = "without extreme returns"
 _ORDERS = (1, 3, 5)
 _COMPARED = ("net", "sharpe", "gross", "gross_sharpe")
 _PRICES = (1.0, 5.0)
@@ -67,6 +71,23 @@ def _quick_variants(study: Study) -> Iterator[tuple[str, dict[str, Earnings]]]:
             yield f"estimator {name}", model.earnings(rule)
     label = "signed forecasts" if settings.absolute else "absolute forecasts"
     yield label, study.model.earnings(replace(rule, absolute=not settings.absolute))
+
+
+def without_extremes(variants: Variants) -> dict[str, Any] | None:
+    """The headline's numbers again, if the panel has extreme stock returns to leave out."""
+    if WITHOUT_EXTREMES not in variants:
+        return None
+    settings, estimates = variants[WITHOUT_EXTREMES]
+    study = Study(estimates, settings, estimates.fit(settings))
+    earned = {
+        name: study.earnings[name].gross[study.compared] for name in ("adjusted", "benchmark")
+    }
+    return {
+        "monthly": outlook(study)["base_rate"],
+        "long_run": or_none(lasting_premia(estimates, settings).base_rate[-1]),
+        **{name: or_none(performance(gross).mean) for name, gross in earned.items()},
+        "gain": gain(study),
+    }
 
 
 def _row(study: Study, label: str, earnings: dict[str, Earnings], months: Bools) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from factorzoo.analyses.base_rate.assemble import assemble
 from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_zoo
 from factorzoo.analyses.base_rate.result import BaseRateResult
-from factorzoo.analyses.base_rate.robustness import Variants, panel_variants
+from factorzoo.analyses.base_rate.robustness import WITHOUT_EXTREMES, Variants, panel_variants
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.analyses.common.inputs import catalog_of, factors_for
 from factorzoo.analyses.common.running import analysis, grouped, refuse_given
@@ -161,7 +163,9 @@ def base_rate(
         require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")
         panel = open_panel(open_table(as_sources(data)[0]), spec, read_catalog(catalog, data))
         with open_workers(threads) as workers, progress_bar(progress) as report:
-            estimates, variants, found = _from_panel(panel, settings, robustness, workers, report)
+            estimates, variants, found = _from_panel(
+                panel, settings, model, robustness, workers, report
+            )
     else:
         refuse_given({name: options[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
         estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
@@ -195,7 +199,12 @@ def _from_returns(
 
 
 def _from_panel(
-    panel: Panel, settings: BaseRateOptions, robustness: bool, workers: Workers, report: Progress
+    panel: Panel,
+    settings: BaseRateOptions,
+    model: Returns | None,
+    robustness: bool,
+    workers: Workers,
+    report: Progress,
 ) -> tuple[Estimates, Variants, dict[str, Any]]:
     signed = settings.signed
     if signed is None:
@@ -207,7 +216,14 @@ def _from_panel(
 
     estimates = estimate(settings)
     variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
-    estimates = replace(estimates, left_out=estimates.left_out + impossible)
+    if estimates.extremes:
+        tamed = replace(settings, keep_extremes=False)
+        variants[WITHOUT_EXTREMES] = tamed, estimate(tamed)
+    if model:
+        months = np.arange(estimates.first, estimates.last + 1)
+        panel.check_overlap(months, model.first, model.last, model.label)
+    inputs = (*panel.inputs, *panel.catalog.inputs)  # Only now do they hold every alert.
+    estimates = replace(estimates, inputs=inputs, left_out=estimates.left_out + impossible)
     columns = ("id", "month", "returns", "timing", "unadjusted_price")
     described = {name: getattr(panel.spec, name) for name in columns}
     if panel.spec.unadjusted_price and settings.min_price is None:

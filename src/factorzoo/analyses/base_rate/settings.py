@@ -36,6 +36,7 @@ class BaseRateOptions:
     min_stocks: int
     nw_lags: int | None
     seed: int
+    keep_extremes: bool = True
 
     def __post_init__(self) -> None:
         require(

@@ -85,6 +85,8 @@ def _comparison(result: BaseRateResult) -> str:
         return f"no evidence of a gain ({chance} for equal Sharpe ratios)"
     if gap < 0:
         return f"its Sharpe ratio is significantly lower ({chance})"
+    if result.without_extremes and not result.without_extremes["gain"]:
+        return "no evidence of a gain once extreme stock returns are left out"
     return "no evidence of a gain, since it did not reliably beat holding nothing"
 
 
@@ -124,8 +126,25 @@ def _strategy(result: BaseRateResult, name: str, row: dict[str, Any]) -> Fact:
     return Fact(f"{name.title()} strategy, gross", percent(row["gross"]), detail)
 
 
+def _without_extremes(result: BaseRateResult) -> list[str]:
+    """Those of the headline's numbers that extreme stock returns change, as they are printed."""
+    if not (tamed := result.without_extremes):
+        return []
+    gross = {name: row["gross"] for name, row in _earned(result).items()}
+    pairs = {
+        "the monthly base rate is": map(share, (tamed["monthly"], result.outlook["base_rate"])),
+        "the long-run base rate is": map(share, (tamed["long_run"], result.long_run["base_rate"])),
+        **{
+            f"the {name} strategy earns": map(percent, (tamed[name], gross.get(name)))
+            for name in ("adjusted", "benchmark")
+        },
+    }
+    changes = [f"{what} {new} (not {old})" for what, (new, old) in pairs.items() if new != old]
+    return [f"Without the extreme stock returns, {'; '.join(changes)}."] if changes else []
+
+
 def caveats(result: BaseRateResult) -> list[str]:
-    settings, caveats = result.settings, []
+    settings, caveats = result.settings, _without_extremes(result)
     if not result.variables["published"].count():
         caveats.append(
             "No publication dates were given, so each variable counts from its first month and "
