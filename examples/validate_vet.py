@@ -16,11 +16,11 @@ from scipy import stats
 
 from factorzoo.analyses.vet.candidate import Identity, records
 from factorzoo.analyses.vet.forerunners import find_forerunners
-from factorzoo.analyses.vet.outlook import Outlook, chance
-from factorzoo.analyses.vet.search import Search
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.stats.mixture import Mixture
+from factorzoo.verdicts.mining import counted_share
+from factorzoo.verdicts.outlook import Outlook, chance
 
 ZOOS = {
     "OSAP": ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv"),
@@ -73,13 +73,9 @@ def forecasts(zoo, catalog, wait=0):
 
         own = zoo.select([name]).window(int(first[i]), now)
         sample_end = int(min(last[i], published[i]))
-        before, lately = records(own, sample_end, now, None)
-        known = find_forerunners(
-            zoo, catalog, Identity((name,), own), now, None, undated_known=False
-        )
-        outlook = Outlook(
-            before, lately if wait else None, known, Search.counted(1, known.before.t)
-        )
+        before, lately = records(own, None, sample_end, None)
+        known = find_forerunners(zoo, catalog, None, Identity((name,), own), now, None)
+        outlook = Outlook(before, lately if wait else None, known.mean, counted_share(1))
         past = (part[earlier] for part in (mean, variance, after, after_variance))
         for rule, belief in {
             "vet": outlook.belief,

@@ -46,8 +46,9 @@ def by_name(result):
 
 def test_verdicts_find_the_truth_and_flag_a_reversed_sign(result):
     table = by_name(result)
-    assert (table["verdict"] == np.where(TRUE_ALPHA == 0, "negligible", "tradable")).mean() > 0.95
-    assert table["sign"].iloc[35:].tolist() == [1] * 20 + [-1] * 5
+    truth = np.select([TRUE_ALPHA == 0, TRUE_ALPHA > 0], ["negligible", "tradable"], "undecided")
+    assert (table["verdict"] == truth).mean() > 0.95
+    assert table["sign"].iloc[35:55].tolist() == [1] * 20
     # The returns are signed already, so the catalog's direction of −1 is not applied to them.
     assert table["opposes_published"].iloc[35:].tolist() == [False] * 20 + [True] * 5
     assert "against the published direction" in result.summary()
@@ -184,12 +185,14 @@ def test_ragged_osap_is_ranked_whole_and_decays(shared, ff6):
     assert result.periods["mean"].is_sorted(descending=True)
 
 
-def test_a_short_window_keeps_false_tradable_verdicts_to_q():
+def test_three_years_are_too_few_to_list_and_keep_false_past_verdicts_to_q():
     rng, false = np.random.default_rng(1), []
     for _ in range(10):
         benchmark = pd.DataFrame(rng.normal(0.005, 0.03, (36, 6)), MONTHS[:36]).add_prefix("f")
         returns = rng.normal(np.where(np.arange(150) < 30, 0.01, 0), 0.02, (36, 150))
         zoo = pd.DataFrame(returns, MONTHS[:36]).add_prefix("a")
-        called = factorzoo.rank(zoo, benchmark).anomalies.filter(verdict="tradable")["name"]
+        table = factorzoo.rank(zoo, benchmark).anomalies
+        assert "tradable" not in table["verdict"]
+        called = table.filter(verdict="past")["name"]
         false.append((~called.is_in(zoo.columns[:30].to_list())).mean())
     assert np.mean(false) < 0.23

@@ -58,7 +58,9 @@ def test_the_forecast_decays_as_the_zoo_did(result):
 
 
 def test_the_probability_agrees_with_the_interval(data, result):
-    assert vet(data, min_premium=result.interval[1]).p_tradable == pytest.approx(0.05, abs=1e-4)
+    assert vet(data, min_premium=result.alpha_interval[1]).p_tradable == pytest.approx(
+        0.05, abs=1e-4
+    )
 
 
 def test_the_base_rate_is_the_same_for_any_candidate(data, result):
@@ -69,9 +71,11 @@ def test_the_base_rate_is_the_same_for_any_candidate(data, result):
 
 
 def test_a_quote_gives_the_same_verdict_as_the_returns(data, result):
+    data, limit = data | {"benchmark": None}, {"min_premium": 0.1}
+    result = vet(data, **limit)
     own = result.in_sample
     quote = {"candidate": None, "mean": own["mean"], "t": own["t"]}
-    heard = vet(data, **quote, sample_months=600)
+    heard = vet(data, **quote, **limit, sample_months=600)
     assert headline(heard) == pytest.approx(headline(result))
     assert heard.alphas.is_empty()
     assert "no returns to compare" in heard.to_html()
@@ -82,7 +86,7 @@ def test_a_quote_gives_the_same_verdict_as_the_returns(data, result):
 
 def test_alphas_agree_with_statsmodels_and_the_scan(data, result):
     factors = pd.concat(data["benchmark"], axis=1)
-    expected = [None, "Mkt-RF", "Mkt-RF, HML", "Mom", "Mkt-RF, HML, Mom"]
+    expected = [None, "Mkt-RF", "Mkt-RF, HML, Mom"]
     assert result.alphas["factors"].to_list() == expected
     for row in result.alphas.iter_rows(named=True):
         design = factors[row["factors"].split(", ") if row["factors"] else []].assign(const=1.0)
@@ -96,7 +100,8 @@ def test_alphas_agree_with_statsmodels_and_the_scan(data, result):
 
 def test_a_benchmark_factor_has_no_alpha(data):
     result = vet(data, candidate=data["benchmark"][1])
-    assert result.alphas["alpha"].is_null().to_list() == [False, False, False, True, True]
+    assert result.alphas["alpha"].is_null().to_list() == [False, False, True]
+    assert (result.verdict, result.p_tradable, result.expected_alpha) == ("not new", 0, 0)
     assert "it has no alpha" in result.summary()
 
 
@@ -154,17 +159,19 @@ def test_the_candidate_never_informs_its_own_prior(data, disguise):
         vet(data, **options, zoo=data["zoo"].drop(columns="a03")),
     )
     assert headline(inside) == pytest.approx(headline(outside))
-    assert "a03" not in [*inside.forerunners["name"], *inside.neighbours["name"]]
+    assert "a03" not in inside.forerunners["name"]
+    assert ("a03" in inside.neighbours["name"]) == (disguise == "returns")
     told = "a03 has its name but other returns" if disguise == "name" else "holds it as a03"
     assert told in inside.summary()
 
 
-def test_mining_lowers_the_verdict_and_raises_the_hurdles(data, result):
-    few, many = vet(data, tried=10), vet(data, tried=10_000)
+def test_mining_lowers_the_verdict_and_raises_the_hurdles(data):
+    data = data | {"benchmark": None, "min_premium": 0.1}
+    result, few, many = vet(data), vet(data, tried=10), vet(data, tried=10_000)
     assert result.p_tradable > few.p_tradable > 0.5 > 0.1 > many.p_tradable
     assert result.expected_return > few.expected_return > many.expected_return > 0
     assert (few.hurdles["passed"].all(), many.hurdles["passed"][1]) == (True, False)
-    assert "likely to be pure noise" in many.summary()
+    assert [run.answers["answer"][0] for run in (few, many)] == ["yes", "no"] and many.model["p_noise"] > 0.9
     row = result.sensitivity.filter(prior="best of 10", min_premium=0.1)
     assert row["p_tradable"].item() == pytest.approx(few.p_tradable)
 
@@ -212,15 +219,15 @@ def test_months_after_publication_count_as_out_of_sample(data):
 
 
 def test_months_that_the_forecast_skips_are_counted(data):
-    for published, skipped in (("1990", 240), ("2019", 12)):
-        assert vet(data, published=published).left_out["count"].to_list() == [skipped]
+    for published, skipped in (("1990", [240]), ("2019", [])):
+        assert vet(data, published=published).left_out["count"].to_list() == skipped
 
 
 def test_a_longer_candidate_in_the_zoo_does_not_move_the_priors_years(data):
     zoo = data["zoo"].loc[:"2015"]
     inside, outside = vet(data, zoo=zoo.join(data["candidate"], how="outer")), vet(data, zoo=zoo)
     assert headline(inside) == pytest.approx(headline(outside))
-    assert "The zoo ends in 2015-12" in inside.summary()
+    assert "returns end in 2015-12" in inside.summary()
 
 
 def test_short_noise_trials_do_not_look_fertile(data):
@@ -240,7 +247,7 @@ def test_a_mined_t_counts_for_less_in_a_short_sample(data):
 def test_direction_reverses_the_claim(data, result):
     assert headline(vet(data, candidate=-data["candidate"], direction=-1)) == headline(result)
     wrong_way = vet(data, candidate=-data["candidate"])
-    assert wrong_way.p_tradable < 0.1
+    assert wrong_way.verdict == "unproven" and wrong_way.expected_return < 0
     assert "reverse --direction" in " ".join(wrong_way.notes)
 
 
@@ -292,7 +299,7 @@ def test_a_stock_level_signal_is_sorted_into_returns(data):
         ({"candidate": None, "mean": 0.5, "t": -3}, "same sign"),
         ({"candidate": None, "mean": 0.005, "t": 3}, "in % a month"),
         ({"candidate": None, "mean": 0.5, "t": 3, "start": "1990"}, "--start needs"),
-        ({"catalog": None}, "no publication date"),
+        ({"catalog": None, "as_of": "2010"}, "Give a --zoo, such as osap, whose --catalog"),
         ({"as_of": "1985-01"}, "0 anomalies .* 80 were not yet published"),
         ({"as_of": "1960-01"}, "begins in 1971-01"),
         ({"start": "2019-01"}, "has 24 returns"),

@@ -1,7 +1,8 @@
 """Slow, plain versions of the verdicts' numbers, and zoos in which the truth is known."""
 
 import numpy as np
-from scipy import stats
+import statsmodels.api as sm
+from scipy import special, stats
 
 
 def decay_by_quadrature(before, after, spreads):
@@ -37,3 +38,37 @@ def themed_noise(rng, months, themes, within=0.5):
     """Unit-variance noise with this correlation inside each theme."""
     shared = rng.standard_normal((months, themes.max() + 1))[:, themes]
     return np.sqrt(within) * shared + np.sqrt(1 - within) * rng.standard_normal(shared.shape)
+
+
+def plain_forecasts(returns, factors, before, after):
+    """The forward model by loops and a grid: each series' mean and sd of alpha from now on.
+
+    `before` and `after` mark the months of its two records. Series are taken as independent.
+    """
+    design, rows = sm.add_constant(factors), []
+    for own, first, later in zip(returns.T, before.T, after.T, strict=True):
+        known = np.isfinite(own) & np.isfinite(factors).all(axis=1)
+        n = (first & known).sum()
+        lags = {"maxlags": int(4 * (n / 100) ** (2 / 9))}
+        fit = sm.OLS(own[first & known], design[first & known]).fit(cov_type="HAC", cov_kwds=lags)
+        sigma, y, v = fit.bse[0] * np.sqrt(n), 0.0, 1e12
+        recent = known & (np.arange(len(own)) >= len(own) - 120)
+        if recent.sum() >= 36 and (recent & later).any():
+            hedge = sm.OLS(own[recent], design[recent]).fit()
+            y = (hedge.params[0] + hedge.resid[later[recent]]).mean() / sigma
+            v = hedge.scale / sigma**2 / (recent & later).sum()
+        rows.append((fit.params[0] / sigma, n, sigma, y, v))
+    ratio, n, sigma, y, v = np.array(rows).T
+    omega = max(np.mean(ratio**2 - 1 / n), np.mean(1 / n))
+    x = ratio * omega / (omega + 1 / n)
+    logs, means, variances = [], [], []
+    for tau in np.linspace(0.001, 0.3, 150):
+        prior = np.outer(x, x) + tau**2 * np.eye(len(x))
+        total = prior + np.diag(v)
+        gain = np.linalg.solve(total, prior).T
+        logs.append(-(np.linalg.slogdet(total)[1] + y @ np.linalg.solve(total, y)) / 2)
+        means.append(gain @ y)
+        variances.append(np.diag(prior - gain @ prior))
+    weights, means = special.softmax(logs), np.array(means)
+    mean = weights @ means
+    return sigma * mean, sigma * np.sqrt(weights @ (variances + (means - mean) ** 2) + 0.05**2)

@@ -7,9 +7,9 @@ from factorzoo.verdicts.mining import diluted, genuine_share, p_genuine
 PUBLISHED = np.random.default_rng(0).gamma(6, 0.6, 300)
 
 
-def trials(rng, shape, share):
+def trials(rng, shape, share, signs=(-1, 1)):
     genuine = rng.random(shape) < share
-    true_t = rng.choice(PUBLISHED, shape) * rng.choice([-1, 1], shape)
+    true_t = rng.choice(PUBLISHED, shape) * rng.choice(signs, shape)
     return genuine, genuine * true_t + rng.standard_normal(shape)
 
 
@@ -29,8 +29,14 @@ def test_more_trials_need_a_larger_t():
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.7])
 def test_the_share_of_genuine_trials_is_recovered(share):
-    t = trials(np.random.default_rng(2), 5000, share)[1]
+    t = trials(np.random.default_rng(2), 5000, share, signs=[1])[1]
     assert genuine_share(t, PUBLISHED, 5000) == pytest.approx(share, abs=0.02)
+
+
+def test_losers_never_make_a_search_look_fertile():
+    t = np.random.default_rng(3).standard_normal(200)
+    shares = [genuine_share(t - lower, PUBLISHED, 200) for lower in (0, 0.5, 2, 8)]
+    assert shares == sorted(shares, reverse=True) and shares[0] < 0.02
 
 
 def test_diluting_moves_probability_to_zero():

@@ -31,6 +31,11 @@ _LINES = {
     "returns_file": "A second file that holds the stocks' returns.",
     "unadjusted_price": "Prices as quoted, not adjusted for splits, for the price filter.",
     "min_price": "Lowest lagged price kept. [default: 1, given a price column]",
+    "prices": "Instead of returns, a wide table of the stocks' prices.",
+    "weight_cap": "Cap the weights at this quantile, such as 0.8.",
+    "breakpoints": "The stocks that set the breakpoints, as in exchange=NYSE. [default: all]",
+    "spread": "Bid-ask spreads, as shares of the price.",
+    "trade_cost": "Without spreads, the cost in % of the value traded. [default: 0.2]",
     "cost": "Trading cost of each series, % a month. [default: the catalog's, else none]",
     "model": "A model to compare: capm, ff3, ff5, ff6, q5 or a file. Repeat for more; files "
     "given the same NAME form one model.",

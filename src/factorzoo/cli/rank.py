@@ -2,16 +2,16 @@ from factorzoo.cli.lines import shared
 from factorzoo.cli.shell import Help
 
 HELP = Help(
-    """Call each anomaly negligible, tradable or undecided.
+    """Say which anomalies of a zoo will last.
 
-    Shrinks the alphas under a prior learned from the zoo, and holds the false share of each
-    verdict to q. Each series uses its own months.
+    Forecasts each alpha from now on, and lists as tradable those likely to clear the hurdle after
+    any known costs, with an expected false share of at most q. Each series uses its own months.
     """,
     {
-        **shared("zoo", "benchmark", "factors", "catalog", "start", "end", "min_premium", "q"),
+        **shared("zoo", "benchmark", "factors", "model", "catalog", "start", "end"),
+        **shared("cost", "min_premium", "q"),
         "unseen": "Tests that were tried but are not in the zoo. They raise the hurdles.",
         **shared("significance", "train_share", "nw_lags", "out", "export"),
     },
     argument=("zoo", "ZOO"),
-    required=("benchmark",),
 )

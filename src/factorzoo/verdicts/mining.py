@@ -11,18 +11,17 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.mixture import Mixture
 
 
-def log_bayes_factors(t: Floats, published_t: Floats) -> Floats:
-    """How much likelier each t is from a published kind of signal, of either sign, than noise."""
-    # Quantiles stand in for the forerunners, so the cost does not grow with the zoo.
-    centres = np.quantile(np.abs(published_t), (np.arange(100) + 0.5) / 100)
-    centres = np.r_[centres, -centres]
+def log_bayes_factors(t: Floats, centres: Floats) -> Floats:
+    """How much likelier each t is from a signal whose true t is among these than from noise."""
     return np.asarray(logsumexp(t[:, None] * centres - centres**2 / 2, axis=1, b=1 / len(centres)))
 
 
 def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> float:
     """The posterior mean of the share of trials that are like published signals.
 
-    The prior is Jeffreys'. Correlated trials count only as `effective` independent ones.
+    `published_t` holds sizes, and only a trial that wins by as much counts in favour: a loser never
+    shows that a search was fertile. The prior is Jeffreys'. Correlated trials count only as
+    `effective` independent ones.
     """
     values, counts = np.unique(trial_t.round(2), return_counts=True)
     log_odds = np.linspace(-18, 18, 361)
@@ -35,13 +34,14 @@ def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> flo
 
 
 def counted_share(tried: int) -> float:
-    """A search is taken to hold at most one genuine signal: each trial, or none, equally likely."""
+    """Each trial is taken to be genuine with this chance, independently of the others."""
     return 1 / (tried + 1)
 
 
 def p_genuine(t: Floats, published_t: Floats, share: float) -> Floats:
     """The probability that each signal is not noise, when this share of those tried are not."""
-    return np.asarray(expit(logit(share) + log_bayes_factors(t, published_t)))
+    either_sign = log_bayes_factors(t, np.r_[published_t, -published_t])
+    return np.asarray(expit(logit(share) + either_sign))
 
 
 def diluted(belief: Mixture, genuine: Floats) -> Mixture:

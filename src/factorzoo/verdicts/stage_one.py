@@ -9,13 +9,18 @@ from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.spanning.evidence import Sample, short_form, subsets
 
 _CELLS_AT_ONCE = 100_000
+# The work doubles with each factor.
+_FACTORS = range(1, 11)
 
 
 def own_lfdrs(series: Floats, benchmark: Floats, train_share: float) -> Floats:
     """The probability that each column of `series` is unspanned by the benchmark.
 
-    It is NaN for a series with too few months, or one that the benchmark reproduces exactly.
+    It is NaN for a series with too few months, or one that the benchmark reproduces exactly;
+    and for all, if the benchmark has no factor or more than ten.
     """
+    if benchmark.shape[1] not in _FACTORS:
+        return np.full(series.shape[1], np.nan)
     usable = np.isfinite(benchmark).all(axis=1)
     rows, benchmark = series[usable].T, benchmark[usable]
     step = max(1, _CELLS_AT_ONCE // max(len(benchmark), 2 ** benchmark.shape[1]))

@@ -62,13 +62,14 @@ def main_benchmark(
     return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
 
 
-def model_fits(
-    series: Returns | None, models: Mapping[str, Returns], nw_lags: int | None
-) -> pl.DataFrame:
+def no_fits() -> pl.DataFrame:
+    return pl.DataFrame(schema=_SCHEMA)
+
+
+def model_fits(series: Returns, models: Mapping[str, Returns], nw_lags: int | None) -> pl.DataFrame:
     """A row per series, model and term: the alpha in % a month, then the loadings."""
-    tables = [pl.DataFrame(schema=_SCHEMA)]
-    for label, model in models.items() if series else ():
-        assert series
+    tables = [no_fits()]
+    for label, model in models.items():
         fit = Alphas.of(series.percent, factors_for(series, model), nw_lags)
         terms = [ALPHA, *model.names]
         columns = {

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.series.returns import Returns
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Bools
 
 
 def in_sample(zoo: Returns, entries: pl.DataFrame) -> Bools:
@@ -17,10 +17,3 @@ def in_sample(zoo: Returns, entries: pl.DataFrame) -> Bools:
 def after(zoo: Returns, entries: pl.DataFrame, column: str) -> Bools:
     """(months, series): the months after one of the catalog's dates; none if it is unknown."""
     return zoo.months[:, None] > entries[column].to_numpy()
-
-
-def means(values: Floats, chosen: Bools) -> Floats:
-    """Each column's mean over its chosen months, or NaN if it has none."""
-    chosen = chosen & np.isfinite(values)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(values.sum(axis=0, where=chosen) / chosen.sum(axis=0))

@@ -61,6 +61,7 @@ def demo(
         .sort("name")
     )
     prior = rated.prior.select("month", forecast="variance").drop_nulls()
+    assert vetted.interval and vetted.expected_return is not None and vetted.p_tradable is not None
     return DemoResult(
         settings={"seed": seed, "q": DEFAULTS["q"], "min_premium": 0.1},
         anomalies=anomalies,

@@ -12,10 +12,28 @@ if TYPE_CHECKING:
 
 _LOOKS = {
     "tradable": (style.BLUE, "o"),
+    "past": (style.GREEN, "D"),
     "undecided": (style.GREY, "."),
     "negligible": (style.ORANGE, "s"),
 }
 _MOST_POINTS = 1500
+
+
+def outlook(anomalies: pl.DataFrame, figure: "Figure") -> None:
+    """What to expect against what was earned."""
+    tested = anomalies.drop_nulls("expected_alpha")
+    shown = tested.gather_every(tested.height // _MOST_POINTS + 1)
+    panels = figure.subplots(1, 2, sharey=True)
+    across = {"alpha": "Over the window", "recent_alpha": "In its recent months"}
+    for axes, (column, label) in zip(panels, across.items(), strict=True):
+        for verdict, (colour, marker) in _LOOKS.items():
+            rows, count = shown.filter(verdict=verdict), tested.filter(verdict=verdict).height
+            look = {"color": colour, "ms": 4, "alpha": 0.75, "label": f"{verdict} ({count:,})"}
+            axes.plot(rows[column], rows["expected_alpha"], marker, **look)
+        axes.axhline(0, color=style.GREY, lw=0.8)
+        axes.set_xlabel(f"{label}, % a month")
+    panels[0].set_ylabel("Expected from now on, % a month")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=4)
 
 
 def ladder(anomalies: pl.DataFrame, min_premium: float, figure: "Figure") -> None:
@@ -26,6 +44,8 @@ def ladder(anomalies: pl.DataFrame, min_premium: float, figure: "Figure") -> Non
     axes.axhspan(-min_premium, min_premium, color=style.PALE, zorder=0)
     for verdict, (colour, marker) in _LOOKS.items():
         rows, count = shown.filter(verdict=verdict), ordered.filter(verdict=verdict).height
+        if not count:
+            continue
         axes.vlines(
             rows["place"], rows["shrunk_low"], rows["shrunk_high"], color=colour, lw=1, alpha=0.45
         )

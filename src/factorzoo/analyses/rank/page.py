@@ -1,14 +1,18 @@
 """The report of `rank`."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
-from factorzoo.analyses.rank import figures
+from factorzoo.analyses.common.models import alphas_view, loadings_view
+from factorzoo.analyses.rank import earlier, figures, headline
 from factorzoo.errors import listed
-from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.report.page import Chart, Column, Page, Section, TableView
+from factorzoo.report.references import EFRON, MCLEAN_PONTIFF, NEWEY_WEST
+from factorzoo.report.wording import share
 from factorzoo.stats.mixture import INTERVAL
+from factorzoo.verdicts.hurdle import describe_hurdle
 
 if TYPE_CHECKING:
     from factorzoo.analyses.rank.result import RankResult
@@ -16,68 +20,62 @@ if TYPE_CHECKING:
 _MOST_ROWS = 1000
 _FEW_INDEPENDENT = 8
 _NAME = {"name": Column("Anomaly")}
-_VERDICT = {
+_FORECAST = {
     "call": Column("Verdict"),
-    "shrunk_alpha": Column("Shrunk alpha, %"),
-    "shrunk_low": Column("From"),
-    "shrunk_high": Column("To"),
+    "p_tradable": Column("P(tradable)"),
+    "expected_alpha": Column("Expected"),
+    "cost": Column("Cost"),
+    "alpha": Column("Past", below="t"),
+    "recent_alpha": Column("Recent", below="recent_t"),
+}
+_PAST = {
+    "call": Column("Verdict"),
+    "alpha": Column("Alpha", below="t"),
+    "shrunk_alpha": Column("Mean", group="Posterior"),
+    "shrunk_low": Column("5%", group="Posterior"),
+    "shrunk_high": Column("95%", group="Posterior"),
     "p_negligible": Column("P(negligible)"),
 }
-_ESTIMATE = {"alpha": Column("Alpha, %"), "t": Column("t")}
+_ERRORS = "Newey-West t-statistics are in brackets."
 
 
 def rank_page(result: "RankResult") -> Page:
-    settings, table = result.settings, _with_calls(result.anomalies)
-    count = dict(result.verdicts.select("verdict", "count").rows())
-    efdr = dict(result.verdicts.select("verdict", "efdr").rows())
-    limit = settings["min_premium"]
-
-    def false_share(verdict: str) -> str:
-        return f"{efdr[verdict]:.0%} of them expected to be wrong" if count[verdict] else ""
-
-    untested = table["note"].count()
+    table, forward = _with_calls(result.anomalies), result.decay is not None
+    top = headline if forward else earlier
+    leading = _FORECAST if forward else _PAST
+    flat = {"t": Column("t")} if not forward else {}
+    brief = {key: Column(column.label) for key, column in leading.items() if table[key].count()}
+    models = [alphas_view(result.models), loadings_view(result.models)]
     return Page(
-        title="A verdict on each anomaly",
-        finding=(
-            f"Of {table.height:,} anomalies, {count['tradable']:,} have a tradable alpha against "
-            f"{', '.join(settings['factors'])}: at least {limit:g}% a month, in either direction. "
-            f"For {count['negligible']:,} it is negligible, and for {count['undecided']:,} the "
-            "data cannot tell."
-        ),
-        facts=[
-            Fact("Tradable", f"{count['tradable']:,}", false_share("tradable")),
-            Fact("Negligible", f"{count['negligible']:,}", false_share("negligible")),
-            Fact(
-                "Undecided",
-                f"{count['undecided']:,}",
-                f"{untested:,} could not be tested" if untested else "",
-            ),
-        ],
-        caveats=_caveats(result),
+        title="Which anomalies will last?" if forward else "A verdict on each anomaly",
+        finding=top.finding(result),
+        facts=top.facts(result),
+        caveats=[*(headline.caveats(result) if forward else [earlier.CAVEAT]), *_caveats(result)],
         sections=[
-            _verdicts(result, table),
+            *([_forecasts(result, table)] if forward else []),
+            _past(result, table),
+            *([Section("Under each model", models)] if result.models.height else []),
             _prior(result),
             _hurdles(result, table),
             *([_periods(result, table)] if result.periods.height else []),
         ],
-        summary_table=TableView("top", "", table, _NAME | _VERDICT | _ESTIMATE),
+        summary_table=TableView("top", "", table, _NAME | brief | flat),
+        methods=_methods(result) if forward else "",
+        references=[NEWEY_WEST, EFRON, *([MCLEAN_PONTIFF] if forward else [])],
     )
 
 
 def _with_calls(anomalies: pl.DataFrame) -> pl.DataFrame:
-    sign = pl.col("sign").replace_strict({1: " (+)", -1: " (−)"}, default="")
+    short = pl.when(pl.col("sign") < 0).then(pl.lit(" (short)")).otherwise(pl.lit(""))
     flag = pl.when("opposes_published").then(pl.lit("*")).otherwise(pl.lit(""))
-    return anomalies.with_columns(call=pl.col("verdict") + sign + flag)
+    return anomalies.with_columns(call=pl.col("verdict") + short + flag)
 
 
 def _caveats(result: "RankResult") -> list[str]:
-    caveats = [
-        "Alphas are before trading costs, and average over the months used, those before "
-        "publication included. For what to expect from now on, use vet."
-    ]
+    caveats = []
     opposed = result.anomalies.filter("opposes_published")["name"]
     if len(opposed):
-        caveats.append(f"Tradable, but against the published direction (*): {listed(opposed)}.")
+        caveats.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
     if result.effective_count < _FEW_INDEPENDENT:
         caveats.append(
             f"These series are worth only {result.effective_count:.1f} independent ones, so the "
@@ -86,51 +84,102 @@ def _caveats(result: "RankResult") -> list[str]:
     return caveats
 
 
+def _measured(result: "RankResult") -> str:
+    factors = result.settings["factors"]
+    return f"Alphas against {listed(factors, 20)}" if factors else "Mean returns"
+
+
+def _methods(result: "RankResult") -> str:
+    return (
+        f"{_measured(result)} are estimated by least squares, with the errors of {NEWEY_WEST}. As "
+        f"anomalies decay after publication ({MCLEAN_PONTIFF}), each series' lasting Sharpe ratio "
+        "is modelled as a common share of its shrunk first record plus a part of its own, and is "
+        "updated by its own later months within the last ten years. A series is listed as tradable "
+        "if it has t > 1.96 and is likely, net of known costs, to exceed "
+        f"{describe_hurdle(result.settings['min_premium'])}; the list's expected false share is "
+        f"held to {share(result.settings['q'])}. Alphas over the whole window are shrunk under a "
+        f"mixture prior that is learned from the zoo, in the manner of {EFRON}."
+    )
+
+
+def _typical_hurdle(result: "RankResult") -> float:
+    return cast(float, result.settings["min_premium"] or result.anomalies["hurdle"].median())
+
+
 def _listing(name: str, caption: str, table: pl.DataFrame, columns: dict[str, Column]) -> TableView:
     known = {key: column for key, column in columns.items() if table[key].count()}
     note = f"The first {_MOST_ROWS:,} rows; anomalies.csv has all." * (table.height > _MOST_ROWS)
     return TableView(name, caption, table.head(_MOST_ROWS), _NAME | known, note)
 
 
-def _verdicts(result: "RankResult", table: pl.DataFrame) -> Section:
-    limit = result.settings["min_premium"]
+def _forecasts(result: "RankResult", table: pl.DataFrame) -> Section:
+    decay = result.decay
+    assert decay
     return Section(
-        "Verdicts",
+        "What to expect",
         [
-            "A verdict needs the anomaly's own probability above one half. Among the anomalies "
-            f"that get it, at most {result.settings['q']:.0%} are expected to be wrong, "
-            "with room left for error in the prior.",
+            f"In their recent months these series kept {share(decay['kept'])} of their first "
+            f"records, once those are shrunk for noise ({INTERVAL:.0%} interval "
+            f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
+            "from that share, and moves toward the series' own recent record."
+            if decay["recent"]
+            else "No series has a later record, so the forecasts know nothing of what lasts.",
             Chart(
-                "alphas",
-                f"Shrunk alphas with {INTERVAL:.0%} intervals. Inside the band an alpha is "
-                "negligible.",
-                partial(figures.ladder, result.anomalies, limit),
-                (8.0, 4.0),
+                "outlook",
+                f"Each series' expected {headline.measure(result)} against what it has earned.",
+                partial(figures.outlook, result.anomalies),
+                (8.0, 3.8),
             ),
             _listing(
                 "anomalies",
-                f"Verdicts. Alphas are in % a month, with {INTERVAL:.0%} intervals. A star marks "
-                "a sign that opposes the published direction.",
+                f"Verdicts. {_measured(result)}, in % a month before costs: expected from now on, "
+                "over the whole window, and in the months since publication among the last 120. "
+                + _ERRORS,
                 table,
-                _VERDICT | _ESTIMATE | {"theme": Column("Theme")},
+                _FORECAST | {"theme": Column("Theme")},
+            ),
+        ],
+    )
+
+
+def _past(result: "RankResult", table: pl.DataFrame) -> Section:
+    return Section(
+        "What was earned",
+        [
+            "These figures describe the window, with any months for which a series was published. "
+            f"Among the series called negligible, at most {share(result.settings['q'])} are "
+            "expected to be wrong, with room left for error in the prior.",
+            Chart(
+                "alphas",
+                f"Shrunk alphas with {INTERVAL:.0%} intervals. The band is the typical hurdle.",
+                partial(figures.ladder, result.anomalies, _typical_hurdle(result)),
+                (8.0, 4.0),
+            ),
+            _listing(
+                "past" if result.decay else "anomalies",
+                f"{_measured(result)} over the window, in % a month. {_ERRORS} A star marks a sign "
+                "that opposes the published direction.",
+                table,
+                _PAST,
             ),
         ],
     )
 
 
 def _prior(result: "RankResult") -> Section:
+    columns = {
+        "theme": Column("Theme"),
+        "anomalies": Column("Anomalies"),
+        "alpha": Column("Estimated", group="Mean alpha"),
+        "shrunk_alpha": Column("Shrunk", group="Mean alpha"),
+        "expected_alpha": Column("Expected", group="Mean alpha"),
+        **{verdict: Column(verdict.title()) for verdict in ("tradable", "past", "negligible")},
+    }
     themes = TableView(
         "themes",
         "Themes. Each has its own prior, pooled toward the zoo's. Means are in % a month.",
         result.themes.head(_MOST_ROWS),
-        {
-            "theme": Column("Theme"),
-            "anomalies": Column("Anomalies"),
-            "alpha": Column("Mean alpha, %"),
-            "shrunk_alpha": Column("Mean shrunk alpha, %"),
-            "tradable": Column("Tradable"),
-            "negligible": Column("Negligible"),
-        },
+        {key: column for key, column in columns.items() if key in result.themes.columns},
     )
     return Section(
         "The prior",
@@ -141,7 +190,7 @@ def _prior(result: "RankResult") -> Section:
             Chart(
                 "prior",
                 "The estimates, and the true alphas that would explain them.",
-                partial(figures.prior, result.prior, result.settings["min_premium"]),
+                partial(figures.prior, result.prior, _typical_hurdle(result)),
             ),
             themes if result.themes.height else None,
         ],
@@ -160,7 +209,7 @@ def _hurdles(result: "RankResult", table: pl.DataFrame) -> Section:
                 "hurdles",
                 f"Hurdles at the {100 * settings['significance']:g}% level, two-sided.",
                 result.hurdles,
-                {"method": Column("Rule"), "t": Column("|t| needed"), "passed": Column("Passed")},
+                {"method": Column("Rule"), "t": Column("Critical |t|"), "passed": Column("Passed")},
             ),
             _listing(
                 "tests",
@@ -168,7 +217,7 @@ def _hurdles(result: "RankResult", table: pl.DataFrame) -> Section:
                 "probability that the anomaly is unspanned, on its own months.",
                 table,
                 {
-                    "t": Column("t"),
+                    "t": Column("t-statistic"),
                     "p": Column("p", ".3f"),
                     "p_holm": Column("Holm", ".3f"),
                     "p_bh": Column("BH", ".3f"),

@@ -1,9 +1,11 @@
 """What `rank` returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
 
+from factorzoo.analyses.common.models import no_fits
 from factorzoo.analyses.rank.page import rank_page
 from factorzoo.report.page import Page
 from factorzoo.report.result import Result
@@ -18,9 +20,12 @@ class RankResult(Result):
             the columns.
         verdicts: verdict, count, efdr (the expected false share of those that got it).
         hurdles: method, t (the |t| needed), passed.
-        themes: theme, anomalies, alpha and shrunk_alpha (means), tradable, negligible.
+        themes: theme, anomalies, alpha, shrunk_alpha and expected_alpha (means), and counts.
         periods: period, anomalies, mean: the same anomalies before and after publication.
         prior: low, high, probability, share: the learned prior and the estimates, in bins of alpha.
+        models: name, model, term, estimate, t, r2, months: alphas and loadings under each `model`.
+        decay: kept (the share of a shrunk first record that lasts), kept_low, kept_high, spread,
+            and how many series are `recent` and `undated`. None in a run saved in format 1.
         effective_count: How many independent anomalies the zoo is worth.
     """
 
@@ -33,6 +38,8 @@ class RankResult(Result):
     periods: pl.DataFrame
     prior: pl.DataFrame
     effective_count: float
+    models: pl.DataFrame = field(default_factory=no_fits)
+    decay: Mapping[str, float] | None = None
 
     def page(self) -> Page:
         return rank_page(self)

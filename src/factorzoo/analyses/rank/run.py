@@ -1,33 +1,41 @@
 """`rank`: a verdict on each anomaly of a zoo."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.common.inputs import between, catalog_of, factors_for, read_both
-from factorzoo.analyses.common.running import analysis
+from factorzoo.analyses.common.costs import known_costs
+from factorzoo.analyses.common.inputs import between, catalog_of, factors_for
+from factorzoo.analyses.common.models import NamedInputs, main_benchmark, model_fits, read_models
+from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.rank import tables
+from factorzoo.analyses.rank.judging import Criteria, Ranking
 from factorzoo.analyses.rank.result import RankResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
+from factorzoo.data.series.reading import read_zoo
 from factorzoo.errors import listed, require
 from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.verdicts.judgement import judge
+from factorzoo.stats.performance import sharpe_ratio
+from factorzoo.verdicts.plausibility import too_good
 from factorzoo.verdicts.stage_one import own_lfdrs
 
 
 @analysis
 def rank(
     zoo: Inputs,
-    benchmark: Inputs,
+    benchmark: Inputs | None = None,
     *,
     factors: str | Sequence[str] | None = None,
+    model: NamedInputs | None = None,
     catalog: Inputs | None = None,
     start: str | None = None,
     end: str | None = None,
+    cost: float | None = None,
     min_premium: float | None = None,
     q: float = DEFAULTS["q"],
     unseen: int = DEFAULTS["unseen"],
@@ -37,22 +45,28 @@ def rank(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> RankResult:
-    """Call each anomaly's alpha negligible, tradable or undecided.
+    """Say which anomalies of a zoo will last.
 
-    Alphas are shrunk under a prior that is learned from the zoo, by theme where the catalog has
-    themes. Each verdict's expected false share is at most `q`, counted over anomalies.
+    An anomaly is `tradable` if, from now on and after any known costs, its alpha is likely to
+    clear the hurdle. The forecast weighs its first record, how much of theirs the zoo's series
+    have kept, and its own last ten years. One that had an alpha but is not listed is `past`, one
+    that had none worth having is `negligible`, and the rest are `undecided`.
 
     Each series uses the months that it shares with the benchmark, so starts, ends and gaps may
     differ. One with fewer than 36 is `undecided`, with the reason in its `note`.
 
     Args:
-        zoo: Monthly long-short returns, signed as published: files, frames, or a name like `"jkp"`.
-        benchmark: Factor returns. Several inputs join into one benchmark.
+        zoo: Monthly long-short returns, signed as published: files, frames, a result of `sort`,
+            or a name like `"jkp"`.
+        benchmark: Factor returns. Several inputs join into one benchmark. The default is the
+            largest `model`; with neither, mean returns are judged.
         factors: The benchmark columns to use. The default is all.
-        catalog: Themes, sample periods and publication dates, by name.
+        model: Models to show side by side: short names, `"NAME=FILE"`, or a mapping from names.
+        catalog: Themes, sample periods, publication dates and costs, by name.
         start: The first month, as `YYYY-MM`. The default is the zoo's first.
         end: The last month. The default is the zoo's last.
-        min_premium: The smallest |alpha| worth having, in % a month.
+        cost: The trading cost of every series, in % a month, in place of the catalog's.
+        min_premium: The hurdle, in % a month. By default it is a Sharpe ratio of 0.1 a year.
         q: The largest expected false share of each verdict.
         unseen: Tests that were tried but are not in the zoo. They raise the Holm,
             Benjamini-Hochberg and Benjamini-Yekutieli hurdles, and do not move the verdicts.
@@ -60,51 +74,71 @@ def rank(
         train_share: The share of each series' months that sets the prior of its stage-1 lfdr.
         nw_lags: Newey-West lags. The default is ⌊4 (months / 100)^(2/9)⌋, for each series.
         out: A folder for the report and the tables.
-        export: Any of `"latex"`, `"pdf"` and `"png"`, to write tables and figures to `out` too.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, to write to `out` too.
 
     Raises:
         InputError: If the data or the settings cannot be used.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.rank("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", cost=0.05)
+        >>> result.verdicts["verdict"].to_list()
+        ['tradable', 'past', 'undecided', 'negligible']
     """
-    min_premium = 0.1 if min_premium is None else min_premium
+    criteria = grouped(Criteria, locals())
     require(min_premium != 0, "--min-premium must be above 0: no alpha is smaller than 0 in size.")
-    anomalies, model = read_both(zoo, benchmark, factors)
+    models = read_models(model)
+    against = main_benchmark(benchmark, factors, models)
+    anomalies = read_zoo(zoo, against.risk_free if against else None)
     known = catalog_of(anomalies, catalog, zoo)
     anomalies = between(anomalies, start, end)
-    entries = known.of(anomalies.names)
+    returns = anomalies.percent
+    exposures = factors_for(anomalies, against) if against else returns[:, :0]
 
-    returns, exposures = 100 * anomalies.values, factors_for(anomalies, model)
-    fits = Alphas.of(returns, exposures, nw_lags)
-    used = fits.usable
+    fits = Alphas.of(returns, exposures, 0)
+    suspect = fits.usable & too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
+    used = fits.usable & ~suspect
     require(
         used.any(),
         f"No series of {anomalies.label} can be tested. Each needs {MIN_MONTHS} months in common "
-        f"with {model.label}, and must vary apart from it. Check --start, --end and --factors.",
+        "with the benchmark, must vary apart from it, and must have a Sharpe ratio that a real "
+        "anomaly could. Check --start, --end and --factors, and try one series with vet.",
     )
-    residuals = (fits.hedged(returns, exposures) - fits.alpha)[:, used]
-    themes = entries["theme"].filter(used).rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    judged = judge(fits.alpha[used], fits.widened_se[used], residuals, themes, min_premium, q)
-    lfdrs = own_lfdrs(returns, exposures, train_share)
-    table = tables.anomalies(anomalies, entries, fits, judged, lfdrs, unseen)
-
-    months = anomalies.months[np.isfinite(residuals).any(axis=1)]
+    rows = np.flatnonzero(
+        np.isfinite(returns[:, used] + exposures.sum(axis=1)[:, None]).any(axis=1)
+    )
+    first, last = anomalies.months[rows[[0, -1]]].tolist()
+    tested = anomalies.select(list(compress(anomalies.names, used))).window(first, last)
+    exposures = exposures[rows[0] : rows[-1] + 1]
+    costs = known_costs(cost, known, tested)
+    ranking = Ranking(tested, known.of(tested.names), exposures, costs, criteria)
+    lfdrs = own_lfdrs(tested.percent, exposures, train_share)
+    table = tables.anomalies(
+        tables.described(anomalies, known.of(anomalies.names), fits, suspect),
+        tables.judged(ranking, lfdrs, unseen),
+    )
+    sources = [anomalies, against, *models.values(), known]
     return RankResult(
-        settings={"factors": model.names, "min_premium": min_premium},
-        inputs=(*anomalies.inputs, *model.inputs, *known.inputs),
-        window=(format_month(months[0]), format_month(months[-1])),
+        settings={"factors": against.names if against else None},
+        inputs=tuple({r.name: r for s in sources if s is not None for r in s.inputs}.values()),
+        window=(format_month(first), format_month(last)),
         left_out=_left_out(table, int(np.isfinite(returns).sum() - fits.months.sum())),
         anomalies=table,
         verdicts=tables.verdicts(table),
-        hurdles=tables.hurdles(fits.t[used], significance, unseen),
+        hurdles=tables.hurdles(ranking.fits.t, significance, unseen),
         themes=tables.themes(table),
         periods=tables.periods(table),
-        prior=tables.prior(judged.prior, fits.alpha[used], min_premium),
-        effective_count=judged.effective_count,
+        prior=tables.prior(ranking),
+        models=model_fits(tested, models, nw_lags),
+        effective_count=ranking.past.effective_count,
+        decay=tables.decay(ranking),
     )
 
 
 def _left_out(table: pl.DataFrame, without_benchmark: int) -> pl.DataFrame:
     untested = table.drop_nulls("note").group_by("note", maintain_order=True).agg("name")
     no_lfdr = table.filter(pl.col("note").is_null(), pl.col("lfdr").is_null())["name"]
+    too_few = len(no_lfdr) if table["lfdr"].count() else 0
     return left_out_table(
         [
             *(
@@ -112,6 +146,6 @@ def _left_out(table: pl.DataFrame, without_benchmark: int) -> pl.DataFrame:
                 for note, names in untested.rows()
             ),
             ("returns", without_benchmark, "no benchmark in their month, so in no alpha"),
-            ("lfdrs", len(no_lfdr), f"too few months for this training share: {listed(no_lfdr)}"),
+            ("lfdrs", too_few, f"too few months for this training share: {listed(no_lfdr)}"),
         ]
     )

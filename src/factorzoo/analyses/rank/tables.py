@@ -4,100 +4,126 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common import periods as dates
+from factorzoo.analyses.rank.judging import Ranking
 from factorzoo.data.series.returns import Returns
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats import corrections
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.mixture import INTERVAL, Mixture
-from factorzoo.verdicts.judgement import Judgement
+from factorzoo.stats.mixture import INTERVAL
+from factorzoo.stats.performance import mean_and_sd
+from factorzoo.verdicts.hurdle import SIGNIFICANT_T
 
 _PERIODS = {
     "mean_in_sample": "original sample",
     "mean_post_sample": "after the sample",
     "mean_post_publication": "after publication",
 }
+VERDICTS = ("tradable", "past", "undecided", "negligible")
+TOO_GOOD = "a Sharpe ratio that is too good to be true"
 _BINS = 40
 _MOST_PRIORS = 500
 
 
-def anomalies(
-    zoo: Returns, entries: pl.DataFrame, fits: Alphas, judged: Judgement, lfdrs: Floats, unseen: int
-) -> pl.DataFrame:
-    used = fits.usable
-
-    def spread(values: Floats) -> Floats:
-        """From the tested series to all of them."""
-        full = np.full(len(used), np.nan)
-        full[used] = values
-        return full
-
-    verdict = np.full(len(used), "undecided", dtype="U10")
-    verdict[used] = np.select(
-        [judged.tradable, judged.negligible], ["tradable", "negligible"], "undecided"
-    )
-    shrunk, (low, high) = spread(judged.posterior.mean), judged.posterior.interval(INTERVAL)
-    sign = np.where(verdict == "tradable", np.sign(shrunk), np.nan)
-    p = corrections.p_values(fits.t[used])
+def described(zoo: Returns, entries: pl.DataFrame, fits: Alphas, suspect: Bools) -> pl.DataFrame:
+    """What is known of every series, and why some cannot be tested."""
     periods = (
         dates.in_sample(zoo, entries),
         dates.after(zoo, entries, "sample_end"),
         dates.after(zoo, entries, "published"),
     )
+    returns = zoo.percent
+    means = (mean_and_sd(np.where(chosen, returns, np.nan))[0] for chosen in periods)
+    reasons = {
+        f"fewer than {MIN_MONTHS} months shared with the benchmark": fits.months < MIN_MONTHS,
+        "constant, or a combination of the benchmark's factors": ~fits.usable,
+        TOO_GOOD: suspect,
+    }
     columns = {
         "name": zoo.names,
         "theme": entries["theme"],
-        "verdict": verdict,
+        **dict(zip(_PERIODS, means, strict=True)),
+        "months": fits.months,
+        "note": pl.Series(np.select(list(reasons.values()), list(reasons), "")).replace("", None),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def judged(ranking: Ranking, lfdrs: Floats, unseen: int) -> pl.DataFrame:
+    """A row per tested series."""
+    fits, past, future = ranking.fits, ranking.past, ranking.future
+    expected_low, expected_high = future.belief.interval(INTERVAL)
+    shrunk_low, shrunk_high = past.posterior.interval(INTERVAL)
+    p = corrections.p_values(fits.t)
+    sign = np.where(np.isin(ranking.verdicts, ("tradable", "past")), ranking.direction, np.nan)
+    reversed_ = ranking.published & past.tradable & (fits.t < -SIGNIFICANT_T)
+    columns = {
+        "name": ranking.zoo.names,
+        "verdict": ranking.verdicts,
         "sign": sign,
-        "opposes_published": sign,  # Long-short returns come signed as published.
-        "p_negligible": spread(judged.p_negligible),
-        "shrunk_alpha": shrunk,
-        "shrunk_low": spread(low),
-        "shrunk_high": spread(high),
+        "opposes_published": np.where(reversed_, -1, sign),
+        "p_tradable": ranking.p_tradable,
+        "expected_alpha": future.belief.mean,
+        "expected_low": expected_low,
+        "expected_high": expected_high,
+        "hurdle": ranking.hurdle,
+        "cost": ranking.costs,
+        "first_alpha": future.before.mean,
+        "recent_alpha": future.after.mean,
+        "recent_t": future.after.t,
+        "recent_months": future.after.months.astype(np.int64),
+        "p_negligible": past.p_negligible,
+        "shrunk_alpha": past.posterior.mean,
+        "shrunk_low": shrunk_low,
+        "shrunk_high": shrunk_high,
         "alpha": fits.alpha,
         "se": fits.se,
         "t": fits.t,
-        "p": spread(p),
-        **{f"p_{m}": spread(corrections.adjusted(p, m, unseen)) for m in corrections.METHODS},
-        "t_above_3": np.abs(fits.t),
-        "lfdr": np.where(used, lfdrs, np.nan),
-        **{
-            name: 100 * dates.means(zoo.values, chosen)
-            for name, chosen in zip(_PERIODS, periods, strict=True)
-        },
-        "months": fits.months,
+        "p": p,
+        **{f"p_{m}": corrections.adjusted(p, m, unseen) for m in corrections.METHODS},
+        "t_above_3": np.abs(fits.t) > corrections.T_HURDLE,
+        "lfdr": lfdrs,
         "nw_lags": fits.lags,
     }
-    note = (
-        pl.when(pl.col("months") < MIN_MONTHS)
-        .then(pl.lit(f"fewer than {MIN_MONTHS} months shared with the benchmark"))
-        .when(pl.col("alpha").is_null())
-        .then(pl.lit("constant, or a combination of the benchmark's factors"))
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(
+        pl.col("sign").cast(pl.Int64), pl.col("opposes_published") < 0
     )
+
+
+def anomalies(described: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
+    """Every series: the tradable ones first, and the likeliest of each verdict first."""
+    order = "name", "theme", *judged.columns[1:], *described.columns[2:]
     return (
-        pl.DataFrame(columns, nan_to_null=True)
-        .with_columns(
-            pl.col("sign").cast(pl.Int64),
-            pl.col("opposes_published") < 0,
-            pl.col("t_above_3") > corrections.T_HURDLE,
-            note=note,
+        described.join(judged, on="name", how="left")
+        .select(order)
+        .with_columns(pl.col("verdict").fill_null("undecided"))
+        .sort(
+            pl.col("verdict").cast(pl.Enum(VERDICTS)),
+            -pl.col("p_tradable").round(9),
+            "name",
+            nulls_last=True,
         )
-        .sort(pl.col("p_negligible").round(9), -pl.col("t").abs(), "name", nulls_last=True)
     )
 
 
 def verdicts(table: pl.DataFrame) -> pl.DataFrame:
-    p = {
-        verdict: table.filter(verdict=verdict)["p_negligible"]
-        for verdict in ("tradable", "undecided", "negligible")
+    wrong = {
+        "tradable": 1 - pl.col("p_tradable"),
+        "past": pl.col("p_negligible"),
+        "undecided": pl.lit(None, pl.Float64),
+        "negligible": 1 - pl.col("p_negligible"),
     }
-    return pl.DataFrame(
-        {
-            "verdict": list(p),
-            "count": [len(values) for values in p.values()],
-            "efdr": [p["tradable"].mean(), None, (1 - p["negligible"]).mean()],
-        },
-        schema_overrides={"efdr": pl.Float64},
-    )
+    rows = [
+        (name, *table.filter(verdict=name).select(pl.len(), efdr=wrong[name].mean()).row(0))
+        for name in VERDICTS
+    ]
+    schema = {"verdict": pl.String, "count": pl.Int64, "efdr": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def decay(ranking: Ranking) -> dict[str, float]:
+    future = ranking.future
+    counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
+    return future.model.described() | counts
 
 
 def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:
@@ -107,11 +133,17 @@ def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:
 
 
 def themes(table: pl.DataFrame) -> pl.DataFrame:
-    counts = {v: (pl.col("verdict") == v).sum().cast(pl.Int64) for v in ("tradable", "negligible")}
+    counts = {
+        v: (pl.col("verdict") == v).sum().cast(pl.Int64) for v in ("tradable", "past", "negligible")
+    }
     return (
         table.drop_nulls(["theme", "alpha"])
         .group_by("theme")
-        .agg(pl.len().cast(pl.Int64).alias("anomalies"), pl.mean("alpha", "shrunk_alpha"), **counts)
+        .agg(
+            pl.len().cast(pl.Int64).alias("anomalies"),
+            pl.mean("alpha", "shrunk_alpha", "expected_alpha"),
+            **counts,
+        )
         .sort("shrunk_alpha", "theme", descending=[True, False])
     )
 
@@ -125,9 +157,10 @@ def periods(table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def prior(priors: Mixture, alpha: Floats, min_premium: float) -> pl.DataFrame:
+def prior(ranking: Ranking) -> pl.DataFrame:
     """The anomalies' average prior and their estimates, in bins with 0 at the centre of one."""
-    low, high = np.quantile(np.r_[alpha, -min_premium, min_premium, 0], [0.005, 0.995])
+    priors, alpha, hurdle = ranking.past.prior, ranking.fits.alpha, np.median(ranking.hurdle)
+    low, high = np.quantile(np.r_[alpha, -hurdle, hurdle, 0], [0.005, 0.995])
     width = 1.2 * (high - low) / _BINS or 0.01
     edges = width * (np.arange(np.floor(low / width) - 3, np.ceil(high / width) + 3) + 0.5)
     some = priors[np.argsort(alpha)[:: len(alpha) // _MOST_PRIORS + 1]]

@@ -1,4 +1,4 @@
-"""The referee's checks. They are shown beside the verdict, and do not move it."""
+"""The referee's checks. They are the tables under the verdict."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,10 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import factors_for
-from factorzoo.analyses.vet.search import Search
+from factorzoo.analyses.common.models import ALPHA
+from factorzoo.analyses.vet.background import Library
+from factorzoo.analyses.vet.forerunners import Forerunners
+from factorzoo.analyses.vet.review import Review, Spanning
 from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
@@ -15,6 +18,7 @@ from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats import corrections
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.dependence import correlations
+from factorzoo.stats.performance import yearly
 from factorzoo.verdicts.decay import HORIZON, Record
 from factorzoo.verdicts.stage_one import own_lfdrs
 
@@ -23,77 +27,96 @@ _NEIGHBOURS = 5
 _FIT = {"alpha": pl.Float64, "t": pl.Float64, "r2": pl.Float64, "months": pl.Int64}
 
 
+def models(library: Library) -> dict[str, Returns]:
+    """The named models or, with none, the market alone; then the benchmark, if it is another."""
+    benchmark, found = library.benchmark, dict(library.models)
+    if benchmark is None:
+        return found
+    market = [name for name in benchmark.names if simplified(name) in _MARKET_NAMES][:1]
+    if market and not found:
+        found["CAPM"] = benchmark.select(market)
+    if all(not _same(model, benchmark) for model in found.values()):
+        found["Benchmark"] = benchmark
+    return found
+
+
+def _same(model: Returns, other: Returns) -> bool:
+    return model.names == other.names and np.array_equal(model.values, other.values, equal_nan=True)
+
+
 def alphas(
-    candidate: Returns | None,
-    benchmark: Returns | None,
-    files: Sequence[Returns],
-    train_share: float,
-    nw_lags: int | None,
+    candidate: Returns | None, library: Library, train_share: float, nw_lags: int | None
 ) -> pl.DataFrame:
-    """Under no factors, the market, each file and all files together, without repeats."""
+    """Under no factors and under each model. The benchmark comes last."""
     rows: list[tuple[Any, ...]] = []
     if candidate is not None:
-        returns = 100 * candidate.values
+        returns, benchmark = candidate.percent, library.benchmark
         fit = Alphas.of(returns, None, nw_lags)
         rows.append(("no factors", None, *_cells(fit), fit.lags[0], None))
-    if candidate is not None and benchmark is not None:
-        for names, label in _models(benchmark, files).items():
-            factors = factors_for(candidate, benchmark.select(names))
+        named = models(library).items()
+        for label, model in sorted(named, key=lambda x: bool(benchmark and _same(x[1], benchmark))):
+            factors = factors_for(candidate, model)
             fit = Alphas.of(returns, factors, nw_lags)
             spanned = 1 - own_lfdrs(returns, factors, train_share)[0]
-            rows.append((label, ", ".join(names), *_cells(fit), fit.lags[0], spanned))
+            rows.append((label, ", ".join(model.names), *_cells(fit), fit.lags[0], spanned))
     texts = {"benchmark": pl.String, "factors": pl.String}
     return _table(rows, {**texts, **_FIT, "nw_lags": pl.Int64, "p_spanned": pl.Float64})
 
 
-def _models(benchmark: Returns, files: Sequence[Returns]) -> dict[tuple[str, ...], str]:
-    market = tuple(name for name in benchmark.names if simplified(name) in _MARKET_NAMES)[:1]
-    models = {market: "market"}
-    for file in files:
-        models.setdefault(tuple(name for name in benchmark.names if name in file.names), file.label)
-    models.setdefault(benchmark.names, "all together")
-    models[benchmark.names] = models.pop(benchmark.names)  # The whole benchmark comes last.
-    return {names: label for names, label in models.items() if names}
+def spanning(found: Spanning | None) -> pl.DataFrame:
+    """The alpha that the zoo leaves, and the loadings on the series that were added."""
+    rows = []
+    if found and found.names:
+        fit, places = found.fit, [0, *range(-len(found.names), 0)]
+        estimates, t = fit.coefficients[0, places], (fit.coefficients / fit.errors)[0, places]
+        rows = list(zip([ALPHA, *found.names], estimates, t, strict=True))
+    table = _table(rows, {"term": pl.String, "estimate": pl.Float64, "t": pl.Float64})
+    return table.with_columns(months=pl.lit(found and int(found.fit.months[0]), pl.Int64))
 
 
-def hurdles(t: float, search: Search, significance: float) -> pl.DataFrame:
-    needed = corrections.hurdles(np.r_[t, search.rival_t], significance, search.unseen)
+def hurdles(review: Review) -> pl.DataFrame:
+    """Among the signals tried or, with no search, among the published anomalies."""
+    search, published = review.search, review.background.forerunners.before
+    t, rivals = review.mean.outlook.before.t[0], np.empty(0)
+    if search.rivals:
+        rivals = Record.of(search.rivals.percent, None, review.standards.nw_lags).t
+    elif published and search.tried == 1:
+        rivals = published.t
+    unseen = max(search.tried - 1 - len(rivals), 0)
+    needed = corrections.hurdles(np.r_[t, rivals], review.standards.significance, unseen)
     passed = [bool(t >= hurdle) for hurdle in needed.values()]
     return pl.DataFrame({"method": list(needed), "t": list(needed.values()), "passed": passed})
 
 
-def percentiles(candidate: Record, forerunners: Record) -> pl.DataFrame:
-    """Where the candidate's in-sample numbers fall among the forerunners'."""
-
-    def measures(record: Record) -> dict[str, Floats]:
-        return {
-            "mean return, % a month": record.mean,
-            "t-statistic": record.t,
-            "Sharpe ratio, a year": np.sqrt(12) * record.mean / record.volatility,
-        }
-
-    own = measures(candidate)
+def percentiles(candidate: Record, known: Forerunners) -> pl.DataFrame:
+    """Where the candidate's in-sample numbers fall among published anomalies'."""
+    published = known.before or known.mean
+    measures = {
+        "t-statistic": (candidate.t, published.t),
+        "Sharpe ratio, a year": (yearly(candidate.sharpe), yearly(published.sharpe)),
+    }
+    if known.before:
+        measures = {"mean return, % a month": (candidate.mean, known.before.mean), **measures}
     rows = [
-        (name, own[name][0], np.median(values), 100 * np.mean(values < own[name]))
-        for name, values in measures(forerunners).items()
+        (name, own[0], np.median(values), 100 * np.mean(values < own))
+        for name, (own, values) in measures.items()
     ]
     numbers = dict.fromkeys(("candidate", "zoo_median", "percentile"), pl.Float64)
     return _table(rows, {"measure": pl.String, **numbers})
 
 
-def neighbours(candidate: Returns | None, zoo: Returns, nw_lags: int | None) -> pl.DataFrame:
+def neighbours(candidate: Returns | None, zoo: Returns | None, nw_lags: int | None) -> pl.DataFrame:
     """The anomalies most correlated with the candidate, and its alpha against each and all."""
     rows: list[tuple[Any, ...]] = []
-    if candidate is not None:
-        returns = 100 * candidate.values
-        others = zoo.window(candidate.first, candidate.last).values
+    if candidate is not None and zoo is not None:
+        returns, others = candidate.percent, zoo.window(candidate.first, candidate.last).percent
         rho = correlations(returns[:, 0], others, MIN_MONTHS)
         nearest = np.argsort(-np.abs(rho), kind="stable")[
             : min(_NEIGHBOURS, np.isfinite(rho).sum())
         ]
 
         def against(columns: Any) -> tuple[Any, ...]:
-            return _cells(Alphas.of(returns, 100 * others[:, columns], nw_lags))
+            return _cells(Alphas.of(returns, others[:, columns], nw_lags))
 
         rows = [(zoo.names[i], rho[i], *against([i])) for i in nearest]
         if len(nearest) > 1:
@@ -102,30 +125,29 @@ def neighbours(candidate: Returns | None, zoo: Returns, nw_lags: int | None) -> 
 
 
 def subsamples(
-    candidate: Returns | None, factors: Floats | None, published: int | None, nw_lags: int | None
+    candidate: Returns | None, factors: Floats | None, published: int, nw_lags: int | None
 ) -> pl.DataFrame:
     """The mean and the alpha in each part of the sample that is long enough."""
     rows: list[tuple[Any, ...]] = []
     if candidate is not None:
         for label, chosen in _parts(candidate, published).items():
-            part = np.where(chosen, 100 * candidate.values[:, 0], np.nan)
+            part = np.where(chosen, candidate.percent[:, 0], np.nan)
             plain, months = Alphas.of(part, None, nw_lags), candidate.months[np.isfinite(part)]
             if plain.usable[0]:
                 span = format_month(months[0]), format_month(months[-1]), len(months)
-                alpha = (
-                    (None, None) if factors is None else _cells(Alphas.of(part, factors, nw_lags))
-                )
-                rows.append((label, *span, plain.alpha[0], plain.t[0], *alpha[:2]))
+                fit = None if factors is None else Alphas.of(part, factors, nw_lags)
+                alpha = (fit.alpha[0], fit.t[0], fit.months[0]) if fit else (None,) * 3
+                rows.append((label, *span, plain.alpha[0], plain.t[0], *alpha))
     texts = dict.fromkeys(("period", "start", "end"), pl.String)
     numbers = dict.fromkeys(("mean", "t", "alpha", "alpha_t"), pl.Float64)
-    return _table(rows, {**texts, "months": pl.Int64, **numbers})
+    return _table(rows, {**texts, "months": pl.Int64, **numbers, "alpha_months": pl.Int64})
 
 
-def _parts(candidate: Returns, published: int | None) -> dict[str, Bools]:
+def _parts(candidate: Returns, published: int) -> dict[str, Bools]:
     months = candidate.months
     early = months <= np.median(months[np.isfinite(candidate.values[:, 0])])
     parts = {"all months": np.ones_like(early), "first half": early, "second half": ~early}
-    if published is not None and published < candidate.last:
+    if published < candidate.last:
         parts |= {"to publication": months <= published, "after publication": months > published}
     parts["last ten years"] = months > candidate.last - HORIZON
     decades = months // 120 * 10
@@ -139,7 +161,7 @@ def cumulative(
     schema = {"month": pl.String, **dict.fromkeys(("ret", "cumulative", "hedged"), pl.Float64)}
     if candidate is None:
         return _table([], schema)
-    returns = hedged = 100 * candidate.values[:, 0]
+    returns = hedged = candidate.percent[:, 0]
     if factors is not None:
         hedged = Alphas.of(returns, factors, nw_lags).hedged(returns, factors)[:, 0]
     columns = [format_months(candidate.months), returns, returns, hedged]

@@ -25,17 +25,23 @@ _LINES = {
 }
 
 
+def forecasts(result: "VetResult") -> list[tuple[str, float, tuple[float, float]]]:
+    """Each forecast that was made, with its interval."""
+    rows = [
+        ("True mean from now on", result.expected_return, result.interval),
+        ("True alpha from now on", result.expected_alpha, result.alpha_interval),
+        ("Mean of the next ten years", result.expected_return, result.predictive_interval),
+    ]
+    return [(label, centre, span) for label, centre, span in rows if span and centre is not None]
+
+
 def outlook(result: "VetResult", figure: "Figure") -> None:
     """What was earned beside what to expect, on one scale."""
     axes = figure.subplots()
     rows = [("Earned in sample", result.in_sample["mean"], None, style.BLACK)]
     if result.after_publication:
-        rows.append(("Earned lately", result.after_publication["mean"], None, style.BLACK))
-    expected = result.expected_return
-    ranges = [
-        ("True mean from now on", expected, result.interval, style.BLUE),
-        ("Mean of the next ten years", expected, result.predictive_interval, style.SKY),
-    ]
+        rows.append(("Earned live", result.after_publication["mean"], None, style.BLACK))
+    ranges = [(label, centre, span, style.BLUE) for label, centre, span in forecasts(result)]
     for place, (_, centre, span, colour) in enumerate([*rows, *ranges]):
         if span:
             axes.plot(span, [place, place], color=colour, lw=7, solid_capstyle="butt")
@@ -44,7 +50,7 @@ def outlook(result: "VetResult", figure: "Figure") -> None:
         axes.annotate(label, (centre, place), (0, 8), textcoords="offset points", ha="center")
     labels = [row[0] for row in [*rows, *ranges]]
     axes.axvline(0, color=style.GREY, lw=0.8)
-    axes.axvline(result.settings["min_premium"], color=style.RED, ls="--", lw=1)
+    axes.axvline(result.threshold + (result.cost or 0), color=style.RED, ls="--", lw=1)
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="Return, % a month", ylim=(len(labels) - 0.5, -0.8))
 
@@ -61,14 +67,15 @@ def forerunners(result: "VetResult", figure: "Figure") -> None:
     before, sizes = table["mean_in_sample"].to_numpy(), np.clip(16 * precision, 4, 70)
     inside = shown == after
     look: dict[str, Any] = {"color": style.GREY, "alpha": 0.6, "lw": 0}
-    axes.scatter(before[inside], shown[inside], sizes[inside], label="forerunners", **look)
+    axes.scatter(before[inside], shown[inside], sizes[inside], label="published anomalies", **look)
     for marker, outside in (("^", after > shown), ("v", after < shown)):
         axes.scatter(before[outside], shown[outside], marker=marker, **look)
     axes.axline((0, 0), slope=1, color=style.BLACK, lw=0.8, ls=":", label="no decay")
     axes.axhline(0, color=style.GREY, lw=0.8)
     claimed = result.in_sample["mean"]
-    axes.plot([claimed, claimed], result.interval, color=style.BLUE, lw=2.5)
-    axes.plot(claimed, result.expected_return, "D", color=style.BLUE, label="candidate's forecast")
+    _, expected, interval = forecasts(result)[0]
+    axes.plot([claimed, claimed], interval, color=style.BLUE, lw=2.5)
+    axes.plot(claimed, expected, "D", color=style.BLUE, label="candidate's forecast")
     axes.set(xlabel="Mean in sample, % a month", ylabel="Mean after publication, % a month")
     axes.legend(loc="upper left")
 

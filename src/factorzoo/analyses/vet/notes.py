@@ -1,8 +1,12 @@
 """What the reader of one run should be warned of."""
 
+from itertools import compress
+
 import numpy as np
 
-from factorzoo.analyses.vet.outlook import Outlook
+from factorzoo.analyses.vet.background import Library
+from factorzoo.analyses.vet.candidate import Candidate, Identity, until
+from factorzoo.analyses.vet.review import Review
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.returns import Returns
@@ -14,39 +18,71 @@ _FEW_FORERUNNERS = 30
 _STALE_MONTHS = 36
 
 
-def warnings(
-    outlook: Outlook, returns: Returns | None, catalog: Catalog, published: int | None, as_of: int
-) -> tuple[str, ...]:
-    forerunners, t = outlook.forerunners, outlook.before.t[0]
-    notes = []
-    if t < 0:
+def warnings(candidate: Candidate, review: Review, library: Library) -> tuple[str, ...]:
+    same, namesakes = _members(candidate.identity, library.zoo, review.background.now)
+    notes = _on_the_claim(review)
+    if same:
+        notes.append(f"The zoo holds it as {listed(same)}, which was left out of the prior.")
+    if namesakes:
+        notes.append(
+            f"The zoo's {listed(namesakes)} has its name but other returns. It was left out, in "
+            "case it is the same idea."
+        )
+    if review.series and review.claim.published is None:
+        names = [*same, *review.series.names]
+        notes += _publication_advice(review.series, library.catalog, names)
+    if review.spanning and review.spanning.gaps:
+        notes.append(f"Against the zoo, {review.spanning.gaps:,} missing returns counted as 0.")
+    return (*notes, *_on_the_prior(review))
+
+
+def _members(candidate: Identity, zoo: Returns | None, now: int) -> tuple[list[str], list[str]]:
+    """The zoo's series that are the candidate, and those that only share its name."""
+    if zoo is None:
+        return [], []
+    named = candidate.has_name_of(zoo)
+    alike = candidate.has_returns_of(until(zoo, now)) if candidate.returns else named
+    return list(compress(zoo.names, alike)), list(compress(zoo.names, named & ~alike))
+
+
+def _on_the_claim(review: Review) -> list[str]:
+    claim, before, notes = review.claim, review.mean.outlook.before, []
+    if before.t[0] < 0:
         notes.append(
             "The in-sample mean is negative in the claimed direction. If the claim is that the "
             "other side wins, reverse --direction."
         )
-    elif not forerunners.before.t.min() <= t <= forerunners.before.t.max():
+    elif before.t[0] > review.background.forerunners.mean.t[-1]:
         notes.append(
-            f"A t of {t:.1f} lies outside the forerunners' range, so the forecast extrapolates."
+            f"A t of {before.t[0]:.1f} is above nearly all published anomalies', so the forecast "
+            "extrapolates."
         )
-    if same := [name for name in forerunners.twins if name not in forerunners.namesakes]:
-        notes.append(f"The zoo holds it as {listed(same)}, which was left out.")
-    if forerunners.namesakes:
+    if claim.direction < 0:
+        notes.append("The claim is of negative returns, so every return here is reversed.")
+    if review.series is None and claim.sample_months is None:
         notes.append(
-            f"The zoo's {listed(forerunners.namesakes)} has its name but other returns. It was "
-            "left out, in case it is the same idea."
+            f"Its sample is taken to be {before.months[0]:,.0f} months, the median of published "
+            "anomalies; --sample-months sets it."
         )
-    if returns is not None and published is None:
-        notes += _publication_advice(returns, catalog, [*same, *returns.names])
-    if published is not None and published < as_of and outlook.after is None:
+    if review.search.tried == 1:
+        notes.append("If this signal was picked from many, say so with --tried or --trials.")
+    if review.alpha and review.mean.outlook.after and not review.alpha.outlook.after:
+        notes.append("The benchmark covers too little to tell its live alpha from its backtest's.")
+    return notes
+
+
+def _on_the_prior(review: Review) -> list[str]:
+    known, notes = review.background.forerunners, []
+    if known.count < _FEW_FORERUNNERS:
+        notes.append(f"The prior rests on only {known.count} published anomalies.")
+    if review.background.now - known.last > _STALE_MONTHS:
+        notes.append(f"The prior's returns end in {format_month(known.last)}, so it is old.")
+    if review.alpha and known.alpha is None:
         notes.append(
-            f"It has fewer than {MIN_MONTHS} post-publication months among the last {HORIZON}, "
-            "so the forecast rests on its in-sample months alone."
+            "The benchmark covers too few of the papers' samples, so its alpha is taken to decay "
+            "as mean returns did."
         )
-    if len(forerunners.names) < _FEW_FORERUNNERS:
-        notes.append(f"The prior rests on only {len(forerunners.names)} forerunners.")
-    if as_of - forerunners.last > _STALE_MONTHS:
-        notes.append(f"The zoo ends in {format_month(forerunners.last)}: the prior is old.")
-    return tuple(notes)
+    return notes
 
 
 def _publication_advice(returns: Returns, catalog: Catalog, names: list[str]) -> list[str]:
@@ -61,24 +97,22 @@ def _publication_advice(returns: Returns, catalog: Catalog, names: list[str]) ->
     return []
 
 
-def unused(
-    given: Returns | None,
-    used: Returns | None,
-    unsorted: dict[str, int] | None,
-    outlook: Outlook,
-    as_of: int,
-) -> list[tuple[str, int, str]]:
+def unused(candidate: Candidate, review: Review) -> list[tuple[str, int, str]]:
     """Rows for `left_out`: what the sort could not use, and months that the forecast does not."""
+    given, used, now = candidate.identity.returns, review.series, review.background.now
     if given is None or used is None:
         return []
-    later = int(np.isfinite(given.values[given.months > as_of]).sum())
+    outlook = review.mean.outlook
     weighed = sum(record.months[0] for record in (outlook.before, outlook.after) if record)
     idle = int(np.isfinite(used.values).sum() - weighed)
-    why = f"after publication, but not among {MIN_MONTHS} or more in the last {HORIZON} months"
-    causes = [(cause.partition(": "), count) for cause, count in (unsorted or {}).items()]
+    later = int(np.isfinite(given.values[given.months > now]).sum())
     return [
-        *((f"panel's {item}", count, reason) for (item, _, reason), count in causes),
-        ("candidate's months", later, f"after {format_month(as_of)}"),
+        *candidate.left_out,
+        ("candidate's months", later, f"after {format_month(now)}"),
         ("candidate's months", int(np.isnan(used.values).sum()), "no return; left as gaps"),
-        ("candidate's months", idle, f"not in the forecast: {why}"),
+        (
+            "candidate's months",
+            idle,
+            f"live, but before its last {HORIZON}, so not in the forecast",
+        ),
     ]

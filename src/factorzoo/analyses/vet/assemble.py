@@ -1,0 +1,120 @@
+"""A review and its ruling, as a result."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from factorzoo.analyses.common.models import model_fits, no_fits
+from factorzoo.analyses.vet import evidence, notes
+from factorzoo.analyses.vet.background import Library
+from factorzoo.analyses.vet.candidate import Candidate, claimed
+from factorzoo.analyses.vet.questions import Ruling, rule
+from factorzoo.analyses.vet.result import VetResult
+from factorzoo.analyses.vet.review import Review
+from factorzoo.analyses.vet.sensitivity import sensitivity
+from factorzoo.data.files.months import format_month
+from factorzoo.report.result import left_out_table
+from factorzoo.stats.mixture import INTERVAL, Mixture
+from factorzoo.verdicts.decay import HORIZON, Record
+
+
+def assemble(
+    candidate: Candidate, library: Library, review: Review, ruling: Ruling, train_share: float
+) -> VetResult:
+    series, search, known = review.series, review.search, review.background.forerunners
+    outlook, lags = review.mean.outlook, review.standards.nw_lags
+    believed = ruling.verdict != "suspect"
+    decisive = review.decisive.outlook if review.decisive and believed else None
+    alphas = evidence.alphas(series, library, train_share, lags)
+    read = [candidate.identity.returns, library, search.rivals]
+    inputs = {(r.name, r.layout): r for each in read if each for r in each.inputs}
+    return VetResult(
+        settings={
+            "factors": library.benchmark.names if library.benchmark else None,
+            "as_of": format_month(review.background.now),
+        },
+        inputs=tuple(inputs.values()),
+        window=(format_month(series.first), format_month(series.last)) if series else None,
+        left_out=left_out_table(notes.unused(candidate, review) + known.left_out + search.left_out),
+        name=candidate.name,
+        verdict=ruling.verdict,
+        answers=ruling.table(),
+        zoo=known.source,
+        shipped_prior=known.shipped,
+        hurdle=review.hurdle,
+        cost=review.cost,
+        **(_forecasts(review) if believed else _NO_FORECASTS),
+        p_spanned=alphas["p_spanned"].last() if believed else None,  # type: ignore[arg-type]
+        p_search=review.decisive.p_search if review.decisive else None,
+        without_extremes=_without_extremes(candidate, review) if believed else None,
+        in_sample=_described(outlook.before),
+        after_publication=_described(outlook.after) if outlook.after else None,
+        model={
+            **outlook.prior.decay.described(),
+            "forerunners": known.count,
+            "tried": search.tried,
+            "genuine_share": outlook.share,
+            "p_noise": float(outlook.belief.weights[0, 0]),
+        },
+        notes=(*notes.warnings(candidate, review, library), *candidate.notes),
+        sensitivity=sensitivity(decisive, search.tried, review.hurdle, review.cost or 0.0),
+        forerunners=known.table,
+        alphas=alphas,
+        models=model_fits(series, evidence.models(library), lags) if series else no_fits(),
+        spanning=evidence.spanning(review.spanning),
+        hurdles=evidence.hurdles(review),
+        percentiles=evidence.percentiles(outlook.before, known),
+        neighbours=evidence.neighbours(series, review.background.peers, lags),
+        subsamples=evidence.subsamples(series, review.factors, review.launch, lags),
+        cumulative=evidence.cumulative(series, review.factors, lags),
+    )
+
+
+_NO_FORECASTS = dict.fromkeys(
+    ("base_rate", "p_tradable", "expected_return", "sd", "interval", "predictive_interval")
+)
+
+
+def _forecasts(review: Review) -> dict[str, Any]:
+    outlook, known = review.mean.outlook, review.background.forerunners
+    belief = outlook.belief
+    alpha = review.alpha.outlook.belief if review.alpha else None
+    expected = float(belief.mean[0])
+    # An exact combination of the factors has an alpha of 0, for certain.
+    expected_alpha = None if review.factors is None else float(alpha.mean[0]) if alpha else 0.0
+    prior = (review.decisive or review.mean).outlook.prior
+    return {
+        "base_rate": prior.base_rate(known.volatility, review.standards.min_premium),
+        "p_tradable": review.chance(review.decisive, net=True),
+        "expected_return": expected,
+        "sd": float(belief.sd[0]),
+        "interval": _interval(belief),
+        "predictive_interval": _interval(
+            belief.blurred(outlook.before.volatility[0] / np.sqrt(HORIZON))
+        ),
+        "expected_alpha": expected_alpha,
+        "alpha_interval": alpha and _interval(alpha),
+        "break_even": max(expected if expected_alpha is None else expected_alpha, 0.0),
+    }
+
+
+def _without_extremes(candidate: Candidate, review: Review) -> dict[str, Any] | None:
+    if candidate.ordinary is None:
+        return None
+    other = replace(review, series=claimed(candidate.ordinary, review.claim, review.background.now))
+    return {"verdict": rule(other, None).verdict, **_described(other.mean.outlook.before)}
+
+
+def _interval(belief: Mixture) -> tuple[float, float]:
+    low, high = belief.interval(INTERVAL)
+    return float(low[0]), float(high[0])
+
+
+def _described(record: Record) -> dict[str, float]:
+    return {
+        "mean": float(record.mean[0]),
+        "t": float(record.t[0]),
+        "months": int(record.months[0]),
+        "volatility": float(record.volatility[0]),
+    }

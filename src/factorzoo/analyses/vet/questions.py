@@ -1,0 +1,154 @@
+"""Is it real, is it new, and is it worth its costs? The three answers, and the verdict."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from factorzoo.analyses.vet.review import Measure, Review
+from factorzoo.errors import listed
+from factorzoo.numerics.arrays import Floats
+from factorzoo.report.wording import chance, counted, number, percent
+from factorzoo.stats.performance import sharpe_ratio
+from factorzoo.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.verdicts.plausibility import BEST_IC, leaks, too_good
+
+Verdict = Literal["suspect", "broken", "unproven", "too costly", "not new", "tradable"]
+
+REAL, NEW, WORTH = "Is it real?", "Is it new?", "Is it worth its costs?"
+
+
+class Answer(NamedTuple):
+    """`failure` is the verdict that a "no" leads to."""
+
+    answer: Literal["yes", "no", "untested", "partly tested"]
+    reason: str
+    failure: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: Verdict
+    answers: dict[str, Answer]
+
+    def table(self) -> pl.DataFrame:
+        rows = [(question, each.answer, each.reason) for question, each in self.answers.items()]
+        return pl.DataFrame(rows, ["question", "answer", "reason"], orient="row")
+
+
+def rule(review: Review, ic: Floats | None) -> Ruling:
+    """`ic` holds a stock-level signal's rank correlations with the returns that it predicts."""
+    if cause := _suspicion(review, ic):
+        waiting = Answer("untested", "The record must be explained first.")
+        return Ruling("suspect", {REAL: Answer("no", cause), NEW: waiting, WORTH: waiting})
+    real, new, worth = _real(review), _new(review), _worth(review)
+    verdict = real.failure or worth.failure or new.failure or "tradable"
+    return Ruling(verdict, {REAL: real, NEW: new, WORTH: worth})
+
+
+def _suspicion(review: Review, ic: Floats | None) -> str | None:
+    if ic is not None and leaks(ic):
+        return (
+            f"Its rank correlation with the return that it should predict averages "
+            f"{number(float(np.nanmean(ic)))}, where real signals stay under {BEST_IC:g}. Most "
+            "likely it already knows that return: check --timing, and when its inputs were known."
+        )
+    whole, backtest = review.mean.whole, review.mean.outlook.before
+    records = [(review.sharpe, whole.months[0])]
+    if review.series and backtest.months[0] < whole.months[0]:
+        own = review.series.percent[review.series.months <= review.launch]
+        records.append((float(sharpe_ratio(own)[0]), backtest.months[0]))
+    for sharpe, months in records:
+        if too_good(sharpe, months):
+            return (
+                f"A Sharpe ratio of {number(sharpe, '.1f')} a year over {months:.0f} months is "
+                "beyond any published anomaly's. The likely cause is look-ahead in the signal or "
+                "the sample; stale or smoothed prices can do it too."
+            )
+    return None
+
+
+def _shown(measure: Measure) -> str:
+    return f"{percent(measure.whole.mean[0])} a month (t = {number(measure.whole.t[0])})"
+
+
+def _shortfall(review: Review, measure: Measure, *, net: bool = False) -> str | None:
+    """Why a mean or an alpha cannot be counted on, if it cannot."""
+    tried, p = review.search.tried, review.chance(measure, net=net)
+    if not measure.whole.t[0] > SIGNIFICANT_T:
+        return "is not significantly above 0"
+    if measure.p_search is not None and measure.p_search > review.standards.significance:
+        return f"is what luck gives the best of these {tried:,} trials (p = {measure.p_search:.2f})"
+    if p > 0.5:
+        return None
+    allowed = "costs" if net else f"a search of {tried:,}" if tried > 1 else "luck"
+    return f"is only {chance(p)} likely to last, allowing for {allowed} and decay"
+
+
+def _real(review: Review) -> Answer:
+    mean, alpha = review.mean, review.alpha
+    live = mean.outlook.after
+    if live and mean.outlook.p_live < review.standards.significance:
+        reason = (
+            f"Its {counted(int(live.months[0]), 'live month')} earned {percent(live.mean[0])} a "
+            f"month, significantly below the {percent(mean.outlook.at_launch.mean[0])} that was to "
+            f"be expected after a backtest of {percent(mean.outlook.before.mean[0])}."
+        )
+        return Answer("no", reason, "broken")
+    measures = {"mean": mean, **({"alpha": alpha} if alpha else {})}
+    faults = {name: _shortfall(review, measure) for name, measure in measures.items()}
+    for name, measure in measures.items():
+        if faults[name] is None:
+            lasting = chance(review.chance(measure, net=False))
+            return Answer("yes", f"Its {name} of {_shown(measure)} is {lasting} likely to last.")
+    reasons = [f"Its {name} of {_shown(measures[name])} {fault}." for name, fault in faults.items()]
+    return Answer("no", " ".join(reasons), "unproven")
+
+
+def _new(review: Review) -> Answer:
+    if review.series is None:
+        return Answer("untested", "A quoted result has no returns to compare with anything.")
+    against = listed(review.benchmark.names) if review.benchmark else ""
+    if against:
+        alpha = review.alpha
+        if alpha is None:
+            return Answer("no", f"It is a combination of {against}, so it has no alpha.", "not new")
+        # Costs count here only if the mean can bear them; otherwise they are the next question's.
+        borne = review.cost is not None and review.chance(review.mean, net=True) > 0.5
+        if fault := _shortfall(review, alpha) or (borne and _shortfall(review, alpha, net=True)):
+            return Answer(
+                "no", f"Its alpha of {_shown(alpha)} against {against} {fault}.", "not new"
+            )
+    found = review.spanning
+    if found is None:
+        absent = "no zoo was given" if not review.background.peers else "none covers its months"
+        if not against:
+            return Answer("untested", f"There is no benchmark, and {absent}.")
+        assert review.alpha
+        reason = f"It has an alpha of {_shown(review.alpha)} against {against}, but {absent}."
+        return Answer("partly tested", reason)
+    beside = "the benchmark and " * bool(against) + f"the zoo's {listed(found.names, 3)}"
+    if not found.fit.usable[0]:
+        return Answer("no", f"It is reproduced exactly by {beside}.", "not new")
+    left = f"{percent(found.fit.alpha[0])} a month (t = {number(found.fit.t[0])})"
+    if not found.names:
+        explained = f"None of the {found.compared:,} zoo series compared helps to explain it."
+        return Answer("yes", f"{explained} Its {'alpha' if against else 'mean'} is {left}.")
+    if found.fit.t[0] > SIGNIFICANT_T:
+        return Answer("yes", f"It keeps an alpha of {left} against {beside}.")
+    return Answer("no", f"Against {beside}, its alpha is only {left}.", "not new")
+
+
+def _worth(review: Review) -> Answer:
+    measures = [measure for measure in (review.alpha, review.mean) if measure]
+    if review.cost is None:
+        return Answer("untested", "No cost is known. Give one with --cost, in % a month.")
+    best = max(measures, key=lambda measure: review.chance(measure, net=True))
+    p, expected = review.chance(best, net=True), float(best.outlook.belief.mean[0])
+    reason = (
+        f"Trading it costs {percent(review.cost)} a month, against an expected "
+        f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}. Net of that, "
+        f"its chance of clearing the hurdle is {chance(p)}."
+    )
+    return Answer("yes", reason) if p > 0.5 else Answer("no", reason, "too costly")
