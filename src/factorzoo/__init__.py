@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from factorzoo.analyses.base_rate.run import base_rate as base_rate
     from factorzoo.analyses.build_panel.result import PanelResult as PanelResult
     from factorzoo.analyses.build_panel.run import build_panel as build_panel
+    from factorzoo.analyses.combine.result import CombineResult as CombineResult
+    from factorzoo.analyses.combine.run import combine as combine
     from factorzoo.analyses.demo.result import DemoResult as DemoResult
     from factorzoo.analyses.demo.run import demo as demo
     from factorzoo.analyses.evaluate.result import EvaluateResult as EvaluateResult
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from factorzoo.analyses.scan.groups import splits as splits
     from factorzoo.analyses.scan.result import ScanResult as ScanResult
     from factorzoo.analyses.scan.run import scan as scan
+    from factorzoo.analyses.select.result import SelectResult as SelectResult
+    from factorzoo.analyses.select.run import select as select
     from factorzoo.analyses.simulate.result import SimulationResult as SimulationResult
     from factorzoo.analyses.simulate.run import simulate as simulate
     from factorzoo.analyses.vet.result import VetResult as VetResult

@@ -76,6 +76,8 @@ OPTIONS = {
     "sample_months": Option(None, Whole(36, 6_000)),
     "tried": Option(1, Whole(1, 10**12, hint="It counts the candidate too.")),
     "trials": Option(None, Files()),
+    "periods": Option(None, Whole(36, 10**8, hint="It counts the returns behind a Sharpe ratio.")),
+    "periods_per_year": Option(None, Number(1, 10**6, hint="For daily returns, write 252.")),
     # Stock panels
     "data": Option(None, File()),
     "panel": Option(None, File()),
@@ -106,6 +108,7 @@ OPTIONS = {
     "train_share": Option(0.25, _SHARE),
     "min_months": Option(120, Whole(1)),
     "stability": Option(False, Flag()),
+    "subperiods": Option(None, Rule("N|FIRST:LAST,...")),
     "q_grid": Option(None, Numbers(_SHARE)),
     "train_share_grid": Option(None, Numbers(_SHARE)),
     # Evaluating scans

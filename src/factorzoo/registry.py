@@ -17,6 +17,8 @@ COMMANDS = {
     "scan": Entry("scan", "ScanResult"),
     "evaluate": Entry("evaluate", "EvaluateResult"),
     "walk-forward": Entry("walk_forward", "WalkForwardResult"),
+    "select": Entry("select", "SelectResult"),
+    "combine": Entry("combine", "CombineResult"),
     "base-rate": Entry("base_rate", "BaseRateResult"),
     "simulate": Entry("simulate", "SimulationResult"),
     "demo": Entry("demo", "DemoResult"),

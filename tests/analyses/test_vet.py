@@ -171,7 +171,9 @@ def test_mining_lowers_the_verdict_and_raises_the_hurdles(data):
     assert result.p_tradable > few.p_tradable > 0.5 > 0.1 > many.p_tradable
     assert result.expected_return > few.expected_return > many.expected_return > 0
     assert (few.hurdles["passed"].all(), many.hurdles["passed"][1]) == (True, False)
-    assert [run.answers["answer"][0] for run in (few, many)] == ["yes", "no"] and many.model["p_noise"] > 0.9
+    assert [run.answers["answer"][0] for run in (few, many)] == ["yes", "no"] and many.model[
+        "p_noise"
+    ] > 0.9
     row = result.sensitivity.filter(prior="best of 10", min_premium=0.1)
     assert row["p_tradable"].item() == pytest.approx(few.p_tradable)
 

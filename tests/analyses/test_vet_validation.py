@@ -26,7 +26,7 @@ def test_vet_beats_the_simple_rules_and_its_intervals_cover(table):
     assert ours["count"] == 188
     assert ours["loss"] - noise <= (scores.filter(rule="in-sample mean")["loss"].item() - noise) / 2
     assert (ours["loss"], ours["log_score"]) == (scores["loss"].min(), scores["log_score"].max())
-    assert 0.85 <= ours["covered"] <= 0.95
+    assert 0.85 <= ours["covered"] <= 0.97  # The allowance for drift widens the interval.
 
 
 def test_the_script_scores_the_forecast_that_users_get(osap, table):

@@ -58,7 +58,7 @@ def _break_even(result: "VetResult") -> str:
 
 def facts(result: "VetResult") -> list[Fact]:
     answers = [Fact(question, answer.capitalize()) for question, answer, _ in result.answers.rows()]
-    if result.p_tradable is None or result.interval is None:
+    if result.verdict == "broken" or result.interval is None:
         return answers
     expected = {"Expected return": (result.expected_return, result.interval)}
     if result.alpha_interval:
@@ -96,6 +96,8 @@ def caveats(result: "VetResult") -> list[str]:
             f"Without the extreme stock returns it earned {percent(other['mean'])} a month in "
             f"sample (t = {number(other['t'])})."
         )
+    if result.verdict == "broken":
+        reasons.append("The forecasts still lean on the backtest, so take them as upper bounds.")
     hurdle = describe_hurdle(result.settings["min_premium"])
     if result.settings["min_premium"] is None:
         hurdle += f", which is {percent(result.hurdle)} a month at its volatility"
