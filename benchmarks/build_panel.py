@@ -8,13 +8,15 @@ as CSV). No stock is filtered out by price or history, which is the worst case f
 
 import argparse
 import tempfile
+import time
 from itertools import combinations_with_replacement
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
-from harness import best_of, command_cost, print_table
+from harness import command_cost, print_table
 
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.wrds.days import reduce_days
@@ -82,7 +84,18 @@ def daily_pass(folder):
         "DuckDB": lambda: connection.sql(query).pl(),
         "Polars, streaming": lambda: context.execute(query).collect(engine="streaming"),
     }
-    return [(name, best_of(function, 2)) for name, function in contenders.items()]
+    # Taking turns spreads any other load on the machine over all of them.
+    runs = [[seconds(function) for function in contenders.values()] for _ in range(4)]
+    best = np.min(runs, axis=0)
+    return [
+        (name, *costs, *(costs / best[0])) for name, costs in zip(contenders, best, strict=True)
+    ]
+
+
+def seconds(function):
+    wall, processor = time.perf_counter(), time.process_time()
+    function()
+    return time.perf_counter() - wall, time.process_time() - processor
 
 
 def main():
@@ -107,7 +120,8 @@ def main():
             [[f"{months:,}", f"{days:,}", f"{rows:,}", *cost]],
         )
         if arguments.size <= 0.25:
-            print_table("From daily Parquet to monthly sums", ["", "Seconds"], daily_pass(folder))
+            header = ["", "Seconds", "CPU seconds", "Time over ours", "CPU time over ours"]
+            print_table("From daily Parquet to monthly sums", header, daily_pass(folder))
 
 
 if __name__ == "__main__":

@@ -54,6 +54,20 @@ def test_factor_files_that_end_early_reach_the_summary(market, result):
     assert "cut short" not in result.summary()
 
 
+def test_every_extracts_columns_can_be_renamed_as_the_refusal_advises(market, result, tmp_path):
+    theirs = {
+        "crsp_monthly": "PRC", "crsp_daily": "ret", "compustat": "gvkey", "links": "LINKDT",
+        "french": "RF", "french_daily": "HML",
+    }  # fmt: skip
+    files = {role: tmp_path / f"{role}.parquet" for role in market}
+    for role, name in theirs.items():
+        market[role].rename({name: "mine"}).write_parquet(files[role])
+    with refused(r"crsp_monthly\.parquet::rename=YOURS:prc"):
+        build_panel(**{**market, "crsp_monthly": files["crsp_monthly"]})
+    renamed = {role: f"{files[role]}::rename=mine:{name.lower()}" for role, name in theirs.items()}
+    assert_frame_equal(build_panel(**renamed).panel, result.panel)
+
+
 def test_external_finance_does_without_dlcch_and_says_so(market, result):
     fewer = build_panel(**{**market, **NO_DAYS, "compustat": market["compustat"].drop("dlcch")})
     assert fewer.panel["external_finance"].count() == result.panel["external_finance"].count()

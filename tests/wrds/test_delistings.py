@@ -95,3 +95,12 @@ def test_shares_are_judged_by_their_values_and_not_by_the_names_around_them(ciz)
     assert extract.frame["shares"].max() == approx(own["shrout"].max() / 1000)
     with refused("would be worth.*thousands of shares"):
         read_crsp_monthly(own.drop("mktcap").with_columns(c.shrout * 1e5 + 1))
+
+
+def test_statas_labelled_exchanges_are_read_as_their_codes(tmp_path):
+    rows = pl.DataFrame({"permno": [1, 2, 3], "exchcd": [3, 1, 4]})
+    rows = rows.with_columns(date=20000131, ret=0.1, prc=5.0)
+    labels = {"exchcd": {1: "New York", 3: "The Nasdaq", 4: "Arca"}}
+    rows.to_pandas().to_stata(tmp_path / "msf.dta", value_labels=labels, write_index=False)
+    exchanges = read_crsp_monthly(tmp_path / "msf.dta").frame["exchange"]
+    assert exchanges.to_list() == ["Nasdaq", "NYSE", None]

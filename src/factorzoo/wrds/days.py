@@ -1,5 +1,6 @@
 """One pass over CRSP's daily file, which leaves a few sums for each stock-month."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,12 +12,13 @@ from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
 from factorzoo.wrds.readers.crsp import DailyExtract
-from factorzoo.wrds.reductions import Reduction
+from factorzoo.wrds.reductions import Places, Reduction
 
 NO_FACTORS = "no daily factors (for idiovol_ff3 and daily_beta only)"
 _NOT_IN_GRID, _REPEATED = -1, -2
 _NUMPY_MONTH_ZERO = 1970 * 12
 _DAYS_A_MONTH = 21
+_BATCHES_AT_ONCE = 3
 
 # Is told the step, how much of it is done, and how much there is.
 Advance = Callable[[str, int, int], None]
@@ -46,27 +48,42 @@ def reduce_days(
     advance: Advance,
 ) -> DailySums:
     """Stream the days, in whatever order they come. A stock-day given twice counts once."""
-    locate = _Locator(grid)
-    calendar = _by_day_number(factors)
+    calendar = _Calendar(grid, factors)
+    locate = _Locator(grid, calendar)
     states = {r: r.new_state(grid.height) for r in reductions}
+    # Several reductions share a term, which is worked out once.
+    terms = {str(term): term.fill_null(np.nan) for r in reductions for term in r.terms}
+
+    def add(batch: pl.DataFrame, places: Places, before: Future[None] | None) -> None:
+        values = _as_arrays(batch.hstack(calendar.factors_on(places.days)).select(**terms))
+        # Batches are prepared side by side, but added in turn, so that the sums never vary.
+        if before:
+            before.result()
+        for reduction, state in states.items():
+            reduction.add(state, places, tuple(values[str(term)] for term in reduction.terms))
+
     repeats = []
     days = not_in_monthly = without_factors = 0
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        adding: list[Future[None]] = []
+    adding: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
         for batch in daily.batches():
-            rows, day_of_month = locate(batch)
-            if (repeated := rows == _REPEATED).any():
-                repeats.append(_fingerprints(batch.filter(repeated)))
-            number = batch["date"].to_physical() - calendar["number"][0]
-            batch = batch.hstack(calendar[number.clip(0, calendar.height - 1)])
+            places = locate(batch)
+            if places.rows.min() < 0:
+                not_in_monthly += int(np.count_nonzero(places.rows == _NOT_IN_GRID))
+                if (repeated := places.rows == _REPEATED).any():
+                    repeats.append(_fingerprints(batch.filter(repeated)))
+            lacking = calendar.lacks_factors.take(places.days) & (places.rows >= 0)
+            without_factors += int(np.count_nonzero(lacking))
+            if days:
+                adding.append(pool.submit(add, batch, places, adding[-1] if adding else None))
+            else:  # The kernels may have to compile, and Ctrl-C reaches this thread only.
+                add(batch, places, None)
+            if len(adding) > _BATCHES_AT_ONCE:
+                adding.popleft().result()
             days += batch.height
-            not_in_monthly += int(np.count_nonzero(rows == _NOT_IN_GRID))
-            without_factors += int(np.sum(batch["rf"].is_null().to_numpy() & (rows >= 0)))
-            # Reductions run beside each other and the next read, but one batch at a time.
-            _finish(adding)
-            adding = [pool.submit(r.add, states[r], rows, day_of_month, batch) for r in reductions]
             advance("Reading the daily file", days, max(days, _DAYS_A_MONTH * grid.height))
-        _finish(adding)
+        for task in adding:
+            task.result()
     if repeats:
         _require_agreement(daily, pl.concat(repeats))
     require(
@@ -85,65 +102,88 @@ def reduce_days(
     return DailySums(states, left_out)
 
 
-def _finish(tasks: list[Future[None]]) -> None:
-    for task in tasks:
-        task.result()
+def _as_arrays(terms: pl.DataFrame) -> dict[str, Floats]:
+    arrays = {column.name: column.to_numpy() for column in terms}
+    for values in arrays.values():
+        values.flags.writeable = False  # Numba needs the arrays of a tuple to be of one type.
+    return arrays
+
+
+class _Calendar:
+    """Every day of the grid's months, so that dates are looked up and not worked out.
+
+    Day 0 stands for all dates outside those months.
+    """
+
+    def __init__(self, grid: pl.DataFrame, factors: pl.DataFrame) -> None:
+        span = grid["month"].to_numpy() - _NUMPY_MONTH_ZERO
+        start, stop = np.array([span.min(), span.max() + 1], "datetime64[M]").astype(
+            "datetime64[D]"
+        )
+        dates = np.arange(start - 1, stop)
+        months = dates.astype("datetime64[M]")
+        self.origin = int(dates[0].astype(np.int64))
+        self.months = months.astype(np.int64) + _NUMPY_MONTH_ZERO
+        self.bits = 1 << (dates - months).astype(np.int64)
+        trading = factors.sort("date").with_columns(
+            mkt_before=pl.col("mkt").shift(),
+            turn=pl.int_range(pl.len()).over(pl.col("date").dt.month_end()),
+        )
+        every = pl.DataFrame({"date": dates}).join(trading, "date", "left", maintain_order="left")
+        self.turns = _ints(every["turn"].fill_null(-1))
+        self.lacks_factors = every["rf"].is_null().to_numpy()
+        self._factors = {column.name: column.to_numpy() for column in every.drop("date", "turn")}
+
+    def factors_on(self, days: Ints) -> list[pl.Series]:
+        return [pl.Series(name, x.take(days, mode="clip")) for name, x in self._factors.items()]
 
 
 class _Locator:
     """Finds each day's row in the month grid, and remembers which days it has met."""
 
-    def __init__(self, grid: pl.DataFrame) -> None:
+    def __init__(self, grid: pl.DataFrame, calendar: _Calendar) -> None:
         starts = grid.with_row_index("row").filter(pl.col("permno").is_first_distinct())
-        self._permnos, self._first_months = (_ints(starts[name]) for name in ("permno", "month"))
-        self._bounds = np.append(_ints(starts["row"]), grid.height)
+        bounds = np.append(_ints(starts["row"]), grid.height)
+        self._stocks = (_ints(starts["permno"]), _ints(starts["month"]), bounds)
+        self._calendar = calendar
         self.met = np.zeros(grid.height, dtype=np.int64)
 
-    def __call__(self, batch: pl.DataFrame) -> tuple[Ints, Ints]:
-        """Each day's row, and its day of the month."""
-        # Calendar arithmetic is slow, so it is done once for each date and not for each row.
-        numbers = _ints(batch["date"])
-        dates = np.arange(numbers.min(), numbers.max() + 1).astype("datetime64[D]")
-        months = dates.astype("datetime64[M]")
-        numbers -= numbers.min()
-        days = ((dates - months).astype(np.int64) + 1)[numbers]
-        rows = (months.astype(np.int64) + _NUMPY_MONTH_ZERO)[numbers]
-        stocks = (self._permnos, self._first_months, self._bounds)
-        _months_to_rows(_ints(batch["permno"]), rows, days, *stocks, self.met)
-        return rows, days
+    def __call__(self, batch: pl.DataFrame) -> Places:
+        calendar = self._calendar
+        rows, days = _ints(batch["permno"]), _ints(batch["date"].to_physical() - calendar.origin)
+        _find_rows(rows, days, calendar.months, calendar.bits, *self._stocks, self.met)
+        return Places(rows, days, calendar.turns)
 
 
 def _ints(values: pl.Series) -> Ints:
-    return values.cast(pl.Int64).to_numpy(writable=True)
+    return values.to_numpy().astype(np.int64)
 
 
 @kernel
-def _months_to_rows(
-    permnos: Ints, rows: Ints, days: Ints, known: Ints, first_months: Ints, bounds: Ints, met: Ints
+def _find_rows(
+    rows: Ints,
+    days: Ints,
+    months: Ints,
+    bits: Ints,
+    known: Ints,
+    first_months: Ints,
+    bounds: Ints,
+    met: Ints,
 ) -> None:
-    """`rows` holds months on entry. `met` has a bit for each day of each stock-month."""
+    """`rows` holds permnos on entry. `met` has a bit for each day of each stock-month."""
     stock = 0
     for n in range(len(rows)):
-        if known[stock] != permnos[n]:
-            stock = min(int(np.searchsorted(known, permnos[n])), len(known) - 1)
-        row, bit = bounds[stock] + rows[n] - first_months[stock], 1 << days[n]
-        if known[stock] != permnos[n] or not bounds[stock] <= row < bounds[stock + 1]:
+        permno = rows[n]
+        if known[stock] != permno:
+            stock = min(int(np.searchsorted(known, permno)), len(known) - 1)
+        if not 0 <= days[n] < len(months):
+            days[n] = 0
+        row, bit = bounds[stock] + months[days[n]] - first_months[stock], bits[days[n]]
+        if known[stock] != permno or not bounds[stock] <= row < bounds[stock + 1]:
             rows[n] = _NOT_IN_GRID
         else:
             rows[n] = _REPEATED if met[row] & bit else row
             met[row] |= bit
-
-
-def _by_day_number(factors: pl.DataFrame) -> pl.DataFrame:
-    """The factors with a row for every calendar day, and an empty row at either end."""
-    trading = factors.sort("date").with_columns(
-        number=pl.col("date").to_physical(),
-        mkt_before=pl.col("mkt").shift(),
-        trading_day=pl.int_range(pl.len()).over(pl.col("date").dt.month_end()),
-    )
-    first, last = trading["number"][0], trading["number"][-1]
-    every = pl.select(number=pl.int_range(first - 1, last + 2, dtype=pl.Int32))
-    return every.join(trading.drop("date"), on="number", how="left", maintain_order="left")
 
 
 def _fingerprints(batch: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ and are never held all at once.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,19 @@ from factorzoo.wrds.formulas import LeastSquares
 MIN_DAYS = 15
 # Until 1952, stocks traded on Saturdays too.
 _MOST_TRADING_DAYS = 27
+
+Terms = tuple[Floats, ...]
+
+
+class Places(NamedTuple):
+    """Each stock-day's row of the grid, which is negative to skip it, and its day of the calendar.
+
+    `turns` has each calendar day's place among the trading days of its month, or −1.
+    """
+
+    rows: Ints
+    days: Ints
+    turns: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +50,8 @@ class Reduction(ABC):
         return np.zeros((rows, len(self.columns)))
 
     @abstractmethod
-    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
-        """Take in stock-days, given each one's row and day. Negative rows are skipped."""
-
-    def _values(self, batch: pl.DataFrame) -> tuple[Floats, ...]:
-        terms = batch.select(term.alias(str(i)) for i, term in enumerate(self.terms))
-        return tuple(_read_only(column.to_numpy()) for column in terms)
+    def add(self, state: Floats, places: Places, values: Terms) -> None:
+        """Take in stock-days, given the values of the terms, with NaN for those missing."""
 
 
 class ProductSums(Reduction):
@@ -58,8 +67,8 @@ class ProductSums(Reduction):
         """The month's regression of the last term on the others."""
         return LeastSquares(lambda i, j: pl.col(self._column(i, j)), len(self.terms) - 1, MIN_DAYS)
 
-    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
-        _add_products(state, rows, self._values(batch))
+    def add(self, state: Floats, places: Places, values: Terms) -> None:
+        _add_products(state, places.rows, values)
 
     def _column(self, i: int, j: int) -> str:
         return f"{self.name}:{i}{j}"
@@ -82,8 +91,8 @@ class Peak(Reduction):
         """The value on the month's last day that has one."""
         return pl.col(self.columns[1]).replace(0.0, None)
 
-    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
-        _add_peaks(state, rows, days, *self._values(batch))
+    def add(self, state: Floats, places: Places, values: Terms) -> None:
+        _add_peaks(state, places.rows, places.days, *values)
 
 
 class NextDayProducts(Reduction):
@@ -99,43 +108,37 @@ class NextDayProducts(Reduction):
         state[:, : len(self.columns)] = 0
         return cast(Floats, state)
 
-    def add(self, state: Floats, rows: Ints, days: Ints, batch: pl.DataFrame) -> None:
-        turns = batch["trading_day"].fill_null(-1).cast(pl.Int64).to_numpy()
-        today, next_day = self._values(batch)
-        _add_pairs(state, rows, turns, today, 0)
-        _add_pairs(state, rows, turns, next_day, 1)
-
-
-def _read_only(values: Floats) -> Floats:
-    """Numba needs the arrays of a tuple to be of one type, and Polars' views are read-only."""
-    values.flags.writeable = False
-    return values
+    def add(self, state: Floats, places: Places, values: Terms) -> None:
+        for days_back, term in enumerate(values):
+            _add_pairs(state, places.rows, places.days, places.turns, term, days_back)
 
 
 @kernel
-def _add_products(state: Floats, rows: Ints, values: tuple[Floats, ...]) -> None:
+def _add_products(state: Floats, rows: Ints, values: Terms) -> None:
     terms = len(values)
     for n in range(len(rows)):
-        row = rows[n]
         check = 0.0
         for i in range(terms):
             check += values[i][n]
-        if row < 0 or not np.isfinite(check):
+        if rows[n] < 0 or not np.isfinite(check):
             continue
-        state[row, 0] += 1.0
+        sums = state[np.uint64(rows[n])]
+        sums[0] += 1.0
         at = terms + 1
         for i in range(terms):
             value = values[i][n]
-            state[row, i + 1] += value
+            sums[i + 1] += value
             for j in range(i, terms):
-                state[row, at] += value * values[j][n]
+                sums[at] += value * values[j][n]
                 at += 1
 
 
 @kernel
-def _add_pairs(state: Floats, rows: Ints, turns: Ints, values: Floats, days_back: int) -> None:
+def _add_pairs(
+    state: Floats, rows: Ints, days: Ints, turns: Ints, values: Floats, days_back: int
+) -> None:
     for n in range(len(rows)):
-        row, pair, value = rows[n], turns[n] - days_back, np.float32(values[n])
+        row, pair, value = rows[n], turns[days[n]] - days_back, np.float32(values[n])
         if row >= 0 and 0 <= pair < _MOST_TRADING_DAYS and np.isfinite(value):
             waiting = state[row, 2 + pair]
             if np.isnan(waiting):

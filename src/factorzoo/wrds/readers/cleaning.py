@@ -36,9 +36,9 @@ def by_month(label: str, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _require_decimals(label: str, rows: pl.DataFrame, name: str) -> None:
-    low = rows.select("permno", "date", name).filter(pl.col(name) < -1)
-    if (impossible := low.filter(~pl.col(name).is_in(RETURN_CODES))).height:
-        permno, date, value = impossible.row(0)
+    returns = rows[name]
+    if impossible := set(returns.filter(returns < -1).unique()) - set(RETURN_CODES):
+        permno, date, value = rows.filter(returns == min(impossible))["permno", "date", name].row(0)
         raise InputError(
             f"{label}: permno {permno:.0f} has a return of {value:g} on {date}, which is below "
             "−100% and none of CRSP's codes. Give returns in decimals, as CRSP does."

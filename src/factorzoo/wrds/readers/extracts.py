@@ -1,5 +1,6 @@
 """What the readers of WRDS extracts share: typed batches, row filters and repeated rows."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,8 @@ from factorzoo.data.files.sources import Input, Provenance
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 
-BATCH_ROWS = 500_000
+# Larger batches leave the processor's cache, and their memory goes back to the system each time.
+BATCH_ROWS = 125_000
 
 # SAS's special missing values, which WRDS writes as B, C, E or .E.
 _LETTER_CODE = r"^\s*\.?[A-Za-z]\s*$"
@@ -63,6 +65,8 @@ def typed_batches(
     def typed(key: str, cells: pl.Series) -> pl.Series:
         if cells.dtype in (pl.Categorical, pl.Enum):
             cells = cells.cast(pl.String)
+        if key == "permno" and cells.dtype.is_integer() and not table.source.missing:
+            return cells.cast(pl.Int64, strict=False)
         if key in text:
             return cells.cast(pl.String).str.strip_chars().str.to_uppercase().replace("", None)
         return _dates(table, cells) if key in dates else _numbers(table, cells)
@@ -90,6 +94,8 @@ def require_filled(label: str, frame: pl.DataFrame, keys: Sequence[str]) -> None
 
 def permnos(label: str, numbers: pl.Series) -> pl.Series:
     """CRSP's stock identifiers as integers."""
+    if numbers.dtype == pl.Int64 and numbers.is_between(0, 10**12).all():
+        return numbers
     wrong = numbers.filter(~numbers.is_between(0, 1e12) | (numbers != numbers.floor()))
     if len(wrong):
         raise InputError(f"{label}: {wrong[0]:g} is no permno. Check the column of identifiers.")
@@ -129,6 +135,9 @@ def collapse_repeats(label: str, frame: pl.DataFrame, keys: Sequence[str]) -> pl
 
 def _numbers(table: Table, cells: pl.Series) -> pl.Series:
     values = cells.cast(pl.Float64, strict=False)
+    # A finite sum rules out NaN and infinity at once.
+    if cells.dtype.is_numeric() and not table.source.missing and math.isfinite(values.sum()):
+        return values
     if values.null_count() > cells.null_count():
         cells = _blank_where(cells.cast(pl.String), _LETTER_CODE)
     if values.null_count() > cells.null_count() or values.is_infinite().any():

@@ -6,7 +6,7 @@ from factorzoo.data.files.delimited import is_french
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.headers import DATE_NAMES
 from factorzoo.data.files.months import month_of
-from factorzoo.data.files.sources import Input, as_source
+from factorzoo.data.files.sources import SCALES, Input, as_source
 from factorzoo.data.files.tables import open_table
 from factorzoo.errors import require
 from factorzoo.wrds.readers.extracts import Extract, collapse_repeats, find_columns, typed_batches
@@ -39,15 +39,17 @@ def read_french_factors(given: Input, *, daily: bool) -> Extract:
         f"{'daily' if daily else 'monthly'} factors here.",
     )
     units = source.units or ("percent" if is_french(table.preamble) else "decimal")
-    values = pl.col(list(names)).replace(_MISSING, None) / (100 if units == "percent" else 1)
+    values = pl.col(list(names)).replace(_MISSING, None) / SCALES[units]
     rows = rows.with_columns(values)
     least, most = _PLAUSIBLE_MOVE[period]
     move = rows.select(pl.col("mkt").abs().mean().fill_null(0)).item()
+    fitting = next(
+        (name for name, scale in SCALES.items() if move * SCALES[units] / scale < most), units
+    )
     require(
         move < most and (units == "decimal" or move > least),
         f"{table.label} cannot be in {units} units: the market would move by {move:.3%} a "
-        f"{period}. State them: "
-        f"{source.spelled('units', 'percent' if units == 'decimal' else 'decimal')}.",
+        f"{period}. State them: {source.spelled('units', fitting)}.",
     )
     frame = rows if daily else rows.drop("date").with_columns(months)
     return Extract(frame, table.provenance("French", units))

@@ -10,7 +10,7 @@ from factorzoo.wrds.variables.terms import TURNOVER
 
 _EXCESS = c.ret - c.rf
 QUOTED_SPREAD = pl.when(c.ask >= c.bid).then(2 * (c.ask - c.bid) / (c.ask + c.bid))
-_GAIN, _LOSS = c.ret.clip(lower_bound=0), (-c.ret).clip(lower_bound=0)
+_GAIN, _LOSS = (c.ret.abs() + c.ret) * 0.5, (c.ret.abs() - c.ret) * 0.5
 
 RETURNS = ProductSums("returns", (c.ret,))
 SPREAD = ProductSums("spread", (QUOTED_SPREAD,))
