@@ -277,9 +277,9 @@ def conclusion(runs):
         counts = [own.filter(priced=True, added=added).height for added in range(6)]
         rows.append([group, *counts, own.height - sum(counts)])
     yield table("Fewest added|0|1|2|3|4|5|No set", rows)
-    yield """The paper reports that all its 126 removed anomalies are priced. The second row puts the
-        remaining anomalies to the same test, among each other: it shows how easily a search over
-        many sets succeeds."""
+    yield """The paper reports that all its 126 removed anomalies are priced. The second row puts
+        the remaining anomalies to the same test, among each other: it shows how easily a search
+        over many sets succeeds."""
 
 
 def out_of_sample(runs):

@@ -8,13 +8,14 @@ from scipy import special, stats
 
 from factorzoo.evaluation.posterior import Posterior, risk_prices
 from factorzoo.evaluation.prediction import predict
-from factorzoo.evaluation.pricing import grs_degrees, price, price_later
+from factorzoo.evaluation.pricing import price, price_later
 from factorzoo.evaluation.search import find_pricing_sets
 from factorzoo.evaluation.sets import choose_sets
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.evaluation.tangency import recursive_sharpe, recursive_sums, tangency_sharpe
 from factorzoo.numerics.workers import Threads
 from factorzoo.spanning.evidence import Sample, SplitMoments, log_evidences
+from factorzoo.stats.grs import grs_degrees
 from tests.reference import evaluation as reference
 
 ONE = Threads(1)

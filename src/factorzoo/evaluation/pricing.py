@@ -8,6 +8,7 @@ from factorzoo.evaluation.sets import Members, over_chunks
 from factorzoo.evaluation.systems import CollinearError, System, covariance, in_lanes
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
+from factorzoo.stats.grs import grs_degrees, grs_statistic
 
 
 class PricingErrors(NamedTuple):
@@ -18,11 +19,6 @@ class PricingErrors(NamedTuple):
     mean_abs_alpha: Floats
     total_r2: Floats
     grs: Floats
-
-
-def grs_degrees(months: int, assets: int, factors: int) -> tuple[int, int]:
-    """The degrees of freedom of the GRS statistic's F distribution."""
-    return assets, months - assets - factors
 
 
 def price(
@@ -46,9 +42,9 @@ def price(
     mean_square = float(np.mean(assets**2))
 
     # α′Σ⁻¹α is what the assets add to the factors' squared Sharpe ratio: no N × N solve per set.
-    spare = grs_degrees(months, count, given + size)[1]
+    degrees = grs_degrees(months, count, given + size)
     try:
-        with_assets = System.of(moments, means[:, None], count + given) if spare > 0 else None
+        with_assets = System.of(moments, means[:, None], count + given) if degrees[1] > 0 else None
     except CollinearError:
         with_assets = None
 
@@ -59,7 +55,7 @@ def price(
         grs = np.full(len(chunk), np.nan)
         if with_assets is not None:
             alone, together = factored.forms(0, 0)[0], with_assets.factor(chunk).forms(0, 0)[0]
-            grs = spare / count * (together - alone) / (1 + alone)
+            grs = grs_statistic(alone, together, degrees)
         return _errors(norms, variance, mean_square, grs)
 
     return PricingErrors(*over_chunks(measure, members, 3 * (size + 1) ** 2, workers))

@@ -7,8 +7,9 @@ import numpy as np
 from factorzoo.analyses.evaluate.assets import AssetSet
 from factorzoo.analyses.evaluate.plan import Plan, Row, counted, enough
 from factorzoo.analyses.evaluate.study import GROUPS
-from factorzoo.evaluation.pricing import PricingErrors, grs_degrees, price, price_later
+from factorzoo.evaluation.pricing import PricingErrors, price, price_later
 from factorzoo.evaluation.search import LEVEL
+from factorzoo.stats.grs import grs_degrees
 
 FULL, SECOND, CARRIED = "full sample", "second half", "second half, earlier betas"
 

@@ -13,7 +13,7 @@ from factorzoo.verdicts.hurdle import SIGNIFICANT_T, describe_hurdle
 REFERENCES = (references.CHIB_XIAO_ZHAO, references.CHIB_ZENG_ZHAO, references.NEWEY_WEST)
 ROBUSTNESS = (
     "What remains depends on the window, the benchmark and the training share. To see which "
-    "anomalies hold throughout, run `factorzoo robustness` on the same files."
+    "anomalies hold throughout, run factorzoo robustness on the same files."
 )
 
 

@@ -1,0 +1,1 @@
+"""The scan, repeated over subperiods, models and settings."""

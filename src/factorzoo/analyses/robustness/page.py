@@ -1,0 +1,122 @@
+"""The report of a grid of scans."""
+
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from factorzoo.analyses.common.status_map import draw_statuses, map_size
+from factorzoo.analyses.robustness import headline
+from factorzoo.analyses.robustness.headline import described_models, described_settings
+from factorzoo.analyses.robustness.result import RobustnessResult
+from factorzoo.analyses.robustness.tables import REMAINS
+from factorzoo.report import references
+from factorzoo.report.page import Chart, Column, Page, Section, TableView
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SETTING = ("q", "train_share")
+
+
+def robustness_page(result: RobustnessResult) -> Page:
+    counts = _counts_view(result)
+    heat_map = Chart(
+        "heat_map",
+        "Each anomaly's status in each scan, the most robust first. Within a period, the settings "
+        f"run by q and then by training share ({described_settings(result)}).",
+        partial(_heat_map, result),
+        map_size(result.anomalies.height),
+    )
+    return Page(
+        "Robustness",
+        headline.finding(result),
+        headline.facts(result),
+        headline.caveats(result),
+        [
+            Section("What holds throughout", [_alphas_view(result), counts]),
+            Section("Each anomaly in each scan", [heat_map, _survival_view(result)]),
+        ],
+        counts,
+        methods=headline.methods(result),
+        references=[references.CHIB_XIAO_ZHAO, references.NEWEY_WEST],
+    )
+
+
+def _counts_view(result: RobustnessResult) -> TableView:
+    periods = result.scans["subperiod"].unique(maintain_order=True).to_list()
+    keys = ["model", *_SETTING]
+    counts = result.scans.pivot("subperiod", index=keys, values="remaining")
+    always = result.grid.group_by(*keys, "name").agg(always=REMAINS.all())
+    counts = counts.join(always.group_by(keys).agg(pl.sum("always")), keys, maintain_order="left")
+    columns = {
+        "q": Column("q", "g"),
+        "train_share": Column("Training share", "g"),
+        **{period: Column(period) for period in periods},
+        **({"always": Column("In every period")} if len(periods) > 1 else {}),
+    }
+    note = (
+        "q is the expected false discovery rate among groups, and the training share is the part "
+        f"of each period that sets the prior. The models are {described_models(result)}."
+    )
+    caption = "Number of anomalies that remain after the spanning scan."
+    return TableView("remaining", caption, counts, columns, note, panel="model")
+
+
+def _by_model_and_period(
+    result: RobustnessResult, anomalies: pl.DataFrame, value: pl.Expr, below: pl.Expr | None = None
+) -> tuple[pl.DataFrame, dict[str, Column]]:
+    """These anomalies with a column for each model and period, from their rows of the grid."""
+    columns = {"name": Column("Anomaly")}
+    parts = result.grid.partition_by("model", "subperiod", as_dict=True)
+    for at, ((model, period), part) in enumerate(parts.items()):
+        cells = {f"value_{at}": value} | ({} if below is None else {f"below_{at}": below})
+        anomalies = anomalies.join(
+            part.group_by("name").agg(**cells), "name", maintain_order="left"
+        )
+        under = None if below is None else f"below_{at}"
+        columns[f"value_{at}"] = Column(period, below=under, group=model)
+    return anomalies, columns
+
+
+def _alphas_view(result: RobustnessResult) -> TableView | None:
+    titles = pl.lit("Hold throughout"), pl.lit("Remain throughout, with a weak alpha somewhere")
+    always = result.anomalies.filter("always_remains").select(
+        "name", panel=pl.when("holds").then(titles[0]).otherwise(titles[1])
+    )
+    frame, columns = _by_model_and_period(result, always, pl.first("alpha"), pl.first("t"))
+    note = (
+        "Alphas are in % a month, before costs, with Newey-West t-statistics in brackets. The "
+        f"models are {described_models(result)}."
+    )
+    caption = "Alphas of the anomalies that remain in every scan, by model and period."
+    view = TableView("alphas", caption, frame, columns, note, panel="panel")
+    return view if always.height else None
+
+
+def _survival_view(result: RobustnessResult) -> TableView:
+    count = pl.when((pl.col("status") != "untested").all()).then(REMAINS.sum())
+    frame, columns = _by_model_and_period(result, result.anomalies, count)
+    columns |= {"remaining": Column("Total"), "holds": Column("Holds")}
+    note = (
+        f"Each count is out of {result.scans.n_unique(_SETTING)} ({described_settings(result)}). "
+        f"A dash marks a gap in the returns. The models are {described_models(result)}."
+    )
+    caption = "Number of settings in which each anomaly remains, by model and period."
+    return TableView("survival", caption, frame, columns, note)
+
+
+def _heat_map(result: RobustnessResult, figure: "Figure") -> None:
+    axes = draw_statuses(figure, result.grid, result.anomalies["name"].to_list(), left=0)
+    blocks = [key for key, _ in groupby(result.scans.select("model", "subperiod").rows())]
+    width = result.scans.height // len(blocks)
+    edges = np.arange(len(blocks)) * width
+    upright = all(max(len(model), 10) <= 80 / len(blocks) for model, _ in blocks)
+    labels = [f"{model}\n{period}".replace(" to ", "–\n") for model, period in blocks]
+    labels = labels if upright else [", ".join(block) for block in blocks]
+    axes.set_xticks(edges + width / 2, labels, fontsize=8, rotation=0 if upright else 90)
+    axes.tick_params(labeltop=True, labelbottom=False)
+    for at, edge in enumerate(edges[1:], 1):
+        axes.axvline(edge, color="white", linewidth=1 if blocks[at][0] == blocks[at - 1][0] else 4)
