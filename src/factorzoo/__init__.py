@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from factorzoo.analyses.rank.result import RankResult as RankResult
     from factorzoo.analyses.rank.run import rank as rank
     from factorzoo.analyses.reading import read_returns as read_returns
+    from factorzoo.analyses.robustness.result import RobustnessResult as RobustnessResult
+    from factorzoo.analyses.robustness.run import robustness as robustness
     from factorzoo.analyses.saved import load as load
     from factorzoo.analyses.scan.groups import lfdr as lfdr
     from factorzoo.analyses.scan.groups import log_evidence as log_evidence

@@ -17,6 +17,7 @@ COMMANDS = {
     "scan": Entry("scan", "ScanResult"),
     "evaluate": Entry("evaluate", "EvaluateResult"),
     "walk-forward": Entry("walk_forward", "WalkForwardResult"),
+    "robustness": Entry("robustness", "RobustnessResult"),
     "select": Entry("select", "SelectResult"),
     "combine": Entry("combine", "CombineResult"),
     "base-rate": Entry("base_rate", "BaseRateResult"),
