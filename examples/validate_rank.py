@@ -1,6 +1,6 @@
-"""Do the verdicts of `rank` keep their promise? Simulated zoos with JKP's residual covariance.
+"""Does `rank` judge a window's alphas rightly? Simulated zoos with JKP's residual covariance.
 
-    python examples/validate_rank.py DATA_FOLDER [--zoos 200] [--scans 20] [--min-premium 0.1]
+    python examples/validate_rank.py DATA_FOLDER [--zoos 200] [--min-premium 0.1]
 
 The folder holds jkp/ and french/. A share of the 153 anomalies gets an alpha of a few standard
 errors and the rest get 0. A verdict is false when the true |alpha| is on the other side of
@@ -13,7 +13,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from scipy import stats
 
 import factorzoo
@@ -57,14 +56,6 @@ class Simulator:
     def returns(self, rng, alphas):
         return alphas + self.exposure + rng.standard_normal(self.exposure.shape) @ self.root.T
 
-    def spanned(self, returns):
-        zoo = pl.from_numpy(returns / 100, list(self.zoo.names))
-        factors = self.benchmark.to_frame()
-        result = factorzoo.scan(
-            zoo.with_columns(factors["month"]), factors, q=Q, max_size=3, progress=False
-        )
-        return np.isin(self.zoo.names, result.anomalies.filter(status="spanned")["name"])
-
 
 def plain_verdicts(p_negligible):
     """The EFDR rule and the one-half rule, with no allowance for error in the prior."""
@@ -97,8 +88,8 @@ def scores(negligible, tradable, large):
 
 def run_design(simulator, rng, design, options):
     min_premium = options.min_premium
-    rows, scans = [], []
-    for draw in range(options.zoos):
+    rows = []
+    for _ in range(options.zoos):
         truth = simulator.alphas(rng, *design)
         returns, large = simulator.returns(rng, truth), np.abs(truth) >= min_premium
         fits = Alphas.of(returns, simulator.factors, None)
@@ -113,25 +104,22 @@ def run_design(simulator, rng, design, options):
                 *scores(*npmle_verdicts(fits, min_premium), large),
             )
         )
-        if draw < options.scans:
-            scans.append(false_share(simulator.spanned(returns), truth != 0))
-    return np.mean(rows, axis=0), stats.sem(rows)[:2].max(), np.mean(scans) if scans else np.nan
+    return np.mean(rows, axis=0), stats.sem(rows)[:2].max()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--zoos", type=int, default=200)
-    parser.add_argument("--scans", type=int, default=20, help="how many zoos are scanned too")
     parser.add_argument("--min-premium", type=float, default=0.1)
     options = parser.parse_args()
     simulator, rng = Simulator(options.folder), np.random.default_rng(2)
 
     print(
-        "| Alphas | Share | Size, se | False negligible | False tradable | Right calls | Coverage "
-        "| NPMLE: false negligible | false tradable | right calls | Scan: false spanned |"
+        "| Alphas | Share | Size, se | False negligible | False alpha | Right calls | Coverage "
+        "| NPMLE: false negligible | false alpha | right calls |"
     )
-    print("|---" * 11 + "|")
+    print("|---" * 10 + "|")
     shares, largest_error = (0.2, 0.5, 0.8), 0
     designs = [
         *product(["positive", "either sign"], shares, (2, 3, 4)),
@@ -140,8 +128,8 @@ def main():
     formats = (".2f", ".2f", ".0f", ".0%", ".2f", ".2f", ".0f")
     for layout, share, size in designs:
         design = share, size, layout
-        means, error, scan = run_design(simulator, rng, design, options)
-        cells = [layout, f"{share:.0%}", str(size), *map(format, means, formats), f"{scan:.2f}"]
+        means, error = run_design(simulator, rng, design, options)
+        cells = [layout, f"{share:.0%}", str(size), *map(format, means, formats)]
         print("| " + " | ".join(cells) + " |", flush=True)
         largest_error = max(largest_error, error)
     print(f"\nThe largest standard error of one of rank's false shares is {largest_error:.3f}.")

@@ -42,9 +42,7 @@ def test_the_headline_counts_what_lasts_and_what_is_past(data, dated):
         f"Of 60 anomalies, {count['tradable']} are likely to be tradable from now on against MKT, "
         f"HML, before costs. Expect about {1 - listed['p_tradable'].mean():.0%} of that list to "
         f"fall short. Its median expected alpha is {listed['expected_alpha'].median():.2f}% a "
-        f"month before costs, which is the break-even cost. Of the others, {count['past']} cleared "
-        f"the hurdle in the past but cannot be counted on, {count['negligible']} never earned "
-        f"enough to matter, and for {count['undecided']} the data cannot tell."
+        "month before costs, which is the break-even cost."
     )
     assert [fact.value for fact in result.page().facts] == [str(n) for n in count.values()]
     assert listed["expected_alpha"].mean() == pytest.approx(0.6, abs=0.1)
@@ -70,6 +68,9 @@ def test_vet_and_rank_mean_the_same_by_tradable(data):
 
 def test_costs_shorten_the_list_and_change_the_headline(data):
     dear = factorzoo.rank(**data, cost=1)
+    count = dict(dear.verdicts.select("verdict", "count").rows())
+    assert f"{count['past']} cleared the hurdle in the past but" in dear.page().finding
+    assert f"{count['negligible']} never earned" in dear.page().finding
     assert "none is likely to be tradable" in dear.summary() and "after costs" in dear.summary()
     catalog = data["catalog"].assign(cost=[1.0] * 5 + [None] * 55)
     partly = factorzoo.rank(**data | {"catalog": catalog})

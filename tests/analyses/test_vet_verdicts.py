@@ -154,7 +154,7 @@ def test_live_months_count_from_the_first_and_none_makes_a_jump():
     steps = np.diff([run.p_tradable for run in runs])
     assert np.abs(steps[np.diff(counts) == 1]).max() < 0.04
     assert (runs[0].verdict, runs[-1].verdict) == ("tradable", "broken")
-    assert runs[-1].expected_return < runs[0].expected_return / 2
+    assert runs[-1].expected_return < runs[0].expected_return - 0.05
 
 
 def test_costs_come_from_the_option_or_the_catalog():

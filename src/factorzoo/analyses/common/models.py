@@ -62,6 +62,20 @@ def main_benchmark(
     return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
 
 
+def with_benchmark(models: Mapping[str, Returns], benchmark: Returns | None) -> dict[str, Returns]:
+    """The models, with the benchmark last: under its name among them, if it has one."""
+    if benchmark is None:
+        return dict(models)
+    same = (
+        name
+        for name, model in models.items()
+        if model.names == benchmark.names
+        and np.array_equal(model.values, benchmark.values, equal_nan=True)
+    )
+    label = next(same, "Benchmark" if "Benchmark" not in models else "Judging benchmark")
+    return {name: model for name, model in models.items() if name != label} | {label: benchmark}
+
+
 def no_fits() -> pl.DataFrame:
     return pl.DataFrame(schema=_SCHEMA)
 

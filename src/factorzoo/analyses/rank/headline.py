@@ -37,14 +37,14 @@ def finding(result: "RankResult") -> str:
     if tradable.height:
         wrong = result.verdicts.filter(verdict="tradable")["efdr"].item()
         typical = percent(cast(float, tradable["expected_alpha"].abs().median()))
-        text += (
+        return text + (
             f" Expect about {share(wrong)} of that list to fall short. Its median expected "
             f"{measure(result)} is {typical} a month before costs, which is the break-even cost."
         )
     return (
-        f"{text} Of the others, {count['past']:,} cleared the hurdle in the past but cannot be "
-        f"counted on, {count['negligible']:,} never earned enough to matter, and for "
-        f"{count['undecided']:,} the data cannot tell."
+        f"{text} {count['past']:,} cleared the hurdle in the past but cannot be counted on, "
+        f"{count['negligible']:,} never earned enough to matter, and for {count['undecided']:,} "
+        "the data cannot tell."
     )
 
 

@@ -8,7 +8,13 @@ import polars as pl
 
 from factorzoo.analyses.common.costs import known_costs
 from factorzoo.analyses.common.inputs import between, catalog_of, factors_for
-from factorzoo.analyses.common.models import NamedInputs, main_benchmark, model_fits, read_models
+from factorzoo.analyses.common.models import (
+    NamedInputs,
+    main_benchmark,
+    model_fits,
+    read_models,
+    with_benchmark,
+)
 from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.rank import tables
 from factorzoo.analyses.rank.judging import Criteria, Ranking
@@ -129,7 +135,7 @@ def rank(
         themes=tables.themes(table),
         periods=tables.periods(table),
         prior=tables.prior(ranking),
-        models=model_fits(tested, models, nw_lags),
+        models=model_fits(tested, with_benchmark(models, against) if models else {}, nw_lags),
         effective_count=ranking.past.effective_count,
         decay=tables.decay(ranking),
     )

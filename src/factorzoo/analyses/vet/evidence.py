@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import factors_for
-from factorzoo.analyses.common.models import ALPHA
+from factorzoo.analyses.common.models import ALPHA, with_benchmark
 from factorzoo.analyses.vet.background import Library
 from factorzoo.analyses.vet.forerunners import Forerunners
 from factorzoo.analyses.vet.review import Review, Spanning
@@ -28,20 +28,12 @@ _FIT = {"alpha": pl.Float64, "t": pl.Float64, "r2": pl.Float64, "months": pl.Int
 
 
 def models(library: Library) -> dict[str, Returns]:
-    """The named models or, with none, the market alone; then the benchmark, if it is another."""
-    benchmark, found = library.benchmark, dict(library.models)
-    if benchmark is None:
-        return found
-    market = [name for name in benchmark.names if simplified(name) in _MARKET_NAMES][:1]
-    if market and not found:
-        found["CAPM"] = benchmark.select(market)
-    if all(not _same(model, benchmark) for model in found.values()):
-        found["Benchmark"] = benchmark
-    return found
-
-
-def _same(model: Returns, other: Returns) -> bool:
-    return model.names == other.names and np.array_equal(model.values, other.values, equal_nan=True)
+    """The named models or, with none, the market alone; then the benchmark."""
+    benchmark, named = library.benchmark, library.models
+    if benchmark and not named:
+        market = [name for name in benchmark.names if simplified(name) in _MARKET_NAMES][:1]
+        named = {"CAPM": benchmark.select(market)} if market else {}
+    return with_benchmark(named, benchmark)
 
 
 def alphas(
@@ -50,11 +42,10 @@ def alphas(
     """Under no factors and under each model. The benchmark comes last."""
     rows: list[tuple[Any, ...]] = []
     if candidate is not None:
-        returns, benchmark = candidate.percent, library.benchmark
+        returns = candidate.percent
         fit = Alphas.of(returns, None, nw_lags)
         rows.append(("no factors", None, *_cells(fit), fit.lags[0], None))
-        named = models(library).items()
-        for label, model in sorted(named, key=lambda x: bool(benchmark and _same(x[1], benchmark))):
+        for label, model in models(library).items():
             factors = factors_for(candidate, model)
             fit = Alphas.of(returns, factors, nw_lags)
             spanned = 1 - own_lfdrs(returns, factors, train_share)[0]

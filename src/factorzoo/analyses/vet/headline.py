@@ -60,24 +60,19 @@ def facts(result: "VetResult") -> list[Fact]:
     answers = [Fact(question, answer.capitalize()) for question, answer, _ in result.answers.rows()]
     if result.verdict == "broken" or result.interval is None:
         return answers
-    expected = {"Expected return": (result.expected_return, result.interval)}
+    label, value, (low, high) = "Expected return", result.expected_return, result.interval
+    raw = ""
     if result.alpha_interval:
-        expected["Expected alpha"] = (result.expected_alpha, result.alpha_interval)
-    figures = [
-        Fact(
-            label,
-            f"{percent(value)} a month",
-            f"{INTERVAL:.0%} interval {percent(low)} to {percent(high)}",
-        )
-        for label, (value, (low, high)) in expected.items()
-    ]
+        label, value, (low, high) = "Expected alpha", result.expected_alpha, result.alpha_interval
+        raw = f"; unhedged, expect {percent(result.expected_return)}"
+    doubt = f"{INTERVAL:.0%} interval {percent(low)} to {percent(high)}{raw}"
     what = "mean" if result.expected_alpha is None else "alpha"
     costs = "before costs" if result.cost is None else "after costs"
-    detail = f"its {what}, {costs}; {chance(result.base_rate)} for a published signal before costs"
+    detail = f"{what} {costs}; base rate {chance(result.base_rate)}"
     return [
         *answers,
-        *figures,
-        Fact("Chance of clearing the hurdle", chance(result.p_tradable), detail),
+        Fact(label, f"{percent(value)} a month", doubt),
+        Fact("Chance of lasting", chance(result.p_tradable), detail),
     ]
 
 

@@ -1,0 +1,170 @@
+"""The scorecard of "tradable": how often it was wrong on real zoos, and how hard it is to fool.
+
+    python -m examples.score_verdicts DATA_FOLDER [--draws 100]
+
+The folder holds osap/, jkp/ and french/.
+"""
+
+import argparse
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import stats
+
+import factorzoo
+from examples.validate_vet import ZOOS
+from factorzoo.data.catalog import read_catalog
+from factorzoo.data.files.months import format_month, month_number
+from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.data.series.returns import Returns
+from factorzoo.stats.alphas import Alphas
+
+STANDS = [month_number(year, 12) for year in range(1996, 2021, 2)]
+BUCKETS = (0, 0.3, 0.5, 0.7, 0.9, 1)
+
+
+def dates(catalog):
+    """A catalog as a frame, with only the names that have a publication date."""
+    table = catalog.table.drop_nulls("published")
+    months = (
+        pl.col(column).map_elements(format_month, pl.String)
+        for column in ("published", "sample_start", "sample_end")
+    )
+    return table.select("name", *months)
+
+
+def outcomes(zoo, catalog, benchmark, dated):
+    """Each anomaly's verdict at each stand, and its next ten years' alpha, in hurdles."""
+    published, tables = catalog.numbers("published", zoo.names), []
+    for now in STANDS:
+        known = zoo.select(
+            [name for name, at in zip(zoo.names, published, strict=True) if at <= now]
+        )
+        ranked = factorzoo.rank(
+            known.to_frame(),
+            benchmark.to_frame(),
+            catalog=dates(catalog) if dated else None,
+            end=format_month(now),
+        ).anomalies.drop_nulls("p_tradable")
+        ahead = [
+            part.window(now + 1, now + 120) for part in (zoo.select(ranked["name"]), benchmark)
+        ]
+        later = Alphas.of(ahead[0].percent, ahead[1].percent, None)
+        unit = ranked["hurdle"].to_numpy()
+        sign = ranked["sign"].fill_null(1).to_numpy()
+        table = ranked.select("verdict", "p_tradable")
+        tables.append(table.with_columns(alpha=sign * later.alpha / unit, se=later.se / unit))
+    return pl.concat(tables).fill_nan(None)
+
+
+def share_cleared(table):
+    """The share of true alphas above the hurdle, once a smooth prior has removed their noise."""
+    alpha, se = (table.drop_nulls()[column].to_numpy()[:, None] for column in ("alpha", "se"))
+    centres = np.arange(-15.0, 31.0)
+    likelihood = stats.norm.pdf(alpha, centres, np.hypot(se, 1)) + 1e-300
+    weights = np.full(len(centres), 1 / len(centres))
+    for _ in range(200):
+        claims = weights * likelihood / (likelihood @ weights)[:, None]
+        weights = claims.mean(axis=0)
+    gain = 1 / (1 + se**2)
+    above = stats.norm.sf(1, centres + gain * (alpha - centres), np.sqrt(gain) * se)
+    return (claims * above).sum(axis=1).mean()
+
+
+def score_rank(zoos, benchmark):
+    print(
+        "| Zoo | Dates | Mean length of the list | Expected false share | Realised |\n"
+        + "|---" * 5
+        + "|"
+    )
+    calibration = []
+    for title, (zoo, catalog) in zoos.items():
+        for dated in (True, False):
+            table = outcomes(zoo, catalog, benchmark, dated)
+            listed = table.filter(verdict="tradable")
+            print(
+                f"| {title} | {'yes' if dated else 'no'} | {listed.height / len(STANDS):.0f} "
+                f"| {1 - listed['p_tradable'].mean():.2f} | {1 - share_cleared(listed):.2f} |"
+            )
+            calibration += [(title, table)] * dated
+    print("\n| Zoo | p_tradable | Forecasts | Mean p_tradable | Cleared |\n" + "|---" * 5 + "|")
+    for title, table in calibration:
+        for low, high in pairwise(BUCKETS):
+            rows = table.filter(pl.col("p_tradable").is_between(low, high, "right")).drop_nulls()
+            if rows.height:
+                cells = (
+                    rows.height,
+                    f"{rows['p_tradable'].mean():.2f}",
+                    f"{share_cleared(rows):.2f}",
+                )
+                print(f"| {title} | {low} to {high} | {' | '.join(map(str, cells))} |")
+
+
+def score_members(zoos, benchmark):
+    """Each published anomaly, with its later months as its live record."""
+    for title, (zoo, catalog) in zoos.items():
+        verdicts = []
+        for name, date in zip(zoo.names, catalog.numbers("published", zoo.names), strict=True):
+            own = zoo.select([name])
+            if np.isfinite(own.values[own.months <= date]).sum() >= 36:
+                options = {"benchmark": benchmark.to_frame(), "published": format_month(int(date))}
+                verdicts.append(factorzoo.vet(own.to_frame(), **options).verdict)
+        print(f"\n{title}:", dict(pl.Series(verdicts).value_counts(sort=True).rows()))
+
+
+def score_decoys(zoo, catalog, benchmark, draws):
+    zoo, benchmark = (part.window(month_number(1985, 1), zoo.last) for part in (zoo, benchmark))
+    whole = zoo.values[:, np.isfinite(zoo.values).all(axis=0)]
+    known = {"zoo": zoo.to_frame(), "catalog": dates(catalog), "benchmark": benchmark.to_frame()}
+    months, rng = len(whole), np.random.default_rng(0)
+
+    def frame(values):
+        values = values.reshape(months, -1)
+        return Returns(tuple(f"s{i}" for i in range(values.shape[1])), zoo.first, values).to_frame()
+
+    def blurred(values):
+        return {"candidate": frame(values + rng.normal(0, values.std() / 2, months))}
+
+    def independent():
+        noise = rng.standard_normal(months)
+        return {"candidate": frame(0.03 * (noise - noise.mean() + 5 / months**0.5))}
+
+    def winner(common, cost):
+        parts = rng.standard_normal((months, 1)), rng.standard_normal((months, 200))
+        trials = 0.03 * (common**0.5 * parts[0] + (1 - common) ** 0.5 * parts[1]) - cost
+        best = trials[:, (trials.mean(axis=0) / trials.std(axis=0)).argmax()]
+        return {"candidate": frame(best), "name": "best", "trials": frame(trials)}
+
+    makers = {
+        "A mix of the six factors": lambda: blurred(benchmark.values @ rng.dirichlet(np.ones(6))),
+        "A noisy copy of a zoo series": lambda: blurred(rng.choice(whole, axis=1)),
+        "The best of 200 independent noise trials": lambda: winner(0, 0),
+        "The same, correlated at 0.7": lambda: winner(0.7, 0),
+        "The same, independent and net of costs": lambda: winner(0, 0.001),
+        "An independent signal with t = 5": independent,
+    }
+    print("\n| Candidate | Called tradable |\n|---|---|")
+    for label, make in makers.items():
+        verdicts = [factorzoo.vet(**make(), **known).verdict for _ in range(draws)]
+        print(f"| {label} | {verdicts.count('tradable') / draws:.0%} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--draws", type=int, default=100)
+    options = parser.parse_args()
+    benchmark = read_benchmark(sorted((options.folder / "french").glob("F-F_*.zip")))
+    zoos = {
+        title: (read_zoo(options.folder / returns), read_catalog(options.folder / details))
+        for title, (returns, details) in ZOOS.items()
+    }
+    score_rank(zoos, benchmark)
+    score_members(zoos, benchmark)
+    score_decoys(*zoos["OSAP"], benchmark, options.draws)
+
+
+if __name__ == "__main__":
+    main()
