@@ -26,6 +26,11 @@ class StepDown:
     p: Floats
     luck: Floats
 
+    def critical(self, significance: float) -> float:
+        """The t that the best column must exceed for its p-value to be at most `significance`."""
+        allowed = int(significance * (len(self.luck) + 1) + 1e-9)
+        return float(np.sort(self.luck)[-allowed]) if allowed else np.inf
+
 
 def search_adjusted(returns: Floats, seed: int, draws: int = DRAWS) -> Floats:
     """For each column, the one-sided p-value that its mean is above 0, given all the others.

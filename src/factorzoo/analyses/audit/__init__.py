@@ -1,0 +1,1 @@
+"""`factorzoo audit`: whether the best of many backtests is luck."""

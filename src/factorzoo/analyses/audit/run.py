@@ -1,0 +1,101 @@
+"""Hold the best of a search against luck."""
+
+from collections.abc import Sequence
+
+from factorzoo.analyses.audit.from_log import (
+    HOW_TO_GIVE_A_LOG,
+    audit_log,
+    is_log,
+    is_numbers,
+    open_log,
+)
+from factorzoo.analyses.audit.from_returns import audit_returns
+from factorzoo.analyses.audit.result import AuditResult
+from factorzoo.analyses.audit.winner import AuditOptions
+from factorzoo.analyses.common.running import analysis, grouped, refuse_given
+from factorzoo.data.files.sources import Inputs
+from factorzoo.data.series.periodic import Periodic, read_periodic
+from factorzoo.errors import InputError, require
+from factorzoo.options import DEFAULTS
+from factorzoo.report.progress import progress_bar
+from factorzoo.report.result import Folder
+
+_NEED_RETURNS = ("benchmark", "factors", "start", "end", "bootstraps")
+
+
+@analysis
+def audit(
+    trials: Inputs | Sequence[float],
+    benchmark: Inputs | None = None,
+    *,
+    factors: str | Sequence[str] | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    periods: int | None = None,
+    periods_per_year: float | None = None,
+    significance: float = DEFAULTS["significance"],
+    bootstraps: int | None = None,
+    seed: int = DEFAULTS["seed"],
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> AuditResult:
+    """Test whether the best of many backtests beats what luck would give such a search.
+
+    All trials are resampled together, in blocks of dates, with their means taken out. A trial's
+    p-value is the share of those samples in which luck does as well, in it or in any trial that
+    did worse (Romano and Wolf's step-down). The result also has the deflated Sharpe ratio, the
+    probability of backtest overfitting, and the Sharpe ratio to expect from the winner.
+
+    Args:
+        trials: Every trial's daily, weekly or monthly returns, long-short or in excess of the
+            risk-free rate; they may start on different dates. Or, with `periods`, their yearly
+            Sharpe ratios: a list, or a table with `sharpe` and any of `name`, `skewness` and
+            `kurtosis`.
+        benchmark: Factors of the same frequency. Alphas are then tested, not means.
+        factors: The benchmark columns to use.
+        start: The first month used.
+        end: The last month used.
+        periods: For a log, the number of returns behind each Sharpe ratio.
+        periods_per_year: The number of returns in a year. A log needs it; dates tell it.
+        significance: The largest chance of passing any worthless trial.
+        bootstraps: The number of samples. By default 1,000, or 50 / `significance` if that is more.
+        seed: The same seed gives the same result.
+        out: A folder for the report and the tables.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, for tables and figures too.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Raises:
+        InputError: If the data or the settings cannot be used.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.audit([0.3, -0.2, 0.9, 0.1], periods=1260, periods_per_year=252)
+        >>> result.best, result.verdict, round(result.p_best, 2)
+        ('trial 3', 'unproven', 0.09)
+    """
+    given = dict(locals())
+    options = grouped(AuditOptions, given)
+    if periods is not None:
+        reason = (
+            "cannot apply to a log of Sharpe ratios. Give the trials' returns, without --periods"
+        )
+        refuse_given({name: given[name] for name in _NEED_RETURNS}, reason)
+        return audit_log(open_log(trials), options)
+    require(benchmark is not None or factors is None, "--factors needs --benchmark.")
+    require(not is_numbers(trials), HOW_TO_GIVE_A_LOG)
+    returns = _read_returns(given["trials"], benchmark, factors)
+    with progress_bar(progress) as report:
+        return audit_returns(returns, options, report)
+
+
+def _read_returns(
+    trials: Inputs, benchmark: Inputs | None, factors: str | Sequence[str] | None
+) -> Periodic:
+    """The trials' returns. A log that came without its length is told what it lacks."""
+    try:
+        return read_periodic(trials, benchmark, factors)
+    except InputError as error:
+        if is_log(trials):
+            raise InputError(f"{HOW_TO_GIVE_A_LOG} As returns: {error.with_flags}") from None
+        raise

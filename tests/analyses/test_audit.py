@@ -1,0 +1,179 @@
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+import factorzoo
+from factorzoo.analyses.audit.run import audit
+from factorzoo.data.files.months import format_months
+from factorzoo.simulation.trials import simulate_search
+from tests.helpers import refused
+
+SMALL = {"trials": 24, "families": 6, "days": 756}
+NOISE = simulate_search(**SMALL).trials
+SKILL = simulate_search(**SMALL, sharpe=3).trials
+LOG = {"periods": 1250, "periods_per_year": 250}
+
+
+def sharpe(returns, periods_per_year=252):
+    return returns.mean() / returns.std() * periods_per_year**0.5
+
+
+@pytest.fixture(scope="module")
+def result():
+    return audit(SKILL)
+
+
+def test_a_true_family_is_found(result):
+    ratios = {name: sharpe(SKILL[name]) for name in SKILL.columns[1:]}
+    best = max(ratios, key=ratios.get)
+    assert (result.verdict, result.best) == ("real", best)
+    assert sorted(result.survivors) == SKILL.columns[1:5]
+    assert result.trials["mean"][0] == pytest.approx(100 * SKILL[best].mean())
+    assert result.interval[0] < 3 < result.interval[1]
+    assert result.luck_sharpe < result.needed_sharpe < result.sharpe
+    assert result.p_overfit < 0.05
+    assert result.clusters["trials"].to_list() == [4] * 6
+    assert result.clusters["survivors"].to_list() == [4, 0, 0, 0, 0, 0]
+    assert 6 < result.effective_trials < 24
+    assert result.page().finding.startswith(
+        f"The best of 24 trials, {best}, beats luck: its Sharpe ratio of {ratios[best]:.2f} "
+        f"compares with {result.luck_sharpe:.2f} that luck gives"
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_does_not_beat_luck(seed):
+    found = audit(simulate_search(trials=40, families=40, days=504, seed=seed).trials)
+    assert (found.verdict, found.survivors, found.effective_trials) == ("unproven", [], 40)
+    assert "does not beat luck" in found.page().finding
+    assert "quite possibly nothing" in found.page().finding
+    assert found.expected_sharpe < found.sharpe / 2
+    assert found.luck_sharpe == pytest.approx(2.16 / 2**0.5, rel=0.06)
+
+
+def test_the_needed_sharpe_ratio_is_where_the_verdict_turns():
+    found = audit(NOISE)
+    daily = NOISE[found.best].std() / 252**0.5
+    for margin, verdict in ((-0.01, "unproven"), (0.01, "real")):
+        lift = (found.needed_sharpe + margin - found.sharpe) * daily
+        assert audit(NOISE.with_columns(pl.col(found.best) + lift)).verdict == verdict
+
+
+def test_copies_are_one_trial_and_one_trial_is_no_search():
+    one = SKILL.select("date", "trial_01")
+    copies = one.with_columns((pl.col("trial_01") * (1 + i / 9)).alias(f"c{i}") for i in range(9))
+    alone, copied = audit(one), audit(copies)
+    assert "The only trial tested, trial_01, beats luck if nothing else" in alone.page().finding
+    for name in ("p_best", "deflated_sharpe", "expected_sharpe", "effective_trials"):
+        assert getattr(copied, name) == pytest.approx(getattr(alone, name), rel=1e-3)
+    assert (alone.p_overfit, copied.p_overfit, copied.clusters.height) == (None, None, 1)
+
+
+def test_a_leak_is_suspect_and_gets_no_probability():
+    leak = pl.col("trial_05") * (pl.col("trial_05") + pl.col("trial_12")).sign()
+    found = audit(NOISE.with_columns(leak))
+    assert (found.verdict, found.best, found.survivors) == ("suspect", "trial_05", [])
+    assert "too good to be true" in found.page().finding
+    assert "%" not in found.summary()
+
+
+def test_trials_that_all_lose_are_neither_suspect_nor_real():
+    found = audit(NOISE.with_columns(pl.exclude("date") - 0.003))
+    assert found.verdict == "unproven"
+    assert "no trial made money" in found.page().finding
+
+
+def test_short_samples_say_how_little_they_show():
+    assert "60 days can show little" in audit(NOISE.head(60)).page().caveats[0]
+    with refused("has 30 daily returns to test, and an audit needs 36"):
+        audit(NOISE.head(30))
+
+
+def test_a_benchmark_explains_a_trial_that_only_holds_it():
+    market = SKILL.select("date", market="trial_01")
+    trials = NOISE[:, [0, *range(5, 25)]].with_columns(pl.col("trial_09") / 4 + market["market"])
+    assert audit(trials).survivors == ["trial_09"]
+    hedged = audit(trials, market.slice(100))
+    assert (hedged.verdict, hedged.trials["periods"].max()) == ("unproven", 656)
+    assert "hedged Sharpe ratio" in hedged.page().finding
+    assert hedged.left_out["count"].to_list() == [100 * 20]
+
+
+def test_trials_may_start_late_and_unusable_ones_are_named():
+    row = pl.int_range(pl.len())
+    late, brief = pl.when(row >= 400).then("trial_01"), pl.when(row >= 740).then("trial_02")
+    found = audit(SKILL.with_columns(late, brief))
+    own = found.trials.filter(name="trial_01").row(0, named=True)
+    assert (own["periods"], own["start"]) == (356, str(SKILL["date"][400]))
+    assert own["sharpe"] == pytest.approx(sharpe(SKILL["trial_01"][400:]))
+    assert "Left out: 1 trial (fewer than 36 returns: trial_02)." in found.page().caveats
+
+
+@pytest.mark.parametrize("per_year", [12, 52])
+def test_other_frequencies_are_annualised_by_their_own(per_year):
+    weeks = NOISE["date"].gather_every(5)[:120]
+    dates = weeks if per_year == 52 else format_months(12 * 2000 + np.arange(120))
+    found = audit(NOISE[:120, 1:].with_columns(dates))
+    assert found.sharpe == pytest.approx(sharpe(NOISE[found.best][:120], per_year))
+
+
+def test_what_follows_the_end_changes_nothing():
+    early = SKILL.filter(pl.col("date").dt.year() < 2024)
+    assert_frame_equal(audit(SKILL, end="2023").trials, audit(early).trials)
+
+
+def test_the_seed_decides_the_draws(result):
+    assert_frame_equal(audit(SKILL).trials, result.trials)
+    assert not audit(SKILL, seed=1).luck.equals(result.luck)
+
+
+def test_a_log_gives_the_published_figure_and_holms_p_values():
+    rest = stats.norm.ppf((np.arange(99) + 0.5) / 99)
+    rest *= ((0.5 * 99 - 2.5**2 * 0.99) / (rest @ rest)) ** 0.5
+    log = pl.DataFrame({"Sharpe ratio": [2.5, *rest], "skewness": -3, "kurtosis": 10})
+    found = audit(log, **LOG)
+    assert found.deflated_sharpe == pytest.approx(0.9004, abs=5e-5)
+    p = stats.t.sf(found.trials["sharpe"] * 5**0.5, 1249)
+    np.testing.assert_allclose(found.trials["p_adjusted"], multipletests(p, method="holm")[1])
+    assert (found.best, found.verdict, found.p_overfit) == ("trial 1", "real", None)
+    assert "A log cannot show" in " ".join(found.page().caveats)
+
+
+def test_a_failed_run_in_a_log_still_counts_as_tried():
+    log = pl.DataFrame({"name": ["a", "b", "c"], "sharpe": [0.9, None, 0.1]})
+    assert audit(log, **LOG).p_best == audit([0.9, 0, 0.1], **LOG).p_best
+
+
+@pytest.mark.parametrize(
+    ("trials", "options", "message"),
+    [
+        (pl.DataFrame({"name": ["a"], "sharpe": [1.0]}), {}, "give --periods 1260"),
+        ([1.0, 0.5], {}, "give --periods 1260"),
+        ([1.0, 0.5], {"periods": 500}, "--periods-per-year 252"),
+        ([1.0, 0.5], LOG | {"benchmark": NOISE}, "--benchmark cannot apply"),
+        (pl.DataFrame({"sharpe": [1.0], "kurtosis": [0.2]}), LOG, "add 3"),
+        (NOISE, LOG, "leave out --periods"),
+        (NOISE, {"bootstraps": 10}, "no p-value can reach 0.05"),
+        (NOISE, {"significance": 1e-6}, "too much memory"),
+        (NOISE, {"start": "2030"}, "Check --start"),
+        (NOISE, {"factors": "mkt"}, "needs --benchmark"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_refused(trials, options, message):
+    with refused(message):
+        audit(trials, **options)
+
+
+def test_the_command_saves_what_the_function_returns(result, cli, tmp_path):
+    SKILL.write_csv(tmp_path / "trials.csv")
+    done = cli("audit", tmp_path / "trials.csv", "--out", tmp_path / "run")
+    assert done.returncode == 0, done.stderr
+    saved = factorzoo.load(tmp_path / "run")
+    assert saved.summary() == result.summary()
+    assert saved.summary() in done.stdout
+    assert saved.halves.height == 12_870
+    assert set(saved.page().charts) == {"luck", "overfitting"}
