@@ -49,7 +49,7 @@ def test_noise_does_not_beat_luck(seed):
     found = audit(simulate_search(trials=40, families=40, days=504, seed=seed).trials)
     assert (found.verdict, found.survivors, found.effective_trials) == ("unproven", [], 40)
     assert "does not beat luck" in found.page().finding
-    assert "quite possibly nothing" in found.page().finding
+    assert "It may well be worth nothing." in found.page().finding
     assert found.expected_sharpe < found.sharpe / 2
     assert found.luck_sharpe == pytest.approx(2.16 / 2**0.5, rel=0.06)
 

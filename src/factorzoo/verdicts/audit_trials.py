@@ -15,7 +15,7 @@ from factorzoo.stats.shrinkage import learned_beliefs
 # The learned mixture is worth about this many parameters more than one normal, for the BIC.
 _EXTRA_PARAMETERS = 3
 # Before the data, this many of the trials are taken to stand apart, by so many standard errors.
-_LONE_TRIALS, _MOST_LONE, _LONE_CENTRE, _LONE_WIDTH = 3, 0.1, 5.0, 3.0
+_LONE_TRIALS, _MOST_LONE, _LONE_CENTRE, _LONE_WIDTH = 3, 0.03, 5.0, 3.0
 
 
 @dataclass(frozen=True)
