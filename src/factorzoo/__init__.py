@@ -22,6 +22,8 @@ _MODULES = registry.homes() | {name: module for module, names in _HOMES.items() 
 __all__ = sorted(_MODULES)
 
 if TYPE_CHECKING:
+    from factorzoo.analyses.audit.result import AuditResult as AuditResult
+    from factorzoo.analyses.audit.run import audit as audit
     from factorzoo.analyses.base_rate.result import BaseRateResult as BaseRateResult
     from factorzoo.analyses.base_rate.run import base_rate as base_rate
     from factorzoo.analyses.build_panel.result import PanelResult as PanelResult

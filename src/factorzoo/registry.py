@@ -12,6 +12,7 @@ class Entry(NamedTuple):
 
 
 COMMANDS = {
+    "audit": Entry("audit", "AuditResult"),
     "vet": Entry("vet", "VetResult"),
     "rank": Entry("rank", "RankResult"),
     "scan": Entry("scan", "ScanResult"),
