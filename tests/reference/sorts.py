@@ -46,10 +46,10 @@ def legs(period, parts, weighted=False, subset=False, min_stocks=30):
     return [weighed(period, [s for s in found if found[s] == end], weighted) for end in ends]
 
 
-def banded(periods, parts, wider, weighted=False):
+def banded(periods, parts, wider, weighted=False, subset=False):
     books, held = [], ({}, {})
     for period in periods:
-        entry, stay = legs(period, parts, weighted), legs(period, wider, weighted)
+        entry, stay = (legs(period, sizes, weighted, subset) for sizes in (parts, wider))
         held = [
             {*entry[side], *(s for s in held[side] if s in stay[side] and s not in entry[1 - side])}
             if entry[side]

@@ -35,10 +35,10 @@ def long_short(
     Args:
         portfolios: The sort.
         stock: By row: the stock's number.
-        weights: By row: what it is weighted by, such as its market value.
+        weights: By row: what it is weighted by, such as its market value; or `EQUAL`.
         shares: (periods, groups): each group's relative weight, which is the same in both legs.
     """
-    groups = portfolios.ranking.groups
+    groups = portfolios.groups
     shares = np.ones((len(portfolios.cuts) // groups, groups)) if shares is None else shares
     shares = np.where(portfolios.formed.reshape(shares.shape), shares, 0.0)
     spans = portfolios.legs * (shares > 0).reshape(-1, 1, 1)
@@ -84,7 +84,7 @@ def _weigh(
             own = rows[spans[cell, leg % 2, 0] : spans[cell, leg % 2, 1]]
             held, sizes, total = book_stocks[at:], book_weights[at:], 0.0
             for i in range(len(own)):
-                held[i], sizes[i] = stock[own[i]], weights[own[i]]
+                held[i], sizes[i] = stock[own[i]], weights[own[i]] if len(weights) else 1.0
                 total += sizes[i]
             scale = shares[leg // 2, g] / total
             for i in range(len(own)):

@@ -9,6 +9,8 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.numerics.jit import inlined, kernel
 from factorzoo.portfolios.ranking import Indices, Ranking
 
+# In place of a weight for each row.
+EQUAL = np.empty(0)
 _NAMED = {"deciles": (1,) * 10, "quintiles": (1,) * 5, "30/30": (3, 4, 3)}
 
 
@@ -23,11 +25,13 @@ class Portfolios:
 
     Attributes:
         discrete: By cell: whether each value has a portfolio of its own, the lowest the first.
+        groups: The cells in a period.
     """
 
     ranking: Ranking
     cuts: Ints
     discrete: Bools
+    groups: int
 
     @property
     def counts(self) -> Ints:
@@ -47,6 +51,11 @@ class Portfolios:
         spans = self.cuts[cells, np.column_stack(outermost)[:, :, None] + [0, 1]]
         return np.asarray(spans * self.formed[:, None, None])
 
+    def of_group(self, group: int) -> "Portfolios":
+        """Only one group's cells: one a period."""
+        cells = slice(group, None, self.ranking.groups)
+        return Portfolios(self.ranking, self.cuts[cells].copy(), self.discrete[cells], 1)
+
     def numbers(self) -> Ints:
         """By row: its portfolio, from 0, or −1 if it is in none."""
         numbers = np.full(len(self.ranking.values), -1)
@@ -60,11 +69,11 @@ class Portfolios:
         thirds -= 1
         return thirds
 
-    def means(self, values: Floats, weights: Floats) -> tuple[Floats, Ints]:
-        """(cells, portfolios): the weighted mean of the values that are known, and their count."""
-        means, known = np.empty(self.counts.shape), np.empty(self.counts.shape, np.int64)
-        _means(self.ranking.rows, self.cuts, values, weights, means, known)
-        return means, known
+    def means(self, values: Floats, weights: Floats) -> Floats:
+        """(3, cells, portfolios): the weighted mean of the known values, their count and weight."""
+        found = np.empty((3, *self.counts.shape))
+        _means(self.ranking.rows, self.cuts, values, weights, found)
+        return found
 
 
 def cut(
@@ -89,7 +98,7 @@ def cut(
         ranking.values, ranking.rows, ranking.bounds, setters.rows, setters.bounds,
         np.cumsum(parts), enough, fewest, cuts, discrete,
     )  # fmt: skip
-    return Portfolios(ranking, cuts, discrete)
+    return Portfolios(ranking, cuts, discrete, ranking.groups)
 
 
 def quantiles(ranking: Ranking, share: float) -> Floats:
@@ -166,15 +175,14 @@ def _mark(rows: Indices, cuts: Ints, numbers: Ints) -> None:
 
 
 @kernel
-def _means(
-    rows: Indices, cuts: Ints, values: Floats, weights: Floats, means: Floats, known: Ints
-) -> None:
+def _means(rows: Indices, cuts: Ints, values: Floats, weights: Floats, found: Floats) -> None:
     for cell in range(len(cuts)):
         for p in range(cuts.shape[1] - 1):
             total, mass, count = 0.0, 0.0, 0
             for row in rows[cuts[cell, p] : cuts[cell, p + 1]]:
                 if values[row] == values[row]:
-                    total += weights[row] * values[row]
-                    mass += weights[row]
+                    weight = weights[row] if len(weights) else 1.0
+                    total += weight * values[row]
+                    mass += weight
                     count += 1
-            means[cell, p], known[cell, p] = total / mass, count
+            found[0, cell, p], found[1, cell, p], found[2, cell, p] = total / mass, count, mass

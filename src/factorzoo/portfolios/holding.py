@@ -32,10 +32,6 @@ class Track:
     def gross(self) -> Floats:
         return self.long - self.short
 
-    def reversed(self) -> "Track":
-        """Long the low leg and short the high one."""
-        return Track(self.short, self.long, self.traded, self.cost)
-
 
 def hold(
     book: Book, returns: Floats, rates: Floats | float, holdings: tuple[int, ...] = (1,)

@@ -2,36 +2,25 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from threading import RLock
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 
 from factorzoo.data.panels.formation import Formation
-from factorzoo.errors import InputError, require
+from factorzoo.errors import require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.options import DEFAULTS
-from factorzoo.portfolios.breakpoints import Portfolios, cut, parts_of, quantiles
+from factorzoo.portfolios.books import Book
+from factorzoo.portfolios.breakpoints import EQUAL, Portfolios, cut, parts_of, quantiles
 from factorzoo.portfolios.correlations import compounded
+from factorzoo.portfolios.holding import Track, hold
 from factorzoo.portfolios.ranking import Indices, Ranking, ranked
+from factorzoo.stocks.options import ASSUMED_COST, SortOptions
 
 Part = TypeVar("Part")
 
-# In % of the value traded, where no spread is known.
-ASSUMED_COST = 0.2
 FIFTHS = 5
 MOST_GROUPS = 1000
-
-
-@dataclass(frozen=True)
-class SortOptions:
-    """How to sort. The columns of weights, breakpoints and spreads are in the `PanelSpec`."""
-
-    portfolio: str | int = DEFAULTS["portfolio"]
-    weight_cap: float | None = None
-    trade_cost: float | None = None
-    min_price: float | None = None
-    min_stocks: int = DEFAULTS["min_stocks"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +42,13 @@ class Grouping:
     labels: list[str]
 
 
+@dataclass(frozen=True, eq=False)
+class Held(Track):
+    """A track, and the same with extreme stock returns taken as missing, if there are any."""
+
+    ordinary: Track | None
+
+
 class Market:
     """A panel's arrays, each made when it is first needed. Threads may share it."""
 
@@ -69,13 +65,12 @@ class Market:
         self.returns = formation.return_grid()
         self.rates, self.periods_without_spreads = _rates(formation, options.trade_cost)
         self._parts: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self._locks: dict[Hashable, Lock] = {}
 
     def _once(self, key: Hashable, make: Callable[[], Part]) -> Part:
-        if key not in self._parts:
-            with self._lock:
-                if key not in self._parts:
-                    self._parts[key] = make()
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._parts:
+                self._parts[key] = make()
         part: Part = self._parts[key]
         return part
 
@@ -85,13 +80,20 @@ class Market:
         return None if isinstance(self.rates, np.ndarray) else 100 * self.rates
 
     @property
-    def ordinary_returns(self) -> Floats | None:
-        """`returns` without the extreme ones; None if no stock at formation has one."""
+    def ordinary(self) -> Formation | None:
+        """The panel without its extreme returns; None if no stock at formation has one."""
         formation = self.formation
         return self._once(
-            "ordinary",
-            lambda: formation.without_extremes().return_grid() if formation.extreme.any() else None,
+            "ordinary", lambda: formation.without_extremes() if formation.extreme.any() else None
         )
+
+    def hold(self, book: Book, holdings: tuple[int, ...] = (1,)) -> list[Held]:
+        """A book's track for each holding period."""
+        tracks = hold(book, self.returns, self.rates, holdings)
+        if self.ordinary is None:
+            return [Held(**vars(track), ordinary=None) for track in tracks]
+        others = hold(book, self._once("grid", self.ordinary.return_grid), self.rates, holdings)
+        return [Held(**vars(a), ordinary=b) for a, b in zip(tracks, others, strict=True)]
 
     def numbers(self, column: str) -> Floats:
         return self._once(("numbers", column), lambda: np.array(self.formation.numbers(column)))
@@ -104,7 +106,7 @@ class Market:
         """By row. A cap is a quantile of the breakpoint stocks' positive weights."""
         column, cap = design.weight, design.weight_cap
         if column is None:
-            return self._once("ones", lambda: np.ones(len(self.stock)))
+            return EQUAL
         if cap is None:
             return self.numbers(column)
 
@@ -167,10 +169,9 @@ class Market:
         """The first step of a double sort: labels or a few numbers as they are, else fifths."""
 
         def split() -> Grouping:
-            try:
-                ranking = ranked(self.numbers(column), self.bounds)
-            except InputError:  # It holds text, or is absent, as `groups` will then say.
+            if not self.formation.is_numeric(column):
                 return self.groups(column)
+            ranking = ranked(self.numbers(column), self.bounds)
             if ranking.levels.max() <= FIFTHS and len(np.unique(ranking.values)) <= FIFTHS + 1:
                 return self.groups(column)
             subset = self.design.breakpoints
@@ -213,9 +214,12 @@ class Market:
         kept = self.universe(design)
         return ranking if kept is None else ranking.among(kept)
 
-    def portfolios(self, members: Ranking, design: Design) -> Portfolios:
+    def portfolios(
+        self, members: Ranking, design: Design, parts: tuple[int, ...] | None = None
+    ) -> Portfolios:
+        """A signal's universe, cut as the design says or else into these `parts`."""
         setters = members.among(self.setters(design.breakpoints)) if design.breakpoints else None
-        return cut(members, parts_of(design.portfolio), self.options.min_stocks, setters)
+        return cut(members, parts or parts_of(design.portfolio), self.options.min_stocks, setters)
 
 
 def _rates(formation: Formation, trade_cost: float | None) -> tuple[Floats | float, int]:

@@ -1,5 +1,6 @@
 """From a stock-level signal to its portfolios and its long-short return, net of trading costs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +14,11 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.portfolios.books import long_short
 from factorzoo.portfolios.breakpoints import Portfolios
 from factorzoo.portfolios.correlations import spearman
-from factorzoo.portfolios.holding import Track, hold
+from factorzoo.portfolios.holding import Track
 from factorzoo.portfolios.ranking import Ranking, ranked
 from factorzoo.stats.performance import mean_and_sd
-from factorzoo.stocks.market import Market, SortOptions
+from factorzoo.stocks.market import Held, Market
+from factorzoo.stocks.options import SortOptions
 
 # A month of a weekly or daily sort needs returns in this share of its periods.
 _WHOLE_MONTH = 0.8
@@ -30,14 +32,12 @@ class Sorted:
         ranking: Every row that has the signal.
         portfolios: Its universe, sorted.
         track: High less low.
-        ordinary: The same with extreme stock returns taken as missing, if there are any.
         ic: By period: the rank correlation of the signal with the return.
     """
 
     ranking: Ranking
     portfolios: Portfolios
-    track: Track
-    ordinary: Track | None
+    track: Held
     ic: Floats
 
 
@@ -83,15 +83,9 @@ def sort_values(market: Market, values: Floats) -> Sorted:
     ranking, design = ranked(values, market.bounds), market.design
     portfolios = market.portfolios(market.members(ranking, design), design)
     book = long_short(portfolios, market.stock, market.weights(design))
-    (track,), ordinary = hold(book, market.returns, market.rates), market.ordinary_returns
     ic = spearman(ranking.levels, market.later_levels()[0], market.bounds)
-    return Sorted(
-        ranking,
-        portfolios,
-        track,
-        None if ordinary is None else hold(book, ordinary, market.rates)[0],
-        np.where(portfolios.formed, ic, np.nan),
-    )
+    ic[~portfolios.formed] = np.nan
+    return Sorted(ranking, portfolios, market.hold(book)[0], ic)
 
 
 def omissions(market: Market, found: Sorted) -> dict[tuple[str, str], int]:
@@ -140,13 +134,18 @@ def by_month(formation: Formation, values: Floats, gross: Floats) -> Floats:
     return np.where(held >= np.maximum(_WHOLE_MONTH * periods, 1)[:, None], sums, np.nan)
 
 
-def monthly(formation: Formation, names: tuple[str, ...], tracks: list[Track]) -> Returns:
+def compounded_by_month(formation: Formation, returns: Floats) -> Floats:
+    """(periods, series) of returns as (months, series)."""
+    if formation.frequency == "monthly":
+        return returns
+    with np.errstate(divide="ignore"):
+        return np.expm1(by_month(formation, np.log1p(np.maximum(returns, -1)), returns))
+
+
+def monthly(formation: Formation, names: tuple[str, ...], tracks: Sequence[Track]) -> Returns:
     """Long-short returns by calendar month, with their costs."""
     gross, costs = (np.column_stack([getattr(t, x) for t in tracks]) for x in ("gross", "cost"))
-    if formation.frequency != "monthly":
-        with np.errstate(divide="ignore"):
-            growth = by_month(formation, np.log1p(np.maximum(gross, -1)), gross)
-        gross, costs = np.expm1(growth), by_month(formation, costs, gross)
+    gross, costs = compounded_by_month(formation, gross), by_month(formation, costs, gross)
     first = int(formation.months[0])
     return Returns(names, first, gross, formation.inputs, costs=Returns(names, first, costs))
 
@@ -177,7 +176,7 @@ def long_short_returns(
     traded = by_month(formation, track.traded[:, None], track.gross[:, None])
     return LongShort(
         monthly(formation, names, [track]),
-        monthly(formation, names, [found.ordinary]) if found.ordinary else None,
+        monthly(formation, names, [track.ordinary]) if track.ordinary else None,
         found.ic,
         float(mean_and_sd(traded)[0][0]),
         market.flat_cost,

@@ -1,0 +1,1 @@
+"""From stock-level signals to portfolios and net returns."""

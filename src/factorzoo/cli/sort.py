@@ -1,0 +1,31 @@
+from factorzoo.cli.lines import shared
+from factorzoo.cli.shell import Help
+
+HELP = Help(
+    """Sort stocks on a signal: what does it earn after costs?
+
+    Gives the long-short return before and after trading costs, where it lives, and whether the
+    design matters. Takes one signal or hundreds, by month, week or day.
+    """,
+    {
+        "panel": "A row per stock and period. PANEL::columns=A,B picks signals.",
+        **shared("id", "month", "returns", "timing", "returns_file"),
+        "prices": "Instead of returns, adjusted prices: a row per date, a column per stock.",
+        "portfolio": "How to sort the stocks, or a number of portfolios.",
+        **shared("weight"),
+        "weight_cap": "Cap the weights at this quantile, such as 0.8.",
+        "breakpoints": "The stocks that set the breakpoints, as in exchange=NYSE. [default: all]",
+        **shared("unadjusted_price", "min_price"),
+        "min_stocks": "A period with fewer stocks is not sorted.",
+        "spread": "Full bid-ask spreads, as fractions of the price. Trades pay half.",
+        "trade_cost": "Instead of --spread, % of the value traded. [default: 0.2]",
+        "size": "Sizes, for size groups. [default: --weight]",
+        "group": "Labels such as sectors, for a sort that is neutral to them.",
+        "within": "A column to sort on first, for a conditional double sort.",
+        "controls": "Columns for the Fama-MacBeth regressions. [default: the log of size]",
+        "designs": "Rerun over the choices of design that the columns allow.",
+        **shared("benchmark", "factors", "model", "start", "end", "significance", "nw_lags"),
+        **shared("threads", "progress", "out", "export"),
+    },
+    argument=("panel", "PANEL"),
+)

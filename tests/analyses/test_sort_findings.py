@@ -1,0 +1,174 @@
+"""What `sort` says about signals whose worth is known, and what the other commands make of it."""
+
+import numpy as np
+import polars as pl
+import pytest
+import statsmodels.api as sm
+
+import factorzoo
+from factorzoo.simulation.extracts import simulate_extracts
+from factorzoo.simulation.stocks import simulate_stocks
+from factorzoo.simulation.zoo import simulate_zoo
+
+KEYS = "id", "month", "ret", "size", "spread"
+
+
+@pytest.fixture(scope="module")
+def panel():
+    return simulate_stocks()
+
+
+@pytest.fixture(scope="module")
+def zoo():
+    return simulate_zoo()
+
+
+def run(panel, *signals, **options):
+    options = {
+        "timing": "same-month",
+        "spread": "spread",
+        "size": "size",
+        "designs": False,
+    } | options
+    return factorzoo.sort(panel.select(*KEYS, *signals), progress=False, **options)
+
+
+@pytest.fixture(scope="module")
+def found(panel, zoo):
+    return run(panel, "slow", "fast", "noise", designs=True, benchmark=zoo.benchmark)
+
+
+def test_the_three_signals_get_their_true_outcomes(found):
+    assert found.signals["signal", "outcome"].rows() == [
+        ("slow", "survives costs"), ("fast", "too costly"), ("noise", "no evidence"),
+    ]  # fmt: skip
+    slow = found.signals.row(0, named=True)
+    assert slow["gross"] == pytest.approx(0.4 * 3.51, abs=0.3)
+    assert found.signals["turnover"][1] == pytest.approx(0.9, abs=0.02)
+    assert found.page().finding == (
+        "Of 3 signals, 2 sort stocks by more than luck would among 3 tries. Only slow survives the "
+        f"stocks' bid-ask spreads. The best, slow, earned {slow['gross']:.2f}% "
+        f"(t = {slow['t']:.2f}) a month before costs and {slow['net']:.2f}% "
+        f"(t = {slow['net_t']:.2f}) after, with a "
+        f"turnover of {slow['turnover']:.0%}. It breaks even at a cost of "
+        f"{slow['break_even']:.2f}% of the value traded."
+    )
+
+
+@pytest.mark.parametrize(
+    ("signal", "options", "words"),
+    [
+        ("slow", {}, "slow sorts stocks, and its return survives the stocks' bid-ask spreads."),
+        (-pl.col("slow"), {}, "sorts stocks in reverse, and its return survives"),
+        (-pl.col("fast"), {}, "fast sorts stocks in reverse, but loses money after"),
+        (
+            "fast",
+            {"spread": None, "trade_cost": 0.25},
+            "after costs of 0.25% of the value traded could be luck",
+        ),
+        ("slow", {"spread": None}, "survives assumed costs of 0.2%"),
+        ("noise", {}, "There is no evidence that sorting on noise earns a return."),
+        ("slow", {"end": "2001"}, "slow cannot be judged on 23 months"),
+        (
+            pl.col("slow").alias("x"),
+            {"spread": None, "trade_cost": 2},
+            "Held for 12 months, it would have netted 0.",
+        ),
+    ],
+)
+def test_the_headline_of_one_signal(panel, signal, options, words):
+    chosen = panel.select(*KEYS, signal)
+    chosen = chosen.drop("spread") if "spread" in options else chosen
+    options = {"timing": "same-month", "spread": "spread", "size": "size"} | options
+    assert words in factorzoo.sort(chosen, designs=False, **options).page().finding
+
+
+def test_a_leak_is_called_suspect_in_place_of_a_finding(panel):
+    leak = (pl.col("ret").shift(-1).over("id") + 0.2 * pl.col("fast")).alias("leak")
+    finding = run(panel, leak).page().finding
+    assert finding.startswith("leak is suspect: its rank correlation") and "look-ahead" in finding
+    assert "earned" not in finding
+    both = run(panel, leak, "slow")
+    assert both.page().finding.startswith("leak is suspect")
+    assert both.signals["signal", "outcome"].rows() == [
+        ("slow", "survives costs"),
+        ("leak", "suspect"),
+    ]
+
+
+def test_the_luckiest_of_many_noise_signals_is_no_finding():
+    panel = simulate_stocks(stocks=100, months=100).select("id", "month", "ret")
+    noise = np.random.default_rng(0).normal(size=(panel.height, 80))
+    found = factorzoo.sort(panel.hstack(pl.DataFrame(noise)), timing="same-month", trade_cost=0)
+    assert (found.signals["t"].abs() > 1.96).sum() >= 2
+    assert found.page().finding.startswith("Of 80 signals, none sorts stocks")
+    assert found.returns["signal"].n_unique() == 80 and found.correlations.height == 80 * 79 / 2
+    assert found.designs["signal"].n_unique() == 3 and "3 leading signals" in found.summary()
+
+
+def test_a_return_made_of_bad_prices_is_exposed(panel):
+    jumps = (pl.col("noise").shift().over("id") > 2) & (pl.col("id").shuffle(0) % 20 == 0)
+    found = run(panel.with_columns(ret=pl.when(jumps).then(9.0).otherwise("ret")), "noise")
+    assert found.signals["outcome", "ordinary_outcome"].row(0) == ("survives costs", "no evidence")
+    assert found.page().finding.startswith("The verdict on noise turns on a few extreme")
+    assert f"Without {found.extremes.height} extreme stock returns" in found.page().finding
+    assert found.quantiles["mean"][-1] > 5 > found.quantiles["ordinary_mean"][-1]
+    assert "ordinary_net" in found.page().tables["trading"].columns
+
+
+def test_a_return_that_lives_in_small_stocks_is_exposed(panel):
+    small = pl.col("size") < pl.col("size").quantile(0.15).over("month")
+    panel = panel.with_columns(small=small)
+    extra = (0.03 * pl.col("noise") * pl.col("small")).shift().over("id").fill_null(0)
+    found = run(panel.with_columns(pl.col("ret") + extra, spread=0.0001), "noise")
+    assert "survives" in found.page().finding and "Small stocks carry" in found.page().finding
+    assert found.subsets.filter(subset="Smallest")["gross"].item() > 5
+
+
+def test_a_bet_on_sectors_vanishes_when_neutral_to_them(panel):
+    energy = pl.col("sector") == "energy"
+    tilted = panel.with_columns(pl.col("ret") + 0.03 * energy, pl.col("noise") + 3 * energy)
+    found = run(tilted, "noise", "sector", group="sector")
+    assert found.signals["gross"][0] > 2.5
+    assert abs(found.subsets.filter(subset="Neutral")["gross"].item()) < 0.4
+
+
+def test_alphas_and_loadings_equal_statsmodels(found, zoo):
+    rows = found.returns.filter(signal="slow").join(zoo.benchmark, "month")
+    factors = 100 * rows.select(zoo.benchmark.columns[1:]).to_numpy()
+    fit = sm.OLS(rows["gross"].to_numpy(), sm.add_constant(factors)).fit()
+    assert found.models.filter(name="slow")["estimate"].to_list() == pytest.approx(fit.params)
+    assert found.signals["alpha"][0] == pytest.approx(fit.params[0])
+    alphas = found.quantiles.filter(signal="slow")["alpha"]
+    assert alphas[-1] - alphas[0] == pytest.approx(fit.params[0])
+
+
+def test_a_signal_that_is_the_benchmark_has_no_alpha(panel, found):
+    own = found.returns.filter(signal="slow").select("month", Value=pl.col("gross") / 100)
+    own = own.with_columns(pl.col("Value") + np.random.default_rng(0).normal(0, 0.003, own.height))
+    result = run(panel, "slow", model={"Own": own})
+    assert "Against Value, slow has no clear alpha" in result.page().finding
+    assert result.models["model"].unique().to_list() == ["Own"]
+
+
+def test_the_result_feeds_the_other_commands_with_its_costs(found, zoo, tmp_path):
+    found.save(tmp_path)
+    assert factorzoo.load(tmp_path).summary() == found.summary()
+    for given in found, found.returns, tmp_path:
+        verdicts = dict(factorzoo.rank(given, zoo.benchmark).anomalies["name", "verdict"].rows())
+        assert verdicts["slow"] == "tradable" != verdicts["fast"]
+    for name, verdict in ("slow", "tradable"), ("fast", "too costly"):
+        vetted = factorzoo.vet(f"{tmp_path}::columns={name}", zoo=zoo.zoo, catalog=zoo.catalog)
+        assert vetted.verdict == verdict
+    assert factorzoo.scan(found, zoo.benchmark, max_size=1).anomalies.height == 3
+    held = dict(factorzoo.combine(found).weights["name", "weight"].rows())
+    assert held["slow"] > 0 == held.get("fast", 0)
+
+
+def test_a_built_panel_needs_no_options(tmp_path):
+    factorzoo.build_panel(**vars(simulate_extracts(150, 5)), out=tmp_path, progress=False)
+    found = factorzoo.sort(tmp_path / "panel.parquet", progress=False)
+    assert found.flat_cost is None and found.signals.height > 50
+    assert set(found.subsets["family"]) == {"Size (market_cap)", "Groups (industry)"}
+    assert "exchange=NYSE" in found.designs["breakpoints"]
+    assert found.page().finding
