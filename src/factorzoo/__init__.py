@@ -50,6 +50,8 @@ if TYPE_CHECKING:
     from factorzoo.analyses.select.run import select as select
     from factorzoo.analyses.simulate.result import SimulationResult as SimulationResult
     from factorzoo.analyses.simulate.run import simulate as simulate
+    from factorzoo.analyses.sort.result import SortResult as SortResult
+    from factorzoo.analyses.sort.run import sort as sort
     from factorzoo.analyses.vet.result import VetResult as VetResult
     from factorzoo.analyses.vet.run import vet as vet
     from factorzoo.analyses.walk_forward.result import WalkForwardResult as WalkForwardResult

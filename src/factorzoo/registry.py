@@ -12,6 +12,7 @@ class Entry(NamedTuple):
 
 
 COMMANDS = {
+    "sort": Entry("sort", "SortResult"),
     "audit": Entry("audit", "AuditResult"),
     "vet": Entry("vet", "VetResult"),
     "rank": Entry("rank", "RankResult"),
