@@ -19,11 +19,11 @@ def planted():
     """Noise, and series whose alphas last, fade, reverse, or come from the third factor."""
     noise = np.random.default_rng(0).normal(0, 0.01, (6, 480))
     return WORLD.zoo.with_columns(
-        steady=0.008 + noise[0],
-        solid=0.005 + noise[1],
-        wrong_way=-0.012 + noise[2],
+        steady=0.016 + noise[0],
+        solid=0.011 + noise[1],
+        wrong_way=-0.018 + noise[2],
         fades=0.008 * ~LATE + noise[3] - noise[3, 300:].mean(),
-        reverses=np.where(LATE, -0.012, 0.008) + noise[4],
+        reverses=np.where(LATE, -0.024, 0.008) + noise[4],
         hidden=FACTORS["F3"].to_numpy() + 0.02 + 0.3 * noise[5],
     )
 
@@ -37,12 +37,12 @@ def result():
 
 
 def test_the_headline_names_what_holds_and_nothing_else(result):
-    assert result.holding == ["wrong_way", "steady", "solid"]
+    assert result.holding == ["steady", "wrong_way", "solid"]
     page = result.page()
     assert page.finding.startswith(
         "Across 2 models, 3 periods in 1985-01 to 2024-12 and 3 settings"
     )
-    assert "3 of 26 anomalies hold throughout: wrong_way (negative), steady, solid." in page.finding
+    assert "3 of 26 anomalies hold throughout: steady, wrong_way (negative), solid." in page.finding
     assert "1 more remains in every scan, but without such an alpha: reverses." in page.finding
     assert [fact.value for fact in page.facts[:2]] == ["3", "4"]
 
@@ -57,7 +57,7 @@ def test_the_grid_shows_where_each_one_fails(result):
     assert remains_in("hidden", "model") == {"Two"}
     assert "2005–2024" not in remains_in("fades", "subperiod") >= {"1985–2004"}
     row = result.anomalies.row(by_predicate=pl.col("name") == "reverses", named=True)
-    assert (row["lowest_alpha"], row["highest_alpha"]) == pytest.approx((-1.2, 0.8), abs=0.15)
+    assert (row["lowest_alpha"], row["highest_alpha"]) == pytest.approx((-2.4, 0.8), abs=0.15)
     survival = result.page().tables["survival"]
     assert survival.frame.filter(name="steady").select(list(survival.columns)).row(0) == (
         ("steady", *[3] * 6, 18, True)
