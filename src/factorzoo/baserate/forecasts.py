@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import inlined, kernel
 
 # Variables are fitted side by side, as vector lanes; this many keep a window in the cache.
@@ -33,19 +33,22 @@ class Autoregression:
         """Forecast each column. Gaps are never closed up: only complete rows are fitted."""
         return self._roll(series, with_noise=False)[0]
 
-    def forecast_with_noise(self, series: Floats) -> tuple[Floats, Floats]:
+    def forecast_with_noise(self, series: Floats, since: Ints | int = 0) -> tuple[Floats, Floats]:
         """Forecasts, and their squared errors as the same AR on squared residuals expects them.
 
         Where that second forecast is not positive, or a gap prevents it, the mean squared
-        residual stands in.
+        residual stands in. Rows before a column's `since` are not needed, and are NaN.
         """
-        return self._roll(series, with_noise=True)
+        return self._roll(series, with_noise=True, since=since)
 
-    def _roll(self, series: Floats, with_noise: bool) -> tuple[Floats, Floats]:
+    def _roll(
+        self, series: Floats, with_noise: bool, since: Ints | int = 0
+    ) -> tuple[Floats, Floats]:
         months, variables = series.shape
         forecast, noise = np.full((2, months + 1, variables), np.nan)
         known = np.isfinite(series)
         starts = np.where(known.any(axis=0), known.argmax(axis=0), months)
+        starts = np.maximum(starts, since - self.window)
         # Variables that start together share lanes, so that few empty windows are fitted.
         by_start = np.argsort(starts, kind="stable")[: np.count_nonzero(starts < months)]
         for at in range(0, len(by_start), _LANES):

@@ -95,19 +95,21 @@ def estimate(returns: Floats, premium: float, year_ends: Bools) -> LongRun:
 def _monthly_beliefs(
     returns: Floats, mean: Floats, se: Floats, months: Floats, year_ends: Bools
 ) -> Iterator[_Beliefs]:
-    learned_from = 0
+    learned_from, first = 0, np.isfinite(returns).any(axis=1).argmax()
     for row in np.flatnonzero(np.isfinite(se).any(axis=1)):
         used = np.isfinite(se[row])
         means, errors, counts = mean[row, used], se[row, used], months[row, used]
         volatility = errors * np.sqrt(counts)
+        ratios = means / volatility, errors / volatility
         if year_ends[row] or len(means) > _OUTGROWN * learned_from:
             learned_from = len(means)
-            effective = effective_count(returns[: row + 1, used] - means)
-            ratios = means / volatility, errors / volatility
+            effective = effective_count(returns[first : row + 1, used] - means)
             unit = learned_beliefs(*ratios, counts.astype(np.int64), effective, None)[0]
-            weights, centres, widths = unit.weights[0], unit.means[0], unit.sds[0]
-        prior = Mixture.of(weights, np.outer(volatility, centres), np.outer(volatility, widths))
-        yield _Beliefs(int(row), used, prior.given(means, errors), effective)
+            unit = unit[np.array([0])]  # All rows are the same.
+        found = unit.given(*ratios)
+        scale = volatility[:, None]
+        posterior = Mixture(found.weights, found.means * scale, found.sds * scale)
+        yield _Beliefs(int(row), used, posterior, effective)
 
 
 def _share_beyond(posterior: Mixture, premium: float | Floats) -> float:

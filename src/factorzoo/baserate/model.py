@@ -16,7 +16,8 @@ from factorzoo.numerics.arrays import Floats, Ints
 class Forecasts:
     """All that is known before each month. Arrays are months × variables.
 
-    `slope` covers the data; the forecasts have one more row, for the month after.
+    `slope` covers the data; the forecasts have one more row, for the month after. They start
+    when a variable enters the zoo.
     """
 
     slope: Floats
@@ -41,7 +42,7 @@ class Forecasts:
             model: The forecasting rule.
         """
         direction = strategies.directions(slope, given, entry, model.window)
-        forecast, noise = model.forecast_with_noise(slope)
+        forecast, noise = model.forecast_with_noise(slope, since=entry)
         prior = forecast_prior(variance, entry, model)
         return cls(slope, entry, direction, forecast, noise, prior, model)
 

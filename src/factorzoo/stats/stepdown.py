@@ -90,9 +90,12 @@ def _luck(returns: Floats, counts: Singles) -> Floats:
     scores = np.where(known, (returns - mean) / sd, 0.0).astype(counts.dtype)
     sizes = len(known) if known.all() else np.maximum(counts @ known.astype(counts.dtype), 2)
     sums = counts @ scores
-    variance = (counts @ scores**2 - sums**2 / sizes) / (sizes - 1)
+    # A sample that holds few of a short trial's returns takes the trial's own variance for the rest.
+    periods = known.sum(axis=0)
+    lacking = np.maximum(periods.astype(counts.dtype) - sizes, 0)
+    variance = (counts @ scores**2 - sums**2 / sizes + lacking) / (sizes + lacking - 1)
     luck = sums / np.sqrt(sizes * np.maximum(variance, _LEAST_VARIANCE))
-    return np.asarray(luck * _widening(scores, known.sum(axis=0)))
+    return np.asarray(luck * _widening(scores, periods))
 
 
 def _widening(scores: Singles, periods: Ints) -> Floats:

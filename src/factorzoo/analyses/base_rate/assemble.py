@@ -94,8 +94,8 @@ def _from_forecasts(
 
 
 def _unused(study: Study, premia: LongRun) -> LeftOut:
-    model = study.model
-    begun = np.isfinite(model.forecast[:-1]).cumsum(axis=0) > 0
+    first_slope = np.isfinite(study.model.slope).argmax(axis=0)
+    begun = np.arange(study.months)[:, None] >= first_slope + study.settings.window
     blocked = begun & np.isfinite(study.returns) & ~study.eligible[:-1] & study.reported[:, None]
     unpriced = int(study.earnings["benchmark"].unpriced[study.reported].sum())
     return [

@@ -99,7 +99,7 @@ def _trading_sections(result: BaseRateResult) -> list[Section]:
                     f"Returns net of {result.cost:g}% a month traded, in % a month, on a constant "
                     "and any benchmark factors.",
                     result.alphas,
-                    "Errors are Newey-West.",
+                    f"{views.judged_months(result)} Errors are Newey-West.",
                 ),
                 views.robustness(result),
             ],
@@ -114,7 +114,7 @@ def _trading_sections(result: BaseRateResult) -> list[Section]:
                     result.selection,
                     "Models 5 and 6 use the whole sample's mean prior, so they look ahead. "
                     f"{controls} Errors are clustered by variable, which ignores that variables "
-                    "move together in a month.",
+                    f"move together in a month. {views.judged_months(result)}",
                 ),
                 views.selection_tests(result),
                 views.regressions(

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from factorzoo.analyses.base_rate.assemble import assemble
 from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_zoo
@@ -171,7 +172,8 @@ def base_rate(
         estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
         found = {"input": "returns", "signed": signed is not False, **dict.fromkeys(_PANEL_ONLY)}
     found |= {"factors": model.names if model else None, "cost": settings.cost}
-    with ThreadPoolExecutor(1) as spare_core:
+    # The matrices are small, so more threads would only spin.
+    with ThreadPoolExecutor(1) as spare_core, threadpool_limits(1):
         if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
             spare_core.map(lambda record: record.sha256, estimates.inputs)
         return assemble(estimates, settings, found, model, macro_series, variants)

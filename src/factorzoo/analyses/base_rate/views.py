@@ -42,6 +42,14 @@ def _view(
     return TableView(name, caption, frame, columns, note, **layout) if frame.height else None
 
 
+def judged_months(result: BaseRateResult) -> str:
+    """A sentence for the notes of tables that cover only the months in which strategies exist."""
+    traded = result.strategies.drop_nulls("gross")
+    adjusted = traded.filter(strategy="adjusted")
+    months = (adjusted if adjusted.height else traded)["month"]
+    return f"The strategies run from {months[0]} to {months[-1]}." if len(months) else ""
+
+
 def _with_history(
     result: BaseRateResult, cells: pl.DataFrame, used: pl.Expr, value: pl.Expr
 ) -> pl.DataFrame:
@@ -104,7 +112,7 @@ def usage(result: BaseRateResult) -> TableView | None:
         "adjusted_share": Column("Adjusted", ".0%"),
     }
     caption = "The share of its months with a forecast in which each strategy held a variable."
-    return _view("usage", caption, frame, columns, "Every bar is a month in the benchmark.")
+    return _view("usage", caption, frame, columns, judged_months(result))
 
 
 def long_run(result: BaseRateResult) -> TableView | None:
@@ -185,6 +193,7 @@ def performance(result: BaseRateResult) -> TableView | None:
         note += " Traded is the share of months with a holding; held is their mean number."
     columns = {"strategy": Column("Strategy"), **columns, "held": Column("Held", ".1f")}
     note += " The constant prior is the whole sample's mean, so it looks ahead."
+    note += f" {judged_months(result)}"
     caption = f"What the strategies earned. {caption}"
     return _view("performance", caption, frame, columns, note, panel="title")
 
@@ -207,7 +216,7 @@ def sharpe_test(result: BaseRateResult) -> TableView | None:
     if not result.is_from_0_1:
         frame = frame.filter(returns="gross")
         note += " Net returns are not compared here, since they reward merely trading less."
-    return _view("sharpe_test", caption, frame, columns, note)
+    return _view("sharpe_test", caption, frame, columns, f"{note} {judged_months(result)}")
 
 
 def robustness(result: BaseRateResult) -> TableView | None:
@@ -223,7 +232,9 @@ def robustness(result: BaseRateResult) -> TableView | None:
         note = f"All is before costs. {_GROSS_NOTE}"
     columns = {"variant": Column("Variant"), "months": Column("Months"), **columns}
     caption = "The adjusted strategy, with one choice changed at a time."
-    return _view("robustness", caption, result.robustness, columns, note)
+    return _view(
+        "robustness", caption, result.robustness, columns, f"{note} {judged_months(result)}"
+    )
 
 
 def selection_tests(result: BaseRateResult) -> TableView | None:
