@@ -13,7 +13,6 @@ from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.columns import pieces
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import Panel, UsedRows, open_panel
-from factorzoo.data.panels.screen import dropping
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
@@ -155,7 +154,7 @@ def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> 
     require(
         not leaks,
         f"{panel.label}: {text}. Correct --timing, or leave out what holds later returns: "
-        f"{dropping(panel.source, [panel.variables[name] for name in leaks])}.",
+        f"{panel.source.spelled('drop', ','.join(panel.variables[name] for name in leaks))}.",
     )
     suspects, text = finding(SUSPECT_CORRELATION)
     if suspects:

@@ -179,7 +179,7 @@ def second_key_columns(table: Table, spec: PanelSpec) -> tuple[str, str]:
         raise InputError(
             f"{table.label} has no column {listed(absent)}; its columns are "
             f"{listed(table.columns, 20)}. Say which is meant: "
-            f"{table.source.spelled('columns', renamings)}."
+            f"{table.source.spelled('rename', renamings)}."
         )
     return str(keys[stock]), str(keys[spec.month])
 

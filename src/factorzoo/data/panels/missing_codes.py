@@ -49,7 +49,7 @@ def _is_code(code: float, count: int, ratios: Floats) -> bool:
 
 def coded_message(source: Source, coded: Mapping[str, list[float]]) -> str:
     found = (f"{name} holds {listed(map(_written, codes))}" for name, codes in coded.items())
-    codes = {*np.atleast_1d(source.missing or []), *(c for own in coded.values() for c in own)}
+    codes = {code for own in coded.values() for code in own}
     return (
         f"{source.label}: {listed(found, 20)}, which the other values show to be a code for a "
         "missing value. Empty those cells, or declare the code: "

@@ -32,14 +32,13 @@ class StockReturns:
     @classmethod
     def read(cls, keys: Keys, name: str, ahead: int) -> Self:
         source = keys.columns.table.source
-        unit = source.units or "decimal"
         values = np.array(keys.read(name, _CRSP_LETTERS).to_numpy(), dtype=np.float64)
         values[np.isinf(values) | (keys.stock < 0)] = np.nan
-        if unit == "decimal":
+        if source.scale == 1:
             low = np.flatnonzero(values < -1)
             values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
         _check(values, keys, name)
-        return cls(keys, values / 100 if unit == "percent" else values, ahead)
+        return cls(keys, values / source.scale if source.scale > 1 else values, ahead)
 
     @cached_property
     def span(self) -> tuple[int, int]:
@@ -86,7 +85,7 @@ def _check(values: Floats, keys: Keys, name: str) -> None:
     )
     if codes := codes_in(pl.Series(known), some[some > 0]):
         raise InputError(coded_message(source, {name: codes}))
-    low = np.flatnonzero(values < _LOWEST_RETURN * (100 if unit == "percent" else 1))
+    low = np.flatnonzero(values < _LOWEST_RETURN * source.scale)
     if len(low):
         cells = (f"{keys.row_name(row)} ({values[row]:g})" for row in low[:4])
         raise InputError(

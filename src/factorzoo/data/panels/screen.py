@@ -11,7 +11,6 @@ from factorzoo.data.files.sources import Source
 from factorzoo.data.panels.missing_codes import coded_message, codes_in
 from factorzoo.data.panels.probe import Probe
 from factorzoo.errors import InputError, listed
-from factorzoo.rules import split_names
 
 # A signal under review that leaks this much is called suspect later on, with room for error here.
 _PLAIN_LEAK = 0.35
@@ -62,11 +61,6 @@ class Screen:
             spans = (f"{c} (about {h} {keys.calendar.noun}s)" for c, h in ahead.items())
             parts.append(
                 f"{source.label}: by their values, these columns are returns still to come, not "
-                f"predictors: {listed(spans, 20)}. Leave them out: {dropping(source, [*ahead])}."
+                f"predictors: {listed(spans, 20)}. Leave them out: {source.spelled('drop', ','.join(ahead))}."
             )
         return " ".join(parts)
-
-
-def dropping(source: Source, columns: list[str]) -> str:
-    """The option that leaves out these columns, as well as those that the user drops already."""
-    return source.spelled("drop", ",".join([*split_names(source.drop or ()), *columns]))

@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.headers import is_unnamed, match_name, simplified
+from factorzoo.data.files.headers import is_unnamed, match_names, simplified
 from factorzoo.data.files.sources import renaming
 from factorzoo.data.files.tables import Table
 from factorzoo.data.panels.layout import ID_NAMES, JKP_FLAGS, MONTH_NAMES, RETURN_NAMES
@@ -56,7 +56,8 @@ class VariableChoice:
             elif column not in self.roles:
                 left_out.setdefault(why, []).append(name)
         known = list({*self.table.columns, *self._names.values()})
-        if absent := [name for name in self.catalog.names if match_name(name, known) is None]:
+        matched = match_names(self.catalog.names, known)
+        if absent := [name for name in self.catalog.names if name not in matched]:
             left_out[NOT_IN_PANEL] = absent
         causes = "; ".join(f"{listed(group, 4)}: {why}" for why, group in left_out.items())
         require(
@@ -85,9 +86,8 @@ class VariableChoice:
         return self.table.source.columns is not None
 
     @cached_property
-    def _catalogued(self) -> set[str | None]:
-        names = list(self._names.values())
-        return {match_name(name, names) for name in self.catalog.names}
+    def _catalogued(self) -> dict[str, str]:
+        return match_names(list(self._names.values()), self.catalog.names)
 
     @cached_property
     def _textual(self) -> set[str]:
