@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 
@@ -12,7 +11,7 @@ from factorzoo.data.panels import columns as panel_columns
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
 from factorzoo.numerics.workers import Threads
-from factorzoo.stocks.slopes import estimate_slopes, long_short_returns
+from factorzoo.stocks.slopes import estimate_slopes
 from tests.helpers import refused
 from tests.reference import base_rate as reference
 
@@ -259,20 +258,3 @@ def test_folds_depend_on_the_seed_but_not_on_the_order_of_rows(frame):
     np.testing.assert_allclose(shrinkage(frame, 0), shrinkage(frame.reverse(), 0))
     assert not np.allclose(shrinkage(frame, 0), shrinkage(frame, 1))
     assert_same(slopes(frame, fold_seed=0), slopes(frame))
-
-
-def test_one_signal_becomes_a_long_short_return(frame):
-    spec = PanelSpec(timing="same-month", weight="prc")
-    returns, left_out = long_short_returns(Source(frame, columns=["a"]), spec)
-    pairs = as_lagged(frame, "a", "prc").drop_nulls().sort("a").to_pandas()
-
-    def spread(month: pd.DataFrame):
-        low, high = month["a"].quantile([0.1, 0.9])
-        legs = month[month["a"] > high], month[month["a"] <= low]
-        return np.subtract(*(np.average(leg["ret"], weights=leg["prc"]) for leg in legs))
-
-    np.testing.assert_allclose(returns.values[:, 0], pairs.groupby("month").apply(spread))
-    assert (format_month(returns.first), returns.names) == ("1999-11", ("a",))
-    assert sum(left_out.values()) == frame.height - len(pairs)
-    with refused("several signals"):
-        long_short_returns(frame, spec)

@@ -8,15 +8,11 @@ import numpy as np
 
 from factorzoo.baserate.portfolios import Recipe, fit_months
 from factorzoo.baserate.slopes import MIN_STOCKS, MonthlySums, Slopes
-from factorzoo.data.files.sources import Input
-from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.columns import pieces
-from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.panels.panel import Panel, UsedRows, open_panel
-from factorzoo.data.series.returns import Returns
+from factorzoo.data.panels.panel import Panel, UsedRows
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.workers import Threads, Workers, open_workers
+from factorzoo.numerics.workers import Threads, Workers
 from factorzoo.portfolios.breakpoints import cut, parts_of
 from factorzoo.portfolios.ranking import ranked
 
@@ -39,7 +35,6 @@ class PanelSlopes:
     shrinkage: Floats
     stocks: Ints
     infinite: Ints
-    warnings: tuple[str, ...] = ()
 
 
 class _ByMonth(NamedTuple):
@@ -159,45 +154,3 @@ def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> 
     suspects, text = finding(SUSPECT_CORRELATION)
     if suspects:
         panel.alert("leaks", f"Check the timing: {text}.")
-
-
-def long_short_returns(
-    signal: Input,
-    spec: PanelSpec,
-    *,
-    portfolio: str = "deciles",
-    min_price: float | None = None,
-) -> tuple[Returns, dict[str, int]]:
-    """One stock-level signal as a monthly return, long its high values and short its low ones.
-
-    Args:
-        signal: A panel with one characteristic, or with one picked by `::columns=NAME`.
-        spec: Its columns and timing, and any second file, price or weight.
-        portfolio: `"deciles"` or `"30/30"`.
-        min_price: The price filter, which needs `spec.unadjusted_price`.
-
-    Returns:
-        The series in decimals, and how many rows or months were left out, by cause.
-    """
-    require(portfolio in ("deciles", "30/30"), f"Sort by deciles or 30/30, not {portfolio!r}.")
-    panel = open_panel(open_table(signal), spec)
-    first_name = next(iter(panel.variables))
-    require(
-        len(panel.variables) == 1,
-        f"{panel.label} has several signals ({listed(panel.variables)}). Pick one: "
-        f"{panel.keys.columns.table.source.spelled('columns', first_name)}.",
-    )
-    sample = panel.sample(min_price, spec.weight)
-    with open_workers(1) as workers:
-        found = estimate_slopes(panel, sample, Recipe(portfolio), workers)
-    left_out = {f"rows: {cause}": count for cause, count in sample.left_out.items()}
-    left_out["rows: the signal is missing or infinite"] = int(
-        np.count_nonzero(sample.month < sample.months) - found.stocks.sum()
-    )
-    left_out[f"months: under {MIN_STOCKS} stocks, or no variation"] = int(
-        np.isnan(found.slope).sum()
-    )
-    own, *others = panel.inputs
-    inputs = (replace(own, notes=(*panel.notes, *found.warnings)), *others)
-    returns = Returns(found.names, found.first, found.slope / 100, inputs)
-    return returns, {cause: count for cause, count in left_out.items() if count}

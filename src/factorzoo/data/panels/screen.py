@@ -61,6 +61,7 @@ class Screen:
             spans = (f"{c} (about {h} {keys.calendar.noun}s)" for c, h in ahead.items())
             parts.append(
                 f"{source.label}: by their values, these columns are returns still to come, not "
-                f"predictors: {listed(spans, 20)}. Leave them out: {source.spelled('drop', ','.join(ahead))}."
+                f"predictors: {listed(spans, 20)}. Leave them out: "
+                f"{source.spelled('drop', ','.join(ahead))}."
             )
         return " ".join(parts)
