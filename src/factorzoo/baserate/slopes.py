@@ -44,6 +44,7 @@ class MonthlySums:
 
     Values are measured from the first one seen in their month. That keeps a large offset from
     costing precision, makes a constant's variance exactly 0, and needs no second pass.
+    `ends` has the smallest and the largest finite value, in any row.
     """
 
     def __init__(self, months: int) -> None:
@@ -54,6 +55,7 @@ class MonthlySums:
         self._sums = memory[start : start - 8].reshape(-1, 2, NARROW)
         self._origin = np.full(months + 1, np.nan)
         self._infinite = np.zeros(months + 1, np.int64)
+        self.ends = np.array([np.inf, -np.inf])
 
     def add(
         self,
@@ -76,8 +78,9 @@ class MonthlySums:
         words = np.frombuffer(valid.tobytes() + bytes(8), "<u8", whole + 1).copy()
         words[-1] &= np.uint64(2**rest - 1)
         _accumulate(
-            values, month, returns, words, _UNIT_VECTORS, self._sums, self._origin, self._infinite
-        )
+            values, month, returns, words, _UNIT_VECTORS, self._sums, self._origin, self._infinite,
+            self.ends,
+        )  # fmt: skip
 
     def slopes(self, min_stocks: int = MIN_STOCKS) -> Slopes:
         """β̂ = Σ(R − R̄)X / N and se² = RSS / ((N − 1)·N), for N + 1 stocks and standardised X."""
@@ -106,11 +109,13 @@ def _accumulate(
     sums: Floats,
     origin: Floats,
     infinite: Ints,
+    ends: Floats,
 ) -> None:
     first, second, third = load(units, (0,)), load(units, (1,)), load(units, (2,))
     # While rows stay in one month, its sums stay in registers.
     current = np.uint64(0)
     of_r, of_x = load(sums, (current, 0)), load(sums, (current, 1))
+    low, high = ends[0], ends[1]
     for word in range(len(valid)):
         # Missing values fall at random, so a test of each row's bit would be mispredicted.
         bits = valid[word]
@@ -130,9 +135,11 @@ def _accumulate(
                     continue
                 if np.isnan(origin[cell]):
                     origin[cell], x = value, 0.0
+            low, high = value if value < low else low, value if value > high else high
             r = returns[row]
             linear = first + second * r
             of_r += linear + third * (r * r)
             of_x += (linear + third * x) * x
     store(sums, (current, 0), of_r)
     store(sums, (current, 1), of_x)
+    ends[0], ends[1] = low, high

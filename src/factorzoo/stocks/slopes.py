@@ -111,10 +111,11 @@ def _by_month(sample: UsedRows, stock: Ints, fold_seed: int | None) -> _ByMonth:
 
 def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     sample = job.sample
-    column = job.panel.characteristic(name)
+    column = job.panel.keys.read(job.panel.variables[name])
     sums = MonthlySums(sample.months)
     for rows, values, valid in pieces(column):
         sums.add(values, sample.month[rows], sample.returns[rows], valid)
+    job.panel.screen.check(column, sums.ends)
     plain = sums.slopes(job.min_stocks)
     if job.by_month is None:
         return plain, np.full(sample.months, np.nan)

@@ -49,7 +49,7 @@ class Columns:
             table = replace(table, frame=frame)
         keys, _ = read_cells(table, [stock, month], keep_blank_rows=True)
         require(keys.height, f"{table.label} has no rows. Export it again.")
-        stocks = keys[stock]
+        stocks = keys[stock].rechunk()
         if stocks.dtype == pl.String:
             stocks = stocks.replace("", None)
         elif stocks.dtype.is_float():
@@ -65,7 +65,7 @@ class Columns:
         """A column as Float32 or Float64, null or NaN where missing or a text in `codes`."""
         table = self.table
         with table.reading():
-            column = table.frame.select(name).collect().to_series()
+            column = table.select([name]).collect().to_series()
         if column.dtype in (pl.String, pl.Categorical, pl.Enum):
             column = self._parse(column.cast(pl.String), codes)
         elif column.dtype not in (pl.Float32, pl.Float64):

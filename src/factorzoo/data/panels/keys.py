@@ -22,7 +22,7 @@ def stock_codes(files: Sequence[Columns]) -> list[Ints]:
 
     Codes follow the order of the identifiers, so they do not depend on the order of the rows.
     """
-    own = [file.stocks.drop_nulls().unique() for file in files]
+    own = [_distinct(file.stocks) for file in files]
     common = [_as_whole_numbers(distinct) for distinct in own]
     if any(labels.dtype != pl.Int64 for labels in common):
         common = [distinct.cast(pl.String) for distinct in own]
@@ -35,15 +35,29 @@ def stock_codes(files: Sequence[Columns]) -> list[Ints]:
     return codes
 
 
+def _is_small(column: pl.Series) -> bool:
+    """Whether identifiers can index a table, which spares hashing them."""
+    if not column.dtype.is_integer() or column.has_nulls():
+        return False
+    values = column.to_numpy()
+    return bool(0 <= values.min() <= values.max() < _LARGEST_TABLE)
+
+
+def _distinct(column: pl.Series) -> pl.Series:
+    if not _is_small(column):
+        return column.drop_nulls().unique()
+    seen = np.zeros(_LARGEST_TABLE, bool)
+    seen[column.to_numpy()] = True
+    return pl.Series(np.flatnonzero(seen))
+
+
 def _looked_up(column: pl.Series, distinct: pl.Series, numbers: pl.Series) -> Ints:
-    """The number for each cell's value, or −1. Small integers index a table, without hashing."""
-    if column.dtype.is_integer() and not column.has_nulls():
-        known = distinct.to_numpy()
-        if 0 <= known.min() <= known.max() < _LARGEST_TABLE:
-            table = np.empty(int(known.max()) + 1, np.int64)
-            table[known] = numbers.to_numpy()
-            return table.take(column.to_numpy())
-    return column.replace_strict(distinct, numbers, default=-1).to_numpy()
+    """The number for each cell's value, or −1."""
+    if column.has_nulls() or not _is_small(distinct):
+        return column.replace_strict(distinct, numbers, default=-1).to_numpy()
+    table = np.empty(distinct.to_numpy().max() + 1, np.int64)
+    table[distinct.to_numpy()] = numbers.to_numpy()
+    return table.take(column.to_numpy())
 
 
 def _as_whole_numbers(distinct: pl.Series) -> pl.Series:
@@ -87,7 +101,8 @@ class Keys:
         """Index a file. Where a stock and period has `wanted` rows, its others are ignored."""
         label, noun = columns.table.label, calendar.noun
         period = calendar.periods(columns.dates)
-        stock = np.where(period < 0, -1, stock)
+        if period.min() < 0:
+            stock = np.where(period < 0, -1, stock)
         rows = np.flatnonzero(stock >= 0)
         require(len(rows), f"{label} has no row with both a {columns.stocks.name} and a {noun}.")
         own, when = (stock, period) if len(rows) == len(stock) else (stock[rows], period[rows])

@@ -16,25 +16,32 @@ CODES = np.unique([-9, -9.99, *RETURN_CODES, *_NINES, *np.negative(_NINES)])
 _SPIKE = 10
 
 
-def codes_in(column: pl.Series, sample: Floats) -> list[float]:
-    """The codes that a column uses: those at its ends, and those common enough to be sampled."""
-    dtype = np.float32 if column.dtype == pl.Float32 else np.float64
-    hints = np.append(sample, np.array([column.min(), column.max()], float)).astype(dtype)
-    written = CODES.astype(dtype)
-    seen = np.flatnonzero(np.isin(written, hints[np.abs(hints) >= 9]))
-    suspects = {float(written[at]): float(CODES[at]) for at in seen}
-    if not suspects:
-        return []
-    every = column.to_numpy()
-    others = every[np.isfinite(every) & ~np.isin(every, written)]
-    counts = {code: int(np.count_nonzero(every == value)) for value, code in suspects.items()}
-    found = [code for code, count in counts.items() if _is_code(code, count, others / code)]
-    # A rarer code may hide behind one at the end.
-    return (
-        sorted([*found, *codes_in(pl.Series(every[~np.isin(every, written[seen])]), sample[:0])])
-        if found
-        else []
+def ends_of(values: Floats) -> Floats:
+    """The smallest and the largest finite value."""
+    ends = np.array(
+        [np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)]
     )
+    return ends_of(values[np.isfinite(values)]) if np.isinf(ends).any() else ends
+
+
+def codes_in(column: pl.Series, hints: Floats) -> list[float]:
+    """The codes that a column uses. `hints` are its two ends, and a sample of its values."""
+    hints = hints[np.abs(hints) >= 9]
+    written = CODES.astype(np.float32 if column.dtype == pl.Float32 else np.float64)
+    seen = np.isin(written, hints)
+    if not seen.any():
+        return []
+    values = column.to_numpy()
+    others = values[np.isfinite(values) & ~np.isin(values, written)]
+    found = [
+        float(code)
+        for code, value in zip(CODES[seen], written[seen], strict=True)
+        if _is_code(code, int(np.count_nonzero(values == value)), others / code)
+    ]
+    if not found:
+        return []
+    rest = values[~np.isin(values, written[seen])]  # Another code may hide behind one at the end.
+    return sorted([*found, *codes_in(pl.Series(rest), ends_of(rest))])
 
 
 def _is_code(code: float, count: int, ratios: Floats) -> bool:

@@ -105,7 +105,8 @@ class Panel:
         return self.keys.period + (self.spec.timing != "lagged")
 
     @cached_property
-    def _screen(self) -> Screen:
+    def screen(self) -> Screen:
+        """Every characteristic that is read must pass its check."""
         return Screen(self._probe, self.variables)
 
     def alert(self, topic: str, text: str) -> None:
@@ -115,10 +116,6 @@ class Panel:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
-
-    def characteristic(self, name: str, *, under_review: bool = False) -> pl.Series:
-        """One of `variables`, in the file's rows, unless its values are not what they seem."""
-        return self._screen.read(name, under_review=under_review)
 
     def unusable_rows(self) -> dict[str, Bools]:
         """The rows that no analysis takes, by cause."""

@@ -56,6 +56,10 @@ def check_not_earlier(
 
 def frequency_of(dates: pl.Series, stock: Ints) -> Frequency:
     """How often a stock has a row. Stocks of a monthly panel need not share a day of the month."""
+    glance = pl.concat([dates.head(5_000), dates.gather_every(len(dates) // 20_000 + 1)])
+    days = day_numbers(glance.unique())
+    if len(np.unique(numbered(days, "monthly"))) == len(days):
+        return "monthly"
     some = stock % (len(stock) // _ROWS_TO_JUDGE_SPACING + 1) == 0
     rows = pl.DataFrame({"stock": stock[some], "day": dates.to_physical().filter(some)})
     gaps = rows.drop_nulls().sort("stock", "day").select(pl.all().diff())

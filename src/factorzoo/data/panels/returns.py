@@ -83,7 +83,7 @@ def _check(values: Floats, keys: Keys, name: str) -> None:
     units.check_missing_codes(
         values[:, None], unit, source, lambda row, _: f"{name}, {keys.row_name(row)}"
     )
-    if codes := codes_in(pl.Series(known), some[some > 0]):
+    if codes := codes_in(pl.Series(known), np.append(some[some > 0], known.max())):
         raise InputError(coded_message(source, {name: codes}))
     low = np.flatnonzero(values < _LOWEST_RETURN * source.scale)
     if len(low):

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from factorzoo.data.files.sources import Source
-from factorzoo.data.panels.missing_codes import coded_message, codes_in
+from factorzoo.data.panels.missing_codes import coded_message, codes_in, ends_of
 from factorzoo.data.panels.probe import Probe
 from factorzoo.errors import InputError, listed
+from factorzoo.numerics.arrays import Floats
 
 # A signal under review that leaks this much is called suspect later on, with room for error here.
 _PLAIN_LEAK = 0.35
@@ -34,26 +36,31 @@ class Screen:
     def _source(self) -> Source:
         return self.probe.keys.columns.table.source
 
-    def read(self, name: str, *, under_review: bool) -> pl.Series:
-        """A characteristic. One `under_review` may leak plainly, since its verdict will say so."""
-        column = self.probe.keys.read(self.variables[name])
-        if not any(self._fault(column, under_review)):
-            return column
-        with self._lock:
-            if under_review not in self._refusals:
-                self._refusals[under_review] = self._refusal(under_review)
-        raise InputError(self._refusals[under_review])
+    def check(self, column: pl.Series, ends: Floats, *, under_review: bool = False) -> None:
+        """Refuse a bad characteristic. Callers, who pass over it anyway, know its two `ends`.
 
-    def _fault(self, column: pl.Series, under_review: bool) -> _Fault:
+        One `under_review` may leak plainly, since its verdict will say so.
+        """
+        if any(self._fault(column, ends, under_review)):
+            with self._lock:
+                if under_review not in self._refusals:
+                    self._refusals[under_review] = self._refusal(under_review)
+            raise InputError(self._refusals[under_review])
+
+    def _fault(self, column: pl.Series, ends: Floats, under_review: bool) -> _Fault:
         values = self.probe.values(column)
         forward = self.probe.forward_return(column, values)
         if forward and under_review and forward.with_next_return >= _PLAIN_LEAK:
             forward = None
-        return _Fault(codes_in(column, values.ravel()), forward.horizon if forward else None)
+        codes = codes_in(column, np.append(values, ends))
+        return _Fault(codes, forward.horizon if forward else None)
 
     def _refusal(self, under_review: bool) -> str:
         keys, source = self.probe.keys, self._source
-        faults = {c: self._fault(keys.read(c), under_review) for c in self.variables.values()}
+        faults = {
+            column.name: self._fault(column, ends_of(column.to_numpy()), under_review)
+            for column in map(keys.read, self.variables.values())
+        }
         ahead = {column: fault.horizon for column, fault in faults.items() if fault.horizon}
         coded = {column: fault.codes for column, fault in faults.items() if fault.codes}
         parts = [coded_message(source, coded)] if coded else []

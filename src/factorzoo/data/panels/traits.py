@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.panels.keys import Keys, gather
-from factorzoo.data.panels.missing_codes import coded_message, codes_in
+from factorzoo.data.panels.missing_codes import coded_message, codes_in, ends_of
 from factorzoo.data.panels.returns import StockReturns
 from factorzoo.data.panels.variables import text_columns
 from factorzoo.errors import InputError, require
@@ -48,7 +48,9 @@ class Traits:
         cells = keys.read(column)
         values = np.array(cells.to_numpy(), dtype=np.float64)
         values[np.isinf(values)] = np.nan
-        if codes := codes_in(cells, values[:: len(values) // 5_000 + 1]):
+        if codes := codes_in(
+            cells, np.append(values[:: len(values) // 5_000 + 1], ends_of(values))
+        ):
             raise InputError(coded_message(keys.columns.table.source, {column: codes}))
         late = self.may_be_late and self._moves_with_return(keys, values)
         if late:
