@@ -3,7 +3,7 @@
 _LINES = {
     "seed": "Seed of the random draws.",
     "out": "Write report.html, the tables and run.json here.",
-    "export": "Also write tables and figures as latex, pdf, png (commas).",
+    "export": "Also write latex (tables and a document), xlsx, pdf or png (commas).",
     "progress": "Show a progress bar in a terminal.",
     "factors": "The benchmark columns to use. [default: all]",
     "catalog": "Publication dates, themes and so on, by name. Repeat to merge.",
@@ -31,10 +31,10 @@ _LINES = {
     "returns_file": "A second file that holds the stocks' returns.",
     "unadjusted_price": "Prices as quoted, not adjusted for splits, for the price filter.",
     "min_price": "Lowest lagged price kept. [default: 1, given a price column]",
-    "prices": "Instead of returns, a wide table of the stocks' prices.",
+    "prices": "Instead of returns, adjusted prices: a row per date, a column per stock.",
     "weight_cap": "Cap the weights at this quantile, such as 0.8.",
     "breakpoints": "The stocks that set the breakpoints, as in exchange=NYSE. [default: all]",
-    "spread": "Bid-ask spreads, as shares of the price.",
+    "spread": "Full bid-ask spreads, as fractions of the price. Trades pay half.",
     "trade_cost": "Without spreads, the cost in % of the value traded. [default: 0.2]",
     "cost": "Trading cost of each series, % a month. [default: the catalog's, else none]",
     "model": "A model to compare: capm, ff3, ff5, ff6, q5 or a file. Repeat for more; files "

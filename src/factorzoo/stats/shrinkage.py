@@ -65,10 +65,12 @@ def _zoo_weights(
     likelihoods = softmax(
         grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit), axis=1
     )
+    # The data's claims and the penalty always add up to the same total.
+    shares = counts / len(ratio) * effective / (effective + 1)
+    penalty = grid.weights[0] / (effective + 1)
     weights: Floats = grid.weights[0]
     for _ in range(_ZOO_ROUNDS):
-        claimed = weights * ((counts / (likelihoods @ weights)) @ likelihoods) / len(ratio)
-        weights = _normalised(claimed + grid.weights[0] / effective)
+        weights = weights * (shares / likelihoods.dot(weights)).dot(likelihoods) + penalty
     return weights
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from factorzoo.report import style
 from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.verdicts.hurdle import describe_hurdle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 _LOOKS = {
     "spanned": (style.ORANGE, "o"),
+    "removed": (style.GREY, "s"),
+    "past": (style.GREEN, "D"),
     "remaining": (style.BLUE, "^"),
     "negligible": (style.ORANGE, "o"),
     "undecided": (style.GREY, "s"),
@@ -29,9 +32,12 @@ def demo_page(result: "DemoResult") -> Page:
     real = result.anomalies.filter(pl.col("true_alpha") != 0).height
     forecast, truth = (result.prior[name].to_numpy() for name in ("forecast", "truth"))
     verdicts = _verdicts_view(result)
+    steps = {"command": Column("Step"), "found": Column("Found"), "truth": Column("Truth")}
+    story = TableView("story", "Each step, and the truth behind it.", result.story, steps)
     return Page(
         title="Demo, on simulated data",
-        finding=(
+        finding=_finding(result)
+        + (
             f"Of {result.anomalies.height} simulated anomalies, {real} truly have an alpha. The "
             f"scan calls {spanned['given']} spanned, {spanned['missed']} of them wrongly. Ranking "
             f"calls {tradable['given']} tradable, {tradable['missed']} of them wrongly."
@@ -49,9 +55,10 @@ def demo_page(result: "DemoResult") -> Page:
             ),
         ],
         caveats=["All of this is simulated. It shows what the methods do, not how markets behave."],
-        summary_table=verdicts,
+        summary_table=story if result.story.height else verdicts,
         links={f"The {name} report": f"{name}/report.html" for name in result.parts},
         sections=[
+            *([Section("From a signal to a portfolio", [story])] if result.story.height else []),
             Section(
                 "Verdicts against the truth",
                 [
@@ -78,6 +85,13 @@ def demo_page(result: "DemoResult") -> Page:
     )
 
 
+def _finding(result: "DemoResult") -> str:
+    if not result.story.height:  # A run saved in format 1 has no story.
+        return ""
+    found = dict(result.story.select("command", "found").rows())
+    return f"The simulated stock signal {found['vet']}. In a portfolio, {found['combine']}. "
+
+
 def _verdicts_view(result: "DemoResult") -> TableView:
     columns = {
         "command": Column("Command"),
@@ -88,9 +102,9 @@ def _verdicts_view(result: "DemoResult") -> TableView:
         "share_missed": Column("Share", ".0%"),
     }
     note = (
-        f"A large alpha is {result.settings['min_premium']:g}% a month or more. Only rank aims to "
-        f"keep these shares under q = {result.settings['q']:g} on average: the scan's q is about "
-        "groups, and remaining means only that spanning was not shown."
+        f"The hurdle is {describe_hurdle(result.settings.get('min_premium'))}. The scan's q of "
+        f"{result.settings['q']:g} is about groups, and remaining means only that spanning was not "
+        "shown."
     )
     return TableView("verdicts", "How often each verdict is wrong.", result.verdicts, columns, note)
 

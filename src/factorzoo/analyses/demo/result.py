@@ -13,7 +13,7 @@ from factorzoo.report import folder
 from factorzoo.report.page import Page
 from factorzoo.report.result import Folder, Result
 
-_PARTS = ("vet", "scan", "rank", "base-rate")
+_PARTS = ("sort", "audit", "vet", "rank", "scan", "select", "combine", "base-rate")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -21,6 +21,7 @@ class DemoResult(Result):
     """Verdicts on simulated data beside the truth. Alphas and returns are in % a month.
 
     Attributes:
+        story: For each `command`, what it `found`, and the `truth`.
         anomalies: Each anomaly's `true_alpha`, with what `scan` and `rank` made of it.
         verdicts: How often each verdict was `given`, and how often it `missed`.
         prior: The base rate's `forecast` of the prior variance and its `truth`, by month, in %².
@@ -33,12 +34,13 @@ class DemoResult(Result):
     verdicts: pl.DataFrame
     prior: pl.DataFrame
     candidate: Mapping[str, float]
+    story: pl.DataFrame = field(default_factory=pl.DataFrame)
     _parts: Sequence[Result] = ()
     _inputs: Mapping[str, folder.Writer] = field(default_factory=dict)
 
     @property
     def parts(self) -> dict[str, Result]:
-        """The full results of `vet`, `scan`, `rank` and `base-rate`, by those names."""
+        """Each analysis' full result, by the name of its command."""
         return {part.command: part for part in self._parts}
 
     def page(self) -> Page:

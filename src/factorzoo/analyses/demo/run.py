@@ -4,24 +4,22 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
-import polars as pl
-
+from factorzoo.analyses.audit.run import audit
 from factorzoo.analyses.base_rate.run import base_rate
+from factorzoo.analyses.combine.run import combine
 from factorzoo.analyses.common.running import analysis
+from factorzoo.analyses.demo import story
 from factorzoo.analyses.demo.result import DemoResult
+from factorzoo.analyses.demo.world import SIGNAL, World
 from factorzoo.analyses.rank.run import rank
 from factorzoo.analyses.scan.run import scan
+from factorzoo.analyses.select.run import select
+from factorzoo.analyses.sort.run import sort
 from factorzoo.analyses.vet.run import vet
 from factorzoo.options import DEFAULTS
-from factorzoo.report.folder import Writer
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.report.result import Folder, Result
-from factorzoo.simulation.panel import SimulatedPanel, simulate_panel
-from factorzoo.simulation.zoo import SimulatedZoo, simulate_zoo
-
-Part = TypeVar("Part", bound=Result)
 
 
 @analysis
@@ -32,82 +30,67 @@ def demo(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> DemoResult:
-    """Run `vet`, `scan`, `rank` and `base_rate` on simulated data, and compare with the truth.
+    """Go from a stock-level signal to a portfolio on simulated data, and compare with the truth.
 
-    Needs no files and no network.
+    It runs `sort`, `audit`, `vet`, `rank`, `scan`, `select`, `combine` and `base_rate`, and needs
+    no files and no network.
 
     Args:
         seed: The same seed gives the same data.
         out: A folder for the comparison. Each analysis and the inputs get a folder inside it.
-        export: With `out`, any of `"latex"`, `"pdf"` and `"png"`.
+        export: With `out`, any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`.
         progress: Show a progress bar in a terminal or notebook.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.demo().parts["vet"].verdict
+        'tradable'
     """
     DemoResult.check_output(out, export, needed_bytes=60_000_000)
-    world, stocks = simulate_zoo(seed=seed), simulate_panel(seed=seed)
-    inputs = _input_files(world, stocks)
+    world = World.simulated(seed)
+    inputs = world.files()
     with tempfile.TemporaryDirectory(prefix="factorzoo-") as scratch:
-        files = {Path(name).stem: Path(scratch, name) for name in inputs}
-        for path, write in zip(files.values(), inputs.values(), strict=True):
-            write(path)
-        zoo, benchmark, catalog = files["zoo"], files["benchmark"], files["catalog"]
-        vetted = _labelled(vet(files["candidate"], zoo=zoo, benchmark=benchmark, catalog=catalog))
-        scanned = _labelled(scan(zoo, benchmark, catalog=catalog, progress=progress))
-        ranked = _labelled(rank(zoo, benchmark, catalog=catalog))
-        rated = _labelled(base_rate(files["panel"], progress=progress))
-    anomalies = (
-        world.truth.select("name", true_alpha="alpha")
-        .join(scanned.anomalies.select("name", "status", "lfdr"), on="name")
-        .join(ranked.anomalies.select("name", "alpha", "shrunk_alpha", "verdict"), on="name")
-        .sort("name")
-    )
-    prior = rated.prior.select("month", forecast="variance").drop_nulls()
-    assert vetted.interval and vetted.expected_return is not None and vetted.p_tradable is not None
+        for name, write in inputs.items():
+            write(Path(scratch, name))
+        steps = _steps({Path(name).stem: Path(scratch, name) for name in inputs}, progress)
+        parts = tuple(map(_labelled, vars(steps).values()))
+    anomalies = story.anomalies(world, steps)
+    verdicts = story.verdicts(anomalies)
     return DemoResult(
-        settings={"seed": seed, "q": DEFAULTS["q"], "min_premium": 0.1},
+        settings={"q": DEFAULTS["q"]},
+        story=story.story(world, steps, verdicts),
         anomalies=anomalies,
-        verdicts=_verdicts(anomalies),
-        prior=prior.join(stocks.truth.select("month", truth="variance"), on="month").sort("month"),
-        candidate={
-            "truth": world.candidate_mean,
-            "in_sample": vetted.in_sample["mean"],
-            "expected": vetted.expected_return,
-            "low": vetted.interval[0],
-            "high": vetted.interval[1],
-            "p_tradable": vetted.p_tradable,
-        },
-        _parts=(vetted, scanned, ranked, rated),
+        verdicts=verdicts,
+        prior=story.prior(world, steps),
+        candidate=story.candidate(steps.vet),
+        _parts=parts,
         _inputs=inputs,
     )
 
 
-def _input_files(world: SimulatedZoo, stocks: SimulatedPanel) -> Mapping[str, Writer]:
-    return {
-        "zoo.csv": world.zoo.write_csv,
-        "benchmark.csv": world.benchmark.write_csv,
-        "catalog.csv": world.catalog.write_csv,
-        "candidate.csv": world.candidate.write_csv,
-        "panel.parquet": stocks.write_parquet,
-        "panel_catalog.csv": stocks.catalog.write_csv,
-    }
-
-
-def _labelled(result: Part) -> Part:
-    return replace(result, inputs=tuple(replace(r, layout=SIMULATED) for r in result.inputs))
-
-
-def _verdicts(anomalies: pl.DataFrame) -> pl.DataFrame:
-    """How often each verdict was given, and how often the truth contradicts it."""
-    alpha = pl.col("true_alpha").abs()
-    large = alpha >= 0.1
-    claims = (
-        ("scan", "status", "spanned", "has an alpha", alpha > 0),
-        ("scan", "status", "remaining", "has no alpha", alpha == 0),
-        ("rank", "verdict", "negligible", "has a large alpha", large),
-        ("rank", "verdict", "tradable", "has no large alpha", ~large),
+def _steps(files: Mapping[str, Path], progress: bool) -> story.Steps:
+    zoo, benchmark, catalog = files["zoo"], files["benchmark"], files["catalog"]
+    sorted_ = sort(
+        files["stocks"],
+        timing="same-month",
+        spread="spread",
+        size="size",
+        group="sector",
+        benchmark=benchmark,
+        progress=progress,
     )
-    rows = []
-    for command, column, verdict, miss, wrong in claims:
-        given = anomalies.filter(pl.col(column) == verdict)
-        rows.append((command, verdict, given.height, miss, given.filter(wrong).height))
-    table = pl.DataFrame(rows, ["command", "verdict", "given", "miss", "missed"], orient="row")
-    return table.with_columns(share_missed=(pl.col("missed") / pl.col("given")).fill_nan(None))
+    signal = sorted_.returns.filter(signal=SIGNAL)
+    return story.Steps(
+        sorted_,
+        audit(files["trials"], progress=progress),
+        vet(signal, zoo=zoo, benchmark=benchmark, catalog=catalog),
+        rank(zoo, benchmark, catalog=catalog),
+        scan(zoo, benchmark, catalog=catalog, progress=progress),
+        select(zoo, benchmark, catalog=catalog),
+        combine([zoo, signal], catalog=files["book_catalog"], benchmark=benchmark),
+        base_rate(files["panel"], progress=progress),
+    )
+
+
+def _labelled(result: Result) -> Result:
+    return replace(result, inputs=tuple(replace(r, layout=SIMULATED) for r in result.inputs))

@@ -17,7 +17,7 @@ from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.dependence import correlations
-from factorzoo.stocks.market import SortOptions
+from factorzoo.stocks.options import SortOptions
 from factorzoo.verdicts.decay import HORIZON, Record, recent_record
 
 _TWIN_CORRELATION = 0.98

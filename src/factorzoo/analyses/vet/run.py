@@ -22,7 +22,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.options import DEFAULTS, Sort, Timing
 from factorzoo.report.result import Folder
-from factorzoo.stocks.market import SortOptions
+from factorzoo.stocks.options import SortOptions
 
 
 @analysis
