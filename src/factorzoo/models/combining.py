@@ -81,39 +81,28 @@ class Universe:
 
 @dataclass(frozen=True)
 class Walk:
-    """The rule and equal weights, from the first date at which a series qualified.
-
-    Attributes:
-        dates: The rows at which the weights were set.
-        books: What the rule saw at each.
-    """
+    """The rule and equal weights, set at the rows `dates`, once any series has qualified."""
 
     universe: Universe
     sizing: Sizing
     dates: Ints
-    books: list[Book]
+    combined: Holdings
+    equal: Holdings
 
-    @cached_property
-    def combined(self) -> Holdings:
-        return self._hold([book.weights(*self.sizing) for book in self.books])
+    @classmethod
+    def of(cls, universe: Universe, dates: Ints, sizing: Sizing) -> "Walk":
+        combined, equal = np.zeros((2, len(dates), universe.returns.shape[1]))
+        for i, book in enumerate(map(universe.book, dates)):
+            combined[i, book.columns] = book.weights(*sizing)
+            equal[i, book.columns] = 1 / max(len(book.columns), 1)
+        begun = np.logical_or.accumulate(equal.any(axis=1))
+        held = (universe.hold(dates[begun], weights[begun]) for weights in (combined, equal))
+        return cls(universe, sizing, dates[begun], *held)
 
-    @cached_property
-    def equal(self) -> Holdings:
-        """1/N on the series that qualified."""
-        sizes = [len(book.columns) for book in self.books]
-        return self._hold([np.ones(size) / max(size, 1) for size in sizes])
-
-    def without(self, column: int) -> Holdings:
-        """The rule, had one series never existed."""
-        return self._hold([book.without(column).weights(*self.sizing) for book in self.books])
-
-    def _hold(self, weights: list[Floats]) -> Holdings:
-        spread = list(map(self.universe.spread, self.books, weights))
-        width = self.universe.returns.shape[1]
-        return self.universe.hold(self.dates, np.reshape(spread, (len(spread), width)))
-
-
-def walk(universe: Universe, dates: Ints, sizing: Sizing) -> Walk:
-    books = [universe.book(row) for row in dates]
-    first = next((i for i, book in enumerate(books) if book.columns.size), len(books))
-    return Walk(universe, sizing, dates[first:], books[first:])
+    def without(self, columns: Ints) -> list[Holdings]:
+        """For each of these series, the rule had it never existed."""
+        weights = np.zeros((len(columns), *self.combined.weights.shape))
+        for i, book in enumerate(map(self.universe.book, self.dates)):
+            for own, column in zip(weights, columns, strict=True):
+                own[i, book.columns] = book.without(column).weights(*self.sizing)
+        return [self.universe.hold(self.dates, own) for own in weights]

@@ -14,6 +14,7 @@ from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 from factorzoo.stats.corrections import T_HURDLE
 
 NO_PICK = -1
+_LITTLE = 1e-3
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -39,18 +40,22 @@ class Residuals:
         """Add one factor to each sample's model: (samples, months), or (months,) for all."""
         basis, means = self._basis[:, : self.size], self._means[:, : self.size]
         mean = np.vecdot(self.shares, factor)
-        floor = SINGULAR * np.vecdot(self.shares, factor**2)
+        squares = np.vecdot(self.shares, factor**2)
         own = factor - mean[:, None]
-        for _ in range(2):  # The second pass removes the first one's rounding.
+        for _ in range(2):
             loadings = (basis @ (self.shares * own)[:, :, None])[:, :, 0]
-            own = own - (loadings[:, None, :] @ basis)[:, 0]
+            own -= (loadings[:, None, :] @ basis)[:, 0]
             mean = mean - np.vecdot(loadings, means)
-        variance = np.vecdot(self.shares, own**2)
-        scale = 1 / np.sqrt(np.where(variance > floor, variance, np.inf))
-        own, mean = own * scale[:, None], mean * scale
-        self._basis[:, self.size], self._means[:, self.size] = own, mean
+            weighted = self.shares * own
+            variance = np.vecdot(weighted, own)
+            # Where little is left, much of it is rounding, which a second pass removes.
+            if (variance > _LITTLE * squares).all():
+                break
+        scale = 1 / np.sqrt(np.where(variance > SINGULAR * squares, variance, np.inf))
+        mean = mean * scale
+        self._basis[:, self.size], self._means[:, self.size] = own * scale[:, None], mean
         self.size += 1
-        exposure = (self.shares * own) @ self.series
+        exposure = weighted @ self.series * scale[:, None]
         self.alpha = self.alpha - exposure * mean[:, None]
         self.variance -= exposure**2
         self.squared_sharpe = self.squared_sharpe + mean**2

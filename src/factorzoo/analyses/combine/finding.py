@@ -11,6 +11,7 @@ from factorzoo.analyses.common.record_views import (
     Standing,
     among,
     gain_claim,
+    left_out_sentences,
     too_good_sentence,
     with_interval,
 )
@@ -76,7 +77,8 @@ def _verdict(result: "CombineResult", whole: Standing) -> str:
         doubt = ", which could be luck" * (not recent.sharpe.above_zero)
         said += f" The last ten years gave {number(recent.sharpe.estimate)}{doubt}."
     if basis(result) == "before costs":
-        said += f" Costs of {percent(_break_even(result))} a month per series would erase it all."
+        cost = percent(_break_even(result))
+        said += f" At a cost of {cost} a month per series, those weights would have earned nothing."
     return said
 
 
@@ -141,7 +143,6 @@ def caveats(result: "CombineResult") -> Iterator[str]:
     costless = weights.filter(pl.col("cost").is_null(), decision="keep")["name"]
     if len(costless) and basis(result) != "before costs":
         yield f"No cost is known for {listed(costless)}, which favours them. Add it to the catalog."
-    absent = weights.filter(decision="left out").group_by("note", maintain_order=True).agg("name")
-    for note, names in absent.rows():
-        remedy = " Give dates in the catalog to let them in." * (note == "no publication date")
-        yield f"Left out {len(names):,} series ({note}): {listed(names, 5)}.{remedy}"
+    yield from left_out_sentences(weights)
+    if result.dated and weights["published"].has_nulls():
+        yield "To let in a series with no publication date, give the month when it became known."

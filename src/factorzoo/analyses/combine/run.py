@@ -11,7 +11,13 @@ from factorzoo.analyses.combine import changes, tables
 from factorzoo.analyses.combine.result import CombineResult
 from factorzoo.analyses.common.costs import known_costs
 from factorzoo.analyses.common.inputs import catalog_of, read_both
-from factorzoo.analyses.common.models import NamedInputs, model_fits, read_models
+from factorzoo.analyses.common.models import (
+    NamedInputs,
+    model_fits,
+    no_fits,
+    read_models,
+    with_benchmark,
+)
 from factorzoo.analyses.common.record import (
     Calendar,
     implausible,
@@ -26,7 +32,8 @@ from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
-from factorzoo.models.combining import Sizing, Universe, walk
+from factorzoo.models.combining import Sizing, Universe, Walk
+from factorzoo.models.threads import one_blas_thread
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
@@ -34,6 +41,7 @@ from factorzoo.stats.alphas import MIN_MONTHS
 
 
 @analysis
+@one_blas_thread()
 def combine(
     zoo: Inputs,
     *,
@@ -89,7 +97,7 @@ def combine(
     earlier, named = changes.earlier_run(previous), read_models(model)
     series, models = _read(zoo, benchmark, factors, named)
     known = catalog_of(series, catalog, zoo)
-    series, late = reported_months(series, start, end)
+    series = reported_months(series, start, end)
     calendar = Calendar.of(series, known, test_start)
     universe = Universe(series.percent, _monthly_costs(cost, known, series), calendar.known_from)
     sizing = Sizing(target_volatility, max_weight)
@@ -102,7 +110,7 @@ def combine(
         f"({'; '.join(reason for *_, reason in omitted)}). Give a longer history, or check "
         "--start, --end and the catalog's dates.",
     )
-    past = walk(universe, calendar.decembers, sizing)
+    past = Walk.of(universe, calendar.decembers, sizing)
     held = calendar.held(past.combined.gross)
     months, strategies = series.months[held], {"combined": past.combined, "equal": past.equal}
     net = {name: own.net[held] for name, own in strategies.items()}
@@ -114,7 +122,7 @@ def combine(
         inputs=(*(r for own in (series, *models.values()) for r in own.inputs), *known.inputs),
         window=(format_month(series.first), format_month(series.last)),
         left_out=left_out_table(
-            [late, *omitted, ("returns", past.combined.missing, "missing while held, so 0")]
+            [*omitted, ("returns", past.combined.missing, "missing while held, so 0")]
         ),
         weights=weights,
         returns=tables.returns(months, strategies, held),
@@ -142,7 +150,7 @@ def _read(
         rates = (own.risk_free for own in named.values() if own.risk_free)
         return read_zoo(zoo, next(rates, None)), named
     series, base = read_both(zoo, benchmark, factors)
-    return series, {"Benchmark": base, **named}
+    return series, with_benchmark(named, base)
 
 
 def _monthly_costs(cost: float | None, catalog: Catalog, zoo: Returns) -> Floats:
@@ -161,6 +169,6 @@ def _alphas(
     net: dict[str, Floats], months: Ints, models: dict[str, Returns], nw_lags: int | None
 ) -> pl.DataFrame:
     if len(months) < MIN_MONTHS:
-        return model_fits(None, models, nw_lags)
+        return no_fits()
     earned = Returns(tuple(net), int(months[0]), np.column_stack(list(net.values())) / 100)
     return model_fits(earned, models, nw_lags)

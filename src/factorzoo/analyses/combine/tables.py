@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.common.record import Sharpe, publication_months
+from factorzoo.analyses.common.record import Sharpe, first_reasons, publication_months
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
@@ -32,15 +32,16 @@ def notes(zoo: Returns, universe: Universe) -> list[str | None]:
         f"fewer than {combination.MIN_RECENT} months in {recent}": fails["sparse"],
         f"constant over {recent} months": fails["constant"],
     }
-    return [str(text) or None for text in np.select(list(reasons.values()), list(reasons), "")]
+    return first_reasons(reasons)
 
 
 def record_gains(past: Walk, held: Bools) -> Floats:
     """(series, 2): how far the record's Sharpe ratio falls without each series, and the error."""
     gains = np.full((past.universe.returns.shape[1], 2), np.nan)
     if len(gains) <= MOST_REWALKED and held.any():
-        for column in np.flatnonzero(past.combined.weights.any(axis=0)):
-            gains[column] = Sharpe.of(past.combined.net[held], past.without(int(column)).net[held])
+        columns = np.flatnonzero(past.combined.weights.any(axis=0))
+        for column, fewer in zip(columns, past.without(columns), strict=True):
+            gains[column] = Sharpe.of(past.combined.net[held], fewer.net[held])
     return gains
 
 

@@ -9,7 +9,8 @@ import polars as pl
 
 from factorzoo.analyses.common.inputs import between
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_month, format_span, parse_month
+from factorzoo.data.files.limits import check_limit
+from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
@@ -20,6 +21,8 @@ from factorzoo.verdicts.plausibility import too_good
 
 WHOLE, RECENT = "whole record", "last ten years"
 _RECENT_MONTHS = 120
+# 20,000 series over 60 years.
+MAX_RETURNS = 15_000_000
 # Sharpe ratios that differ by less than this are those of one portfolio, but for rounding.
 _ROUNDING = 1e-6
 _SCHEMA = {
@@ -33,20 +36,21 @@ _SCHEMA = {
 LeftOut = tuple[str, int, str]
 
 
-def reported_months(zoo: Returns, start: str | None, end: str | None) -> tuple[Returns, LeftOut]:
+def reported_months(zoo: Returns, start: str | None, end: str | None) -> Returns:
     """The zoo from `start` to `end`, less any last months that most series have yet to report.
 
     Otherwise the one series that was updated first would be the only live one.
     """
     zoo = between(zoo, start, end)
+    check_limit(zoo.label, zoo.values.size, MAX_RETURNS, "months × series")
     counts = np.isfinite(zoo.values).sum(axis=1)
     require(counts.any(), f"{zoo.label} has no returns from --start to --end. Change them.")
     first, last = np.flatnonzero(counts)[[0, -1]].tolist()
     while 2 * counts[last] < counts[max(last - 12, 0) : last + 1].max() or not counts[last]:
         last -= 1
-    late = format_span(zoo.first + last + 1, zoo.last)
-    omitted = "months", int((counts[last + 1 :] > 0).sum()), f"most series have no return in {late}"
-    return zoo.window(zoo.first + first, zoo.first + last), omitted
+    kept = zoo.window(zoo.first + first, zoo.first + last)
+    alert = f"Left out the months after {format_month(kept.last)}: most series have no return yet."
+    return kept.saying([alert]) if counts[last + 1 :].any() else kept
 
 
 @dataclass(frozen=True)
@@ -141,6 +145,11 @@ def record_table(months: Ints, strategies: Mapping[str, Floats]) -> pl.DataFrame
 def implausible(returns: Floats) -> Bools:
     """Which (months, series) records are too good to be true."""
     return too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
+
+
+def first_reasons(reasons: Mapping[str, Bools]) -> list[str | None]:
+    """For each series, the first reason that applies to it."""
+    return [str(text) or None for text in np.select(list(reasons.values()), list(reasons), "")]
 
 
 def series_left_out(names: Iterable[str], reasons: Iterable[str | None]) -> list[LeftOut]:

@@ -89,6 +89,15 @@ def too_good_sentence(suspects: Sequence[str], what: str) -> str:
     )
 
 
+def left_out_sentences(series: pl.DataFrame) -> list[str]:
+    """One for each reason in the column `note`."""
+    reasons = series.drop_nulls("note").group_by("note", maintain_order=True).agg("name")
+    return [
+        f"Left out {len(names):,} of {series.height:,} series ({note}): {listed(names, 5)}."
+        for note, names in reasons.rows()
+    ]
+
+
 def record_view(record: pl.DataFrame, labels: Mapping[str, str], caption: str) -> TableView:
     """`labels` names the strategies, with the rival last."""
     *_, rival = labels.values()

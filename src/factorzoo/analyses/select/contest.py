@@ -19,7 +19,7 @@ from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.grs import span
 
-BENCHMARK, SELECTED = "Benchmark", "Selected"
+SELECTED = "Selected"
 # The ends of a 95% interval need more draws than a share does.
 INTERVAL_DRAWS = 2000
 
@@ -48,16 +48,13 @@ class Contest:
         if not named:
             return cls({}, {}, np.zeros(0, np.int64), {}, np.zeros(0, np.int64))
         require(
-            not {BENCHMARK, SELECTED} & set(named),
-            f"{BENCHMARK} and {SELECTED} name select's own models. Choose another name, as in "
-            "--model Mine=FILE.",
+            SELECTED not in named,
+            f"{SELECTED} names select's own model. Choose another name, as in --model Mine=FILE.",
         )
         chosen = fit.model
-        models = {BENCHMARK: fit.base, **named, SELECTED: chosen}
+        models = {**named, SELECTED: chosen}
         factors = {label: factors_for(chosen, model) for label, model in models.items()}
         factors[SELECTED] = np.column_stack([fit.benchmark, fit.returns[:, fit.path.picks]])
-        if any(np.array_equal(factors[BENCHMARK], factors[label]) for label in named):
-            del factors[BENCHMARK]
         shared = np.isfinite(np.column_stack(list(factors.values()))).all(axis=1)
         needed = max(MIN_MONTHS, 2 * max(own.shape[1] for own in factors.values()))
         require(

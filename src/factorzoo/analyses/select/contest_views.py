@@ -12,6 +12,8 @@ from factorzoo.report.page import Column, Section, TableView
 if TYPE_CHECKING:
     from factorzoo.analyses.select.result import SelectResult
 
+LEVEL = 0.05
+
 
 def verdict_on_models(result: "SelectResult") -> str:
     """Which of the fixed models has the highest squared Sharpe ratio, and how surely."""
@@ -19,14 +21,18 @@ def verdict_on_models(result: "SelectResult") -> str:
     if fixed.height < 2:
         return ""
     best, *others = fixed["model"]
-    pairs = result.differences
-    behind = {
-        *pairs.filter(pl.col("low") > 0, model=best)["other"],
-        *pairs.filter(pl.col("high") < 0, other=best)["model"],
-    }
-    close = [name for name in others if name not in behind]
+    close = [name for name in others if not _is_ahead(result, best, name)]
     surely = f"though it cannot be told from {listed(close)}" if close else "and reliably so"
     return f"Of the given models, {best} has the highest Sharpe ratio in sample, {surely}."
+
+
+def _is_ahead(result: "SelectResult", best: str, other: str) -> bool:
+    """By the GRS test where `best` has all the other's factors, and else by the interval."""
+    pricing, pairs = result.pricing, result.differences
+    if not pricing.filter(model=other, priced_by=best)["factors"].item():
+        return pricing.filter(pl.col("p") < LEVEL, model=best, priced_by=other).height > 0
+    above = pairs.filter(pl.col("low") > 0, model=best, other=other)
+    return above.height + pairs.filter(pl.col("high") < 0, model=other, other=best).height > 0
 
 
 def contest_sections(result: "SelectResult") -> list[Section]:

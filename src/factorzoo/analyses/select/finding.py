@@ -11,10 +11,11 @@ from factorzoo.analyses.common.record_views import (
     Standing,
     among,
     gain_claim,
+    left_out_sentences,
     too_good_sentence,
     with_interval,
 )
-from factorzoo.analyses.select.contest_views import verdict_on_models
+from factorzoo.analyses.select.contest_views import LEVEL, verdict_on_models
 from factorzoo.errors import listed
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import counted, number
@@ -71,7 +72,7 @@ def _lately(result: "SelectResult", whole: Standing) -> str:
 
 
 def _in_sample(result: "SelectResult") -> str:
-    picks, tested = result.path.height, result.series["alpha_before"].count()
+    picks, tested = result.path.height, result.series["t_before"].count()
     if not picks:
         return f"On all months, none of {tested:,} series has a benchmark alpha with |t| above 3."
     left = result.path["alphas_left"][-1]
@@ -106,15 +107,11 @@ def caveats(result: "SelectResult") -> Iterator[str]:
     last = path.row(-1, named=True) if path.height else result.benchmark
     if left := int(last["alphas_left"]):
         yield f"The limit of {counted(path.height, 'pick')} left {counted(left, 'alpha')}."
-    elif last["p_grs"] is not None and last["p_grs"] < 0.05:
+    elif last["p_grs"] is not None and last["p_grs"] < LEVEL:
         yield "The alphas left are small one by one, but the GRS test rejects that all are 0."
     if fragile := listed(path.filter(pl.col("share_close") < 0.5)["name"]):
         yield f"Most bootstrap samples pick neither these nor a close substitute: {fragile}."
-    if len(untested := series.filter(status="untested")["name"]):
-        yield (
-            f"Left out {len(untested):,} of {series.height:,} series, which have ended or have too "
-            f"few months: {listed(untested, 5)}. Another --start or --end may take them in."
-        )
+    yield from left_out_sentences(series)
     if gappy := listed(series.filter(pl.col("gaps") > 0, status="picked")["name"]):
         yield f"Missing returns count as 0, as in these picks: {gappy}."
     if result.dated and (undated := series["published"].null_count()):

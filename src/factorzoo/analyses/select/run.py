@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both
-from factorzoo.analyses.common.models import NamedInputs, main_benchmark, model_fits, read_models
+from factorzoo.analyses.common.models import (
+    NamedInputs,
+    main_benchmark,
+    model_fits,
+    no_fits,
+    read_models,
+    with_benchmark,
+)
 from factorzoo.analyses.common.record import Calendar, LeftOut, record_table, reported_months
 from factorzoo.analyses.common.running import analysis
 from factorzoo.analyses.select import tables
@@ -19,12 +26,14 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import describe_gaps
 from factorzoo.errors import require
 from factorzoo.models.reselection import SelectionRules, select_yearly
+from factorzoo.models.threads import one_blas_thread
 from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS
 
 
 @analysis
+@one_blas_thread()
 def select(
     zoo: Inputs,
     benchmark: Inputs | None = None,
@@ -85,6 +94,7 @@ def select(
     )
     models = read_models(model)
     series, base = _read(zoo, benchmark, factors, models)
+    compared = with_benchmark(models, base) if models else {}
     known = catalog_of(series, catalog, zoo)
     series, omitted = _shared_months(series, base, start, end)
     base = base.window(series.first, series.last)
@@ -101,7 +111,7 @@ def select(
     selected = Returns(
         ("selected",), series.first, np.where(held, yearly.selected, np.nan)[:, None]
     )
-    contest = Contest.of(models, fit, selected, min_months)
+    picked, contest = fit.picked, Contest.of(compared, fit, selected, min_months)
     table = tables.series(fit, known, resampling, yearly)
     first = series.first + min([fit.first, *yearly.firsts])
     return SelectResult(
@@ -111,7 +121,7 @@ def select(
             *known.inputs,
         ),
         window=(format_month(first), format_month(series.last)),
-        left_out=left_out_table([*omitted, *tables.omissions(table, fit, calendar, yearly)]),
+        left_out=left_out_table([omitted, *tables.omissions(table, fit, calendar, yearly)]),
         path=tables.path(fit, table),
         series=table,
         stand_ins=tables.stand_ins(table),
@@ -119,7 +129,7 @@ def select(
         yearly=tables.yearly(series, yearly),
         returns=tables.returns(series.months[held], earned),
         record=record_table(series.months[held], earned),
-        models=model_fits(fit.picked, models, nw_lags),
+        models=model_fits(picked, compared, nw_lags) if picked else no_fits(),
         comparison=contest.comparison(),
         differences=contest.differences(resampling),
         pricing=contest.pricing(),
@@ -143,9 +153,9 @@ def _read(
 
 def _shared_months(
     zoo: Returns, benchmark: Returns, start: str | None, end: str | None
-) -> tuple[Returns, list[LeftOut]]:
+) -> tuple[Returns, LeftOut]:
     """The zoo over the months in which the benchmark is complete."""
-    zoo, late = reported_months(zoo, start, end)
+    zoo = reported_months(zoo, start, end)
     covered = zoo.months[np.isfinite(factors_for(zoo, benchmark)).all(axis=1)]
     first, last = int(covered[0]), int(covered[-1])
     gaps = describe_gaps(benchmark.window(first, last))
@@ -156,4 +166,4 @@ def _shared_months(
         "Fill those months, or avoid them with --start and --end.",
     )
     outside = "months", len(zoo.values) - len(covered), "the benchmark does not cover them"
-    return zoo.window(first, last), [late, outside]
+    return zoo.window(first, last), outside

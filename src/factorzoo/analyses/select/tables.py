@@ -6,7 +6,13 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.common.record import Calendar, LeftOut, publication_months, series_left_out
+from factorzoo.analyses.common.record import (
+    Calendar,
+    LeftOut,
+    first_reasons,
+    publication_months,
+    series_left_out,
+)
 from factorzoo.analyses.select.hindsight import Hindsight, Resampling
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
@@ -23,6 +29,7 @@ _STEP = {
     "mean_abs_alpha": pl.Float64,
 }
 _STATUSES = ["picked", "left", "explained", "no alpha", "untested"]
+_EXPLAINED, _UNTESTED = _STATUSES.index("explained"), _STATUSES.index("untested")
 
 
 def step(fit: Hindsight, picks: int) -> dict[str, float]:
@@ -67,11 +74,12 @@ def series(
 
     order = np.full(fit.returns.shape[1], np.nan)
     order[path.picks] = np.arange(1, count + 1)
-    status = np.select([order > 0, path.significant[-1], path.significant[0]], [0, 1, 2], 3)
+    tests = [order > 0, path.significant[-1], path.significant[0], path.t[0] != 0]
+    status = np.select(tests, range(len(tests)), _UNTESTED)
     stand_in = itself = close = np.full(len(order), np.nan)
     if count:
         stand_in = np.where(
-            status == 2, selection.stand_ins(fit.returns, fit.benchmark, path), np.nan
+            status == _EXPLAINED, selection.stand_ins(fit.returns, fit.benchmark, path), np.nan
         )
         itself, close = pick_shares(fit.returns, fit.benchmark, count, *resampling)
     ever = np.concatenate([np.zeros(0, np.int64), *yearly.picks])
@@ -79,7 +87,7 @@ def series(
         "name": zoo.names,
         "theme": catalog.of(zoo.names)["theme"],
         "published": publication_months(catalog, zoo),
-        "status": np.nan_to_num(spread(status), nan=4).astype(np.int64),
+        "status": np.nan_to_num(spread(status), nan=_UNTESTED).astype(np.int64),
         "step": spread(order),
         "stand_in": spread(stand_in),
         "alpha_before": spread(path.alpha[0]),
@@ -105,13 +113,15 @@ def series(
 
 
 def _notes(fit: Hindsight) -> list[str | None]:
-    sparse = f"returns in under {COVERAGE:.0%} of the months"
-    ended = f"no return in {format_month(fit.zoo.last)}"
-    live = np.isfinite(fit.zoo.values[-1])
-    return [
-        None if candidate else sparse if alive else ended
-        for candidate, alive in zip(fit.candidates, live, strict=True)
-    ]
+    idle = fit.candidates.copy()
+    idle[fit.candidates] = fit.path.t[0] == 0
+    return first_reasons(
+        {
+            f"no return in {format_month(fit.zoo.last)}": np.isnan(fit.zoo.values[-1]),
+            f"returns in under {COVERAGE:.0%} of the months": ~fit.candidates,
+            "constant, or a combination of the benchmark's factors": idle,
+        }
+    )
 
 
 def stand_ins(series: pl.DataFrame) -> pl.DataFrame:
