@@ -2,7 +2,6 @@ site_name: factorzoo
 site_description: Which stock-return anomalies to believe
 use_directory_urls: false
 theme:
-  name: material
   font: false
   features: [navigation.sections, content.code.copy]
 validation:
@@ -28,25 +27,35 @@ plugins:
 nav:
   - Start: index.md
   - Guides:
+      - guides/sort.md
+      - guides/audit.md
       - guides/vet.md
-      - guides/scan.md
       - guides/rank.md
-      - guides/base-rate.md
+      - guides/scan.md
+      - guides/robustness.md
       - guides/evaluate.md
       - guides/walk-forward.md
-      - guides/build-panel.md
+      - guides/select.md
+      - guides/combine.md
+      - guides/base-rate.md
       - guides/simulate.md
+      - guides/build-panel.md
+      - guides/paper.md
       - guides/large-scans.md
   - Mathematics:
+      - methods/sort.md
+      - methods/audit.md
+      - methods/verdicts.md
       - methods/scan.md
       - methods/evaluation.md
+      - methods/models.md
       - methods/base-rate.md
-      - methods/verdicts.md
       - methods/departures.md
   - Results:
-      - results/spanning-paper.md
-      - results/base-rate.md
       - results/verdicts.md
+      - results/spanning-paper.md
+      - results/models.md
+      - results/base-rate.md
       - speed.md
   - Reference:
       - reference/inputs.md

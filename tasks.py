@@ -15,7 +15,7 @@ JOBS = {
     "demo": ("", ["factorzoo demo --out demo"]),
     "test": ("[dev]", ["pytest -n auto --maxprocesses 4 --dist loadfile"]),
     "lint": ("[dev]", ["ruff check", "ruff format --check", "mypy", "lint-imports"]),
-    "docs": ("[dev]", ["mkdocs build --strict"]),
+    "docs": ("[dev]", ["zensical build --clean --strict"]),
 }
 
 
