@@ -30,7 +30,7 @@ BREAKS = ["one\ntwo", "one\r\ntwo", 'a "b"\n', "plain"]
 
 @pytest.fixture(autouse=True)
 def _no_figures(monkeypatch):
-    monkeypatch.setattr(html, "render_html", lambda page: "<html>\n</html>\n")
+    monkeypatch.setattr(html, "render_html", lambda *page: "<html>\n</html>\n")
 
 
 def scan(zoo=WORLD.zoo, benchmark=WORLD.benchmark, **options):
@@ -182,7 +182,7 @@ def test_a_damaged_run_json_gets_a_plain_message(tmp_path):
 
 
 def test_the_summary_comes_before_the_report_is_drawn(tmp_path, monkeypatch):
-    monkeypatch.setattr(html, "render_html", lambda page: print("Drawing") or "")
+    monkeypatch.setattr(html, "render_html", lambda *page: print("Drawing") or "")
     printed = CliRunner().invoke(app, ["simulate", "--runs", "100", "--out", str(tmp_path)]).output
     summary = factorzoo.load(tmp_path).summary()
     assert printed == f"{summary}\nDrawing\n\nReport: {tmp_path / 'report.html'}\n"

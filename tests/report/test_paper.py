@@ -53,7 +53,7 @@ def test_every_table_fits_with_a_label_of_its_own(results, tmp_path):
 
 
 def test_every_document_compiles_as_it_is(results, tmp_path, monkeypatch):
-    monkeypatch.setattr(html, "render_html", lambda page: "")
+    monkeypatch.setattr(html, "render_html", lambda *page: "")
     for result in results:
         if result.command == "demo":
             result = replace(result, _parts=())  # Its parts are those of other commands.

@@ -1,7 +1,10 @@
 """The `factorzoo` command. Exit status: 0 done, 2 bad input or usage, 130 Ctrl-C, else 1."""
 
+import gc
 import io
+import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 import typer
@@ -48,6 +51,7 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many lasting objects, and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=PLAINER)
@@ -58,9 +62,19 @@ def main() -> None:
     leave(status)
 
 
+def _painter(arguments: list[str]) -> AbstractContextManager[None]:
+    """A spare core gets ready to draw the report, if there is to be one."""
+    saves = any(argument.partition("=")[0] == "--out" for argument in arguments)
+    if not (saves and arguments[0] in COMMANDS and (os.cpu_count() or 1) > 1):
+        return nullcontext()
+    from factorzoo.report.painter import standing_by
+
+    return standing_by(arguments[0])
+
+
 def _outcome() -> tuple[int, str]:
     try:
-        with needing_room(), explaining_compilation():
+        with needing_room(), explaining_compilation(), _painter(sys.argv[1:]):
             app(prog_name="factorzoo")
     except FactorzooError as error:
         return 2 if isinstance(error, InputError | OutputError) else 1, error.with_flags

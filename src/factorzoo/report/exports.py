@@ -70,9 +70,9 @@ def export_files(
 
 
 def _figure(chart: Chart, kind: str) -> bytes:
-    from factorzoo.report.figures import draw, figure_bytes
+    from factorzoo.report.figures import chart_bytes
 
-    return figure_bytes(draw(chart), kind)
+    return chart_bytes(chart, kind)
 
 
 def _write(render: Callable[[], bytes | str], path: Path) -> None:

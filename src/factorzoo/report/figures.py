@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -37,6 +37,13 @@ def _styled() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _unwarned_of_glyphs() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
 class StyledFigure(Figure):
     """Keeps its look wherever it is drawn, because Matplotlib makes tick labels only then."""
 
@@ -64,8 +71,21 @@ def draw(chart: Chart) -> Figure:
 def figure_bytes(figure: Figure, kind: str, dpi: int = 200) -> bytes:
     """The figure as an SVG, PDF or PNG file."""
     file = io.BytesIO()
-    with _styled(), warnings.catch_warnings():
-        if kind == "svg":  # The browser draws the text, with its own fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+    # In an SVG the browser draws the text, with its own fonts.
+    with _styled(), _unwarned_of_glyphs() if kind == "svg" else nullcontext():
         figure.savefig(file, format=kind, dpi=dpi, metadata=_UNDATED[kind])
     return file.getvalue()
+
+
+def chart_bytes(chart: Chart, kind: str, dpi: int = 200) -> bytes:
+    """The chart as a file. Left to `savefig`, its layout would cost a second drawing."""
+    figure = draw(chart)
+    with _styled(), _unwarned_of_glyphs():
+        if layout := figure.get_layout_engine():
+            layout.execute(figure)
+        figure.set_layout_engine(None)
+    return figure_bytes(figure, kind, dpi)
+
+
+def svg(chart: Chart) -> bytes:
+    return chart_bytes(chart, "svg", dpi=150)

@@ -1,6 +1,7 @@
 """A page as one HTML file that asks for nothing else."""
 
 import base64
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -9,15 +10,11 @@ import jinja2
 import numpy as np
 
 from factorzoo import __version__
-from factorzoo.report import figures, style
+from factorzoo.report import style
 from factorzoo.report.page import MAX_ROWS, Chart, Page, Sparkline, TableView, upper_headings
+from factorzoo.report.painter import Drawings
 
 _SPARK_HEIGHT = 40
-
-
-def _image(chart: Chart) -> str:
-    svg = figures.figure_bytes(figures.draw(chart), "svg", dpi=150)
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def _spark_paths(values: Sequence[float | None], scale: Sparkline) -> list[tuple[str, str]]:
@@ -32,13 +29,15 @@ def _spark_paths(values: Sequence[float | None], scale: Sparkline) -> list[tuple
     down, zero = height(points[across]), height(0.0)
     if scale.bars:
         sides = ((down < zero, style.BLUE), (down > zero, style.ORANGE))
-        return [
-            ("".join(f"M{x} {zero}V{y}" for x, y in zip(across[i], down[i], strict=True)), colour)
-            for i, colour in sides
-        ]
-    moves = np.where(np.diff(across, prepend=-2) > 1, "M", " ").tolist()
-    steps = zip(moves, across.tolist(), down.tolist(), strict=True)
-    return [("".join(f"{move}{x} {y}" for move, x, y in steps), style.BLUE)]
+        return [(_path(f"M%d {zero}V%d", across[i], down[i]), colour) for i, colour in sides]
+    runs = np.split(np.arange(len(across)), np.flatnonzero(np.diff(across) > 1) + 1)
+    lines = (_path("%d %d ", across[run], down[run]).rstrip() for run in runs if len(run))
+    return [("".join(f"M{line}" for line in lines), style.BLUE)]
+
+
+def _path(step: str, across: Any, down: Any) -> str:
+    """One formatting of all the points is several times as fast as one of each."""
+    return step * len(across) % tuple(np.column_stack([across, down]).ravel().tolist())
 
 
 @cache
@@ -53,7 +52,6 @@ def _template() -> jinja2.Template:
     environment.tests["chart"] = lambda block: isinstance(block, Chart)
     environment.tests["table"] = lambda block: isinstance(block, TableView)
     environment.globals.update(
-        image=_image,
         spark_paths=_spark_paths,
         spark_height=_SPARK_HEIGHT,
         upper_headings=upper_headings,
@@ -63,5 +61,19 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html")
 
 
-def render_html(page: Page) -> str:
-    return _template().render(page=page)
+def _svg(chart: Chart) -> bytes:
+    from factorzoo.report.figures import svg
+
+    return svg(chart)
+
+
+def render_html(page: Page, drawings: Drawings = dict) -> str:
+    """`drawings` waits for any charts that are being drawn elsewhere, so it is called last."""
+    text = _template().render(page=page)
+    drawn, charts = drawings(), page.charts
+
+    def image(place: re.Match[str]) -> str:
+        picture = base64.b64encode(drawn.get(place[1]) or _svg(charts[place[1]])).decode()
+        return f'<img src="data:image/svg+xml;base64,{picture}"'
+
+    return re.sub(r'<img data-chart="([^"]*)"', image, text)

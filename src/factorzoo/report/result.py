@@ -14,7 +14,7 @@ import polars as pl
 from factorzoo import __version__
 from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import InputError, listed, require
-from factorzoo.report import encoding, folder
+from factorzoo.report import encoding, folder, painter
 from factorzoo.report.exports import SINGLE_FILES, export_files, export_kinds, with_samples
 from factorzoo.report.latex import render_latex
 from factorzoo.report.page import Page
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _REPORT = "report.html"
+_BYTES_WORTH_SENDING = 60_000_000
 
 Folder: TypeAlias = str | os.PathLike[str]
 Exhibit = TypeVar("Exhibit")
@@ -96,9 +97,7 @@ class Result:
 
     def to_html(self) -> str:
         """The report, as one self-contained page."""
-        from factorzoo.report.html import render_html
-
-        return render_html(self._with_record(self._with_caveats()))
+        return self._html(dict)
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
         """Write `report.html`, a CSV per table and `run.json`, all or none. `load` reads them.
@@ -115,8 +114,9 @@ class Result:
         files: dict[str, folder.Writer] = {
             f"{name}.csv": partial(encoding.write_table, table) for name, table in tables.items()
         }
-        files[_REPORT] = lambda path: path.write_bytes(self.to_html().encode())
         files |= {**self._exports(export_kinds(export)), **self.attachments()}
+        # It comes last, since its figures may be drawn elsewhere meanwhile.
+        files[_REPORT] = lambda path: path.write_bytes(self._html(drawings).encode())
         values = {name: value for name, value in self._fields().items() if name not in tables}
         manifest = {
             "format_version": FORMAT_VERSION,
@@ -128,6 +128,8 @@ class Result:
             "tables": {name: encoding.column_types(table) for name, table in tables.items()},
         }
         target = Path(out).expanduser()
+        light = sum(table.estimated_size() for table in tables.values()) < _BYTES_WORTH_SENDING
+        drawings = painter.order(type(self), self._fields()) if light else dict
         folder.write_folder(target, encoding.to_json(manifest), files, self._read_from)
         return target / _REPORT
 
@@ -161,6 +163,11 @@ class Result:
     def _with_record(self, page: Page) -> Page:
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
         return replace(page, sections=[*page.sections, record])
+
+    def _html(self, drawings: painter.Drawings) -> str:
+        from factorzoo.report.html import render_html
+
+        return render_html(self._with_record(self._with_caveats()), drawings)
 
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
         if not kinds:
