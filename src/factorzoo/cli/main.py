@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from factorzoo import __version__
+from factorzoo.cli.headings import ByQuestion, BySubject
 from factorzoo.cli.shell import shell
 from factorzoo.cli.stopping import leave, stopping_on_ctrl_c
 from factorzoo.errors import FactorzooError, InputError, OutputError
@@ -19,6 +20,7 @@ from factorzoo.report.progress import explaining_compilation
 from factorzoo.report.terminal import PLAINER
 
 app = typer.Typer(
+    cls=ByQuestion,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -47,11 +49,12 @@ def _root(
 
 
 for _name in COMMANDS:
-    app.command(_name)(shell(_name, imported("HELP", f"cli.{function_name(_name)}")))
+    _help = imported("HELP", f"cli.{function_name(_name)}")
+    app.command(_name, cls=BySubject)(shell(_name, _help))
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Imports make many lasting objects, and no garbage.
+    gc.set_threshold(500_000)  # Imports make many lasting objects, and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=PLAINER)

@@ -15,6 +15,9 @@ from factorzoo.registry import function_name
 from factorzoo.rules import Flag
 
 
+_PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
+
+
 def print_summary(result: Any, options: Mapping[str, Any]) -> None:
     typer.echo(result.summary())
 
@@ -78,7 +81,9 @@ def _parameter(name: str, option: Option, help: Help) -> inspect.Parameter:
         info = typer.Argument(metavar=placeholder, help=line)
     else:
         flags = () if isinstance(option.rule, Flag) else (flag(name),)
-        info = typer.Option(*flags, metavar=option.rule.placeholder, help=line)
+        info = typer.Option(
+            *flags, metavar=option.rule.placeholder or _PLACEHOLDERS.get(typed), help=line
+        )
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -62,7 +62,7 @@ def order(kind: type, fields: Mapping[str, Any]) -> Drawings:
 def serve(command: str) -> None:
     """The second process. It ends when the command does, or at its first error."""
     replies, sys.stdout = os.fdopen(os.dup(sys.stdout.fileno()), "wb"), sys.stderr
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     from factorzoo.report.figures import svg
     from factorzoo.report.page import Chart
 

@@ -1,0 +1,34 @@
+"""The arrangement of --help, and the process that draws a command's figures."""
+
+import re
+
+from typer.testing import CliRunner
+
+import factorzoo
+from factorzoo.cli.headings import QUESTIONS
+from factorzoo.cli.main import COMMANDS, app
+from factorzoo.report import figures, painter
+
+
+def test_help_lists_each_command_once_under_its_question():
+    text = CliRunner().invoke(app, ["--help"]).output
+    assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) == sorted(COMMANDS)
+    assert set(COMMANDS) <= set(" ".join(QUESTIONS.values()).split())
+    assert "Should I believe this signal?\n  vet " in text
+
+
+def test_only_a_long_list_of_options_has_subjects():
+    long, short = (CliRunner().invoke(app, [name, "-h"]).output for name in ("scan", "fetch"))
+    assert "Months:\n  --start" in long and "Data:\n  --benchmark" in long
+    assert "Options:\n  --refresh" in short
+
+
+def test_the_second_process_draws_the_same_report_and_may_fail(tmp_path, monkeypatch):
+    result = factorzoo.simulate(runs=100)
+    alone = result.to_html()
+    with painter.standing_by("simulate"):
+        with monkeypatch.context() as patch:
+            patch.delattr(figures, "svg")
+            assert result.save(tmp_path).read_text(encoding="utf-8") == alone
+        assert painter.order(int, {})() == {}  # That ends it.
+        assert result.save(tmp_path).read_text(encoding="utf-8") == alone
