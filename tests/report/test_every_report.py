@@ -32,15 +32,20 @@ def runs(tmp_path_factory, demo_folder):
     candidate = world.candidate.rename({"new_signal": AWKWARD[0] + "$_$"})
     scan = factorzoo.scan(zoo, benchmark, catalog=catalog, max_size=2)
     assets = simulate_zoo(anomalies=8, seed=1).zoo
+    models = {AWKWARD[0]: benchmark, AWKWARD[2]: benchmark[:, :2]}
     results = [
         scan,
-        factorzoo.vet(candidate, zoo=zoo, benchmark=benchmark, catalog=catalog),
-        factorzoo.rank(zoo, benchmark, catalog=catalog),
+        factorzoo.vet(candidate, zoo=zoo, benchmark=benchmark, catalog=catalog, model=models),
+        factorzoo.rank(zoo, benchmark, catalog=catalog, model=models),
         factorzoo.base_rate(zoo, catalog=catalog, benchmark=benchmark),
         factorzoo.evaluate(scan, test_assets=assets, set_size=2, draws=200),
         factorzoo.walk_forward(zoo, benchmark, catalog=catalog, max_size=2, stability=5),
         factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(root / "extracts")),
         factorzoo.simulate(runs=300),
+        factorzoo.select(zoo, benchmark, model=models, catalog=catalog, bootstraps=10),
+        factorzoo.combine(zoo, catalog=catalog, benchmark=benchmark),
+        factorzoo.robustness(zoo, model=models, catalog=catalog, max_size=1),
+        factorzoo.audit(zoo, benchmark, bootstraps=200),
     ]
     folders = {r.command: r.save(root / r.command).parent for r in results}
     return {"demo": demo_folder, **folders}
