@@ -33,6 +33,9 @@ def runs(tmp_path_factory, demo_folder):
     scan = factorzoo.scan(zoo, benchmark, catalog=catalog, max_size=2)
     assets = simulate_zoo(anomalies=8, seed=1).zoo
     models = {AWKWARD[0]: benchmark, AWKWARD[2]: benchmark[:, :2]}
+    stocks = pl.read_parquet(demo_folder / "inputs" / "panel.parquet")[:, :5]
+    stocks.columns = ["id", "month", "ret", *AWKWARD[:2]]
+    layout = {"id": "id", "month": "month", "returns": "ret", "timing": "lagged"}
     results = [
         scan,
         factorzoo.vet(candidate, zoo=zoo, benchmark=benchmark, catalog=catalog, model=models),
@@ -41,6 +44,7 @@ def runs(tmp_path_factory, demo_folder):
         factorzoo.evaluate(scan, test_assets=assets, set_size=2, draws=200),
         factorzoo.walk_forward(zoo, benchmark, catalog=catalog, max_size=2, stability=5),
         factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(root / "extracts")),
+        factorzoo.sort(stocks, **layout, model=models),
         factorzoo.simulate(runs=300),
         factorzoo.select(zoo, benchmark, model=models, catalog=catalog, bootstraps=10),
         factorzoo.combine(zoo, catalog=catalog, benchmark=benchmark),
@@ -79,7 +83,7 @@ def test_the_report_stands_alone_and_fits(runs, browser, command, width):
         "document.images.length && [...document.images].every(i => i.naturalWidth)"
     )
     assert (page.locator("script").count(), page.locator("b").count()) == (1, 0)
-    assert not re.search(r"\b(nan|None|inf)\b", page.inner_text("main"))
+    assert not re.search(r"\b(nan|None(?! [a-z])|inf)\b", page.inner_text("main"))
     page.close()
 
 

@@ -25,8 +25,11 @@ def block(language):
 
 
 @pytest.fixture(scope="module")
-def folder(shared, tmp_path_factory):
-    """The publishers' files in one folder, which is the working one. No HTML is drawn."""
+def folder(shared, demo_folder, tmp_path_factory):
+    """The publishers' files in one folder, which is the working one. No HTML is drawn.
+
+    The demo, which other tests share, is made before that.
+    """
     need_tex()
     folder = tmp_path_factory.mktemp("paper")
     for file in shared.glob("*/*"):
@@ -67,6 +70,14 @@ def others(folder, jkp, ff6, demo_folder):
             catalog="catalog.csv",
             macro="VIXCLS.csv",
         ),
+        factorzoo.sort(
+            "us_wide_panel.parquet",
+            **panel,
+            returns="ret",
+            size="dollar_volume",
+            spread="spread",
+            start="2014-01",
+        ),
         factorzoo.simulate(runs=300),
         # CRSP and Compustat have no public copy.
         factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(folder / "extracts")),
@@ -100,6 +111,6 @@ def test_every_table_fits_with_a_label_of_its_own_and_its_sample(folder, guided,
 def test_every_document_compiles_as_it_is(guided, others):
     for run in guided + others:
         text = (run / "report.tex").read_text(encoding="utf-8")
-        assert text.count(r"\includegraphics") == len(list(run.glob("figure_*.pdf")))
+        assert all(f"{{{figure.name}}}" in text for figure in run.glob("figure_*.pdf"))
         assert text.count(r"\label{tab:") > len(list(run.glob("table_*.tex")))
         assert faults(run / "report.tex") == [], run.name

@@ -20,7 +20,7 @@ QUESTIONS = {
 _SUBJECTS = {
     "Data": "zoo benchmark factors model catalog test_assets previous standard_errors signed macro "
     "macro_volatility macro_growth crsp_daily french french_daily compustat links delistings",
-    "Months": "start end as_of",
+    "Months": "start end as_of test_start subperiods",
     "The candidate": "name direction published mean t sample_months tried trials",
     "A stock panel": "id month returns timing returns_file prices weight size group spread "
     "unadjusted_price min_price min_stocks",

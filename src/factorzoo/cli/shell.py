@@ -14,7 +14,6 @@ from factorzoo.options import Option, flag, options_of
 from factorzoo.registry import function_name
 from factorzoo.rules import Flag
 
-
 _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
 
 

@@ -1,5 +1,6 @@
 """A page as a LaTeX document, which pdflatex compiles in one run beside its figures' PDF files."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,9 +12,9 @@ from factorzoo.report.page import MAX_ROWS, Block, Chart, Column, Page, TableVie
 from factorzoo.report.tex_text import escape
 
 _ROWS_IN_THE_TEXT = 45
-_TEXT_INCHES = 6.5
-# Figures are drawn for a screen. On paper their type may be this much smaller.
-_FIGURE_SCALE = 0.85
+_INCHES_ACROSS, _INCHES_DOWN, _INCHES_OF_OVERLAP = 6.45, 7.5, 0.2
+# Figures are drawn for a screen. On paper their type is smaller, within these limits.
+_USUAL_SCALE, _LEAST_SCALE = 0.85, 0.65
 _PREAMBLE = r"""\documentclass[12pt]{article}
 \usepackage[margin=1in]{geometry}
 \ifdefined\Umathchar\usepackage{fontspec}\else\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
@@ -23,6 +24,8 @@ _PREAMBLE = r"""\documentclass[12pt]{article}
 \floatplacement{figure}{H}
 \sloppy
 \raggedbottom
+\newcommand{\needroom}{\par\penalty0
+  \ifdim\dimexpr\pagegoal-\pagetotal<12\baselineskip\newpage\fi}
 \begin{document}"""
 
 
@@ -54,7 +57,7 @@ def render_document(page: Page, command: str) -> str:
 
 
 def _heading(title: str) -> str:
-    return rf"\section{{{escape(title)}}}"
+    return rf"\needroom\section{{{escape(title)}}}"
 
 
 def _opening(page: Page, command: str) -> Iterator[str]:
@@ -78,17 +81,26 @@ def _opening(page: Page, command: str) -> Iterator[str]:
 
 def _block(block: Block, command: str) -> str:
     if isinstance(block, Chart):
-        share = min(_FIGURE_SCALE * block.size[0] / _TEXT_INCHES, 1)
-        size = rf"width={share:.2f}\linewidth,height=0.75\textheight,keepaspectratio"
-        return (
-            "\\begin{figure}\\centering\n"
-            f"\\includegraphics[{size}]{{{figure_file(block.name, 'pdf')}}}\n"
-            f"\\caption{{{escape(block.caption)}}}\\label{{fig:{command}-{block.name}}}\n"
-            "\\end{figure}"
-        )
+        return "\n\n".join(_figures(block, command))
     if isinstance(block, TableView):
         if block.frame.height > MAX_ROWS:
             cut = f"The first {MAX_ROWS:,} of {block.frame.height:,} rows. {block.note}"
             block = replace(block, frame=block.frame.head(MAX_ROWS), note=cut)
         return render_latex(block, command)
     return escape(block)
+
+
+def _figures(chart: Chart, command: str) -> Iterator[str]:
+    """A chart that would be illegible on one page is cut into strips, one to a page."""
+    across, down = chart.size
+    strips = math.ceil(down * min(_LEAST_SCALE, _INCHES_ACROSS / across) / _INCHES_DOWN)
+    height = (down + (strips - 1) * _INCHES_OF_OVERLAP) / strips
+    scale = min(_USUAL_SCALE, _INCHES_ACROSS / across, _INCHES_DOWN / height)
+    for strip in range(strips):
+        top = down - strip * (height - _INCHES_OF_OVERLAP)
+        shown = f"viewport=0 {72 * (top - height):.0f} {72 * across:.0f} {72 * top:.0f},clip,"
+        size = f"{shown * (strips > 1)}width={scale * across:.2f}in"
+        caption = rf"\caption{{{escape(chart.caption)}}}\label{{fig:{command}-{chart.name}}}"
+        picture = rf"\includegraphics[{size}]{{{figure_file(chart.name, 'pdf')}}}"
+        words = r"\ContinuedFloat\caption{Continued.}" if strip else caption
+        yield "\n".join([r"\begin{figure}\centering", picture, words, r"\end{figure}"])

@@ -47,7 +47,7 @@ _WIDTHS = {
 }
 _WIDTH_OF = {character: width for width, group in _WIDTHS.items() for character in group}
 # A line may end here, short of the margin if need be.
-_BREAK = r"\hfil\penalty0\hfilneg{}"
+_BREAK = r"\hfil\penalty500\hfilneg{}"
 _WIDEST, _KERNING = 1.03, 1.02
 
 
