@@ -1,9 +1,11 @@
 import gzip
 
 import pandas as pd
+import polars as pl
 import pytest
 from pytest import approx
 
+from factorzoo.wrds.readers import extracts
 from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
 from tests.helpers import refused
 
@@ -100,6 +102,13 @@ def test_pandas_frames_with_float_keys():
     dates = pd.to_datetime(["2000-01-31", "2000-02-29"])
     frame = pd.DataFrame({"permno": 1.0, "date": dates, "ret": [float("nan"), 0.1], "prc": 5.0})
     assert read_crsp_monthly(frame).frame.select("permno", "ret").rows() == [(1, None), (1, 0.1)]
+
+
+def test_a_late_batch_of_ambiguous_dates_is_read_as_the_earlier_ones(monkeypatch):
+    monkeypatch.setattr(extracts, "BATCH_ROWS", 2)
+    days = pl.DataFrame({"date": ["30/01/2000", "31/01/2000", "31/01/2000", "01/02/2000"]})
+    batches = open_crsp_daily(days.with_columns(permno=1, ret=0.0)).batches()
+    assert pl.concat(batches)["date"].dt.ordinal_day().to_list() == [30, 31, 31, 32]
 
 
 def test_a_compressed_daily_file_has_volume_in_shares(tmp_path):

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
+from factorzoo import Source
 from tests.helpers import refused
 from tests.wrds.markets import FRENCH, RF, build, by_month, causes, link, reports, stock
 
@@ -68,6 +69,15 @@ def test_months_without_a_risk_free_rate_are_counted():
     result = build(stock(), french=FRENCH.head(28))
     assert result.window == ("2000-02", "2000-04")
     assert causes(result)["no risk-free rate"] == 2
+
+
+@pytest.mark.parametrize(("scale", "units"), [(100, "percent"), (10_000, "basis-points")])
+def test_the_advice_on_the_factors_units_gives_the_right_returns(scale, units):
+    french = FRENCH.with_columns(pl.col("Mkt-RF", "RF") * scale)
+    with refused(f'units="{units}"'):
+        build(stock(), french=french)
+    result = build(stock(), french=Source(french, units=units))
+    assert by_month(result, "ret_exc")["2000-02"] == approx(0.01 - RF)
 
 
 @pytest.mark.parametrize("closes", ["01", "06", "12"])

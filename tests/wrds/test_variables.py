@@ -1,6 +1,7 @@
 """Every variable against a slow, independent version, and against real prices."""
 
 import re
+import threading
 from dataclasses import replace
 from datetime import date
 
@@ -14,7 +15,11 @@ from factorzoo import build_panel
 from factorzoo.data.files.months import format_month
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.wrds import grid, requirements, variables
+from factorzoo.wrds.days import reduce_days
 from factorzoo.wrds.readers import extracts as reading
+from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
+from factorzoo.wrds.readers.french_factors import read_french_factors
+from factorzoo.wrds.variables.daily import REDUCTIONS
 from factorzoo.wrds.variables.declaration import DIFFERS
 from factorzoo.wrds.variables.differences import DIFFERENCES
 from tests.helpers import refused
@@ -72,6 +77,32 @@ def test_order_batches_blocks_and_repeated_days_change_nothing(market, panel, mo
     )
     assert_frame_equal(result.panel, panel, rel_tol=1e-8, abs_tol=1e-11)
     assert result.left_out.filter(item="stock-days")["count"].to_list() == [500]
+
+
+def test_an_interrupt_ends_the_daily_pass_at_its_next_batch(market, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_ROWS", 2_000)
+    months = grid.month_grid(read_crsp_monthly(market.crsp_monthly).frame)
+    factors = read_french_factors(market.french_daily, daily=True).frame
+    read, threads = [], threading.active_count()
+
+    def advance(step, done, total):
+        read.append(done)
+        if len(read) == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        reduce_days(months, open_crsp_daily(market.crsp_daily), factors, REDUCTIONS, advance)
+    assert read[-1] == 10_000
+    assert threading.active_count() <= threads
+
+
+def test_days_outside_the_monthly_file_are_counted_and_change_nothing(market, panel):
+    first = market.crsp_daily.head(1)
+    strays = [first.with_columns(date=day) for day in (date(1994, 12, 31), date(2003, 1, 1))]
+    days = pl.concat([*strays, first.with_columns(pl.col("permno") + 900), market.crsp_daily])
+    result = build_panel(**vars(replace(market, crsp_daily=days)))
+    assert result.left_out.filter(item="stock-days")["count"].to_list() == [3]
+    assert_frame_equal(result.panel, panel)
 
 
 def test_repeated_days_that_disagree_are_refused(market):

@@ -39,7 +39,7 @@ def panel_page(result: PanelResult) -> Page:
             "a column may be blank."
         )
     lacking = _lacking(missing) if missing.height else None
-    following = "sort or base-rate" if result.spreads.height else "base-rate"
+    readers = "it, or sort," if result.spreads.height else "it"
     methods, references = _methods(result)
     return Page(
         title="Stock panel",
@@ -52,7 +52,7 @@ def panel_page(result: PanelResult) -> Page:
                 f"{table.select(pl.col('coverage').median()).item():.0%}",
                 "of stock-months have the median variable",
             ),
-            Fact("Next", following, f"run it on {PANEL_FILE}, with no other options"),
+            Fact("Next", "base-rate", f"run {readers} on {PANEL_FILE}, with no other options"),
         ],
         caveats=[*caveats, _UNTRIED],
         summary_table=lacking,
@@ -181,21 +181,24 @@ def _variables(table: pl.DataFrame) -> TableView:
         "published": Column("Published"),
         "direction": Column("Sign", "+d"),
         "coverage": Column("Coverage", ".0%"),
-        "basis": Column("Definition"),
     }
     note = (
         "Sign +1: high values should earn more; signs are model-labelled. Coverage is the share of "
-        "stock-months with a value. The last column names the public code that the definition was "
-        "compared with."
+        "stock-months with a value."
     )
     caption = f"The predictors of {CHINCO_NEUHIERL_WEBER}, in the order of publication."
     return TableView("variables", caption, table, columns, note)
 
 
 def _definitions(table: pl.DataFrame) -> TableView:
-    columns = {"name": Column("Variable"), "description": Column("Definition")}
+    columns = {
+        "name": Column("Variable"),
+        "description": Column("Definition"),
+        "basis": Column("Basis"),
+    }
     note = (
         "Lower-case names are Compustat's annual items, in $ millions. ME is market value at the "
-        "end of December, BE is book equity, and NOA is net operating assets."
+        "end of December, BE is book equity, and NOA is net operating assets. The basis names "
+        "the public code that a definition was compared with."
     )
     return TableView("definitions", "Definitions of the predictors.", table, columns, note)

@@ -13,6 +13,7 @@ from factorzoo.errors import InputError, listed, require
 
 # Larger batches leave the processor's cache, and their memory goes back to the system each time.
 BATCH_ROWS = 125_000
+_DATES_THAT_SHOW_THE_ORDER = 100
 
 # SAS's special missing values, which WRDS writes as B, C, E or .E.
 _LETTER_CODE = r"^\s*\.?[A-Za-z]\s*$"
@@ -62,6 +63,8 @@ def typed_batches(
 ) -> Iterator[pl.DataFrame]:
     """The columns under their fields' names: dates, upper-case text, and otherwise numbers."""
 
+    readers = {key: _DateReader(table) for key in dates}
+
     def typed(key: str, cells: pl.Series) -> pl.Series:
         if cells.dtype in (pl.Categorical, pl.Enum):
             cells = cells.cast(pl.String)
@@ -69,7 +72,7 @@ def typed_batches(
             return cells.cast(pl.Int64, strict=False)
         if key in text:
             return cells.cast(pl.String).str.strip_chars().str.to_uppercase().replace("", None)
-        return _dates(table, cells) if key in dates else _numbers(table, cells)
+        return readers[key](cells) if key in dates else _numbers(table, cells)
 
     rows = 0
     with table.reading():
@@ -148,15 +151,27 @@ def _numbers(table: Table, cells: pl.Series) -> pl.Series:
     return values.fill_nan(None) if values.is_nan().any() else values
 
 
-def _dates(table: Table, cells: pl.Series) -> pl.Series:
-    if not cells.dtype.is_temporal():
-        distinct = cells.drop_nulls().unique()
-        # Open ends are written as a letter or as the year 9999.
-        dates = table.dates(_blank_where(distinct.cast(pl.String), f"{_LETTER_CODE}|^9999"))
-        if distinct.is_empty():
-            return pl.repeat(None, len(cells), dtype=pl.Date, eager=True)
-        return cells.replace_strict(distinct, dates, default=None, return_dtype=pl.Date)
-    return table.dates(cells)
+class _DateReader:
+    """Reads one column's dates batch by batch. Each way of writing a date is worked out once."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._known = pl.DataFrame(schema={"text": pl.String, "date": pl.Date})
+
+    def __call__(self, cells: pl.Series) -> pl.Series:
+        if cells.dtype.is_temporal():
+            return self._table.dates(cells)
+        cells, known = cells.cast(pl.String), self._known["text"]
+        distinct = cells.drop_nulls().unique(maintain_order=True)
+        if len(new := distinct.filter(~distinct.is_in(known.implode()))):
+            # Earlier dates come along, since a few new ones may not show if the day is first.
+            text = pl.concat([new, known.head(_DATES_THAT_SHOW_THE_ORDER)])
+            # Open ends are written as a letter or as the year 9999.
+            dates = self._table.dates(_blank_where(text, f"{_LETTER_CODE}|^9999"))
+            read = pl.DataFrame({"text": new, "date": dates.head(len(new))}, self._known.schema)
+            self._known = pl.concat([self._known, read], rechunk=True)
+        rows = cells.to_frame("text").join(self._known, "text", "left", maintain_order="left")
+        return rows["date"]
 
 
 def _blank_where(text: pl.Series, pattern: str) -> pl.Series:
