@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -6,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import factorzoo
-from factorzoo.analyses.audit.run import audit
+from factorzoo import audit
 from factorzoo.data.files.months import format_months
 from factorzoo.simulation.trials import simulate_search
 from tests.helpers import refused
@@ -140,6 +141,10 @@ def test_a_log_gives_the_published_figure_and_holms_p_values():
     np.testing.assert_allclose(found.trials["p_adjusted"], multipletests(p, method="holm")[1])
     assert (found.best, found.verdict, found.p_overfit) == ("trial 1", "real", None)
     assert "A log cannot show" in " ".join(found.page().caveats)
+
+
+def test_a_log_may_be_a_named_series():
+    assert audit(pd.Series({"slow": 0.2, "fast": 1.5}), **LOG).survivors == ["fast"]
 
 
 def test_a_failed_run_in_a_log_still_counts_as_tried():

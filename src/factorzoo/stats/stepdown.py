@@ -90,7 +90,7 @@ def _luck(returns: Floats, counts: Singles) -> Floats:
     scores = np.where(known, (returns - mean) / sd, 0.0).astype(counts.dtype)
     sizes = len(known) if known.all() else np.maximum(counts @ known.astype(counts.dtype), 2)
     sums = counts @ scores
-    # A sample that holds few of a short trial's returns takes the trial's own variance for the rest.
+    # A sample with few of a short trial's returns takes the trial's own variance for the rest.
     periods = known.sum(axis=0)
     lacking = np.maximum(periods.astype(counts.dtype) - sizes, 0)
     variance = (counts @ scores**2 - sums**2 / sizes + lacking) / (sizes + lacking - 1)

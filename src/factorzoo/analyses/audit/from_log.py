@@ -44,8 +44,10 @@ def is_log(given: Any) -> bool:
 
 def open_log(given: Any) -> Table:
     """A table, or plain numbers as a table of one column."""
-    if len(getattr(given, "shape", ())) == 1:
-        given = np.asarray(given)
+    if hasattr(given, "rename_axis") and given.ndim == 1:  # A pandas Series, with its names.
+        given = given.rename("sharpe").rename_axis("name").reset_index()
+    elif isinstance(given, pl.Series):
+        given = given.to_numpy()
     if is_numbers(given):
         given = pl.DataFrame({"sharpe": np.array(given, dtype=np.float64)})
     sources = as_sources(given)

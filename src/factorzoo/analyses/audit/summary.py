@@ -55,8 +55,8 @@ def finding(result: AuditResult) -> str:
     expect = f"Expect about {number(result.expected_sharpe, '.1f')} from it"
     may_be_nothing = result.interval and result.interval[0] <= 0
     expect += ", though it may yet be worth nothing." if may_be_nothing else "."
-    if may_be_nothing and result.verdict == "unproven":
-        expect = "It may well be worth nothing."
+    if result.verdict == "unproven":
+        expect = "It may well be worth nothing." if may_be_nothing else "That leaves it unproven."
     if tried == 1:
         alone = " if nothing else was tried" if result.verdict == "real" else ""
         return f"{who} {beats}{alone}: {own} over {_length(result)} has {_p(result)}. {expect}"
