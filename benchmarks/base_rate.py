@@ -1,6 +1,6 @@
 """The base rate's three speed targets.
 
-    python benchmarks/base_rate.py [slopes] [after] [memory]
+    python benchmarks/base_rate.py [slopes] [after] [memory] [series]
 
 slopes  A shuffled Parquet panel to slopes and standard errors, against DuckDB and Polars doing
         the same calendar lag and regressions. All must agree before a time counts.
@@ -142,8 +142,22 @@ def memory(folder):
     print_table("4 million rows × 200, with the report", ["Run", "Seconds", "Peak GB"], rows)
 
 
+def series(folder):
+    rng, rows = np.random.default_rng(0), []
+    for count in (2_500, 10_000):
+        zoo = pl.DataFrame(rng.normal(0.002, 0.03, (600, count)), orient="row")
+        zoo.with_columns(format_months(12 * 1975 + np.arange(600))).write_parquet(
+            folder / "z.parquet"
+        )
+        cost = command_cost("base-rate", folder / "z.parquet", "--out", folder / "out")
+        rows.append([f"{count:,}", *cost])
+    print_table(
+        "Long-short returns of 600 months, with the report", ["Series", "Seconds", "Peak GB"], rows
+    )
+
+
 if __name__ == "__main__":
-    for part in (slopes, after, memory):
+    for part in (slopes, after, memory, series):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

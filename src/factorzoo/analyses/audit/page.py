@@ -46,9 +46,13 @@ def audit_page(result: AuditResult) -> Page:
 
 def _trials(result: AuditResult) -> TableView:
     settings = result.settings
-    columns = {"name": Column("Trial"), "sharpe": Column("Sharpe"), "t": Column("t")}
+    columns = {
+        "name": Column("Trial"),
+        "sharpe": Column("Yearly Sharpe"),
+        "t": Column("t-statistic"),
+    }
     columns |= {"p_adjusted": _P, "survives": Column("Survives")}
-    note = "Sharpe ratios are annualised. The p-values are one-sided, and allow for the search"
+    note = "The p-values are one-sided, and allow for the search"
     if summary.is_log(result):
         note += " by Holm's rule."
     else:

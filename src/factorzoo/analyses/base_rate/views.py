@@ -98,7 +98,9 @@ def variances(result: BaseRateResult) -> TableView | None:
         "variance_sd": Column("SD"),
     }
     caption = "Each variable's monthly estimates of the prior variance, in %²."
-    return _view("variances", caption, frame, columns)
+    settings = result.settings
+    note = f"The estimator is {settings['estimator']}, capped at {settings['cap']:g} %²."
+    return _view("variances", caption, frame, columns, note)
 
 
 def usage(result: BaseRateResult) -> TableView | None:
@@ -126,7 +128,11 @@ def long_run(result: BaseRateResult) -> TableView | None:
     }
     caption = "The share of variables whose true mean return is beyond a premium, of either sign."
     frame = result.long_run_curve.filter(pl.col("premium").is_in(shown))
-    return _view("long_run", caption, frame, columns)
+    note = (
+        "The range allows for sampling error, for which variables the zoo happens to hold, and for "
+        "premia too small to see. It is not an exact confidence interval."
+    )
+    return _view("long_run", caption, frame, columns, "" if result.is_from_0_1 else note)
 
 
 def prior_summary(result: BaseRateResult) -> TableView | None:
@@ -141,7 +147,13 @@ def prior_summary(result: BaseRateResult) -> TableView | None:
         **{name: Column(f"{name[1:]}%") for name in frame.columns if name.startswith("p")},
     }
     caption = "The forecast prior variance, in %²: moments and percentiles."
-    return _view("prior_summary", caption, frame.with_columns(history=history), columns)
+    return _view(
+        "prior_summary",
+        caption,
+        frame.with_columns(history=history),
+        columns,
+        "Each month's forecast uses earlier months only.",
+    )
 
 
 def estimators(result: BaseRateResult) -> TableView | None:
@@ -253,7 +265,8 @@ def series_summary(name: str, caption: str, frame: pl.DataFrame) -> TableView | 
     labels = {"name": "Series", "mean": "Mean", "sd": "SD", "sharpe": "Sharpe"}
     labels |= {"start": "First month", "months": "Months"}
     columns = {column: Column(label) for column, label in labels.items() if column in frame}
-    return _view(name, caption, frame, columns)
+    note = "Sharpe ratios are annualised." if "sharpe" in frame else ""
+    return _view(name, caption, frame, columns, note)
 
 
 def regressions(name: str, caption: str, long: pl.DataFrame, note: str) -> TableView | None:
@@ -269,7 +282,7 @@ def regressions(name: str, caption: str, long: pl.DataFrame, note: str) -> Table
         "term": [*terms, *labels],
         "format": [*(_decimals(long.filter(term=term)) for term in terms), *formats],
     }
-    columns = {"term": Column("")}
+    columns = {"term": Column("Term")}
     for model in long.partition_by("model", maintain_order=True):
         label = model["model"][0]
         estimate, t = (dict(model.select("term", part).rows()) for part in ("estimate", "t"))

@@ -6,6 +6,7 @@ from factorzoo.analyses.simulate import figures
 from factorzoo.analyses.simulate.result import SimulationResult
 from factorzoo.analyses.simulate.tables import MEANS_VARIANCE, PUBLISHED_VARIANCE, REGIMES
 from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.report.references import CHINCO_NEUHIERL_WEBER
 
 _PANELS = (8.0, 3.0)
 _BARS = "Bars are ±2 Monte Carlo standard errors."
@@ -36,6 +37,14 @@ def simulation_page(result: SimulationResult) -> Page:
                 f"{noise['moment_base_rate']:.0%} without the floor, by sampling error; truly 0%",
             ),
         ],
+        methods=(
+            f"Following {CHINCO_NEUHIERL_WEBER}, each of {settings['runs']:,} runs draws a true "
+            f"slope from a prior with variance σ², and then the returns of {settings['stocks']:,} "
+            "stocks on a standardised normal characteristic, with normal noise that gives the "
+            f"estimated slope a standard error of {settings['se']:g}% a month. Each estimator of "
+            "σ² is averaged over the runs and compared with the truth."
+        ),
+        references=[CHINCO_NEUHIERL_WEBER],
         summary_table=table,
         sections=[
             _publication(result),
@@ -134,11 +143,11 @@ def _other_priors(result: SimulationResult) -> Section:
 def _floor(result: SimulationResult) -> Section:
     columns = {
         "variance": Column("True σ², %²"),
-        "moment": Column("β̂² − se²", ".3f"),
-        "constrained": Column("Floored", ".3f"),
-        "base_rate": Column("True base rate", ".0%"),
-        "moment_base_rate": Column("From β̂² − se²", ".0%"),
-        "constrained_base_rate": Column("From the floored", ".0%"),
+        "moment": Column("Unfloored", ".3f", group="Mean of β̂² − se²"),
+        "constrained": Column("Floored", ".3f", group="Mean of β̂² − se²"),
+        "base_rate": Column("True", ".0%", group="Base rate"),
+        "moment_base_rate": Column("Unfloored", ".0%", group="Base rate"),
+        "constrained_base_rate": Column("Floored", ".0%", group="Base rate"),
     }
     note = (
         f"The base rate is the chance that {result.settings['scale']:g} times a true slope is "
