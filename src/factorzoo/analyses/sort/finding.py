@@ -65,13 +65,11 @@ def _record(reading: Reading, row: Row) -> str:
     earned = f"earned {_tested(reading, row, 'gross', 't')} a {reading.period} before costs"
     if row["cost"] is None:
         return f"{earned}."
-    even = percent(row["break_even"], reading.digits)
-    return (
-        f"{earned} and {_tested(reading, row, 'net', 'net_t')} after, with a turnover of "
-        f"{share(row['turnover'])}."
-        + f" It breaks even at a cost of {even} of the value traded."
-        * (row["gross"] > 0)
-    )
+    net, even = _tested(reading, row, "net", "net_t"), percent(row["break_even"], reading.digits)
+    record = f"{earned} and {net} after, with a turnover of {share(row['turnover'])}."
+    if row["gross"] <= 0 or row["break_even"] is None:
+        return record
+    return f"{record} It breaks even at a cost of {even} of the value traded."
 
 
 def _without_extremes(reading: Reading, row: Row) -> str:
