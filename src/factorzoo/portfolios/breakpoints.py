@@ -115,12 +115,13 @@ def quantiles(ranking: Ranking, share: float) -> Floats:
 
 @inlined
 def _first_above(values: Floats, rows: Indices, start: int, stop: int, limit: float) -> int:
+    middle = start  # Without ties the answer is here, so look here first.
     while start < stop:
-        middle = (start + stop) // 2
         if values[rows[middle]] > limit:
             stop = middle
         else:
             start = middle + 1
+        middle = (start + stop) // 2
     return start
 
 
@@ -145,7 +146,7 @@ def _cut(
         for p in range(portfolios):
             at = cuts[cell, p]
             value = values[rows[min(at, stop - 1)]]
-            cuts[cell, p + 1] = _first_above(values, rows, at, stop, value)
+            cuts[cell, p + 1] = _first_above(values, rows, min(at + 1, stop), stop, value)
         discrete[cell] = cuts[cell, portfolios] == stop
         if discrete[cell]:
             continue
@@ -163,7 +164,8 @@ def _cut(
                     above = values[setter_rows[at + 1]]
                     between = limit + (above - limit) * (rest / totals[-1])
                     limit = between if between < above else limit  # Rounding must not reach it.
-                cuts[cell, p + 1] = _first_above(values, rows, start, stop, limit)
+                least = start + at - setter_bounds[cell] + 1
+                cuts[cell, p + 1] = _first_above(values, rows, least, stop, limit)
 
 
 @kernel
@@ -179,10 +181,11 @@ def _means(rows: Indices, cuts: Ints, values: Floats, weights: Floats, found: Fl
     for cell in range(len(cuts)):
         for p in range(cuts.shape[1] - 1):
             total, mass, count = 0.0, 0.0, 0
-            for row in rows[cuts[cell, p] : cuts[cell, p + 1]]:
-                if values[row] == values[row]:
-                    weight = weights[row] if len(weights) else 1.0
-                    total += weight * values[row]
+            for i in range(np.uint64(cuts[cell, p]), np.uint64(cuts[cell, p + 1])):
+                value = values[rows[i]]
+                if value == value:
+                    weight = weights[rows[i]] if len(weights) else 1.0
+                    total += weight * value
                     mass += weight
                     count += 1
             found[0, cell, p], found[1, cell, p], found[2, cell, p] = total / mass, count, mass

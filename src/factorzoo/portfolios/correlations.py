@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import inlined, kernel
+from factorzoo.numerics.jit import kernel
 from factorzoo.portfolios.ranking import Indices
 
 _FEWEST_PAIRS = 3
@@ -15,7 +15,7 @@ _FEWEST_PAIRS = 3
 def spearman(x: Indices, y: Indices, bounds: Ints) -> Floats:
     """By period, from two `Ranking.levels`: the rank correlation among the rows that have both."""
     found, width = np.full(len(bounds) - 1, np.nan), int(np.diff(bounds).max()) + 1
-    _spearman(x, y, bounds, np.zeros((2, width), np.int64), found)
+    _spearman(x, y, bounds, np.zeros((2, width), np.int32), found)
     return found
 
 
@@ -55,35 +55,34 @@ def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:
     return np.where(usable, np.clip(found, -1, 1), np.nan).astype(np.float64)
 
 
-@inlined
-def _to_ranks(counts: Ints, levels: int, pairs: int) -> float:
-    """Turn the count at each level into twice its centred rank. Returns the sum of squares."""
-    below, squares = 0, 0.0
-    counts[0] = 0
-    for level in range(1, levels):
-        count = counts[level]
-        counts[level] = rank = 2 * below + count - pairs
-        squares += count * rank * rank
-        below += count
-    return squares
-
-
 @kernel
-def _spearman(x: Indices, y: Indices, bounds: Ints, scratch: Ints, found: Floats) -> None:
+def _spearman(
+    x: Indices, y: Indices, bounds: Ints, scratch: NDArray[np.int32], found: Floats
+) -> None:
     of_x, of_y = scratch[0], scratch[1]
     for t in range(len(found)):
         own_x, own_y = x[bounds[t] : bounds[t + 1]], y[bounds[t] : bounds[t + 1]]
-        levels, pairs = len(own_x) + 1, 0
-        for level in range(levels):
+        for level in range(len(own_x) + 1):
             of_x[level] = of_y[level] = 0
+        pairs = 0
         for i in range(len(own_x)):
-            both = (own_x[i] > 0) & (own_y[i] > 0)
-            of_x[own_x[i]] += both
-            of_y[own_y[i]] += both
+            level_x, level_y = own_x[i], own_y[i]
+            both = (level_x > 0) & (level_y > 0)
+            of_x[level_x] += both
+            of_y[level_y] += both
             pairs += both
-        scale = _to_ranks(of_x, levels, pairs) * _to_ranks(of_y, levels, pairs)
-        products = 0
+        # The count at each level becomes twice its centred rank.
+        below_x = below_y = -pairs
+        xx = yy = xy = 0
+        for level in range(len(own_x) + 1):
+            count_x, count_y = of_x[level], of_y[level]
+            rank_x, rank_y = below_x + count_x, below_y + count_y
+            of_x[level], of_y[level] = rank_x, rank_y
+            below_x, below_y = rank_x + count_x, rank_y + count_y
+            xx += count_x * rank_x * rank_x
+            yy += count_y * rank_y * rank_y
+        of_x[0] = of_y[0] = 0
         for i in range(len(own_x)):
-            products += of_x[own_x[i]] * of_y[own_y[i]]
+            xy += of_x[own_x[i]] * of_y[own_y[i]]
         if pairs >= _FEWEST_PAIRS:
-            found[t] = products / np.sqrt(scale)
+            found[t] = xy / np.sqrt(float(xx) * float(yy))

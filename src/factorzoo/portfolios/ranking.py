@@ -108,22 +108,20 @@ def _unpack(
     """Read the order from sorted keys, and say whether it is the order of the values."""
     in_order = True
     for t in range(len(keys)):
-        packed, start = keys[t], edges[t]
-        own, own_levels, own_rows = (
-            values[start - edges[0] :],
-            levels[start - edges[0] :],
-            rows[ends[t] :],
-        )
-        count, level, last = 0, 0, -np.inf
-        for i in range(len(packed)):
-            if packed[i] == _LAST:
-                break
-            place = np.uint64(packed[i] & place_mask)
-            in_order &= own[place] >= last
-            level += own[place] != last
-            last = own[place]
-            own_levels[place], own_rows[i] = level, start + np.int64(place)
-            count += 1
+        packed, start, ordered = keys[t], edges[t], rows[ends[t] :]
+        own, own_levels = values[start - edges[0] :], levels[start - edges[0] :]
+        count, level, last = len(packed), 0, _LAST
+        while count and packed[count - 1] == _LAST:
+            count -= 1
+        for i in range(count):
+            key = packed[i]
+            place = np.uint64(key & place_mask)
+            if key | place_mask == last | place_mask:
+                before = own[np.uint64(last & place_mask)]
+                in_order &= own[place] >= before
+                level -= own[place] == before
+            level, last = level + 1, key
+            own_levels[place], ordered[i] = level, start + (key & place_mask)
         ends[t + 1] = ends[t] + count
     return in_order
 

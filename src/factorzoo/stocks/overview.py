@@ -17,7 +17,7 @@ from factorzoo.stocks.options import NO_SMALL
 from factorzoo.stocks.sorting import omissions, sort_values
 
 _FEWEST_IN_A_GROUP = 10
-_RANKS_KEPT, _FEWEST_SAMPLED = 10_000_000, 24
+_RANKS_KEPT, _FEWEST_SAMPLED = 5_000_000, 12
 
 
 @dataclass(frozen=True, eq=False)
