@@ -96,6 +96,17 @@ def test_a_leak_is_called_suspect_in_place_of_a_finding(panel):
     ]
 
 
+def test_adjusted_prices_survivors_and_sparse_signals_are_named(panel, found):
+    stayers = panel.filter(pl.len().over("id") == 300)
+    yearly = pl.when(pl.col("month").str.ends_with("06")).then("fast").alias("yearly")
+    result = run(stayers, "slow", pl.col("noise").alias("Adj Close"), yearly)
+    assert result.page().finding.startswith("Adj Close is suspect: an adjusted price")
+    assert "a sample of survivors" in result.page().finding and not found.only_survivors
+    assert any(
+        text.startswith("Most months have no sort on yearly,") for text in result.page().caveats
+    )
+
+
 def test_the_luckiest_of_many_noise_signals_is_no_finding():
     panel = simulate_stocks(stocks=100, months=100).select("id", "month", "ret")
     noise = np.random.default_rng(0).normal(size=(panel.height, 80))

@@ -21,6 +21,8 @@ Part = TypeVar("Part")
 
 FIFTHS = 5
 MOST_GROUPS = 1000
+# Real markets lose about this share of their stocks every few months.
+_FEWEST_GONE = 0.02
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,14 @@ class Market:
         return self._once(
             "ordinary", lambda: formation.without_extremes() if formation.extreme.any() else None
         )
+
+    @property
+    def only_survivors(self) -> bool:
+        """Whether, over a decade or more, almost no stock leaves before the last year."""
+        year, present = self.formation.periods_per_year, np.isfinite(self.returns)
+        early = present[:-year].any(axis=0)
+        gone = early & ~present[-year:].any(axis=0)
+        return len(present) >= 10 * year and bool(gone.sum() < _FEWEST_GONE * early.sum())
 
     def hold(self, book: Book, holdings: tuple[int, ...] = (1,)) -> list[Held]:
         """A book's track for each holding period."""

@@ -26,11 +26,18 @@ _LEAK = (
     "The likely cause is look-ahead: a wrong timing, or a signal built from data that came after "
     "the portfolios were formed. Check when each value was known."
 )
+_ADJUSTED = (
+    "{} is suspect: an adjusted price is set by later splits and dividends, so a sort on it looks "
+    "ahead. Leave it out, or use the price as it was quoted."
+)
+_SURVIVORS = "Almost no stock leaves this panel: a sample of survivors flatters risky stocks."
 
 
 def finding(reading: Reading) -> str:
     best = reading.signals.row(0, named=True)
-    return " ".join((_of_many if reading.signals.height > 1 else _of_one)(reading, best))
+    sentences = (_of_many if reading.signals.height > 1 else _of_one)(reading, best)
+    flattered = reading.result.only_survivors and best["outcome"] == labels.SURVIVES
+    return " ".join(sentences + [_SURVIVORS] * flattered)
 
 
 def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
@@ -40,6 +47,8 @@ def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
 
 def _of_one(reading: Reading, row: Row) -> list[str]:
     name, outcome = row["signal"], row["outcome"]
+    if labels.is_adjusted_price(name):
+        return [_ADJUSTED.format(name)]
     if outcome == labels.SUSPECT:
         measure = f"yearly Sharpe ratio, {number(row['sharpe'], '.1f')},"
         if abs(row["ic"] or 0) > BEST_IC:
@@ -111,14 +120,13 @@ def _cheaper(reading: Reading, row: Row) -> list[str]:
 
 
 def _of_many(reading: Reading, best: Row) -> list[str]:
-    total, found = reading.signals.height, []
-    if suspects := reading.named(labels.SUSPECT):
-        verb = "is" if len(suspects) == 1 else "are"
-        found += [f"{listed(suspects)} {verb} suspect: better than any real signal.", _LEAK]
+    total, suspects = reading.signals.height, reading.named(labels.SUSPECT)
+    found = [_ADJUSTED.format(name) for name in suspects if labels.is_adjusted_price(name)]
+    if leaking := [name for name in suspects if not labels.is_adjusted_price(name)]:
+        verb = "is" if len(leaking) == 1 else "are"
+        found += [f"{listed(leaking)} {verb} suspect: better than any real signal.", _LEAK]
     if short := reading.named(labels.TOO_SHORT):
-        found.append(
-            f"{listed(short, 3)} cannot be judged on under {MIN_MONTHS} {reading.period}s."
-        )
+        found.append(f"Too few {reading.period}s could be sorted to judge {listed(short, 3)}.")
     if not (judged := total - len(suspects) - len(short)):
         return found
     sorting, survivors = reading.named(*labels.SORTS_STOCKS), reading.named(labels.SURVIVES)
@@ -196,6 +204,12 @@ def caveats(reading: Reading) -> list[str]:
     found = [_without_extremes(reading, row) for row in changed]
     sorting = reading.signals.filter(pl.col("outcome").is_in(labels.SORTS_STOCKS)).head(1)
     found += [doubt for row in sorting.iter_rows(named=True) for doubt in _doubts(reading, row)]
+    found += [_SURVIVORS] * result.only_survivors
+    if reading.sparse:
+        found.append(
+            f"Most {reading.period}s have no sort on {listed(reading.sparse, 5)}, so each book is "
+            f"sold after one {reading.period}. To hold it longer, carry the signal forward."
+        )
     if result.flat_cost is not None and reading.settings["trade_cost"] is None:
         found.append(
             f"No spreads or trading cost were given, so {ASSUMED_COST:g}% of the value traded "

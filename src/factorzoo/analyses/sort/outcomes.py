@@ -13,6 +13,7 @@ from factorzoo.analyses.sort.labels import (
     TOO_COSTLY,
     TOO_SHORT,
     UNCERTAIN,
+    is_adjusted_price,
 )
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.portfolios.holding import TRADED_PER_TURNOVER, Track
@@ -82,7 +83,7 @@ class Inference:
             }
         )
 
-    def judged(self, summary: pl.DataFrame, ics: Floats) -> pl.DataFrame:
+    def judged(self, summary: pl.DataFrame, ics: Floats, names: Sequence[str]) -> pl.DataFrame:
         """Each signal's outcome, on the side that won, allowing for how many were looked at."""
         periods, gross = summary["periods"].to_numpy(), summary["gross"].to_numpy()
         enough = periods >= MIN_MONTHS
@@ -98,7 +99,7 @@ class Inference:
             summary["sharpe"].to_numpy(), periods, self.periods_per_year
         )
         rules = {
-            SUSPECT: suspect,
+            SUSPECT: suspect | [is_adjusted_price(name) for name in names],
             TOO_SHORT: ~enough,
             NO_EVIDENCE: p > self.significance,
             TOO_COSTLY: ~(net_t > 0),

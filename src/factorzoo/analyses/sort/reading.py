@@ -70,6 +70,14 @@ class Reading:
         both = larger.join(whole, "signal", maintain_order="left")
         return both.filter(pl.col("t") < self.needed_t, pl.col("gross") < pl.col("whole") * 2 / 3)
 
+    @cached_property
+    def sparse(self) -> list[str]:
+        """The signals that skip more than half of the periods between their first and last."""
+        held = self.result.legs.with_row_index().drop_nulls("long")
+        span = pl.col("index").max() - pl.col("index").min() + 1
+        counts = held.group_by("signal", maintain_order=True).agg(sparse=2 * pl.len() < span)
+        return counts.filter("sparse")["signal"].to_list()
+
     def cheaper(self, name: str) -> pl.DataFrame:
         """The best other way to trade a signal, if its net return is significant among them all."""
         ways = self.faced(self.result.trading).filter(pl.col("way") != labels.LATE, signal=name)

@@ -29,6 +29,7 @@ class SortResult(Result):
         designs: The sort under each combination of choices.
         models: Alphas and loadings under the benchmark and each named model.
         extremes: The stock returns that are so large that they may be errors.
+        only_survivors: Whether almost no stock leaves the panel, over a decade or more.
         period: `month`, `week` or `day`.
         flat_cost: In % of the value traded; None if costs come from spreads.
         periods_without_spreads: Periods in which no stock had one, so that a flat cost was assumed.
@@ -49,6 +50,7 @@ class SortResult(Result):
     designs: pl.DataFrame
     models: pl.DataFrame
     extremes: pl.DataFrame
+    only_survivors: bool
     period: str
     flat_cost: float | None
     periods_without_spreads: int

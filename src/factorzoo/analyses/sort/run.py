@@ -196,6 +196,7 @@ def _study(
         designs=closer.designs(looks, market.design, inference),
         models=_models(market, found, models, inference),
         extremes=formation.extremes,
+        only_survivors=market.only_survivors,
         period=market.noun,
         flat_cost=market.flat_cost,
         periods_without_spreads=market.periods_without_spreads,

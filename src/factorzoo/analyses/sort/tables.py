@@ -77,11 +77,12 @@ def signals(
         **_alphas(market, net, benchmark, inference, "net_alpha"),
         "without_return": [one.without_return for one in found],
     }
+    names = [one.name for one in found]
     parts = [
-        inference.judged(summary, ics),
+        inference.judged(summary, ics, names),
         summary,
         frame(more),
-        inference.judged(ordinary, ics).select(ordinary_outcome="outcome"),
+        inference.judged(ordinary, ics, names).select(ordinary_outcome="outcome"),
     ]
     table = pl.concat([names_of(found).to_frame(), *parts], how="horizontal")
     turned = pl.col("outcome").is_in(SORTS_STOCKS) & (pl.col("gross") < 0)

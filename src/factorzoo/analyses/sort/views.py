@@ -113,12 +113,14 @@ class Views:
             "portfolio": Column("Portfolio"),
             "value": Column("Signal's value", "g"),
             "mean": Column("Mean", self.form),
-            "excess": Column("Over all stocks", self.form, below="excess_t"),
+            "excess": Column("Less all stocks", self.form, below="excess_t"),
             "alpha": Column("Alpha", below="alpha_t"),
             "stocks": Column("Stocks", ",.0f"),
             "size": Column("Mean size", ",.2f" if small else ",.0f"),
         }
-        alphas = " Alphas are monthly, of the return over all stocks." * bool(rows["alpha"].count())
+        alphas = " Alphas are monthly, of the return less that of all stocks." * bool(
+            rows["alpha"].count()
+        )
         note = f"{self.units} Portfolio 1 has the lowest values.{alphas} {_ERRORS}"
         return self._view(
             "quantiles", "Each portfolio, before costs.", rows, columns, note, "signal", ("mean",)
@@ -143,7 +145,7 @@ class Views:
         )
         return self._view(
             "legs",
-            "The two legs apart.",
+            "Returns of the long and short legs.",
             self.result.signals,
             columns,
             note,
@@ -157,7 +159,7 @@ class Views:
             for h in horizons
             for part in ("ic", "t")
         )
-        over = f"IC with the return over so many {self.period}s"
+        over = f"IC by horizon, {self.period}s"
         columns = {f"ic_{h}": Column(str(h), ".3f", below=f"t_{h}", group=over) for h in horizons}
         note = f"Mean Spearman correlations. {_ERRORS} Their lags allow for the overlap."
         caption = "Prediction at longer horizons."
@@ -178,14 +180,22 @@ class Views:
             f"a stock while it stays in a tail twice as wide. {self.net_note}"
         )
         columns = {"way": Column("Trading rule"), **self.means}
-        return self._view("trading", "Other ways to trade.", rows, columns, note, "title", _BOTH)
+        return self._view(
+            "trading",
+            "Long-short returns under other trading rules.",
+            rows,
+            columns,
+            note,
+            "title",
+            _BOTH,
+        )
 
     def subsets(self) -> TableView | None:
         panel = pl.format("{}: {}", "title", "family") if self.several else pl.col("family")
         rows = self.reading.faced(self.result.subsets).with_columns(panel=panel)
         columns = {
             "subset": Column("Stocks"),
-            "leg_stocks": Column("In a leg", ",.0f"),
+            "leg_stocks": Column("Stocks per leg", ",.0f"),
             **self.means,
         }
         caption = "The long-short return within groups of stocks."
@@ -277,9 +287,9 @@ class Views:
             )
         )
         headings = {
-            "min": "Least",
+            "min": "Min.",
             "median": "Median",
-            "max": "Most",
+            "max": "Max.",
             "passed": f"Over {passed:.2f}",
         }
         columns = {"title": Column("Signal"), "designs": Column("Designs")} | {
