@@ -165,7 +165,6 @@ def test_a_dependency_larger_than_any_group_is_harmless(small):
         ({"start": "2020-01", "end": "2010-01"}, "is after --end"),
         ({"start": "soon"}, "--start: 'soon' is not a date"),
         ({"factors": "F9"}, "no series 'F9'"),
-        ({"factors": "F1,RF"}, "risk-free rate, not a factor"),
         ({"q": 20}, "write 0.2"),
         ({"export": "pdf"}, "--export needs --out"),
         ({"catalog": pl.DataFrame({"name": ["other"]})}, "names none of the series"),
@@ -174,6 +173,11 @@ def test_a_dependency_larger_than_any_group_is_harmless(small):
 def test_bad_settings_get_a_message(small, options, message):
     with refused(message):
         factorzoo.scan(small.zoo, small.benchmark, **options)
+
+
+def test_the_risk_free_rate_is_no_factor(small):
+    with refused("risk-free rate, not a factor"):
+        factorzoo.scan(small.zoo, small.benchmark.with_columns(RF=0.003), factors="F1,RF")
 
 
 def test_a_collinear_benchmark_is_named(small):

@@ -80,6 +80,25 @@ def test_only_groups_above_099_are_skipped_from_any_starting_point(size):
     np.testing.assert_allclose(kept[kept <= 0.99], everything[everything <= 0.99], atol=1e-12)
 
 
+def test_pairs_taken_in_runs_give_the_same_lfdrs(monkeypatch):
+    stage = stage_of(*zoo_arrays(anomalies=40, seed=1), 2)
+    whole = lfdrs_in_range(stage, 50, 700, ceiling=0.99)
+    monkeypatch.setattr("factorzoo.spanning.kernel.PAIR_RUN", 7)
+    in_runs = lfdrs_in_range(stage, 50, 700, ceiling=0.99)
+    assert sorted(in_runs.values) == sorted(whole.values) and len(whole.values) < 650
+    np.testing.assert_array_equal(in_runs.smallest_group, whole.smallest_group)
+
+
+def test_the_screen_alone_skips_strong_groups_among_thousands():
+    benchmark, zoo = zoo_arrays(anomalies=3100, factors=1, months=120)
+    stage = stage_of(benchmark, zoo + 0.02, 3)
+    # Any group that got past the screen would be reported as singular.
+    stage.terms.alone[:] = np.nan
+    assert not lfdrs_in_range(stage, 10**9, 10**9 + 10**5, ceiling=0.99).values.size
+    with pytest.raises(SingularGroupError):
+        lfdrs_in_range(stage, 10**9, 10**9 + 1)
+
+
 def test_ranks_name_groups_in_lexicographic_order():
     assert [tuple(group_at(i, 7, 3)) for i in range(35)] == list(combinations(range(7), 3))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from factorzoo.evaluation.sets import Members
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import inlined, kernel
+from factorzoo.numerics.jit import bare_kernel, inlined
 from factorzoo.numerics.lanes import WIDTH, absolute, load, store, total
 from factorzoo.numerics.ldl import extend
 
@@ -20,7 +20,7 @@ def _gather(matrix: Floats, members: Members, first: int, out: Floats, block: in
                 out[block, row, column, lane] = matrix[series, np.uint32(members[index, column])]
 
 
-@kernel
+@bare_kernel
 def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats) -> None:
     """Factor one matrix on each set, with a set in each lane."""
     size = members.shape[1]
@@ -35,7 +35,7 @@ def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats
             extend(factors, block, row)
 
 
-@kernel
+@bare_kernel
 def back_substitute(factors: Floats, solutions: Floats) -> None:
     """Solve each set for the first right-hand side, into (size, sets)."""
     size = factors.shape[1]
@@ -48,7 +48,7 @@ def back_substitute(factors: Floats, solutions: Floats) -> None:
             store(solutions, (row, at), value)
 
 
-@kernel
+@bare_kernel
 def solve_sub_matrices(factors: Floats, other: Floats, members: Members, out: Floats) -> None:
     """Solve each set for its part of a symmetric matrix, into (blocks, size, size, lanes)."""
     size = members.shape[1]
@@ -71,7 +71,7 @@ def solve_sub_matrices(factors: Floats, other: Floats, members: Members, out: Fl
                 store(out, (block, row, column), value)
 
 
-@kernel
+@bare_kernel
 def sandwiches(weights: Floats, other: Floats, members: Members, work: Floats, out: Floats) -> None:
     """Each set's quadratic form w′Hw, for a symmetric H."""
     for at in range(0, len(out), WIDTH):
@@ -86,7 +86,7 @@ def sandwiches(weights: Floats, other: Floats, members: Members, work: Floats, o
         store(out, (at,), form)
 
 
-@kernel
+@bare_kernel
 def residual_norms(
     weights: Floats, start: Floats, rows: Floats, members: Members, out: Floats
 ) -> None:
@@ -103,7 +103,7 @@ def residual_norms(
         out[1, index] = total(absolutes)
 
 
-@kernel
+@bare_kernel
 def stack_forms(table: Floats, members: Members, pairs: Ints, work: Floats, out: Floats) -> None:
     """Bilinear forms and then 1/|A| on each set, with a matrix in each lane.
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from factorzoo.numerics.compiling import announce_compiling
 
@@ -30,23 +31,37 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
+class _LeanCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own first loads all that it would need to compile, which takes 0.2 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 @cache
 def _sources_digest(package: Path) -> str:
     files = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:8]
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls: cached on disk, and free of the GIL.
 
     It may inline steps from its own package and from this one.
     """
     # Numba files its cache under this name, and would not notice a change in an inlined step.
     function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # With no folder to write to, each run compiles.
-        compiled.enable_caching()
+        compiled._cache = _LeanCache(function)
     return cast(Function, compiled)
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. It counts no references, so it compiles and runs faster."""
+    return kernel(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:

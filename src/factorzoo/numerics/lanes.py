@@ -17,6 +17,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 WIDTH = 16
 NARROW = 4
 
+# The loops around wide vectors are short. Unrolling them costs more than it saves, when they run
+# and when they compile, and LLVM unrolls nothing in a function with this attribute.
+_ROLLED = "optsize"
+
 Lanes = Any  # What annotations call a vector: it exists only inside compiled code.
 _Typed = tuple[Any, Callable[..., Any]]
 
@@ -65,6 +69,8 @@ _define_operator((operator.truediv, operator.itruediv), "fdiv")
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
+    if width == WIDTH:
+        builder.function.attributes.add(_ROLLED)
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, arguments[0])
     given = zip(cgutils.unpack_tuple(builder, arguments[1]), index_type, strict=True)
@@ -107,6 +113,17 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> _Typed | None:
     return (types.none(array, index, lanes), lower) if _holds_lanes(array) else None
 
 
+@intrinsic
+def keep_loops_rolled(typing: Any) -> _Typed:
+    """For a kernel that uses wide vectors only through its inlined steps."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.add(_ROLLED)
+        return context.get_dummy_value()
+
+    return types.none(), lower
+
+
 def _call(builder: Any, name: str, result: Any, arguments: list[Any], **options: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     full_name = f"llvm.{name}.v{arguments[-1].type.count}f64"
@@ -145,14 +162,14 @@ def _exceeds(builder: Any, lanes: Any, floor: Any) -> Any:
 
 
 @intrinsic
-def any_above(typing: Any, lanes: Any, floor: Any) -> _Typed:
-    """Whether any lane exceeds `floor`. NaN exceeds nothing."""
+def lanes_not_above(typing: Any, lanes: Any, floor: Any) -> _Typed:
+    """A whole number with a bit for each lane that does not exceed `floor`, as NaN never does."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(_exceeds(builder, *arguments), ir.IntType(lanes.width))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        bits = builder.bitcast(builder.not_(_exceeds(builder, *arguments)), ir.IntType(WIDTH))
+        return builder.zext(bits, ir.IntType(64))
 
-    return types.boolean(lanes, floor), lower
+    return types.int64(lanes, floor), lower
 
 
 @intrinsic

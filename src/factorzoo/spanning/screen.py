@@ -1,82 +1,66 @@
 """Prove cheaply that most groups are nowhere near spanned, so that their lfdr is never needed.
 
-The walk conditions all later candidates on each member in turn. The last two members then
-cost a handful of multiplications, on the few strongest subsets of the benchmark only.
+The split in which the whole benchmark is unspanned gives a lower bound on a group's odds, and it
+needs only the residuals. The walk conditions all later candidates on each member in turn, a vector
+of them at a time, so that the last member costs a few multiplications.
 """
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from factorzoo.numerics.arrays import SINGULAR, Floats
+from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
 from factorzoo.numerics.jit import inlined
-from factorzoo.numerics.lanes import NARROW, any_above, load_narrow, nan_unless_above, sqrt, store
-from factorzoo.spanning.terms import LOADING, MEAN, SHIFT, VARIANCE, Screen
+from factorzoo.numerics.lanes import WIDTH, lanes_not_above, load, nan_unless_above, store
+from factorzoo.spanning.terms import MEAN, SHIFT, VARIANCE
+
+# A level has the candidates' VARIANCE, MEAN and SHIFT given that many members, then their loadings
+# on the next member, and in its last row the slack so far.
+_LOADING, _SLACK = 3, 4
 
 
-class Levels(NamedTuple):
-    """The screen's moments given the first 0, 1, 2, ... members of the current group."""
-
-    slack: Floats  # (level, lane)
-    alone: Floats  # (level, candidate, row, lane); LOADING is on the level's newest member
-    first_pairs: Floats  # level 0, which all threads share
-    later_pairs: Floats  # (level − 1, candidate, candidate, lane)
-
-
-def start_levels(screen: Screen, size: int) -> Levels:
-    count = len(screen.alone)
-    slack = np.repeat(screen.slack, size, axis=0)
-    alone = np.empty((size, count, 4, NARROW))
-    alone[0, :, :LOADING] = screen.alone
-    return Levels(slack, alone, screen.pairs, np.empty((max(size - 3, 0), count, count, NARROW)))
+def start_levels(screen: Floats, slack: float, size: int) -> Floats:
+    """(level, row, candidate), with level 0 filled in. A slack of −∞ proves nothing."""
+    levels = np.zeros((max(size - 1, 1), _SLACK + 1, screen.shape[1]))
+    levels[0, :_LOADING], levels[0, _SLACK] = screen, slack
+    return levels
 
 
 @inlined
-def condition(levels: Levels, level: int, member: int) -> None:
-    """Fill the next level: every candidate after `member`, given it too."""
-    alone, count = levels.alone, levels.alone.shape[1]
-    pairs = levels.first_pairs if level == 0 else levels.later_pairs[level - 1]
-    variance = nan_unless_above(load_narrow(alone, (level, member, VARIANCE)), SINGULAR)
-    scale = 1.0 / sqrt(variance)
-    mean = load_narrow(alone, (level, member, MEAN)) * scale
-    shift = load_narrow(alone, (level, member, SHIFT)) * scale
-    slack = load_narrow(levels.slack, (level,)) + mean * mean - shift * shift
-    store(levels.slack, (level + 1,), slack)
-    for i in range(member + 1, count):
-        loading = load_narrow(pairs, (member, i)) * scale
-        store(alone, (level + 1, i, LOADING), loading)
-        for row, own in ((VARIANCE, loading), (MEAN, mean), (SHIFT, shift)):
-            store(alone, (level + 1, i, row), load_narrow(alone, (level, i, row)) - loading * own)
-    # The deepest level's pairs are each used once, so `next_unproven` makes them in passing.
-    if level < len(levels.later_pairs):
-        for i in range(member + 1, count):
-            loading = load_narrow(alone, (level + 1, i, LOADING))
-            for j in range(i + 1, count):
-                explained = loading * load_narrow(alone, (level + 1, j, LOADING))
-                store(levels.later_pairs, (level, i, j), load_narrow(pairs, (i, j)) - explained)
+def condition(
+    levels: Floats, level: int, member: int, covariances: Floats, start: int, stop: int, out: Ints
+) -> int:
+    """Give the candidates from `start` to `stop` one more member, and fill the next level.
 
-
-@inlined
-def next_unproven(levels: Levels, level: int, member: int, start: int, stop: int) -> int:
-    """The first last member in [start, stop) whose group may not be skipped, else `stop`.
-
-    `member` is the last but one, and `level` the number of members before it.
+    After the last level, list in `out` those whose groups may not be skipped, and count them.
     """
-    alone = levels.alone
-    pairs = levels.first_pairs if level == 1 else levels.later_pairs[level - 2]
-    precision = 1.0 / nan_unless_above(load_narrow(alone, (level, member, VARIANCE)), SINGULAR)
-    mean = load_narrow(alone, (level, member, MEAN))
-    shift = load_narrow(alone, (level, member, SHIFT))
-    loading = load_narrow(alone, (level, member, LOADING))
-    slack = load_narrow(levels.slack, (level,)) + (mean * mean - shift * shift) * precision
-    for last in range(start, stop):
-        explained = loading * load_narrow(alone, (level, last, LOADING))
-        covariance = load_narrow(pairs, (member, last)) - explained
+    depth, own = np.uintp(level), np.uintp(member)  # Unsigned indices need no check of their sign.
+    own_variance = levels[depth, VARIANCE, own]
+    precision = 1 / own_variance if own_variance > SINGULAR else np.nan
+    own_mean, own_shift = levels[depth, MEAN, own], levels[depth, SHIFT, own]
+    slack = levels[depth, _SLACK, 0] + (own_mean * own_mean - own_shift * own_shift) * precision
+    at, count = start, 0
+    while at < stop:
+        covariance = load(covariances, (at,))
+        for earlier in range(level):
+            covariance -= levels[earlier, _LOADING, own] * load(levels, (earlier, _LOADING, at))
         beta = covariance * precision
-        variance = load_narrow(alone, (level, last, VARIANCE)) - beta * covariance
-        own_mean = load_narrow(alone, (level, last, MEAN)) - beta * mean
-        own_shift = load_narrow(alone, (level, last, SHIFT)) - beta * shift
-        margin = slack * nan_unless_above(variance, SINGULAR) + own_mean * own_mean
-        if not any_above(margin, own_shift * own_shift):
-            return last
-    return stop
+        variance = load(levels, (level, VARIANCE, at)) - beta * covariance
+        mean = load(levels, (level, MEAN, at)) - beta * own_mean
+        shift = load(levels, (level, SHIFT, at)) - beta * own_shift
+        if level + 1 < len(levels):
+            store(levels, (level, _LOADING, at), covariance * math.sqrt(precision))
+            store(levels, (level + 1, VARIANCE, at), variance)
+            store(levels, (level + 1, MEAN, at), mean)
+            store(levels, (level + 1, SHIFT, at), shift)
+            levels[level + 1, _SLACK, 0] = slack
+        else:
+            margin = slack * nan_unless_above(variance, SINGULAR) + mean * mean
+            unproven, last = lanes_not_above(margin, shift * shift), at
+            while unproven and last < stop:
+                out[count] = last
+                count += unproven & 1
+                unproven >>= 1
+                last += 1
+        at += WIDTH
+    return count

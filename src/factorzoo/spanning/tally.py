@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.jit import bare_kernel
 from factorzoo.stats.efdr import TRILLION, kept_count
 
 BINS = 10_000
@@ -38,7 +38,7 @@ class Cut(NamedTuple):
     largest: int
 
 
-@kernel
+@bare_kernel
 def _count(lfdrs: Floats, low: int, step: int, top: int, bins: Ints, inside: Ints) -> int:
     found = 0
     for i in range(len(lfdrs)):

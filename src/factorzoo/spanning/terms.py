@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.lanes import NARROW, WIDTH
+from factorzoo.numerics.lanes import WIDTH
 from factorzoo.spanning.evidence import Sample, SplitMoments, short_form, subsets
 
 # The screen skips a group whose odds of being unspanned are proven to exceed this.
@@ -19,11 +19,8 @@ SKIP_ODDS = 100.0
 
 # Rows of `Terms.subsets`. From COUNT_BITS on they hold the binary digits of B's size.
 MEAN_FORM, SHIFT_FORM, WEIGHT, COUNT_BITS = range(4)
-# Rows of `Terms.alone` and of the screen's working state.
-VARIANCE, MEAN, SHIFT, LOADING = range(4)
-
-# The screen holds 32 bytes per pair of candidates.
-_MAX_SCREENED = 3_000
+# Rows of `Terms.alone` and of `Stage.screen`.
+VARIANCE, MEAN, SHIFT = range(3)
 
 
 @dataclass(frozen=True)
@@ -68,37 +65,26 @@ class Terms(NamedTuple):
     degrees: int  # ν when B is empty
 
 
-class Screen(NamedTuple):
-    """The strongest NARROW subsets again, scaled for a test that needs no division.
-
-    B alone proves the odds above SKIP_ODDS if `slack` + Σ (mean² − shift²) / variance > 0,
-    summed over the group's members, each given B and the members before it.
-    """
-
-    slack: Floats  # (1, lane)
-    alone: Floats  # (candidate, row, lane)
-    pairs: Floats  # (candidate, candidate, lane): covariances given B
-
-
-NO_SCREEN = Screen(np.empty((0, NARROW)), np.empty((0, 3, NARROW)), np.empty((0, 0, NARROW)))
-
-
 @dataclass(frozen=True)
 class Stage:
     """All that a worker needs to evaluate any groups of one stage.
 
     `covariance` is that of the residuals. Only groups of three or more need all of it at once.
+    `screen` has the candidates' moments given the whole benchmark, scaled so that a group's odds
+    exceed SKIP_ODDS if `slack` + Σ (mean² − shift²) / variance > 0, summed over its members, each
+    given those before it. These three arrays end with WIDTH spare candidates, for the last vector.
     """
 
     size: int
     terms: Terms
-    screen: Screen
+    screen: Floats
+    slack: float
     residuals: Floats
     covariance: Floats | None
 
     @property
     def candidates(self) -> int:
-        return len(self.residuals)
+        return len(self.terms.alone)
 
 
 def _in_blocks(by_lane: Floats) -> Floats:
@@ -127,37 +113,30 @@ def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
     # Spare lanes repeat the strongest subset with no weight.
     lanes = np.resize(np.argsort(-strength, kind="stable"), max(len(inside), WIDTH))
     real = np.arange(len(lanes)) < len(inside)
-    weight = np.exp(2 * log_weight / degrees)[lanes]
-    mean_form, shift_form = 1 + forms[0][lanes], 1 + (forms[1] / inflation)[lanes]
+    weight = np.exp(2 * log_weight / degrees)
+    mean_form, shift_form = 1 + forms[0], 1 + forms[1] / inflation
     bits = [inside[lanes] >> bit & 1 for bit in range(factors.bit_length())]
     leftover = zoo.leftover[lanes].transpose(1, 2, 0)
 
     loadings, residuals = zoo.loadings[chosen], zoo.residuals[chosen]
     products = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(chosen), -1)
+    whole = np.array([(residuals**2).sum(axis=1), zoo.alpha[chosen], zoo.alpha_shift[chosen]])
     alone = np.empty((len(chosen), len(lanes) // WIDTH, 3, WIDTH))
-    for row, own, by_lane in (
-        (VARIANCE, (residuals**2).sum(axis=1), products @ leftover.reshape(factors**2, -1)),
-        (MEAN, zoo.alpha[chosen], loadings @ (zoo.factor_mean @ leftover)),
-        (SHIFT, zoo.alpha_shift[chosen], loadings @ (zoo.factor_shift @ leftover)),
+    for row, by_lane in (
+        (VARIANCE, products @ leftover.reshape(factors**2, -1)),
+        (MEAN, loadings @ (zoo.factor_mean @ leftover)),
+        (SHIFT, loadings @ (zoo.factor_shift @ leftover)),
     ):
-        alone[:, :, row] = (own[:, None] + by_lane).reshape(len(chosen), -1, WIDTH)
+        alone[:, :, row] = (whole[row, :, None] + by_lane).reshape(len(chosen), -1, WIDTH)
     alone[:, :, SHIFT] /= np.sqrt(inflation[lanes]).reshape(-1, WIDTH)
-    rows = np.array([mean_form, shift_form, weight * real, *bits])
+    rows = np.array([mean_form[lanes], shift_form[lanes], weight[lanes] * real, *bits])
     terms = Terms(_in_blocks(rows), _in_blocks(leftover), alone, loadings, months - factors)
 
-    if size < 3:
-        return Stage(size, terms, NO_SCREEN, residuals, None)
-    covariance = residuals @ residuals.T
-    ratio_needed = (SKIP_ODDS ** (2 / degrees[lanes]) / weight)[:NARROW]
-    screen = _screen(terms, covariance, ratio_needed) if len(chosen) <= _MAX_SCREENED else NO_SCREEN
-    return Stage(size, terms, screen, residuals, covariance)
-
-
-def _screen(terms: Terms, covariance: Floats, ratio_needed: Floats) -> Screen:
-    strongest = terms.subsets[0, :, :NARROW]
-    slack = strongest[MEAN_FORM] - ratio_needed * strongest[SHIFT_FORM]
-    alone = terms.alone[:, 0, :, :NARROW].copy()
-    alone[:, SHIFT] *= np.sqrt(ratio_needed)
-    pairs = terms.loadings @ np.tensordot(terms.loadings, terms.leftover[0, ..., :NARROW], 1)
-    pairs += covariance[:, :, None]
-    return Screen(slack[None], alone, pairs)
+    ratio_needed = SKIP_ODDS ** (2 / months) / weight[-1]  # The last subset is the whole benchmark.
+    whole[SHIFT] *= np.sqrt(ratio_needed / inflation[-1])
+    slack = mean_form[-1] - ratio_needed * shift_form[-1]
+    screen = np.pad(whole, ((0, 0), (0, WIDTH)))
+    screen[:SHIFT, -WIDTH:] = 1  # The spare candidates are then nearly always proven at once.
+    residuals = np.pad(residuals, ((0, WIDTH), (0, 0)))
+    covariance = residuals @ residuals.T if size >= 3 else None
+    return Stage(size, terms, screen, slack, residuals, covariance)

@@ -1,0 +1,82 @@
+"""The scanning commands against an older checkout's, with their reports, in the same run.
+
+    python benchmarks/scans_against.py CHECKOUT [warm] [cold] [large]
+
+warm   scan, evaluate and walk-forward on the real files. This is the default.
+cold   What the first run of scan and of evaluate spends on compiling.
+large  Stages in which little can be skipped, and a stage of three among 3,200 candidates.
+"""
+
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from harness import FF6_OPTIONS, JKP, OSAP, SHARED, command_cost, print_table
+
+from factorzoo.simulation.zoo import simulate_zoo
+
+WINDOW = "--start", "1985-01", "--end", "2024-12"
+ASSETS = "--test-assets", SHARED / "french" / "49_Industry_Portfolios_CSV.zip"
+HEADER = "Run", "Then, s", "Now, s", "Times as fast", "Then, CPU s", "Now, CPU s", "Times less"
+
+
+class Pair:
+    """Runs a command from both source trees in turn, each in a folder of its own."""
+
+    def __init__(self, older, scratch):
+        self.trees = {"then": older, "now": Path(__file__).resolve().parents[1]}
+        self.scratch, self.rows = scratch, []
+
+    def seconds(self, side, arguments, cold):
+        """Wall and processor time. "{}" in an argument is this side's folder."""
+        words = [str(word).replace("{}", str(self.scratch / side)) for word in arguments]
+        cache = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=self.scratch)} if cold else {}
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        wall = command_cost(*words, PYTHONPATH=self.trees[side] / "src", **cache).seconds
+        return wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    def best(self, *arguments, repeats=3, cold=False):
+        runs = [
+            [self.seconds(side, arguments, cold) for side in self.trees] for _ in range(repeats)
+        ]
+        return np.min(runs, axis=0)
+
+    def add(self, name, seconds):
+        self.rows.append([name, *(x for then, now in seconds.T for x in (then, now, then / now))])
+
+
+def warm(pair):
+    pair.best("scan", JKP, *FF6_OPTIONS, *WINDOW, "--out", "{}/jkp", repeats=1)
+    pair.add("`scan`, OSAP", pair.best("scan", OSAP, *FF6_OPTIONS, *WINDOW, "--out", "{}/osap"))
+    pair.add("`evaluate`, JKP", pair.best("evaluate", "{}/jkp", *ASSETS, "--out", "{}/sets"))
+    dated = "--catalog", JKP.with_name("factor_details.xlsx"), "--out", "{}/walk"
+    pair.add("`walk-forward`, JKP", pair.best("walk-forward", JKP, *FF6_OPTIONS, *WINDOW, *dated))
+
+
+def cold(pair):
+    scan = "scan", JKP, *FF6_OPTIONS, *WINDOW, "--max-size", 3, "--out", "{}/small"
+    for command in (scan, ("evaluate", "{}/small", *ASSETS, "--set-size", 2)):
+        later = pair.best(*command)
+        pair.add(f"Compiling for `{command[0]}`", pair.best(*command, cold=True) - later)
+
+
+def large(pair):
+    zoo, benchmark = pair.scratch / "zoo.parquet", pair.scratch / "benchmark.parquet"
+    weak = simulate_zoo(anomalies=20_000, seed=7)
+    weak.zoo.write_parquet(zoo)
+    weak.benchmark.write_parquet(benchmark)
+    scan = "scan", zoo, "--benchmark", benchmark, "--max-size"
+    pair.add("20,000 series, stages 1 and 2", pair.best(*scan, 2, repeats=1))
+    strong = weak.zoo.select("month", *weak.truth.top_k(3_200, by="alpha")["name"])
+    strong.write_parquet(zoo)
+    pair.add("3,200 strong series, stages 1 to 3", pair.best(*scan, 3, "--q", 0.01, repeats=1))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        pair = Pair(Path(sys.argv[1]).resolve(), Path(folder))
+        for part in sys.argv[2:] or ["warm"]:
+            {"warm": warm, "cold": cold, "large": large}[part](pair)
+    print_table(f"Against {sys.argv[1]}", HEADER, pair.rows)
