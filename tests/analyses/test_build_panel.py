@@ -200,3 +200,8 @@ def test_two_commands_lead_from_extracts_to_the_planted_effect(cli, tmp_path):
     assert slopes.filter(name="asset_growth")["slope"].mean() == pytest.approx(-1, abs=0.25)
     assert set(slopes["name"]) <= set(pl.read_csv(tmp_path / "panel" / "catalog.csv")["name"])
     assert pl.read_csv(tmp_path / "rate" / "prior.csv")["base_rate"].count() > 50
+    traded = factorzoo.sort(f"{tmp_path / 'panel' / 'panel.parquet'}::columns=asset_growth")
+    assert (traded.settings["size"], traded.settings["group"]) == ("market_cap", "industry")
+    # The simulated half spread averages 0.55%, and a turnover of 1 trades four times a leg's value.
+    paid = traded.returns["cost"].sum() / traded.returns["turnover"].sum()
+    assert paid == pytest.approx(4 * 0.55, rel=0.05)

@@ -158,7 +158,7 @@ def test_from_short_names_to_the_papers_analysis(publishers, cli, tmp_path):
     window = ["--start", "1985-01", "--end", "2024-12"]
     done = cli("scan", "jkp", "--benchmark", "ff6", *window, "--out", tmp_path / "run")
     assert "of the 153" in done.stdout and "CC BY-NC 4.0" in done.stdout
-    assert factorzoo.load(tmp_path / "run").anomalies.height == 153
+    assert len(factorzoo.load(tmp_path / "run").removed) == 101
     assert factorzoo.load(tmp_path / "run").themes.height == 13
     record = json.loads((tmp_path / "run" / "run.json").read_text())["inputs"][0]
     assert record["sha256"] == hashlib.sha256(publishers.files[record["name"]]).hexdigest()
