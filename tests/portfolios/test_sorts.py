@@ -95,8 +95,9 @@ def test_a_band_equals_the_plain_version(seed, kind):
 @given(seeds, kinds)
 def test_rank_correlations_with_later_returns_equal_scipys(seed, kind):
     panel = Ragged(seed, kind)
-    for horizon, grid in zip((1, 3, 12), compounded(panel.grid, (1, 3, 12)), strict=True):
-        later = ranked(grid[panel.listed].round(9), panel.bounds)
+    spans = compounded(panel.grid, panel.stock, panel.bounds, (1, 3, 12))
+    for horizon, returns in zip((1, 3, 12), spans, strict=True):
+        later = ranked(returns.round(9), panel.bounds)
         expected = [
             plain.ic(
                 plain.universe(period, False),

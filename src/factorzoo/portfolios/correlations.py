@@ -1,7 +1,5 @@
 """Rank correlations within periods: of a signal with later returns, and among signals."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,19 +17,15 @@ def spearman(x: Indices, y: Indices, bounds: Ints) -> Floats:
     return found
 
 
-def compounded(returns: Floats, horizons: tuple[int, ...]) -> Iterator[Floats]:
-    """For each rising horizon h, (periods, stocks): the return over h periods from each on.
+def compounded(returns: Floats, stock: Indices, bounds: Ints, horizons: tuple[int, ...]) -> Floats:
+    """(horizons, rows): the return over so many periods. `returns` are (periods, stocks).
 
     A stock needs a return in the first. If it then vanishes it keeps what it had earned, so that
-    failures stay in the sample. Spans that run past the last period are NaN.
+    failures stay in the sample. Spans that run past the last period are NaN. Horizons must rise.
     """
-    growth, later, done = 1 + returns, np.where(np.isnan(returns), 1.0, 1 + returns), 1
-    for horizon in horizons:
-        for ahead in range(done, horizon):
-            growth[:-ahead] *= later[ahead:]
-        growth[max(len(growth) - horizon + 1, 0) :] = np.nan
-        done = horizon
-        yield growth - 1
+    found = np.full((len(horizons), len(stock)), np.nan)
+    _compound(returns, stock, bounds, np.array(horizons), np.empty(returns.shape[1]), found)
+    return found
 
 
 def centred_ranks(levels: Indices) -> NDArray[np.float32]:
@@ -53,6 +47,25 @@ def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:
         found = (filled @ filled.T - sums * sums.T / count) / np.sqrt(spread * spread.T)
     usable = (count >= min_stocks) & (np.minimum(spread, spread.T) > 1e-5 * count)
     return np.where(usable, np.clip(found, -1, 1), np.nan).astype(np.float64)
+
+
+@kernel
+def _compound(
+    returns: Floats, stock: Indices, bounds: Ints, horizons: Ints, growth: Floats, found: Floats
+) -> None:
+    for t in range(len(returns)):
+        own, due = stock[bounds[t] : bounds[t + 1]], 0
+        for ahead in range(min(horizons[-1], len(returns) - t)):
+            later = returns[t + ahead]
+            for s in range(len(growth)):
+                factor = 1 + later[s]
+                growth[s] = (
+                    factor if ahead == 0 else growth[s] * (factor if factor == factor else 1.0)
+                )
+            if ahead + 1 == horizons[due]:
+                out, due = found[due][bounds[t] :], due + 1
+                for i in range(len(own)):
+                    out[i] = growth[own[i]] - 1
 
 
 @kernel

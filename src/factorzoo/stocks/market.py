@@ -195,12 +195,9 @@ class Market:
         """For each horizon, the universe's returns over so many periods, as `Ranking.levels`."""
 
         def levels() -> list[Indices]:
-            formation, kept = self.formation, self.universe(self.design)
-            if horizons == (1,):
-                later = iter([formation.returns])
-            else:
-                cells = formation.period * formation.stocks + formation.stock
-                later = (grid.take(cells) for grid in compounded(self.returns, horizons))
+            kept, later = self.universe(self.design), self.formation.returns[None]
+            if horizons != (1,):
+                later = compounded(self.returns, self.stock, self.bounds, horizons)
             known = (x if kept is None else np.where(kept, x, np.nan) for x in later)
             return [ranked(x, self.bounds).levels for x in known]
 

@@ -106,8 +106,9 @@ def _legs(found: list[Overview], inference: Inference, prefix: str) -> dict[str,
 
 def _monotonicity(returns: Floats) -> float:
     """The rank correlation of the portfolios' places with their mean returns."""
-    means = mean_and_sd(returns)[0]
-    places = np.unique(means[np.isfinite(means)], return_inverse=True)[1]
+    periods = np.isfinite(returns).sum(axis=0)
+    means = np.nansum(returns, axis=0)[periods > 0] / periods[periods > 0]
+    places = np.unique(means, return_inverse=True)[1]
     if len(places) < 3 or not places.any():
         return np.nan
     return float(np.corrcoef(places, np.arange(len(places)))[0, 1])
