@@ -132,7 +132,7 @@ def test_a_missing_row_is_a_gap():
     ("given", "message"),
     [
         (ZOO.with_columns(RETURNS * 100), 'units="percent"'),
-        (ZOO.with_columns(pl.col("sim_2") * 100), "sim_2 cannot be monthly returns.*same units"),
+        (ZOO.with_columns(pl.col("sim_2") * 100), "sim_2 cannot be returns.*same units"),
         (Source(ZOO, units="percent"), "cannot be in percent"),
         (with_cell(-99.99), "column sim_2, 2022-03: -99.99 is a code"),
         (with_cell(-0.9999), "is a code for a missing value"),

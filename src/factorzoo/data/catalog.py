@@ -49,12 +49,13 @@ _DIRECTIONS = {"1": 1, "+1": 1, "+": 1, "-1": -1, "-": -1, "positive": 1, "negat
 class Catalog:
     """A row per name with the columns of `SCHEMA`. Dates are month numbers; unknowns are null.
 
-    `listings` has the names in each of the `inputs`.
+    `listings` has the names in each of the `inputs`, and `directing` those that give directions.
     """
 
     table: pl.DataFrame
     inputs: tuple[Provenance, ...] = ()
-    listings: tuple[tuple[Source, list[str]], ...] = ()
+    listings: tuple[list[str], ...] = ()
+    directing: tuple[Source, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.table.height)
@@ -86,7 +87,7 @@ class Catalog:
         """This catalog, which must cover some of these series, and says which it does not."""
         self.check_covers(names)
         inputs = list(self.inputs)
-        for i, (_, own) in enumerate(self.listings):
+        for i, own in enumerate(self.listings):
             pairs = match_names(names, own)
             absent, paired = [name for name in names if name not in pairs], set(pairs.values())
             idle = [name for name in own if name not in paired]
@@ -112,7 +113,8 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
         rows = pl.concat(
             [rows, own.with_columns(pl.col("name").replace(spellings)) if spellings else own]
         )
-        listings.append((table.source, names))
+        listings.append(names)
+    directing = tuple(table.source for table in tables if table.find(*_HEADERS["direction"]))
     merged = rows.group_by("name", maintain_order=True).agg(pl.all().drop_nulls().unique())
     for column in list(SCHEMA)[1:]:
         clashes = merged.filter(pl.col(column).list.len() > 1)
@@ -123,7 +125,9 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
                 f"{listed(record.name for record in inputs)}: {clashes['name'][0]} has more than "
                 f"one {column} ({listed(shown)}). Keep one."
             )
-    return Catalog(merged.select("name", pl.exclude("name").list.first()), inputs, tuple(listings))
+    return Catalog(
+        merged.select("name", pl.exclude("name").list.first()), inputs, tuple(listings), directing
+    )
 
 
 def _read_rows(table: Table) -> pl.DataFrame:

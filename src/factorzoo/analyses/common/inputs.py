@@ -8,7 +8,8 @@ import numpy as np
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.data.series.comparisons import check_against, check_signed
+from factorzoo.data.series.reading import join_zoo, read_benchmark, read_parts
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window, describe_gaps, parse_window
 from factorzoo.errors import InputError, listed, require
@@ -44,12 +45,25 @@ def read_both(
 ) -> tuple[Returns, Returns]:
     """The zoo, and a benchmark of at most `most` factors."""
     factor_returns = read_benchmark(benchmark, factors, most=most)
-    return read_zoo(zoo, factor_returns.risk_free), factor_returns
+    return zoo_against(zoo, factor_returns), factor_returns
 
 
-def catalog_of(zoo: Returns, catalog: Inputs | None, given: Inputs) -> Catalog:
-    """The zoo's catalog: the one named, or the one that comes with the zoo as it was `given`."""
-    return read_catalog(catalog, given).matched(zoo.names)
+def zoo_against(zoo: Inputs, benchmark: Returns | None) -> Returns:
+    """Long-short or excess returns, checked against the benchmark if there is one."""
+    return join_zoo(read_parts(zoo), benchmark)
+
+
+def catalog_of(
+    zoo: Returns, catalog: Inputs | None, given: Inputs, *, signed: bool = True
+) -> Catalog:
+    """The zoo's catalog: the one named, or the one that comes with the zoo as it was `given`.
+
+    Its `inputs` say which series it lacks. A zoo that should be `signed` is refused if it is not.
+    """
+    known = read_catalog(catalog, given).matched(zoo.names)
+    if signed:
+        check_signed(zoo, known)
+    return known
 
 
 def between(returns: Returns, start: str | None, end: str | None) -> Returns:
@@ -74,6 +88,7 @@ def factors_for(returns: Returns, benchmark: Returns) -> Floats:
         f"({format_span(benchmark.first, benchmark.last)}) share {len(complete)} months, and an "
         f"alpha needs {MIN_MONTHS}. Use a benchmark that covers more of them.",
     )
+    check_against(returns, benchmark)
     for i, name in enumerate(benchmark.names):
         require(
             Alphas.of(complete[:, i], complete[:, :i], 0).usable[0],

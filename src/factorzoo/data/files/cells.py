@@ -13,6 +13,7 @@ from factorzoo.numerics.arrays import Bools, Floats
 
 _CELLS_AT_ONCE = 4_000_000
 _NOTE = r"^\s*(#|```|[^:]*\pL: |\S+\s+\S+\s+\S+\s+\S)"
+_DATED = r"(?i)^(\d+|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\pL*\W*\d)\PL*\w{0,9}\PL*$"
 _PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
@@ -88,11 +89,14 @@ def _blank_rows(table: Table, keys: pl.DataFrame, values: Floats, numbers: Seque
     if not unread.any():
         return unread
     empty, header = unread.copy(), unread & bool(keys.width) & np.isinf(values).all(axis=0)
+    # Below the last number, any words are a note.
+    filled = np.flatnonzero(~np.isnan(values).all(axis=0))
+    below = np.arange(len(unread)) > (filled[-1] if filled.size else len(unread))
     for key in keys.iter_columns():
         is_text = key.dtype == pl.String
         nothing = key.is_null() | (key == "" if is_text else False)
         if is_text and key.name == table.columns[0]:
-            nothing |= key.str.contains(_NOTE)
+            nothing |= key.str.contains(_NOTE) | (pl.Series(below) & ~key.str.contains(_DATED))
         empty &= nothing.fill_null(True).to_numpy()
         header &= is_text and (key == key.name).fill_null(False).to_numpy()
     rows = np.flatnonzero(empty & np.isinf(values).any(axis=0))

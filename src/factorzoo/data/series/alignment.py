@@ -67,6 +67,19 @@ class Timeline:
         rows = np.searchsorted(own, wanted).clip(max=len(own) - 1)
         return np.where(own[rows] == wanted, rows, -1)
 
+    def moved(self, periods: int) -> "Timeline":
+        """Each row dated this many periods later. Days move along the table's own dates."""
+        if self.frequency == "monthly":
+            return self.of_months(*self.months[[0, -1]] + periods)
+        if self.frequency == "weekly":
+            return Timeline("weekly", self.days + 7 * periods)
+        week = "1111111" if self.periods_per_year == 365 else "1111100"
+        steps, ends = np.arange(1, abs(periods) + 1), self.days[[0, -1]].astype("datetime64[D]")
+        before = np.busday_offset(ends[0], -steps[::-1], "forward", week).astype(np.int64)
+        after = np.busday_offset(ends[1], steps, "backward", week).astype(np.int64)
+        days = np.concatenate([before, self.days, after])[abs(periods) + periods :]
+        return Timeline("daily", days[: len(self.days)])
+
     def label(self, row: int) -> str:
         if self.frequency == "monthly":
             return format_month(self.months[row])

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.data import units
+from factorzoo.data.catalog import read_catalog
+from factorzoo.data.checks.columns import SeriesColumns
+from factorzoo.data.checks.faults import refuse
+from factorzoo.data.checks.levels import risk_free_fault
+from factorzoo.data.checks.returns import Findings, examine
+from factorzoo.data.checks.scale import SMALLEST_SPREAD, typical
 from factorzoo.data.files.downloads import resolve
-from factorzoo.data.files.sources import Inputs, Source, as_sources
+from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series.alignment import Timeline, place, timeline_of
+from factorzoo.data.series.comparisons import signed_by
 from factorzoo.data.series.compounding import compounded
 from factorzoo.data.series.layouts import Layout, is_risk_free
 from factorzoo.data.series.publishers import recognise
@@ -21,7 +27,10 @@ from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats
 from factorzoo.rules import split_names
 
-_OPTIONS = ("columns", "drop", "units", "first_month", "compound")
+_OPTIONS = (
+    "columns", "drop", "units", "returns", "rate", "zeros", "signs", "shift", "first_month",
+    "compound",
+)  # fmt: skip
 
 
 class Dated(NamedTuple):
@@ -72,56 +81,86 @@ def _placed(layout: Layout, rows: SeriesRows) -> tuple[Timeline, list[Floats], i
         taken = series >= 0 if series.min() < 0 else slice(None)
         parts, at, series = list(rows.values[:, taken]), at[taken], series[taken]
     placed = [place(part, at, series, timeline, rows.names, source) for part in parts]
-    return timeline, [values for values, _ in placed], placed[0][1]
+    grids = [values for values, _ in placed]
+    if source.shift:
+        timeline = timeline.moved(source.shift)
+    return timeline, grids, placed[0][1]
 
 
 def _checked(layout: Layout, rows: SeriesRows, as_returns: bool) -> Dated:
     source, names = layout.table.source, rows.names
     source.allow(*_OPTIONS, *(("location", "weighting") if layout.name == "JKP" else ()))
     timeline, (values, *costs), repeats = _placed(layout, rows)
-    notes, alerts = list(layout.notes), list(rows.alerts)
-    notes += [f"Collapsed {repeats:,} repeats that agree."] if repeats else []
-    risky = np.array([not is_risk_free(name) for name in names], bool)
-    risky_names, rates = list(compress(names, risky)), list(compress(names, ~risky))
-    # CHECKS
-    returns = values[:, risky] if rates else values
-    unit = source.units or layout.units
-    stretch = (timeline.periods_per_year / 12) ** 0.5
-    if not (source.units or layout.certain) and units.too_calm(returns * stretch / 100):
-        unit = "decimal"
-        notes.append(f"Read as decimals: the numbers are too small for {layout.name}'s percent.")
-    if as_returns and names:
-        units.check_missing_codes(
-            values, unit, source, lambda i, j: f"column {names[j]}, {timeline.label(i)}"
-        )
-        least = 24 if unit == "percent" else 6
-        units.check_not_prices(returns, risky_names, source, least_months=least)
-        spread = units.check_spread(returns * stretch, risky_names, unit, source)
-        if not source.units and unit == "decimal":
-            units.check_unstated(spread, source)
-    scale = replace(source, units=unit).scale
-    values /= scale
-    for name in rates if as_returns else ():
-        units.check_risk_free(values[:, names.index(name)] * stretch**2, name, source)
-    # END
-    notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
-    record = layout.table.provenance(layout.name, unit, notes).adding(alerts=alerts)
     first = int(timeline.months[0]) if timeline.frequency == "monthly" else 0
     everything = Returns(tuple(names), first, values)
-    returns_read = replace(
-        everything.select(risky_names),
-        inputs=(record,),
-        risk_free=everything.select(rates[:1]) if rates else None,
-        excess=layout.returns != "total",
-        sources=dict.fromkeys(risky_names, source),
-        costs=_costs(everything, costs[0] / scale, source) if costs else None,
+    rates = [name for name in names if is_risk_free(name)]
+    returns = everything.select([name for name in names if name not in rates])
+    require(
+        rates or not source.rate,
+        f"{source.label} has no column RF, so rate does not apply. Remove that option.",
     )
-    dated = Dated(returns_read, timeline)
+    rate = everything.select(rates[:1]) if rates else None
+    units, notes, alerts = _to_decimals(layout, returns, rate, timeline, as_returns)
+    notes += [f"Collapsed {repeats:,} repeats that agree."] * bool(repeats)
+    notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
+    record = layout.table.provenance(layout.name, units, [*layout.notes, *notes])
+    kind = source.returns or layout.returns
+    returns = replace(
+        returns,
+        inputs=(record.adding(alerts=[*rows.alerts, *alerts]),),
+        risk_free=rate,
+        excess=kind != "total",
+        costs=_costs(everything, costs[0] / SCALES[units], source) if costs else None,
+        sources=dict.fromkeys(returns.names, source),
+        undeclared=frozenset(() if kind else returns.names),
+    )
+    if source.signs is not None and not (
+        isinstance(source.signs, str) and source.signs == "as-given"
+    ):
+        require(returns.excess, f"{source.label} holds total returns, which have no sign to turn.")
+        catalog = read_catalog(_catalogs(source.signs))
+        returns = signed_by(returns, catalog)
+        returns = replace(returns, inputs=(*returns.inputs, *catalog.inputs))
+    dated = Dated(returns, timeline)
     require(
         not source.compound or timeline.frequency != "monthly",
         f"{source.label} does not hold daily returns, so there is nothing to compound.",
     )
     return dated.by_month() if source.compound else dated
+
+
+def _to_decimals(
+    layout: Layout, returns: Returns, rate: Returns | None, timeline: Timeline, checked: bool
+) -> tuple[Units, list[str], list[str]]:
+    """Check the series and the rate, and rescale them in place. Gives units, notes and alerts."""
+    source, per_year = layout.table.source, timeline.periods_per_year
+    series = SeriesColumns(returns.values, returns.names, timeline.label, per_year)
+    units, notes = source.units or layout.units, []
+    doubted = returns.names and not (source.units or layout.certain)
+    if doubted and typical(series.monthly_spread) / SCALES[units] < SMALLEST_SPREAD:
+        units = "decimal"
+        notes.append(f"Read as decimals: the numbers are too small for {layout.name}'s percent.")
+    found = Findings(units, [], [])
+    if checked and returns.names:
+        found = examine(
+            series, source, units, rate_option=None if rate or layout.series else "rename"
+        )
+    if rate:
+        rate.values[:] /= SCALES[found.units] * (per_year if source.rate == "yearly" else 1)
+        monthly = rate.values[:, 0] * per_year / 12
+        if checked:
+            found.faults.append(
+                risk_free_fault(monthly, timeline.months, rate.names[0], source.rate)
+            )
+    refuse(source, found.faults)
+    if units != "decimal":
+        returns.values[:] /= SCALES[units]
+    return units, notes, found.alerts
+
+
+def _catalogs(signs: Inputs) -> Inputs:
+    """In text, several catalogs are separated by commas."""
+    return split_names(signs) if isinstance(signs, str) and not Path(signs).exists() else signs
 
 
 def _costs(returns: Returns, costs: Floats, source: Source) -> Returns | None:

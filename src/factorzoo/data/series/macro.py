@@ -8,7 +8,7 @@ import numpy as np
 from factorzoo.data import units
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed
-from factorzoo.data.files.sources import SCALES, Inputs, Source, as_sources, renaming
+from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources, renaming
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series import alignment
 from factorzoo.data.series.layouts import is_risk_free
@@ -30,7 +30,7 @@ class _Observed:
     name: str
     months: Ints
     values: Floats
-    units: str
+    units: Units
     source: Source
 
 
@@ -136,9 +136,8 @@ def _volatility(series: _Observed) -> _Monthly:
         f"{series.source.label}: {series.name} needs daily returns. Give a volatility that is "
         "already monthly with --macro.",
     )
-    like_monthly = np.sqrt(21) * series.values[:, None]
     units.check_not_prices(series.values[:, None], [series.name], series.source)
-    units.check_spread(like_monthly, [series.name], series.units, series.source)
+    units.check_spread(series.values[:, None], [series.name], series.units, series.source, 252)
     percent = series.values * (100 / SCALES[series.units])
     volatility = np.sqrt(12 * np.add.reduceat(percent**2, starts))
     return months, np.where(days >= _MIN_TRADING_DAYS, volatility, np.nan)

@@ -14,6 +14,8 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
 
+_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month"}
+
 
 @dataclass(frozen=True, eq=False)
 class Periodic:
@@ -61,7 +63,11 @@ def read_periodic(
     model = None
     if benchmark is not None or factors is not None:
         model = _benchmark_on(timeline, benchmark, factors, files[0].returns)
-    zoo = join_zoo([_on(timeline, file, files[0].returns) for file in files], model)
+    zoo = join_zoo(
+        [_on(timeline, file, files[0].returns) for file in files],
+        model,
+        _PERIODS[timeline.frequency],
+    )
     return replace(
         _periodic(zoo, timeline),
         benchmark=_periodic(model, timeline) if model else None,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.checked import read_files
+from factorzoo.data.series.comparisons import check_against, check_distinct
 from factorzoo.data.series.layouts import is_risk_free
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.data.series.rows import known_series
@@ -16,11 +17,19 @@ MAX_FACTORS = 10
 
 def read_zoo(zoo: Inputs, risk_free: Returns | None = None) -> Returns:
     """Long-short or excess returns from one or more inputs, with the series sorted by name."""
-    return join_zoo([part.less(risk_free) for part in read_parts(zoo)], None)
+    return _joined(read_parts(zoo), risk_free)
 
 
-def join_zoo(parts: Sequence[Returns], benchmark: Returns | None) -> Returns:
-    joined = join_returns([part.less(benchmark and benchmark.risk_free) for part in parts])
+def join_zoo(parts: Sequence[Returns], benchmark: Returns | None, period: str = "month") -> Returns:
+    """As `read_zoo`, with the benchmark's risk-free rate and the checks that need its factors."""
+    zoo = _joined(parts, benchmark.risk_free if benchmark else None)
+    if benchmark:
+        check_against(zoo, benchmark, period)
+    return zoo
+
+
+def _joined(parts: Sequence[Returns], risk_free: Returns | None) -> Returns:
+    joined = join_returns([part.less(risk_free) for part in parts])
     require(joined.names, f"{joined.label} holds no series of returns.")
     # One order for any input, so that not even rounding depends on the order of the columns.
     return joined.select(sorted(joined.names))
@@ -52,6 +61,7 @@ def join_benchmark(
         f"This analysis takes a benchmark of 1 to {most} factors, but {joined.label} gives "
         f"{len(joined.names)} ({listed(joined.names)}). Pick them with --factors.",
     )
+    check_distinct(joined)
     return joined.select(wanted) if wanted else joined
 
 

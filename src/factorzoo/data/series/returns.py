@@ -21,6 +21,7 @@ class Returns:
     `excess` is false for total returns, from which that rate has yet to be taken.
     `costs` are the monthly trading costs that came with some of the series, by name.
     `sources` has the input of each series that was read, for the checks that compare two inputs.
+    `undeclared` are those of which neither the publisher nor the user said total or excess.
     """
 
     names: tuple[str, ...]
@@ -31,6 +32,7 @@ class Returns:
     excess: bool = True
     costs: "Returns | None" = None
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
+    undeclared: frozenset[str] = frozenset()
 
     @property
     def last(self) -> int:
@@ -133,4 +135,5 @@ def join_returns(parts: Sequence[Returns]) -> Returns:
         all(part.excess for part in parts),
         join_returns(costs) if costs else None,
         {name: part.sources[name] for part in parts for name in part.names if name in part.sources},
+        frozenset().union(*(part.undeclared.intersection(part.names) for part in parts)),
     )

@@ -1,0 +1,114 @@
+"""Columns that are no returns: prices, running totals, flags and interest rates."""
+
+import numpy as np
+
+from factorzoo.data.checks.columns import SeriesColumns
+from factorzoo.data.checks.faults import Fault, named, or_dropped
+from factorzoo.data.checks.scale import DOUBTFUL_SPREAD
+from factorzoo.data.files.months import month_number
+from factorzoo.data.files.sources import RateKind
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+
+_PLAINLY_A_LEVEL = 0.9
+# A month's rate, in decimals. Treasury bills paid up to 1.5% in 1981, and under 0.7% since 1990.
+_HIGHEST_RATE, _HIGHEST_RECENT_RATE, _RECENT = 0.016, 0.008, month_number(1991, 1)
+_LOWEST_RATE = -0.001
+
+
+def prices(series: SeriesColumns, scale: int) -> Bools:
+    """Never negative, and whole numbers or far too large for returns."""
+    profile = series.profile
+    # In percent, a year of gains above 0.5 is ordinary.
+    found = (profile.low >= 0) & (profile.high > 0) & (profile.count >= (6 if scale == 1 else 24))
+    # A signal in percent that never loses moves too much for 1 + return, and has no memory.
+    in_percent = (profile.spread > DOUBTFUL_SPREAD) & (profile.median < 10)
+    in_percent &= (profile.persistence < 0.3) & (profile.count >= 24)
+    large = (profile.median > (0.5 if scale == 1 else 0.1 * scale)) & ~in_percent
+    found[found] = large[found] | ~(series.values[:, found] % 1 > 0).any(axis=0)
+    return np.asarray(found)
+
+
+def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
+    """Closer to their last value than returns are. Smoothed returns pass if `stated` to be such.
+
+    Published factors reach a persistence of 0.76 over 36 months, 0.60 over 120 and 0.45 over 360.
+    """
+    profile = series.profile
+    moving = np.maximum(profile.count - profile.zeros, 1)
+    bound = np.maximum(0.5 + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else 0.6)
+    return np.asarray(profile.persistence > bound)
+
+
+def rates(series: SeriesColumns, scale: int) -> Bools:
+    """Small, hardly ever negative, and much the same from one period to the next."""
+    profile, a_month = series.profile, series.per_month / scale
+    small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= 0.02)
+    steady = (profile.persistence > 0.5) | (profile.step * a_month < 0.0018)
+    # Returns that were divided by 100 once too often are as small, but half of them are losses.
+    signed = (profile.median > profile.spread / 2) | (profile.persistence > 0.8)
+    moving = (profile.high > profile.low) & (profile.count >= 24)
+    # Near zero, a rate that is rounded to basis points is mostly 0.
+    floored = (profile.low == 0) & (profile.high * a_month < 0.001)
+    return np.asarray(small & moving & ((steady & signed) | floored))
+
+
+def price_fault(series: SeriesColumns, which: Bools) -> Fault | None:
+    text = (
+        f"{named(series.names, which)} never falls below 0, so it looks like prices, index levels, "
+        "counts, flags or 1 + return. Give returns (each price over the one before, less 1)"
+    )
+    return or_dropped(text, series.names, which) if which.any() else None
+
+
+def level_fault(series: SeriesColumns, which: Bools) -> Fault | None:
+    if not which.any():
+        return None
+    persistence = series.profile.persistence[which]
+    smoothed = " If they are returns that are smoothed, say returns=excess or returns=total."
+    text = (
+        f"{named(series.names, which)} stays close to its last value (autocorrelation "
+        f"{persistence.min():.2f}), so it is a level, a cumulative return or a return over "
+        f"overlapping periods.{smoothed * bool(persistence.max() < _PLAINLY_A_LEVEL)} Give each "
+        "period's own return (the change in a running sum, or in compounded wealth over its last "
+        "value)"
+    )
+    return or_dropped(text, series.names, which)
+
+
+def rate_fault(series: SeriesColumns, which: Bools, option: str | None) -> Fault | None:
+    """`option` is the one that can rename the column to RF, if the file has no such column yet."""
+    if not which.any():
+        return None
+    text = (
+        f"{named(series.names, which)} is small, steady and hardly ever negative, so it is an "
+        "interest rate, and no factor or anomaly. "
+    )
+    if option and which.sum() == 1 and not which.all():
+        name = series.names[int(which.argmax())]
+        return Fault(f"{text}If it is the risk-free rate, call it RF", {option: f"{name}:RF"})
+    return or_dropped(f"{text}Give returns", series.names, which)
+
+
+def risk_free_fault(
+    monthly: Floats, months: Ints, name: str, rate: RateKind | None
+) -> Fault | None:
+    """A rate in other units, or a factor that its name would keep out of the analysis.
+
+    `monthly` is the rate as it was read, in decimals a month.
+    """
+    known = np.isfinite(monthly)
+    monthly, months = monthly[known], months[known]
+    ceiling = np.where(months < _RECENT, _HIGHEST_RATE, _HIGHEST_RECENT_RATE)
+    too_high = monthly > (0.1 if rate == "per-period" else 0.04 if rate else ceiling)
+    if not (too_high.any() or (monthly < 5 * _LOWEST_RATE).any()):
+        return None
+    text = (
+        f"{name} is named like the risk-free rate, but runs from {monthly.min():.2%} to "
+        f"{monthly.max():.2%} a month"
+    )
+    steady = (monthly > 12 * _LOWEST_RATE).all()
+    if rate is None and steady and (monthly <= 12 * ceiling).all():
+        text += ". If it is that high, say rate=per-period; if it is a yearly rate"
+        return Fault(text, {"rate": "yearly"})
+    remedy = "Give it in the units of the other columns, rename it if it is a factor, or drop it"
+    return Fault(f"{text}. {remedy}", {"drop": name})

@@ -1,0 +1,154 @@
+"""Units: of a whole file, of single columns, and of stretches pasted in from elsewhere."""
+
+import numpy as np
+
+from factorzoo.data.checks.columns import SeriesColumns, runs
+from factorzoo.data.checks.faults import Fault, named, or_dropped
+from factorzoo.data.checks.profile import OFF_SCALE, without_ties
+from factorzoo.data.files.sources import SCALES, Units
+from factorzoo.errors import listed
+from factorzoo.numerics.arrays import Bools, Floats
+
+# Robust standard deviations a month, in decimals. Long-short returns lie between 0.005 and 0.1.
+LARGEST_SPREAD = 0.4
+SMALLEST_SPREAD = 0.001
+# Above this, calm returns in percent are as likely as wild ones in decimals: the user must say.
+DOUBTFUL_SPREAD = 0.15
+
+_UNITS: tuple[Units, ...] = ("decimal", "percent", "basis-points")
+_WORDS = {"decimal": "decimals", "percent": "percent", "basis-points": "basis points"}
+_SAME_UNITS = "Put all columns in the same units"
+
+
+def typical(spreads: Floats) -> float:
+    moving = spreads[spreads > 0]
+    return float(np.median(moving)) if moving.size else np.nan
+
+
+def likeliest_units(spreads: Floats, units: Units, unstated_months: float | None = None) -> Units:
+    """`units`, unless the spreads contradict them.
+
+    If nobody stated them, it is enough that series of this length put them in doubt. Published
+    factors reach a spread of 0.24 over 36 months, and 0.16 over 120.
+    """
+    spread, most = typical(spreads), LARGEST_SPREAD
+    if unstated_months and units == "decimal":
+        most = max(DOUBTFUL_SPREAD, 0.095 + 0.92 / np.sqrt(max(unstated_months, 36)))
+    least = 0 if units == "decimal" else SMALLEST_SPREAD
+    if np.isnan(spread) or least <= spread / SCALES[units] <= most:
+        return units
+    return next((u for u in _UNITS if spread / SCALES[u] <= DOUBTFUL_SPREAD), _UNITS[-1])
+
+
+def wrong_units(spreads: Floats, units: Units, likely: Units) -> Fault | None:
+    if likely == units:
+        return None
+    spread = typical(spreads)
+    moves = [f"{100 * spread / SCALES[u]:,.3g}%" for u in (units, likely)]
+    if SMALLEST_SPREAD <= spread / SCALES[units] <= LARGEST_SPREAD:
+        text = (
+            f"It could be in {_WORDS[units]} or in {_WORDS[likely]}: its volatility would be "
+            f"{moves[0]} or {moves[1]} a month. Say which, with units={units} or"
+        )
+    else:
+        moves[0] = f"{spread / SCALES[units]:,.0%}" if spread > SCALES[units] else moves[0]
+        text = (
+            f"It cannot be in {_WORDS[units]}: its volatility would be {moves[0]} a month. If it "
+            f"is in {_WORDS[likely]}, which makes that {moves[1]}, say so"
+        )
+    return Fault(text, {"units": likely})
+
+
+def odd_columns(series: SeriesColumns, spreads: Floats, units: Units) -> list[Fault]:
+    """Columns whose spread contradicts the units of the rest."""
+    decimals, names, faults = spreads / SCALES[units], series.names, []
+    # A few months may all be wild.
+    wide = decimals > LARGEST_SPREAD * np.sqrt(36 / series.profile.count.clip(4, 36))
+    if wide.any():
+        text = (
+            f"{named(names, wide)} cannot be returns in {_WORDS[units]}: the volatility would be "
+            f"{decimals[wide][0]:,.0%} a month. {_SAME_UNITS}"
+        )
+        faults.append(or_dropped(text, names, wide))
+    calm = (decimals > 0) & (decimals < min(SMALLEST_SPREAD, typical(decimals) / 20))
+    calm &= series.profile.count >= 24
+    if units != "decimal" and calm.any():
+        text = (
+            f"Most of it is in {_WORDS[units]}, but {named(names, calm)} seems to be in decimals: "
+            f"the volatility would be {decimals[calm][0]:.3%} a month. {_SAME_UNITS}"
+        )
+        faults.append(or_dropped(text, names, calm))
+    return faults
+
+
+def pasted_stretches(series: SeriesColumns, judged: Bools) -> tuple[Bools, Fault | None]:
+    """The columns with consecutive rows about 100 times larger or smaller than their others."""
+    profile = series.profile
+    # Days have wilder runs than months: three in March 2020 were 25 times the usual size.
+    long_run, short_run = (6, 3) if series.per_month == 1 else (round(3 * series.per_month), 10)
+    judged = judged & (profile.count >= 12) & (profile.spread > 0)
+    large = judged & (profile.largest > OFF_SCALE * profile.usual_size)
+    small = judged & (profile.tiny >= long_run)
+    small[small] = _has_run(series, small, long_run)
+    found: dict[str, list[int]] = {}
+    for column in np.flatnonzero(large | small).tolist():
+        sizes = np.abs(without_ties(series.values[None, :, column])[0])
+        if stretch := _stretch(series, column, sizes, short_run, long_run):
+            found.setdefault(stretch, []).append(column)
+    if not found and series.per_month == 1 and (rows := _large_rows(series, judged, large)):
+        found[f"about 100 times larger in {listed(rows)}"] = np.flatnonzero(judged).tolist()
+    which = np.isin(np.arange(len(judged)), [c for columns in found.values() for c in columns])
+    if not found:
+        return which, None
+    parts = (f"{listed(series.names[c] for c in cs)} is {how}" for how, cs in found.items())
+    text = (
+        f"{listed(parts, 30)} than elsewhere, as if percent and decimals were pasted together. "
+        "Put all rows in the same units"
+    )
+    return which, or_dropped(text, series.names, which)
+
+
+def _has_run(series: SeriesColumns, columns: Bools, length: int) -> Bools:
+    """Whether each of these columns has `length` tiny cells in a row."""
+    bounds, found = 0.6745 / OFF_SCALE * series.profile.wide_spread, []
+    for block in np.array_split(np.flatnonzero(columns), columns.sum() // 64 + 1):
+        rows, bound = series.values.T[block], bounds[block, None]
+        flags, reach = (rows < bound) & (rows > -bound) & (rows != 0), 1
+        while reach < length:
+            shift = min(reach, length - reach)
+            flags, reach = flags[:, shift:] & flags[:, :-shift], reach + shift
+        found.append(flags.any(axis=1))
+    return np.concatenate(found)
+
+
+def _stretch(series: SeriesColumns, column: int, sizes: Floats, short: int, long: int) -> str:
+    """How and where a column is off its scale, or nothing."""
+    usual = series.profile.usual_size[column]
+    outer = 0.6745 * series.profile.wide_spread[column]
+    for word, ratios, tests in (
+        ("larger", sizes / usual, ((OFF_SCALE, short), (2 * OFF_SCALE, short - 1))),
+        ("smaller", outer / sizes, ((OFF_SCALE, long),)),
+    ):
+        for bound, length in tests:
+            starts, stops = runs(ratios > bound)
+            if (stops - starts >= length).any():
+                return f"about 100 times {word} {series.span(*_extent(ratios))}"
+    return ""
+
+
+def _extent(ratios: Floats) -> tuple[int, int]:
+    """The rows in which the evidence for the other scale adds up to most."""
+    evidence = np.nan_to_num(np.log(ratios / 10)).clip(-2, 2)
+    total = np.append(0, np.cumsum(evidence))
+    stop = int((total - np.minimum.accumulate(total)).argmax())
+    return stop - int(total[: stop + 1][::-1].argmin()), stop
+
+
+def _large_rows(series: SeriesColumns, judged: Bools, large: Bools) -> list[str]:
+    """Single months in which most of several series are off their scale."""
+    if large.sum() < 3:
+        return []
+    off = np.abs(series.values[:, large]) > OFF_SCALE * series.profile.usual_size[large]
+    rows = np.flatnonzero(off.sum(axis=1) >= 3)
+    most = 2 * off[rows].sum(axis=1) > np.isfinite(series.values[rows][:, judged]).sum(axis=1)
+    return [series.row_name(row) for row in rows[most].tolist()]
