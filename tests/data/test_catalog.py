@@ -52,3 +52,28 @@ def test_blanks_of_any_spelling_are_unknown(tmp_path):
 def test_bad_catalogs_get_a_message(columns, message):
     with refused(message):
         read_catalog(pl.DataFrame(columns))
+
+
+def test_costs_are_numbers_as_people_type_them(tmp_path):
+    path = tmp_path / "catalog.csv"
+    for text in ("name;cost\na;0,25\nb;\nc;1\n", "name,cost\na,0.25%\nb,NA\nc,1%\n"):
+        path.write_text(text)
+        assert read_catalog(path).table["cost"].to_list() == [0.25, None, 1.0]
+    for cost, message in (("-0.1", "cost of a is negative"), ("low", "row a: 'low' is not a")):
+        with refused(message):
+            read_catalog(pl.DataFrame({"name": ["a"], "cost": [cost]}))
+
+
+def test_other_names_for_the_columns(tmp_path):
+    path = tmp_path / "catalog.csv"
+    path.write_text("Row,Year\nP0,1992\n")
+    for given in (path, f"{path}::columns=Row:name"):
+        with refused("::rename=Row:name'"):
+            read_catalog(given)
+    assert read_catalog(f"{path}::rename=Row:name").numbers("published", ["P0"]) == 1992 * 12 + 11
+
+
+def test_catalogs_merge_across_spellings():
+    dates, themes = {"name": ["BetaFP"], "published": [2014]}, {"name": ["beta_fp"], "theme": ["x"]}
+    merged = read_catalog([pl.DataFrame(dates), pl.DataFrame(themes)]).table
+    assert merged.select("name", "published", "theme").rows() == [("BetaFP", 2014 * 12 + 11, "x")]

@@ -11,11 +11,14 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+import rdata
 import xlsxwriter
 from polars.testing import assert_frame_equal
 
 from factorzoo import Source, read_returns, scan
 from factorzoo.data.files import limits
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.series.reading import read_zoo
 from factorzoo.simulation.zoo import simulate_zoo
 from tests.helpers import refused
 
@@ -336,3 +339,102 @@ def test_a_zip_in_deflate64_is_refused(tmp_path):
         archive.getinfo("z.csv").compress_type = 9
     with refused("Unpack it first"):
         read_returns(tmp_path / "z.zip")
+
+
+def test_a_table_without_a_header(tmp_path):
+    expected = CLEAN.rename({"sim_1": "1", "sim_2": "2", "sim_3": "3"})
+    assert_frame_equal(read_returns(saved(tmp_path, BODY)), expected)
+    undated = saved(tmp_path, re.sub(r"(?m)^[\d-]+,", "", BODY))
+    assert_frame_equal(read_returns(f"{undated}::first-month=2021-09"), expected)
+
+
+def workbook(path, sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for i, row in enumerate(rows):
+                for j, cell in enumerate(row):
+                    if str(cell).startswith("#"):
+                        sheet.write_formula(i, j, "=NA()", None, cell)
+                    else:
+                        sheet.write(i, j, cell)
+    return path
+
+
+def test_several_header_rows_and_a_long_footer(tmp_path):
+    described = [["when", "first", "second", "third"], ["no unit"] * 4]
+    footer = [["Copyright Example"], *([f"Notice {i}"] for i in range(60))]
+    for header in (CLEAN.columns, ["Trd", *CLEAN.columns[1:]]):
+        rows = [header, *described, *CLEAN.rows(), *footer]
+        assert_clean(workbook(tmp_path / "z.xlsx", {"only": rows}))
+        assert_clean(saved(tmp_path, "\n".join(",".join(map(str, row)) for row in rows)))
+
+
+def test_the_sheet_that_was_read_is_named(tmp_path):
+    rows = [CLEAN.columns, *CLEAN.rows()]
+    path = workbook(tmp_path / "z.xlsx", {"Gross": rows, "Net": rows})
+    benchmark = simulate_zoo(months=40, factors=1, seed=1).benchmark
+    result = scan(path, benchmark, start="2021-09", end="2024-12", out=tmp_path / "run")
+    for text in (result.summary(), (tmp_path / "run" / "run.json").read_text()):
+        assert "Read the sheet Gross, and not Net." in text
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", "#VALUE!", "#N/A"])
+def test_an_error_cell_means_the_same_in_a_workbook_and_in_text(tmp_path, cell):
+    rows = [CLEAN.columns, *CLEAN.rows(), ["2025-01", 0.01, cell, 0.02]]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    for path in (workbook(tmp_path / "z.xlsx", {"only": rows}), saved(tmp_path, text)):
+        if cell == "#N/A":
+            assert read_returns(path).row(-1) == ("2025-01", 0.01, None, 0.02)
+        else:
+            with refused(f"column sim_2, row 2025-01: '{cell}' is not a number"):
+                read_returns(path)
+
+
+def test_statas_labels_are_names_only_where_names_are_wanted(tmp_path):
+    long = CLEAN.unpivot(index="month", variable_name="name", value_name="ret").to_pandas()
+    long = long.assign(name=long["name"].astype("category"), exchcd=3)
+    long.to_stata(tmp_path / "z.dta", value_labels={"exchcd": {3: "NASDAQ"}}, write_index=False)
+    assert_clean(tmp_path / "z.dta")
+    assert open_table(tmp_path / "z.dta").frame.collect()["exchcd"][0] == 3
+
+
+def test_rs_files(tmp_path):
+    frame = CLEAN.to_pandas().astype({"month": object})
+    frame.columns = frame.columns.astype(object)
+    rdata.write_rds(tmp_path / "z.rds", frame)
+    assert_clean(tmp_path / "z.rds")
+    rdata.write_rda(tmp_path / "z.RData", {"x": frame, "y": frame[:5]})
+    with refused("holds x, y. Pick one.*sheet=x"):
+        read_returns(tmp_path / "z.RData")
+    assert_clean(f"{tmp_path / 'z.RData'}::sheet=x")
+    with refused("z.rda cannot be read"):
+        read_returns(saved(tmp_path, TEXT, "z.rda"))
+
+
+def test_dates_under_any_name_and_a_second_column_of_them(tmp_path):
+    one = CLEAN.select(Name="month", ret="sim_1")
+    assert read_returns(one)["ret"].equals(one["ret"])
+    for day in ("-28", "28"):
+        ends = pl.col("month").str.replace("-", day[:-2]) + day
+        assert_clean(saved(tmp_path, CLEAN.with_columns(dateff=ends).write_csv()))
+
+
+def test_global_qs_portfolios_are_total_returns_in_percent(tmp_path):
+    rows = [
+        (*map(int, month.split("-")), rank, 50, 100 * value)
+        for month, *values in CLEAN.rows()
+        for rank, value in enumerate(values, 1)
+    ]
+    frame = pl.DataFrame(rows, ["year", "month", "rank_sim", "nstocks", "ret_vw"], orient="row")
+    assert_clean(saved(tmp_path, frame.write_csv()))
+    with refused("need a risk-free rate"):
+        read_zoo(frame)
+
+
+def test_any_column_can_be_renamed(tmp_path):
+    long = CLEAN.unpivot(index="month").with_columns(other=0.5)
+    path = saved(tmp_path, long.rename({"variable": "what", "value": "x"}).write_csv())
+    assert_clean(f"{path}::rename=what:name,x:ret")
+    with refused("several columns named x"):
+        read_returns(f"{path}::rename=what:x")

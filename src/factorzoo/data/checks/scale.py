@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from factorzoo.data.checks.columns import SeriesColumns, runs
+from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.faults import Fault, named, or_dropped
 from factorzoo.data.checks.profile import OFF_SCALE, without_ties
 from factorzoo.data.files.sources import SCALES, Units
 from factorzoo.errors import listed
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 # Robust standard deviations a month, in decimals. Long-short returns lie between 0.005 and 0.1.
 LARGEST_SPREAD = 0.4
@@ -125,15 +125,21 @@ def _stretch(series: SeriesColumns, column: int, sizes: Floats, short: int, long
     """How and where a column is off its scale, or nothing."""
     usual = series.profile.usual_size[column]
     outer = 0.6745 * series.profile.wide_spread[column]
-    for word, ratios, tests in (
-        ("larger", sizes / usual, ((OFF_SCALE, short), (2 * OFF_SCALE, short - 1))),
-        ("smaller", outer / sizes, ((OFF_SCALE, long),)),
-    ):
-        for bound, length in tests:
-            starts, stops = runs(ratios > bound)
-            if (stops - starts >= length).any():
-                return f"about 100 times {word} {series.span(*_extent(ratios))}"
+    larger, smaller = sizes / usual, outer / sizes
+    very, extremely = np.flatnonzero(larger > OFF_SCALE), np.flatnonzero(larger > 2 * OFF_SCALE)
+    # A small return stays small in other units, so a stretch may have holes.
+    tests = [(very, short, short), (very, short + 1, 2 * short + 2)]
+    tests += [(extremely, short - 1, short - 1), (extremely, short, 4 * short)]
+    if any(_crowded(*test) for test in tests):
+        return f"about 100 times larger {series.span(*_extent(larger))}"
+    if _crowded(np.flatnonzero(smaller > OFF_SCALE), long, long):
+        return f"about 100 times smaller {series.span(*_extent(smaller))}"
     return ""
+
+
+def _crowded(rows: Ints, count: int, within: int) -> bool:
+    """Whether `count` of these rows lie among `within` consecutive ones."""
+    return len(rows) >= count and bool((rows[count - 1 :] - rows[: 1 - count] < within).any())
 
 
 def _extent(ratios: Floats) -> tuple[int, int]:

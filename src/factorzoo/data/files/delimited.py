@@ -55,7 +55,7 @@ def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
     """A text file as a lazy table of text cells."""
     source = replace(source, encoding=source.encoding or _encoding(path))
     with _opened(path, source) as file:
-        lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS)][:_SAMPLE_LINES]
+        lines = _top_lines(file)
         if lines and "\0" in lines[0]:
             raise UnicodeError
         separator = max(_SEPARATORS, key=lambda mark: _regularity(lines, mark))
@@ -104,6 +104,14 @@ def check_lines(path: Path, source: Source, separator: str, preamble: str, width
                 f"than the header ({count:,}, not {width:,}). Give each column one cell, with NA "
                 "for a missing value, and quote numbers that hold a comma."
             )
+
+
+def _top_lines(file: TextIO) -> list[str]:
+    """Enough lines to find the header by. Of a wide table, a few rows of data will do."""
+    lines = [*islice(file, 10), *file.readlines(_SAMPLE_CHARACTERS // 20)]
+    if len(lines) < _SAMPLE_LINES and not all(map(_DATA_LINE.match, lines[-5:])):
+        lines += file.readlines(_SAMPLE_CHARACTERS)
+    return lines[:_SAMPLE_LINES]
 
 
 def _encoding(path: Path) -> str | None:

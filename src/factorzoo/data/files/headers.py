@@ -116,9 +116,8 @@ def _find_header(rows: Sequence[Sequence[str]], label: str) -> tuple[int, bool]:
     used = [i for i, row in enumerate(rows) if any(row)]
     require(used, f"{label} is empty. Export it again.")
     # Notes below the data may outnumber its rows.
-    last = max(
-        (i for i in used if len(_filled(rows[i])) > 1 and _is_data(rows[i][:50])), default=len(rows)
-    )
+    data = (i for i in reversed(used) if len(_filled(rows[i])) > 1 and _is_data(rows[i][:50]))
+    last = next(data, len(rows))
     used = [i for i in used if i <= last or len(_filled(rows[i])) > 1]
     body = [rows[i] for i in used[len(used) // 2 :]]
     typical = median_low(len(_filled(row)) for row in body)

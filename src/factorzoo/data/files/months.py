@@ -20,6 +20,8 @@ _SAS_EPOCH = datetime.date(1960, 1, 1)
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
+# The usual spelling, which Polars reads many times faster.
+_ISO = r"^(19|20)\d\d-\d\d(-\d\d)?$"
 _CLOCK = re.compile(r"[t ]\s*\d{1,2}:\d\d.*$")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _FILLER = {"m", "st", "nd", "rd", "th", "年", "月", "日"}
@@ -83,6 +85,10 @@ def parse_dates(
     if column.dtype.is_float():
         column = column.fill_nan(None)
     distinct = column.drop_nulls().unique(maintain_order=True)
+    if column.dtype == pl.String and len(distinct) and distinct.str.contains(_ISO).all():
+        days = (distinct + "-01").str.head(10).str.to_date("%Y-%m-%d", strict=False)
+        if not days.has_nulls():
+            return column.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
     texts = [str(value).strip() for value in distinct]
     written = [text for text in texts if text.lower() not in ("", "na", "nan", "nat", "n/a", ".")]
     dates = dict(zip(written, _read_column(written, where, order, year_means, remedy), strict=True))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cached_property
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, Union, get_args
@@ -174,7 +175,7 @@ class Source:
         """What a return of 100% is written as, in the units that were given."""
         return SCALES[self.units or "decimal"]
 
-    @property
+    @cached_property
     def path(self) -> Path | None:
         return Path(self.data).expanduser() if isinstance(self.data, str | os.PathLike) else None
 

@@ -33,26 +33,31 @@ def _french(table: Table) -> Layout | None:
     )
 
 
-def _one_value(table: Table, column: str, wanted: str | None, option: str) -> Table:
-    """Narrow a long table to the one location or weighting that is meant."""
-    cells = pl.col(column).cast(pl.String).str.strip_chars().str.to_lowercase()
-    with table.reading():
-        distinct = table.frame.select(cells.drop_nulls().unique().sort()).collect().to_series()
-    found = [value for value in distinct if value not in ("", column.lower())]
+def _one_value(table: Table, written: pl.Series, wanted: str | None, option: str) -> Table:
+    """Narrow a long table to the one location or weighting that is meant, of those `written`."""
+    column, plain = written.name, written.cast(pl.String).str.strip_chars().str.to_lowercase()
+    found = sorted(set(plain.drop_nulls()) - {"", column.lower()})
     require(
         wanted.lower() in found if wanted else len(found) <= 1,
         f"{table.label} has these values of {column}: {listed(found, 20)}. Pick one, as in "
         f"{table.source.spelled(option, 'usa' if 'usa' in found else ''.join(found[:1]))}.",
     )
-    return table.filter(cells == wanted.lower()) if wanted else table
+    if not wanted:
+        return table
+    return table.filter(pl.col(column).is_in(written.filter(plain == wanted.lower()).to_list()))
 
 
 def _jkp(table: Table) -> Layout | None:
     location, weighting, series, value = map(table.find, ("location", "weighting", "name", "ret"))
     if not (location and weighting and series and value):
         return None
-    table = _one_value(table, location, table.source.location, "location")
-    table = _one_value(table, weighting, table.source.weighting, "weighting")
+    with table.reading():
+        kinds = table.frame.select(pl.col(location, weighting).unique().implode()).collect()
+    table = _one_value(table, kinds[location].explode(), table.source.location, "location")
+    if table.source.location:
+        with table.reading():
+            kinds = table.frame.select(pl.col(weighting).unique().implode()).collect()
+    table = _one_value(table, kinds[weighting].explode(), table.source.weighting, "weighting")
     # The returns are signed already, so the direction column is never applied.
     return Layout("JKP", table, date_columns(table), series=series, value=value, returns="excess")
 
