@@ -59,6 +59,11 @@ def test_levels(tmp_path, level):
     assert_reads(advice("x, y (stays close|never falls)", read_zoo, path)[0], TRUE)
 
 
+def test_a_mean_that_reverses_is_no_level():
+    reversing = noise("a", 0.01).add(np.where(np.arange(240) < 120, 0.02, -0.02), axis=0)
+    assert_reads(reversing, reversing)
+
+
 def test_smoothed_returns_can_be_declared():
     smooth = TRUE.ewm(alpha=0.25).mean()
     with refused("smoothed, say returns=excess"):

@@ -36,7 +36,12 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     profile = series.profile
     moving = np.maximum(profile.count - profile.zeros, 1)
     bound = np.maximum(0.5 + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else 0.6)
-    return np.asarray(profile.persistence > bound)
+    found = np.asarray(profile.persistence > bound)
+    # A mean that shifts is persistent too, but only a level moves further in two steps than one.
+    for column in np.flatnonzero(found & (profile.persistence < _PLAINLY_A_LEVEL)).tolist():
+        x = series.values[:, column]
+        found[column] = np.nanmean((x[2:] - x[:-2]) ** 2) > 1.3 * np.nanmean(np.diff(x) ** 2)
+    return found
 
 
 def rates(series: SeriesColumns, scale: int) -> Bools:

@@ -27,12 +27,14 @@ class Comovement:
     """Of each series (rows) with each factor (columns), over the dates that both have.
 
     The first axis is the factor's date: one period before the series', the same, and one after.
+    `error` is the intercept's standard error.
     """
 
     count: Floats
     correlation: Floats
     slope: Floats
     intercept: Floats
+    error: Floats
 
     @classmethod
     def of(cls, series: Floats, factors: Floats) -> "Comovement":
@@ -57,7 +59,8 @@ class Comovement:
             usable = (n >= _LEAST_ROWS) & (of_x > 1e-9 * sum_xx) & (of_f > 1e-9 * sum_ff)
             correlation = np.where(usable, joint / np.sqrt(of_x * of_f), 0)
             slope, n = np.where(usable, joint / of_f, 0), np.maximum(n, 1)
-        return cls(n, correlation, slope, (sum_x - slope * sum_f) / n)
+            error = np.sqrt(np.abs(of_x - slope * joint)) / n
+        return cls(n, correlation, slope, (sum_x - slope * sum_f) / n, error)
 
     def bound(self, floor: float, errors: float) -> Floats:
         return np.asarray(np.tanh(floor + errors / np.sqrt(self.count)))
@@ -99,7 +102,13 @@ def long_only(
         or 2 * close[:, market].sum() > judged
     )
     apart = (moves.count[1, own] >= _LEAST_ROWS) & (moves.slope[1, own] < 0.2)
-    return (other & ~apart if most else close)[:, market], market
+    # Among long-short returns, a few that load on the market count only if they look like total
+    # returns in all else: a beta near 1, and an intercept that the risk-free rate could explain.
+    paid = moves.intercept[1, own] > 2 * moves.error[1, own]
+    stray = (
+        close & paid & (np.abs(moves.slope[1, own] - 1) < 0.4) & (moves.intercept[1, own] < 0.01)
+    )
+    return (other & ~apart if most else stray)[:, market], market
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,10 @@ DATE_NAMES = (
     "date", "month", "yyyymm", "eom", "observationdate", "yearmonth", "yearmon", "ym", "mthcaldt",
     "caldt", "dates", "mdate", "yyyymmdd", "period", "time", "datum",
 )  # fmt: skip
+OSAP_NAMES = (
+    "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
+    "CBOperProf", "ChInvIA", "CompEquIss", "IdioVol3F", "Mom12m", "ShareIss1Y", "STreversal",
+)  # fmt: skip
 _KEY_NAMES = {*DATE_NAMES, "year", "name", "acronym", "characteristic", "permno", "gvkey", "id"}
 _MOST_HEADER_ROWS = 4
 _STARTS_LIKE_DATE = re.compile(r"\d{5,8}$|\d+[-/mM]\w|\d+\.\d+\.|.*[^\W\deE]{3}")

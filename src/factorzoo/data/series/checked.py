@@ -45,7 +45,7 @@ class Dated(NamedTuple):
         require(
             self.timeline.frequency == "daily",
             f"{self.returns.label} holds weekly returns. Weeks straddle months, so they cannot "
-            "be made monthly. Give daily or monthly returns.",
+            "be made monthly. Give daily or monthly returns, or sort a daily or monthly panel.",
         )
         monthly = compounded(*self)
         return Dated(monthly, Timeline.of_months(monthly.first, monthly.last))
@@ -64,7 +64,8 @@ def read_files(
     tables = [(layout, read_rows(layout, wanted)) for layout in layouts]
     offered = list(dict.fromkeys(name for _, rows in tables for name in rows.offered))
     for name in (wanted or ()) if sources else ():
-        known_series(name, offered, listed(source.label for source in sources))
+        if not is_risk_free(name):  # That has a message of its own.
+            known_series(name, offered, listed(source.label for source in sources))
     return [_checked(layout, rows, as_returns) for layout, rows in tables]
 
 

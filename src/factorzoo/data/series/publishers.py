@@ -7,15 +7,11 @@ from dataclasses import replace
 import polars as pl
 
 from factorzoo.data.files.delimited import is_french
+from factorzoo.data.files.headers import OSAP_NAMES as OSAP_NAMES
 from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.tables import Table
 from factorzoo.data.series.layouts import Layout, date_columns, plain_layout
 from factorzoo.errors import listed, require
-
-OSAP_NAMES = (
-    "AbnormalAccruals", "AccrualsBM", "AnnouncementReturn", "AssetGrowth", "BMdec", "BetaFP",
-    "CBOperProf", "ChInvIA", "CompEquIss", "IdioVol3F", "Mom12m", "ShareIss1Y", "STreversal",
-)  # fmt: skip
 
 
 def _french(table: Table) -> Layout | None:
