@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -129,3 +131,30 @@ def test_spreads_in_percent_are_refused():
     found = formed(frame.with_columns(pl.col("cap") / 100), spread="cap")
     for spreads in (found.spreads(), found.spread_grid()[found.period, found.stock]):
         np.testing.assert_allclose(spreads, joined(frame, "cap", 0) / 100)
+
+
+def test_spellings_of_one_group_are_one_group():
+    frame = ragged()
+    untidy = frame["sector"].clone()
+    untidy.scatter((untidy == "Oil").arg_true()[:3], ["OIL", " Oil.", "Ｏil"])
+    codes, labels = formed(frame.with_columns(untidy)).groups("sector")
+    assert labels == ["Banks", "Oil"]
+    np.testing.assert_array_equal(codes, formed(frame).groups("sector")[0])
+
+
+@pytest.mark.parametrize("names_roles", [True, False])
+def test_a_built_panel_needs_no_options(names_roles, tmp_path):
+    exchange = pl.col("exchcd").replace_strict({1.0: "NYSE"}, default="Nasdaq")
+    frame = ragged().with_columns(exchange=exchange, cost=pl.col("cap") / 100)
+    described = {"format": 1, "id": "id", "month": "date", "returns": "ret", "timing": "lagged"}
+    described |= {"weight": "cap", "catalog": [{"name": "a"}]}
+    if names_roles:  # The first panels that were built do not.
+        described |= {"size": "cap", "group": "sector", "spread": "cost"}
+        described |= {"breakpoints": "exchange=NYSE"}
+    frame.write_parquet(tmp_path / "p.parquet", metadata={"factorzoo": json.dumps(described)})
+    found = open_formation(tmp_path / "p.parquet", PanelSpec())
+    assert (found.signals, found.spec.size, found.offered.weight) == (("a",), "cap", "cap")
+    assert found.matches(found.offered.breakpoints).sum() == (frame["exchcd"] == 1).sum()
+    assert (found.spec.group, found.spec.spread) == (
+        ("sector", "cost") if names_roles else (None, None)
+    )

@@ -63,7 +63,9 @@ def test_every_layout_gives_the_same(kind, tmp_path):
         PRICES[::-1].to_csv(prices := tmp_path / "prices.csv")
     found = formed(signal, prices)
     np.testing.assert_allclose(found.return_grid(), PRICES.pct_change()[1:])
-    np.testing.assert_allclose(found.signal(*found.signals), SIGNAL[:-1].stack())
+    np.testing.assert_allclose(
+        found.signal("x" if kind == "long" else "signal"), SIGNAL[:-1].stack()
+    )
 
 
 def test_calendar_ends_and_month_labels_trade_at_the_months_last_price():

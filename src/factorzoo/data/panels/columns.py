@@ -80,14 +80,22 @@ class Columns:
         return column
 
     def labels(self, name: str) -> pl.Series:
-        """A column of any type as text, null where missing. Whole numbers have no decimals."""
+        """A column of any type as text, null where missing. Whole numbers have no decimals.
+
+        Spellings that differ only in case or a final full stop become the commonest of them.
+        """
         with self.table.reading():
             cells = self.table.select([name]).collect().to_series().alias("").cast(pl.String)
-        distinct = cells.drop_nulls().unique()
-        tidy = distinct.str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "${1}")
-        codes = [f"{code:g}" for code in np.atleast_1d(self.table.source.missing or [])]
-        tidy = tidy.set(tidy.is_in([*BLANKS, "NaN", *codes]), None)
-        return cells.replace_strict(distinct, tidy, default=None).cast(pl.String).alias(name)
+        counts = cells.drop_nulls().alias("cell").value_counts()
+        codes = [f"{code:.12g}" for code in np.atleast_1d(self.table.source.missing or [])]
+        tidy = pl.col("cell").str.normalize("NFKC").str.strip_chars(" \t\r\n\0")
+        tidy = tidy.str.replace(r"^(-?\d+)\.0+$", "${1}")
+        commonest = tidy.first().over(tidy.str.to_lowercase().str.strip_suffix("."))
+        spellings = counts.sort("count", "cell", descending=True).select(
+            "cell", label=pl.when(~tidy.is_in([*BLANKS, "NaN", *codes])).then(commonest)
+        )
+        labels = cells.replace_strict(spellings["cell"], spellings["label"], default=None)
+        return labels.cast(pl.String).alias(name)
 
     def _parse(self, text: pl.Series, codes: Sequence[str]) -> pl.Series:
         table = self.table

@@ -196,7 +196,7 @@ class Formation:
 
     def matches(self, condition: str) -> Bools:
         """The rows where `COLUMN=VALUE` holds, or `COLUMN=A,B`; or where a bare flag is set."""
-        column, _, values = (part.strip() for part in condition.partition("="))
+        column, _, values = map(str.strip, condition.partition("="))
         codes, labels = self.groups(column)
         known = [label.casefold() for label in labels]
         require(

@@ -45,7 +45,7 @@ class PanelSpec:
     id: str | None = None
     month: str | None = None
     returns: str | None = None
-    timing: str | None = None
+    timing: Timing | None = None
     returns_file: Input | None = None
     unadjusted_price: str | None = None
     weight: str | None = None

@@ -33,6 +33,7 @@ from factorzoo.options import Timing
 
 RETURN = "return from prices"
 
+_UNNAMED_SERIES = "unnamed series"
 _PRICE_NAMES = ("adj_close", "adjusted", "adjusted_close", "close", "price")
 # A weekend with a holiday on either side.
 _STALE_DAYS = 4
@@ -158,6 +159,8 @@ def long_signal(table: Table, spec: PanelSpec, prices: Prices) -> tuple[Table, P
         f"({listed(prices.stocks, 3)}), in its header or in a column. Use the same names in both.",
     )
     stock, date = key_columns(table, replace(spec, id=stock, month=date))
+    if _UNNAMED_SERIES in others and not table.source.columns:
+        table = replace(table, frame=table.frame.rename({_UNNAMED_SERIES: "signal"}))
     return table, replace(spec, id=stock, month=date)
 
 

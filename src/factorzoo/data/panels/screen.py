@@ -41,10 +41,10 @@ class Screen:
 
         One `under_review` may leak plainly, since its verdict will say so.
         """
-        if any(self._fault(column, ends, under_review)):
+        if any(fault := self._fault(column, ends, under_review)):
             with self._lock:
                 if under_review not in self._refusals:
-                    self._refusals[under_review] = self._refusal(under_review)
+                    self._refusals[under_review] = self._refusal({column.name: fault}, under_review)
             raise InputError(self._refusals[under_review])
 
     def _fault(self, column: pl.Series, ends: Floats, under_review: bool) -> _Fault:
@@ -55,12 +55,12 @@ class Screen:
         codes = codes_in(column, np.append(values, ends))
         return _Fault(codes, forward.horizon if forward else None)
 
-    def _refusal(self, under_review: bool) -> str:
+    def _refusal(self, known: dict[str, _Fault], under_review: bool) -> str:
         keys, source = self.probe.keys, self._source
         faults = {
             column.name: self._fault(column, ends_of(column.to_numpy()), under_review)
             for column in map(keys.read, self.variables.values())
-        }
+        } | known
         ahead = {column: fault.horizon for column, fault in faults.items() if fault.horizon}
         coded = {column: fault.codes for column, fault in faults.items() if fault.codes}
         parts = [coded_message(source, coded)] if coded else []
