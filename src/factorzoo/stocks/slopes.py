@@ -9,6 +9,7 @@ import numpy as np
 from factorzoo.baserate.portfolios import Recipe, fit_months
 from factorzoo.baserate.slopes import MIN_STOCKS, MonthlySums, Slopes
 from factorzoo.data.panels.columns import pieces
+from factorzoo.data.panels.keys import Keys
 from factorzoo.data.panels.panel import Panel, UsedRows
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
@@ -68,7 +69,7 @@ def estimate_slopes(
 ) -> PanelSlopes:
     """Each variable's monthly slopes. A `fold_seed` adds the cross-validated shrinkage."""
     plain = recipe == Recipe() and sample.weights is None and fold_seed is None
-    by_month = None if plain else _by_month(sample, panel.keys.stock, fold_seed)
+    by_month = None if plain else _by_month(sample, panel.keys, fold_seed)
     job = _Job(panel, sample, recipe, min_stocks, by_month)
     names = tuple(panel.variables)
     if isinstance(workers, Threads) and workers.count > 1:
@@ -82,24 +83,15 @@ def estimate_slopes(
         np.column_stack([getattr(fit, part) for fit in fits])
         for part in ("slope", "se", "stocks", "infinite", "correlation")
     )
-    require(
-        (stocks >= min_stocks).any(),
-        f"No month of {panel.label} has {min_stocks} stocks with both a characteristic and the "
-        f"return that follows; the most is {stocks.max()}. Check --id, --month and --timing.",
-    )
-    require(
-        np.isfinite(slope).any(),
-        f"{panel.label}: in every month all stocks have the same {listed(names)}. Characteristics "
-        "must differ between stocks; give factor returns as a file of their own, without --timing.",
-    )
+    _check_any_slope(panel, slope, stocks, min_stocks)
     _check_timing(panel, names, correlation)
     return PanelSlopes(names, sample.first, slope, se, np.column_stack(shrinkage), stocks, infinite)
 
 
-def _by_month(sample: UsedRows, stock: Ints, fold_seed: int | None) -> _ByMonth:
+def _by_month(sample: UsedRows, keys: Keys, fold_seed: int | None) -> _ByMonth:
     bounds = np.append(0, np.bincount(sample.month, minlength=sample.months).cumsum())
     bounds = bounds[: sample.months + 1]
-    order = np.argsort(sample.month * (stock.max() + 2) + stock)[: bounds[-1]]
+    order = keys.by_period(sample.month < sample.months)
     if fold_seed is not None:
         # Seeded by the calendar month, so that folds depend on no other month's data.
         for t in range(sample.months):
@@ -129,8 +121,22 @@ def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     return replace(plain, slope=fits.slope, se=fits.se), fits.shrinkage
 
 
+def _check_any_slope(panel: Panel, slope: Floats, stocks: Ints, min_stocks: int) -> None:
+    names = panel.variables
+    require(
+        (stocks >= min_stocks).any(),
+        f"No month of {panel.label} has {min_stocks} stocks with both a characteristic and the "
+        f"return that follows; the most is {stocks.max()}. Check --id, --month and --timing.",
+    )
+    require(
+        np.isfinite(slope).any(),
+        f"{panel.label}: in every month all stocks have the same {listed(names)}. Characteristics "
+        "must differ between stocks; give factor returns as a file of their own, without --timing.",
+    )
+
+
 def _check_timing(panel: Panel, names: tuple[str, ...], correlation: Floats) -> None:
-    """Refuse characteristics that know their return. One picked by name may, unless it is it."""
+    """Refuse characteristics that know their return. Those picked by name get more room."""
     limit = LEAK_CORRELATION if panel.source.columns else SUSPECT_CORRELATION
     typical = {
         name: float(np.median(monthly[np.isfinite(monthly)]))

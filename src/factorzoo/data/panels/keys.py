@@ -10,7 +10,7 @@ import polars as pl
 
 from factorzoo.data.files import limits
 from factorzoo.data.panels.columns import Columns
-from factorzoo.data.panels.periods import Calendar
+from factorzoo.data.panels.periods import PanelCalendar
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
@@ -84,7 +84,7 @@ class Keys:
     """
 
     columns: Columns
-    calendar: Calendar
+    calendar: PanelCalendar
     stock: Ints
     period: Ints
     repeats: Ints
@@ -96,7 +96,12 @@ class Keys:
 
     @classmethod
     def index(
-        cls, columns: Columns, calendar: Calendar, stock: Ints, stocks: int, wanted: Bools | None
+        cls,
+        columns: Columns,
+        calendar: PanelCalendar,
+        stock: Ints,
+        stocks: int,
+        wanted: Bools | None,
     ) -> Self:
         """Index a file. Where a stock and period has `wanted` rows, its others are ignored."""
         label, noun = columns.table.label, calendar.noun

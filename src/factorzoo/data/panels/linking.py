@@ -11,7 +11,12 @@ from factorzoo.data.panels import layout, prices
 from factorzoo.data.panels.columns import Columns
 from factorzoo.data.panels.keys import Keys, stock_codes
 from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.panels.periods import Calendar, check_not_earlier, day_numbers, frequency_of
+from factorzoo.data.panels.periods import (
+    PanelCalendar,
+    check_not_earlier,
+    day_numbers,
+    frequency_of,
+)
 from factorzoo.data.panels.returns import StockReturns
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Ints
@@ -121,7 +126,7 @@ def _indexed(files: Sequence[Columns], wanted: Bools | None) -> tuple[Keys, Keys
     return keys, other
 
 
-def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> Calendar:
+def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> PanelCalendar:
     frequencies = [frequency_of(file.dates, code) for file, code in zip(files, codes, strict=True)]
     frequency, labels = frequencies[0], [file.table.label for file in files]
     require(
@@ -130,9 +135,11 @@ def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> Calendar:
         "panel's own periods; sort and vet also take daily prices, with --prices.",
     )
     if frequency == "monthly":
-        return Calendar.monthly()
+        return PanelCalendar.monthly()
     own, traded = (np.sort(day_numbers(file.dates.unique())) for file in (files[0], files[-1]))
     if frequency == "weekly":
         check_not_earlier(traded, own, frequency, labels[-1], labels[0])
     # The returns say which days are trading days: a signal may have rows for weekends too.
-    return Calendar.of(frequency, np.union1d(traded, own[(own < traded[0]) | (own > traded[-1])]))
+    return PanelCalendar.of(
+        frequency, np.union1d(traded, own[(own < traded[0]) | (own > traded[-1])])
+    )

@@ -21,10 +21,10 @@ from factorzoo.data.panels import layout
 from factorzoo.data.panels.keys import Keys, gather
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.linking import open_files
-from factorzoo.data.panels.periods import Calendar
+from factorzoo.data.panels.periods import PanelCalendar
 from factorzoo.data.panels.probe import Probe
 from factorzoo.data.panels.returns import EXTREME_RETURN, StockReturns
-from factorzoo.data.panels.screen import Screen
+from factorzoo.data.panels.screen import ValueScreen
 from factorzoo.data.panels.traits import Traits
 from factorzoo.data.panels.variables import NOT_IN_PANEL, VariableChoice
 from factorzoo.errors import listed, require
@@ -84,7 +84,7 @@ class Panel:
         return self.source.label
 
     @property
-    def calendar(self) -> Calendar:
+    def calendar(self) -> PanelCalendar:
         return self.keys.calendar
 
     @property
@@ -105,9 +105,9 @@ class Panel:
         return self.keys.period + (self.spec.timing != "lagged")
 
     @cached_property
-    def screen(self) -> Screen:
+    def screen(self) -> ValueScreen:
         """Every characteristic that is read must pass its check."""
-        return Screen(self._probe, self.variables)
+        return ValueScreen(self._probe, self.variables)
 
     def alert(self, topic: str, text: str) -> None:
         """Say something beside the finding. A rerun with other filters does not change it."""

@@ -73,7 +73,7 @@ def spacing(gaps: Ints) -> Frequency:
 
 
 @dataclass(frozen=True, eq=False)
-class Calendar:
+class PanelCalendar:
     """Months keep their usual numbers. Weeks and days count from 0, and `days` dates each.
 
     A period without data keeps its number, so that a gap is never closed up.

@@ -24,7 +24,7 @@ class _Fault(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class ValueScreen:
     """Judges each column as it is read. After one fails, all are read, to name them at once."""
 
     probe: Probe
