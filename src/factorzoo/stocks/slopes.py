@@ -8,7 +8,7 @@ import numpy as np
 
 from factorzoo.baserate.portfolios import Recipe, fit_months
 from factorzoo.baserate.slopes import MIN_STOCKS, MonthlySums, Slopes
-from factorzoo.data.panels.columns import pieces
+from factorzoo.data.panels.columns import as_array, pieces
 from factorzoo.data.panels.keys import Keys
 from factorzoo.data.panels.panel import Panel, UsedRows
 from factorzoo.errors import listed, require
@@ -112,7 +112,7 @@ def _estimate(job: _Job, name: str) -> tuple[Slopes, Floats]:
     if job.by_month is None:
         return plain, np.full(sample.months, np.nan)
     order, bounds, returns, weights = job.by_month
-    ordered = column.to_numpy().take(order).astype(np.float64, copy=False)
+    ordered = as_array(column).take(order).astype(np.float64, copy=False)
     sides = None
     if job.recipe.portfolio != "slope":
         parts = parts_of(job.recipe.portfolio)

@@ -137,6 +137,11 @@ def _staged(text: pl.LazyFrame, numbers: set[str], folder: Path) -> pl.LazyFrame
     return pl.concat([quick.drop(again), careful], how="horizontal")
 
 
+def as_array(column: pl.Series) -> NDArray[np.floating[Any]]:
+    """A float column with NaN for null. `to_numpy` alone takes three times as long."""
+    return column.fill_null(np.nan).to_numpy()
+
+
 def pieces(
     column: pl.Series,
 ) -> Iterator[tuple[slice, NDArray[np.floating[Any]], NDArray[np.uint8]]]:

@@ -16,6 +16,7 @@ from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Input, Provenance, Source, as_sources
 from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.layout import PanelSpec, offered
 from factorzoo.data.panels.missing_codes import ends_of
 from factorzoo.data.panels.panel import Panel, kept_rows, open_panel
@@ -154,7 +155,7 @@ class Formation:
         """One of `signals`, read from the file; NaN if missing or infinite. It may be read-only."""
         singled_out = self.source.columns is not None or len(self.signals) == 1
         column = self.panel.keys.read(self.panel.variables[name])
-        values = column.to_numpy()[self._selection]
+        values = as_array(column)[self._selection]
         if (infinite := np.isinf(values)).any():
             values = np.where(infinite, np.nan, values)
         self.panel.screen.check(column, ends_of(values), under_review=singled_out)

@@ -1,9 +1,11 @@
 """Find numbers such as −999 that stand for a missing value in a column of any scale."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from factorzoo.data.files.sources import Source
 from factorzoo.data.units import RETURN_CODES
@@ -16,7 +18,7 @@ CODES = np.unique([-9, -9.99, *RETURN_CODES, *_NINES, *np.negative(_NINES)])
 _SPIKE = 10
 
 
-def ends_of(values: Floats) -> Floats:
+def ends_of(values: NDArray[np.floating[Any]]) -> Floats:
     """The smallest and the largest finite value."""
     ends = np.array(
         [np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)]

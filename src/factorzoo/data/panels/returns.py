@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data import units
+from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.keys import Keys, gather
 from factorzoo.data.panels.missing_codes import coded_message, codes_in
 from factorzoo.errors import InputError, listed, require
@@ -32,7 +33,7 @@ class StockReturns:
     @classmethod
     def read(cls, keys: Keys, name: str, ahead: int) -> Self:
         source = keys.columns.table.source
-        values = np.array(keys.read(name, _CRSP_LETTERS).to_numpy(), dtype=np.float64)
+        values = np.array(as_array(keys.read(name, _CRSP_LETTERS)), dtype=np.float64)
         values[np.isinf(values) | (keys.stock < 0)] = np.nan
         if source.scale == 1:
             low = np.flatnonzero(values < -1)

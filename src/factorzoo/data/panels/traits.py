@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.keys import Keys, gather
 from factorzoo.data.panels.missing_codes import coded_message, codes_in, ends_of
 from factorzoo.data.panels.returns import StockReturns
@@ -46,7 +47,7 @@ class Traits:
         """A column such as a price or a weight, from the end of the period before the one held."""
         keys, column = self._holder(name)
         cells = keys.read(column)
-        values = np.array(cells.to_numpy(), dtype=np.float64)
+        values = np.array(as_array(cells), dtype=np.float64)
         values[np.isinf(values)] = np.nan
         if codes := codes_in(
             cells, np.append(values[:: len(values) // 5_000 + 1], ends_of(values))
