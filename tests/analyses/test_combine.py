@@ -233,5 +233,5 @@ def test_bad_input_is_refused(values, result):
         combine(values, end="2010", previous=result)
     with refused("--previous is a DataFrame"):
         combine(values, previous=result.weights)
-    with refused("--factors picks the columns of a benchmark"):
+    with refused("No benchmark was given"):
         combine(values, factors="MKT")

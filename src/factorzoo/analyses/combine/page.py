@@ -9,6 +9,7 @@ import polars as pl
 from factorzoo.analyses.combine import finding
 from factorzoo.analyses.common.models import loadings_view
 from factorzoo.analyses.common.record_views import draw_record, record_view
+from factorzoo.errors import listed
 from factorzoo.models import combination as rule
 from factorzoo.report import style
 from factorzoo.report.page import Chart, Column, Page, Section, TableView
@@ -73,7 +74,6 @@ def _record(result: "CombineResult") -> Section:
         "of running each series: nothing is saved by netting trades across series, and nothing is "
         "charged for changing the weights.",
     )
-    alphas = loadings_view(result.models.with_columns(pl.col("name").replace(_LABELS)))
     return Section(
         "The record",
         [
@@ -87,9 +87,19 @@ def _record(result: "CombineResult") -> Section:
             ),
             record_view(result.record, _LABELS, f"Out-of-sample performance, {basis}."),
             costs,
-            alphas and replace(alphas, note=f"Returns are {basis}. {alphas.note}"),
+            _alphas(result),
         ],
     )
+
+
+def _alphas(result: "CombineResult") -> TableView | None:
+    """A column per portfolio, and a panel per model."""
+    view = loadings_view(
+        result.models.with_columns(name="model", model=pl.col("name").replace(_LABELS))
+    )
+    models = listed(result.models["model"].unique(maintain_order=True))
+    caption = f"Alphas {finding.basis(result)}, in % a month, and loadings under: {models}."
+    return view and replace(view, caption=caption)
 
 
 def _changes(result: "CombineResult") -> Section:

@@ -10,9 +10,10 @@ import polars as pl
 from factorzoo.analyses.combine import changes, tables
 from factorzoo.analyses.combine.result import CombineResult
 from factorzoo.analyses.common.costs import known_costs
-from factorzoo.analyses.common.inputs import catalog_of, read_both
+from factorzoo.analyses.common.inputs import catalog_of, zoo_against
 from factorzoo.analyses.common.models import (
     NamedInputs,
+    main_benchmark,
     model_fits,
     no_fits,
     read_models,
@@ -25,11 +26,10 @@ from factorzoo.analyses.common.record import (
     reported_months,
     series_left_out,
 )
-from factorzoo.analyses.common.running import analysis, refuse_given
+from factorzoo.analyses.common.running import analysis
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.models.combining import Sizing, Universe, Walk
@@ -95,7 +95,8 @@ def combine(
         True
     """
     earlier, named = changes.earlier_run(previous), read_models(model)
-    series, models = _read(zoo, benchmark, factors, named)
+    base = main_benchmark(benchmark, factors, named)
+    series, models = zoo_against(zoo, base), with_benchmark(named, base)
     known = catalog_of(series, catalog, zoo)
     series = reported_months(series, start, end)
     calendar = Calendar.of(series, known, test_start)
@@ -136,21 +137,6 @@ def combine(
         dated=calendar.dated,
         suspects=tuple(compress(series.names, ever & implausible(series.values))),
     )
-
-
-def _read(
-    zoo: Inputs,
-    benchmark: Inputs | None,
-    factors: str | Sequence[str] | None,
-    named: dict[str, Returns],
-) -> tuple[Returns, dict[str, Returns]]:
-    """The zoo, and every model to measure alphas against."""
-    if benchmark is None:
-        refuse_given({"factors": factors}, "picks the columns of a benchmark. Add --benchmark")
-        rates = (own.risk_free for own in named.values() if own.risk_free)
-        return read_zoo(zoo, next(rates, None)), named
-    series, base = read_both(zoo, benchmark, factors)
-    return series, with_benchmark(named, base)
 
 
 def _monthly_costs(cost: float | None, catalog: Catalog, zoo: Returns) -> Floats:

@@ -125,7 +125,7 @@ def _pricing(result: "SelectResult", months: str) -> TableView:
         "pricing",
         "GRS tests of each model's factors under the other models.",
         frame,
-        {"model": Column("Factors of"), **columns},
+        {"model": Column("Model"), **columns},
         "p-values are in brackets: a small one means that the column's model does not span the "
         "row's. Factors that both have are left out. The selected factors were chosen for their "
         f"alphas, so they get no p-value. Months: {months}.",

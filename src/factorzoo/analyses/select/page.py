@@ -75,13 +75,14 @@ def _record(result: "SelectResult") -> Section:
 def _years(result: "SelectResult") -> Section:
     names = [own and listed(own.split(", "), 4) for own in result.yearly["names"]]
     columns = {
-        "as_of": Column("Chosen in"),
+        "as_of": Column("Selection month"),
         "candidates": Column("Candidates"),
         "picks": Column("Picks"),
         "names": Column("First picks"),
     }
     frame = result.yearly.with_columns(names=pl.Series(names, dtype=pl.String))
-    view = TableView("yearly", "The models of the out-of-sample record.", frame, columns)
+    note = "Each model is chosen on the months so far, and held for the next year."
+    view = TableView("yearly", "The models of the out-of-sample record.", frame, columns, note)
     return Section("The model of each December", [view])
 
 
@@ -126,7 +127,7 @@ def _stand_ins(result: "SelectResult") -> Section:
         pl.Series(column, [listed(own, most) for own in rows[column]])
         for column, most in (("themes", 4), ("examples", 3))
     )
-    detail = {"themes": Column("Their themes")} if _theme(result) else {}
+    detail = {"themes": Column("Themes")} if _theme(result) else {}
     return Section(
         "What each pick stands in for",
         [
@@ -134,7 +135,12 @@ def _stand_ins(result: "SelectResult") -> Section:
                 "stand_ins",
                 "Series whose benchmark alpha has |t| above 3, and that the model explains.",
                 rows,
-                {**_STEP, "count": Column("Explains"), **detail, "examples": Column("Strongest")},
+                {
+                    **_STEP,
+                    "count": Column("Series explained"),
+                    **detail,
+                    "examples": Column("Strongest"),
+                },
                 "Each counts under the pick that carries the largest part of its alpha.",
             )
         ],
@@ -168,9 +174,9 @@ def _stability(result: "SelectResult") -> Section:
                 {
                     "name": Column("Series"),
                     **_theme(result),
-                    "share_picked": Column("It", ".0%", group=bootstrap),
-                    "share_close": Column("It or a substitute", ".0%", group=bootstrap),
-                    "years_picked": Column(f"Decembers, of {result.yearly.height}"),
+                    "share_picked": Column("The series", ".0%", group=bootstrap),
+                    "share_close": Column("Series or substitute", ".0%", group=bootstrap),
+                    "years_picked": Column(f"Years selected (of {result.yearly.height})"),
                 },
                 f"{settings['bootstraps']:,} samples in blocks of {settings['block_months']} "
                 f"months, each with at most {result.path.height} picks. A substitute has a "

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both
+from factorzoo.analyses.common.inputs import catalog_of, factors_for, zoo_against
 from factorzoo.analyses.common.models import (
     NamedInputs,
     main_benchmark,
@@ -21,10 +21,9 @@ from factorzoo.analyses.select.hindsight import Hindsight, Resampling
 from factorzoo.analyses.select.result import SelectResult
 from factorzoo.data.files.months import format_month, format_span
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import describe_gaps
-from factorzoo.errors import require
+from factorzoo.errors import InputError, require
 from factorzoo.models.reselection import SelectionRules, select_yearly
 from factorzoo.models.threads import one_blas_thread
 from factorzoo.options import DEFAULTS
@@ -93,7 +92,10 @@ def select(
         min_months >= MIN_MONTHS, f"--min-months must be at least {MIN_MONTHS} for a selection."
     )
     models = read_models(model)
-    series, base = _read(zoo, benchmark, factors, models)
+    base = main_benchmark(benchmark, factors, models)
+    if base is None:
+        raise InputError("No benchmark was given. Add --benchmark, such as capm, or a --model.")
+    series = zoo_against(zoo, base)
     compared = with_benchmark(models, base) if models else {}
     known = catalog_of(series, catalog, zoo)
     series, omitted = _shared_months(series, base, start, end)
@@ -138,17 +140,6 @@ def select(
         dated=calendar.dated,
         suspects=fit.suspects(yearly.picks),
     )
-
-
-def _read(
-    zoo: Inputs,
-    benchmark: Inputs | None,
-    factors: str | Sequence[str] | None,
-    models: dict[str, Returns],
-) -> tuple[Returns, Returns]:
-    if benchmark is None and models and (base := main_benchmark(None, factors, models)):
-        return read_zoo(zoo, base.risk_free), base
-    return read_both(zoo, () if benchmark is None else benchmark, factors)
 
 
 def _shared_months(
