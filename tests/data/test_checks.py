@@ -86,9 +86,10 @@ def test_other_units(tmp_path, scale, padding):
     assert_reads(advice("cannot be in decimals", read_zoo, path)[0], expected)
 
 
-def test_a_loss_of_9_99_percent_is_no_code(tmp_path):
+@pytest.mark.parametrize("scale", [100, 10_000])
+def test_a_loss_of_9_99_percent_is_no_code(tmp_path, scale):
     true = changed(TRUE, [7], "b", -0.0999)
-    (remedy,) = advice("percent", read_zoo, saved(tmp_path, (100 * true).round(4)))
+    (remedy,) = advice("say so", read_zoo, saved(tmp_path, (scale * true).round(4)))
     assert "missing" not in remedy
     assert_reads(remedy, true)
 

@@ -30,11 +30,11 @@ def check_missing_codes(
 
 
 def check_not_prices(values: Floats, names: Sequence[str], source: Source) -> None:
+    """Refuse a column without a loss: among many stocks or days, some always fall."""
     series = SeriesColumns(values, names, str)
-    refuse(
-        source,
-        [levels.price_fault(series, levels.prices(series, source.scale) & (len(values) >= 24))],
-    )
+    low, high, count = series.profile.low, series.profile.high, series.profile.count
+    odd = (series.profile.median > 0.5) | ~(values % 1 > 0).any(axis=0)
+    refuse(source, [levels.price_fault(series, (low >= 0) & (high > 0) & (count >= 24) & odd)])
 
 
 def check_spread(

@@ -24,7 +24,8 @@ def missing_codes(
     """Gains and losses of 100% or so that are written like a code, or that keep coming back."""
     codes: dict[str, None] = {}
     places = []
-    least = 0.989 * scale if scale <= 100 else 998
+    whole = 0.989 * scale
+    least = min(whole, 998)  # A loss of 999 basis points is a code only if it keeps coming back.
     for column in np.flatnonzero(judged & (series.profile.largest >= least)).tolist():
         cells = series.values[:, column]
         rows = np.flatnonzero(np.abs(cells) >= least)
@@ -32,8 +33,8 @@ def missing_codes(
         found = {
             text: rows[first]
             for value, first, count in zip(values, firsts, counts, strict=True)
-            if _NINES.fullmatch(text := f"{value:.7g}")
-            or (repeats and count >= 3 and abs(value) >= 0.989 * scale)
+            if (_NINES.fullmatch(text := f"{value:.7g}") and (count >= 3 or abs(value) >= whole))
+            or (repeats and count >= 3 and abs(value) >= whole)
             or abs(value) >= 1e6 * scale
         }
         if found:

@@ -14,6 +14,8 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 _CELLS_AT_ONCE = 200_000
 _LEAST_ROWS = 24
+# Sizes of t, each with how many series must lose by that much.
+_CLEAR_LOSSES = ((1.5, 8), (2.5, 5), (3.5, 2))
 _MARKET = re.compile(
     r"mkt|market|markt|vwret|ewret|sprtrn|s&?p_? ?500|msci|^(rm|e?rm[\W_]*r?f|spx|spy|index)$", re.I
 )
@@ -101,6 +103,7 @@ def long_only(
         follow[:, market].sum() >= max(3, (0.7 if many else 0.8) * judged)
         or 2 * close[:, market].sum() > judged
     )
+    most |= close[:, market].any() and (held & (correlation > 0.3))[:, market].sum() >= 0.8 * judged
     apart = (moves.count[1, own] >= _LEAST_ROWS) & (moves.slope[1, own] < 0.2)
     # Among long-short returns, a few that load on the market count only if they look like total
     # returns in all else: a beta near 1, and an intercept that the risk-free rate could explain.
@@ -171,5 +174,5 @@ def unsigned(t: Floats, directions: Floats) -> Bools:
     low, high = directions == -1, directions == 1
     explained = (losing & low).sum() >= max(3, 3 * (winning & low).sum(), 3 * (losing & high).sum())
     # A few related anomalies may lose together for a decade, but not clearly.
-    clearly = (losing & low).sum() >= 8 or (t[low] < -2.5).sum() >= 3
+    clearly = any((t[low] < -size).sum() >= count for size, count in _CLEAR_LOSSES)
     return np.asarray(losing & low & (explained and clearly))
