@@ -158,3 +158,10 @@ def test_a_built_panel_needs_no_options(names_roles, tmp_path):
     assert (found.spec.group, found.spec.spread) == (
         ("sector", "cost") if names_roles else (None, None)
     )
+
+
+@pytest.mark.parametrize("name", ["^a.*$", "*"])
+def test_a_name_is_no_pattern(name, tmp_path):
+    frame = ragged()
+    frame.to_pandas().rename(columns={"a": name}).to_csv(tmp_path / "p.csv", index=False)
+    np.testing.assert_allclose(formed(tmp_path / "p.csv").signal(name), joined(frame, "a", 0))

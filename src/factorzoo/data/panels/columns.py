@@ -38,7 +38,7 @@ class Columns:
         scratch = None
         if table.separator and table.path:
             used = {stock, month, *wanted}
-            frame = table.frame.select(name for name in table.columns if name in used)
+            frame = table.select([name for name in table.columns if name in used])
             with table.reading():
                 if table.path.stat().st_size < _TEXT_BYTES_IN_MEMORY:
                     frame = frame.collect().lazy()
@@ -66,8 +66,9 @@ class Columns:
         table = self.table
         with table.reading():
             column = table.select([name]).collect().to_series()
+        column = column.alias("")  # Polars takes a name such as ^a.*$ for a pattern.
         if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-            column = self._parse(column.cast(pl.String), codes)
+            column = self._parse(column.cast(pl.String), name, codes)
         elif column.dtype not in (pl.Float32, pl.Float64):
             require(
                 column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null),
@@ -77,7 +78,7 @@ class Columns:
             column = column.cast(pl.Float64)
         for code in np.atleast_1d(table.source.missing or []):
             column = column.set(column.is_close(code, rel_tol=1e-7).fill_null(False), None)
-        return column
+        return column.alias(name)
 
     def labels(self, name: str) -> pl.Series:
         """A column of any type as text, null where missing. Whole numbers have no decimals.
@@ -97,7 +98,7 @@ class Columns:
         labels = cells.replace_strict(spellings["cell"], spellings["label"], default=None)
         return labels.cast(pl.String).alias(name)
 
-    def _parse(self, text: pl.Series, codes: Sequence[str]) -> pl.Series:
+    def _parse(self, text: pl.Series, name: str, codes: Sequence[str]) -> pl.Series:
         table = self.table
         values = text.cast(pl.Float64, strict=False)
         unread = text.filter(values.is_null()).drop_nulls()
@@ -109,7 +110,8 @@ class Columns:
         skipped = special.is_not_null() | cells.is_in(codes) | self.dates.is_null()
         usual_mark = "." if table.separator == "," else None
         cells = cells.set(skipped.fill_null(False), None)
-        return typed_numbers(cells, table.source, usual_mark, self.row_name).fill_null(special)
+        typed = typed_numbers(cells.alias(name), table.source, usual_mark, self.row_name)
+        return typed.alias("").fill_null(special)
 
 
 def _is_european(table: Table) -> bool:
@@ -139,7 +141,7 @@ def _staged(text: pl.LazyFrame, numbers: set[str], folder: Path) -> pl.LazyFrame
 
 def as_array(column: pl.Series) -> NDArray[np.floating[Any]]:
     """A float column with NaN for null. `to_numpy` alone takes three times as long."""
-    return column.fill_null(np.nan).to_numpy()
+    return column.alias("").fill_null(np.nan).to_numpy()
 
 
 def pieces(

@@ -175,7 +175,7 @@ class Keys:
         """The column, unless rows that repeat a stock and period disagree on it."""
         if not len(self.repeats):
             return column
-        one, other = column.gather(self.originals), column.gather(self.repeats)
+        one, other = (column.alias("").gather(rows) for rows in (self.originals, self.repeats))
         if column.dtype.is_float():
             one, other = one.fill_nan(None), other.fill_nan(None)
         clashes = one.ne_missing(other).arg_true()

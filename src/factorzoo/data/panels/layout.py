@@ -9,10 +9,9 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.files.formats import PARQUET
-from factorzoo.data.files.headers import DATE_NAMES, simplified
+from factorzoo.data.files.headers import DATE_NAMES, OSAP_NAMES, simplified
 from factorzoo.data.files.sources import Input, as_sources, renaming
 from factorzoo.data.files.tables import Table, open_table
-from factorzoo.data.series.publishers import OSAP_NAMES
 from factorzoo.errors import InputError, listed, require
 from factorzoo.options import Timing
 

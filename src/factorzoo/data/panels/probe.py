@@ -76,7 +76,7 @@ class Probe:
 
     def values(self, column: pl.Series, rows: Ints | None = None) -> Floats:
         rows = self.rows if rows is None else rows
-        found = column.gather(np.maximum(rows, 0).ravel()).to_numpy().reshape(rows.shape)
+        found = column.alias("").gather(np.maximum(rows, 0).ravel()).to_numpy().reshape(rows.shape)
         return np.where((rows < 0) | np.isinf(found), np.nan, found)
 
     def forward_return(self, column: pl.Series, values: Floats) -> ForwardReturn | None:

@@ -80,7 +80,13 @@ def _check(values: Floats, keys: Keys, name: str) -> None:
     units.check_not_prices(some[:, None], [name], source)
     # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
     moving = some[some != 0] if some.any() else some
-    units.check_spread(moving[:, None], [name], unit, replace(source, units=unit))
+    units.check_spread(
+        moving[:, None],
+        [name],
+        unit,
+        replace(source, units=unit),
+        periods_per_year=keys.calendar.periods_per_year,
+    )
     units.check_missing_codes(
         values[:, None], unit, source, lambda row, _: f"{name}, {keys.row_name(row)}"
     )

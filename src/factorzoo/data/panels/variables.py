@@ -121,12 +121,13 @@ def text_columns(table: Table, columns: list[str]) -> set[str]:
     if not strings:
         return set(other)
     with table.reading():
-        top = table.frame.select(strings).head(2000).collect()
+        top = table.select(strings).head(2000).collect()
     wordy = r"(?i)\pL{2}|^\W*\pL|\d[-/:]\d"
     not_words = r"(?i)^\W*(na|n/a|nan|null|none|inf|infinity)?\W*$"
     numeric = set()
-    for column in top.iter_columns():
+    for name, cells in zip(strings, top.get_columns(), strict=True):
+        column = cells.alias("")
         filled = column.filter(~column.str.contains(not_words))
         if 2 * filled.str.contains(wordy).sum() <= len(filled):
-            numeric.add(column.name)
+            numeric.add(name)
     return set(other) - numeric
