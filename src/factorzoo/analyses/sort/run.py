@@ -16,7 +16,7 @@ from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.series.returns import Returns
-from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.numerics.workers import Workers, core_count, open_workers
 from factorzoo.options import DEFAULTS, Sort, Timing
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.report.result import Folder
@@ -33,6 +33,8 @@ Found = TypeVar("Found")
 # Up to so many signals all get the closer look. Among more, only the leading ones do.
 ALL_CLOSELY, LEADING = 20, 3
 _MOST_TOGETHER = 10
+# Each thread holds a signal and its sorts: about 50 bytes a row.
+_MOST_THREADS = 8
 
 
 @analysis
@@ -108,7 +110,7 @@ def sort(
         end: The last month held.
         significance: The level of the tests, over all the signals together.
         nw_lags: Newey-West lags, in periods. The default is ⌊4 (periods / 100)^(2/9)⌋.
-        threads: The default is one per core.
+        threads: The default is one per core, up to 8.
         progress: Whether to show a progress bar in a terminal or notebook.
         out: A folder for the report and the tables.
         export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, to write those to `out` too.
@@ -131,6 +133,7 @@ def sort(
         models = {"Benchmark": main} | models
     first, last = (None if when is None else parse_month(when, "month") for when in (start, end))
     spec, rules = grouped(PanelSpec, options), grouped(SortOptions, options)
+    threads = threads or min(core_count(), _MOST_THREADS)
     with progress_bar(progress) as report, open_workers(threads) as workers:
         market = open_market(panel, spec, rules, first, last)
         return _study(market, options, main, models, workers, report)

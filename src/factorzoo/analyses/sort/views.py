@@ -190,9 +190,11 @@ class Views:
             _BOTH,
         )
 
+    def _families(self, name: str) -> pl.Expr:
+        return pl.format("{}: {}", name, "family") if self.several else pl.col("family")
+
     def subsets(self) -> TableView | None:
-        panel = pl.format("{}: {}", "title", "family") if self.several else pl.col("family")
-        rows = self.reading.faced(self.result.subsets).with_columns(panel=panel)
+        rows = self.reading.faced(self.result.subsets).with_columns(panel=self._families("title"))
         columns = {
             "subset": Column("Stocks"),
             "leg_stocks": Column("Stocks per leg", ",.0f"),
@@ -212,7 +214,7 @@ class Views:
         rows = cells.group_by("signal", "family", "subset", maintain_order=True).agg(
             pl.col("mean").filter(portfolio=place).first().alias(str(place)) for place in places
         )
-        rows = rows.with_columns(panel=pl.format("{}: {}", "signal", "family"))
+        rows = rows.with_columns(panel=self._families("signal"))
         group = "Portfolio, from low to high"
         columns = {str(place): Column(str(place), self.form, group=group) for place in places}
         note = f"{self.units} Each group has its own breakpoints."
