@@ -19,19 +19,21 @@ from factorzoo.stats.stepdown import DRAWS, search_adjusted
 def beside_arch(trials, days):
     frame = simulate_search(trials=trials, days=days, families=trials // 5, sharpe=3).trials
     returns = frame.drop("date").to_numpy(order="c")
-    # arch tests losses. Scaled beforehand, its statistic is the same t, and it does the least work.
+    # arch tests losses. Scaled beforehand, its statistic is our t even if it does not studentise.
     losses, survivors = -returns / returns.std(axis=0, ddof=1), []
 
-    def arch():
-        test = StepM(np.zeros(days), losses, reps=DRAWS, studentize=False, seed=0)
+    def arch(**options):
+        test = StepM(np.zeros(days), losses, reps=DRAWS, seed=0, **options)
         test.compute()
         survivors[:] = test.superior_models
 
-    theirs, ours = best_of(arch, 2), best_of(lambda: search_adjusted(returns, 0))
+    usual, plain = best_of(arch, 2), best_of(lambda: arch(studentize=False))
+    ours = best_of(lambda: search_adjusted(returns, 0))
     whole = best_of(lambda: factorzoo.audit(frame, progress=False))
     own = np.flatnonzero(search_adjusted(returns, 0) <= 0.05)
     counts = f"{len(survivors)}, {len(own)}, {len(np.intersect1d(own, survivors))}"
-    return f"{trials:,} × {days:,}", theirs, ours, theirs / ours, whole, theirs / whole, counts
+    ratios = usual / ours, plain / ours, usual / whole
+    return f"{trials:,} × {days:,}", usual, plain, ours, whole, *ratios, counts
 
 
 def large():
@@ -46,11 +48,12 @@ def large():
 if __name__ == "__main__":
     chosen = sys.argv[1:] or ["arch", "large"]
     if "arch" in chosen:
-        header = ["Trials × days", "StepM", "Our step-down", "Ratio", "All of audit()", "Ratio"]
+        header = ["Trials × days", "StepM", "Unstudentised", "Our step-down", "All of audit()"]
+        header += ["StepM / ours", "Unstudentised / ours", "StepM / audit()"]
         print_table(
             f"{DRAWS:,} bootstrap samples, in seconds",
             [*header, "Survivors: theirs, ours, both"],
-            [beside_arch(*size) for size in ((200, 1_260), (1_000, 2_500))],
+            [beside_arch(*size) for size in ((200, 1_260), (500, 2_500))],
         )
     if "large" in chosen:
         large()

@@ -14,7 +14,7 @@ from factorzoo.analyses.base_rate.estimates import Estimates, from_panel, from_z
 from factorzoo.analyses.base_rate.result import BaseRateResult
 from factorzoo.analyses.base_rate.robustness import WITHOUT_EXTREMES, Variants, panel_variants
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
-from factorzoo.analyses.common.inputs import catalog_of, factors_for
+from factorzoo.analyses.common.inputs import catalog_of, factors_for, zoo_against
 from factorzoo.analyses.common.running import analysis, grouped, refuse_given
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.sources import Input, Inputs, as_sources
@@ -23,7 +23,7 @@ from factorzoo.data.panels import layout as panel_layout
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import MIN_PRICE, Panel, open_panel
 from factorzoo.data.series.macro import read_macro
-from factorzoo.data.series.reading import read_benchmark, read_returns, read_zoo
+from factorzoo.data.series.reading import read_benchmark, read_returns
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.workers import Workers, open_workers
@@ -192,8 +192,8 @@ def _from_returns(
         "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
         "estimate is negative, so there is nothing to floor.",
     )
-    zoo = read_zoo(data, model.risk_free if model else None)
-    known = catalog_of(zoo, catalog, data)
+    zoo = zoo_against(data, model)
+    known = catalog_of(zoo, catalog, data, signed=settings.signed is not False)
     if model:
         factors_for(zoo, model)  # For its refusals: alphas are taken on the strategies' months.
     errors = None if standard_errors is None else read_returns(standard_errors, as_returns=False)
