@@ -108,6 +108,7 @@ def test_loading_writes_nothing(tmp_path):
         {"zoo": "run/../run/zoo_returns.csv::units=decimal"},
         {"zoo": Source(Path("link.csv"))},
         {"benchmark": ["run/benchmark_returns.csv"]},
+        {"benchmark": "Mine=run/bench*.csv"},
         {"catalog": "run/anomalies.csv"},
     ],
     ids=str,

@@ -69,7 +69,8 @@ def _show_then_save(function: Callable[..., Any], options: Mapping[str, Any], he
         function(**options)
     finally:
         BEFORE_SAVING.reset(earlier)
-    typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
+    with suppress(OSError):
+        typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
 
 
 def _parameter(name: str, option: Option, help: Help) -> inspect.Parameter:

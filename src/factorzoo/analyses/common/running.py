@@ -1,6 +1,7 @@
 """What every analysis does around its own work: check the options, record them, and save."""
 
 import functools
+import glob
 import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -62,7 +63,7 @@ def analysis(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outc
 
 
 def _paths_in(given: object) -> Iterator[Path]:
-    """The files and folders that an input names, in any of the ways that it can."""
+    """The files and folders that an input names, by a path or by a pattern."""
     if isinstance(given, list | tuple | Mapping):
         for item in given.values() if isinstance(given, Mapping) else given:
             yield from _paths_in(item)
@@ -71,8 +72,9 @@ def _paths_in(given: object) -> Iterator[Path]:
     elif isinstance(given, str | os.PathLike):
         whole = str(os.fspath(given))
         bare = whole.partition("::")[0]  # As in NAME=FILE::units=percent.
-        paths = map(os.path.expanduser, (whole, bare, bare.partition("=")[2]))
-        yield from (Path(path).absolute() for path in paths if os.path.exists(path))  # noqa: PTH110
+        for text in map(os.path.expanduser, (whole, bare, bare.partition("=")[2])):
+            matches = [text] if os.path.exists(text) else glob.glob(text)  # noqa: PTH110, PTH207
+            yield from (Path(match).absolute() for match in matches)
 
 
 def checked(given: Mapping[str, Any], table: Mapping[str, Option]) -> dict[str, Any]:
