@@ -51,9 +51,9 @@ def needing_room() -> Iterator[None]:
         if not _is_full(error):
             raise
         raise OutputError(
-            "Cannot write a working file or the output: the disk is full. Earlier output is unchanged. Free some "
-            f"space, or set TMPDIR (now {tempfile.gettempdir()}) or, for downloads, "
-            "FACTORZOO_CACHE to a folder on another disk."
+            "Cannot write a working file or the output: the disk is full. Earlier output is "
+            f"unchanged. Free some space, or set TMPDIR (now {tempfile.gettempdir()}) or, for "
+            "downloads, FACTORZOO_CACHE to a folder on another disk."
         ) from error
 
 
