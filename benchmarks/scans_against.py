@@ -4,7 +4,7 @@
 
 warm   scan, evaluate and walk-forward on the real files. This is the default.
 cold   What the first run of scan and of evaluate spends on compiling.
-large  Stages in which little can be skipped, and a stage of three among 3,200 candidates.
+large  Pairs among 20,000 series, of which few can be skipped.
 """
 
 import resource
@@ -69,9 +69,6 @@ def large(pair):
     weak.benchmark.write_parquet(benchmark)
     scan = "scan", zoo, "--benchmark", benchmark, "--max-size"
     pair.add("20,000 series, stages 1 and 2", pair.best(*scan, 2, repeats=1))
-    strong = weak.zoo.select("month", *weak.truth.top_k(3_200, by="alpha")["name"])
-    strong.write_parquet(zoo)
-    pair.add("3,200 strong series, stages 1 to 3", pair.best(*scan, 3, "--q", 0.01, repeats=1))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ class Files:
         ]
         self.test_assets = {
             "Industries": folder / "french/49_Industry_Portfolios_CSV.zip",
-            "P-Tree": f"{folder}/ptree/test_asset_ptree_*.csv::first-month=1981-01",
+            "P-Tree": f"{folder}/ptree/test_asset_ptree_*.csv::first-month=1981-01::returns=excess",
         }
 
 

@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from itertools import combinations
 
 import numpy as np
@@ -296,7 +297,7 @@ def test_the_command_needs_only_the_saved_scan(scanned, result, cli, tmp_path):
 def test_the_reference_run(shared, jkp, ff6):
     scanned = scan(jkp, ff6, start="1985-01", end="2024-12", max_size=4)
     industries = shared / "french" / "49_Industry_Portfolios_CSV.zip"
-    trees = f"{shared}/ptree/*.csv::first-month=1981-01"
+    trees = f"{shared}/ptree/*.csv::first-month=1981-01::returns=excess"
     result = evaluate(scanned, test_assets=[industries, trees], max_sets=5000, draws=5000)
     alone = result.recursive_sharpe.row(0, named=True)
     assert (alone["start"], alone["end"]) == ("2015-01", "2024-12")
@@ -309,3 +310,17 @@ def test_the_reference_run(shared, jkp, ff6):
     excess = raw - values(scanned.risk_free)
     expected = reference.pricing_errors(excess, values(scanned.benchmark_returns))
     assert full["grs"][0] == pytest.approx(expected[-1])
+
+
+def test_each_step_counts_its_sets_for_the_time_left(scanned, monkeypatch):
+    seen = {}
+
+    @contextmanager
+    def recorded(enabled):
+        yield lambda step, done, total: seen.update({step: (done, total)})
+
+    monkeypatch.setattr("factorzoo.analyses.evaluate.run.progress_bar", recorded)
+    evaluate(scanned, test_assets=ASSETS, **QUICK)
+    assert {step[0] for step in seen} == set("12345")
+    # Only the search for pricing sets may end early.
+    assert all(done == total for step, (done, total) in seen.items() if step[0] != "4")

@@ -55,7 +55,7 @@ def others(folder, jkp, ff6, demo_folder):
     catalog = ["factor_details.xlsx", "cluster_labels.csv"]
     small = {"catalog": catalog, "start": "1985-01", "max_size": 2}
     scan = factorzoo.scan(jkp, ff6, **small)
-    trees = "test_asset_ptree_[12].csv::first-month=1981-01"
+    trees = "test_asset_ptree_[12].csv::first-month=1981-01::returns=excess"
     panel = {"id": "ticker", "month": "month", "timing": "same-month", "benchmark": ff6}
     results = [
         scan,

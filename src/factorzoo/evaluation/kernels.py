@@ -5,24 +5,27 @@ import numpy as np
 from factorzoo.evaluation.sets import Members
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import bare_kernel, inlined
-from factorzoo.numerics.lanes import WIDTH, absolute, load, store, total
+from factorzoo.numerics.lanes import WIDTH, absolute, keep_loops_rolled, load, store, total
 from factorzoo.numerics.ldl import extend
 
 
 @inlined
 def _gather(matrix: Floats, members: Members, first: int, out: Floats, block: int) -> None:
     """Lower triangles of `WIDTH` sets' sub-matrices. Lanes past the end repeat the last set."""
-    for lane in range(WIDTH):
-        index = min(first + lane, len(members) - 1)
-        for row in range(members.shape[1]):
-            series = np.uint32(members[index, row])
+    keep_loops_rolled()
+    # A row at a time, so that what the lanes write to stays in the cache.
+    for row in range(members.shape[1]):
+        for lane in range(WIDTH):
+            own = members[min(first + lane, len(members) - 1)]
+            covariances = matrix[np.uint32(own[row])]
             for column in range(row + 1):
-                out[block, row, column, lane] = matrix[series, np.uint32(members[index, column])]
+                out[block, row, column, lane] = covariances[np.uint32(own[column])]
 
 
 @bare_kernel
 def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats) -> None:
     """Factor one matrix on each set, with a set in each lane."""
+    keep_loops_rolled()
     size = members.shape[1]
     for block in range(len(factors)):
         _gather(matrix, members, block * WIDTH, factors, block)
@@ -104,10 +107,13 @@ def residual_norms(
 
 
 @bare_kernel
-def stack_forms(table: Floats, members: Members, pairs: Ints, work: Floats, out: Floats) -> None:
+def stack_forms(
+    table: Floats, members: Members, pairs: Ints, work: Floats, totals: Floats, out: Floats
+) -> None:
     """Bilinear forms and then 1/|A| on each set, with a matrix in each lane.
 
-    Rows that a set shares with the one before it are not factored again.
+    `totals` holds the same for a set's first 0, 1, 2, ... members, and starts with the first of
+    those. Rows that a set shares with the one before it are not factored again.
     """
     series, size = len(table), members.shape[1]
     for index in range(len(members)):
@@ -115,20 +121,17 @@ def stack_forms(table: Floats, members: Members, pairs: Ints, work: Floats, out:
         while index and shared < size and members[index, shared] == members[index - 1, shared]:
             shared += 1
         for row in range(shared, size):
-            member = members[index, row]
+            member = members[index, np.uintp(row)]
             for column in range(row + 1):
                 store(work, (0, row, column), load(table, (member, members[index, column])))
             for side in range(table.shape[1] - series):
                 store(work, (0, row, size + side), load(table, (member, series + side)))
             extend(work, 0, row)
-        for pair in range(len(pairs)):
-            left, right = size + pairs[pair, 0], size + pairs[pair, 1]
-            form = 0.0 * load(work, (0, 0, 0))
-            for row in range(size):
-                scaled = load(work, (0, row, left)) * load(work, (0, row, row))
-                form += scaled * load(work, (0, row, right))
-            store(out, (pair, index), form)
-        product = load(work, (0, 0, 0))
-        for row in range(1, size):
-            product *= load(work, (0, row, row))
-        store(out, (len(pairs), index), product)
+            precision = load(work, (0, row, row))
+            for pair in range(len(pairs)):
+                left = load(work, (0, row, size + pairs[pair, 0])) * precision
+                form = left * load(work, (0, row, size + pairs[pair, 1]))
+                store(totals, (row + 1, pair), load(totals, (row, pair)) + form)
+            store(totals, (row + 1, len(pairs)), load(totals, (row, len(pairs))) * precision)
+        for entry in range(len(out)):
+            store(out, (entry, index), load(totals, (size, entry)))

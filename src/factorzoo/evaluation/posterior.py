@@ -14,6 +14,7 @@ from factorzoo.spanning.evidence import Sample
 
 _NODES = 512
 _TAIL = 1e-13
+_MOST_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,6 @@ class RiskPrices(NamedTuple):
 
 def risk_prices(posterior: Posterior) -> RiskPrices:
     """Exact marginals: given u ~ χ²(ν), a price of risk is N(u·drift, u·variance)."""
-    from scipy.optimize.elementwise import find_root
     from scipy.special import chdtri, ndtr
 
     degrees, inverse = posterior.degrees, posterior.inverse_scale()
@@ -94,13 +94,15 @@ def risk_prices(posterior: Posterior) -> RiskPrices:
     weights = np.exp(log_weights - log_weights.max())
     weights /= weights.sum()
 
-    def excess(value: Floats, level: Floats, drift: Floats, variance: Floats) -> Floats:
-        score = (value[..., None] - nodes * drift[..., None]) / np.sqrt(nodes * variance[..., None])
-        return np.asarray(ndtr(score) @ weights - level)
-
-    # By Chebyshev's inequality, seven standard deviations hold all three quantiles.
-    levels = np.array([[0.5], [0.025], [0.975]])
-    bracket = mean - 7 * sd, mean + 7 * sd
-    median, low, high = find_root(excess, bracket, args=(levels, drift, variance)).x
-    zero = np.zeros_like(mean)
-    return RiskPrices(mean, sd, median, low, high, 1 - excess(zero, zero, drift, variance))
+    centres, spreads = drift[:, None] * nodes, np.sqrt(variance[:, None] * nodes)
+    # Newton's method from the mean, in short steps. SciPy's root finders take 0.2 s to import.
+    levels, quantiles = np.array([[0.5], [0.025], [0.975]]), np.tile(mean, (3, 1))
+    for _ in range(_MOST_STEPS):
+        scores = (quantiles[..., None] - centres) / spreads
+        density = np.exp(-(scores**2) / 2) / spreads @ weights / np.sqrt(2 * np.pi)
+        step = np.clip((levels - ndtr(scores) @ weights) / density / sd, -0.5, 0.5)
+        quantiles += step * sd
+        if np.abs(step).max() < 1e-9:
+            break
+    median, low, high = quantiles
+    return RiskPrices(mean, sd, median, low, high, ndtr(centres / spreads) @ weights)

@@ -171,7 +171,7 @@ class Stack:
 
     def forms(self, members: Members) -> Floats:
         """Each pair's form bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets, systems)."""
-        return np.asarray(self._run(members)[:-1] + self.base[:, None])
+        return self._run(members)[:-1]
 
     def forms_and_log_determinants(self, members: Members) -> tuple[Floats, Floats]:
         """The forms, and log|A| as (sets, systems)."""
@@ -179,12 +179,14 @@ class Stack:
         logs = self._base_log_determinant - np.log(out[-1])
         for column in members.T:
             logs += self._log_variance.take(column, axis=0)
-        return out[:-1] + self.base[:, None], logs
+        return out[:-1], logs
 
     def _run(self, members: Members) -> Floats:
         count, size = members.shape
         sides = self._table.shape[1] - len(self._table)
         out = np.empty((len(self._pairs) + 1, count, WIDTH))
         work = np.empty((1, size, size + sides, WIDTH))
-        kernels.stack_forms(self._table, members, self._pairs, work, out)
+        totals = np.ones((size + 1, len(out), WIDTH))
+        totals[0, :-1, : self._count] = self.base
+        kernels.stack_forms(self._table, members, self._pairs, work, totals, out)
         return out[:, :, : self._count]

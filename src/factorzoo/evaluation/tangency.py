@@ -96,6 +96,6 @@ def recursive_sums(
 
 
 def _earned(stack: Stack, members: Members) -> Floats:
-    payoff, invested = stack.forms(members) if members.shape[1] else stack.base[:, None]
-    earned = payoff / np.abs(invested)
+    payoff, invested = stack.forms(members)
+    earned = np.divide(payoff, np.abs(invested, out=invested), out=payoff)
     return np.stack([np.einsum("sm->s", earned), np.einsum("sm,sm->s", earned, earned)])

@@ -19,16 +19,22 @@ def extend(factors: Floats, block: int, row: int) -> None:
     the last hold z = L⁻¹b. So b′A⁻¹b = Σ z²/D and |A| = Π D over the rows.
     """
     size, columns = factors.shape[1], factors.shape[2]
+    for later in range(1, row):
+        covariance = load(factors, (block, row, later))
+        for earlier in range(later):
+            covariance -= load(factors, (block, row, earlier)) * load(
+                factors, (block, later, earlier)
+            )
+        store(factors, (block, row, later), covariance)
     variance = load(factors, (block, row, row))
     for earlier in range(row):
         covariance = load(factors, (block, row, earlier))
         weight = covariance * load(factors, (block, earlier, earlier))
         store(factors, (block, row, earlier), weight)
         variance -= weight * covariance
-        for later in range(earlier + 1, row):
-            explained = covariance * load(factors, (block, later, earlier))
-            store(factors, (block, row, later), load(factors, (block, row, later)) - explained)
-        for side in range(size, columns):
-            explained = weight * load(factors, (block, earlier, side))
-            store(factors, (block, row, side), load(factors, (block, row, side)) - explained)
     store(factors, (block, row, row), 1.0 / nan_unless_above(variance, SINGULAR))
+    for side in range(size, columns):
+        value = load(factors, (block, row, side))
+        for earlier in range(row):
+            value -= load(factors, (block, row, earlier)) * load(factors, (block, earlier, side))
+        store(factors, (block, row, side), value)

@@ -45,14 +45,14 @@ class Candidates:
         benchmark, zoo = benchmark.standardised(), zoo.standardised()
         basis, triangle = np.linalg.qr(benchmark.centred)
         mean, shift = np.linalg.solve(triangle.T, np.array([benchmark.mean, benchmark.shift]).T).T
-        leftover = []
-        for members in subsets(len(triangle)):
-            outside = np.linalg.qr(triangle[:, members], mode="complete")[0][:, members.sum() :]
-            leftover.append(outside @ outside.T)
+        # With B's columns first, the later columns of a QR's basis are what B leaves.
+        members = subsets(len(triangle))
+        bases = np.linalg.qr(triangle.T[np.argsort(~members, stable=True)].mT)[0]
+        outside = bases * (np.arange(len(triangle)) >= members.sum(axis=1)[:, None, None])
         loadings = zoo.centred.T @ basis
         residuals = np.ascontiguousarray(zoo.centred.T - loadings @ basis.T)
         alphas = zoo.mean - loadings @ mean, zoo.shift - loadings @ shift
-        return cls(zoo.sample, mean, shift, np.array(leftover), loadings, residuals, *alphas)
+        return cls(zoo.sample, mean, shift, outside @ outside.mT, loadings, residuals, *alphas)
 
 
 class Terms(NamedTuple):

@@ -9,6 +9,7 @@ from factorzoo.analyses.common.models import NamedInputs, named_inputs
 from factorzoo.analyses.evaluate.study import ScannedReturns
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Source
+from factorzoo.data.series.comparisons import check_against
 from factorzoo.data.series.reading import read_parts
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.data.series.window import describe_gaps
@@ -40,6 +41,8 @@ def _matching_files(source: Source) -> list[Source]:
 def _read_set(name: str, sources: list[Source], study: ScannedReturns) -> AssetSet:
     files = [file for source in sources for file in _matching_files(source)]
     parts = [part.less(study.risk_free) for part in read_parts(files)]
+    for part in parts:
+        check_against(part, study.benchmark)
     require(any(part.names for part in parts), f"The test assets {name} hold no returns.")
     if len(parts) > 1:
         parts = [

@@ -12,6 +12,7 @@ from factorzoo.evaluation.prediction import Predictions, predict
 from factorzoo.evaluation.search import find_pricing_sets
 from factorzoo.evaluation.tangency import recursive_sharpe, tangency_sharpe
 from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.lanes import WIDTH
 
 _MOST_BINS = 50
 
@@ -42,11 +43,12 @@ def predictive_rows(plan: Plan) -> Iterator[Row]:
     ):
         return
     groups = plan.groups_with(size, "predictive")
+    workers = plan.begin("1 of 5: predictions", (plan.sets(group, size) for group in groups), 2)
     for with_benchmark in (False, True):
         given = study.benchmark.values[:, : None if with_benchmark else 0]
         for group in groups:
             sets, pool = plan.sets(group, size), plan.pool(group).values
-            found = predict(given, pool, sets.members, study.prior, blocks, plan.workers)
+            found = predict(given, pool, sets.members, study.prior, blocks, workers)
             values = plan.usable(np.stack(found), "predictive", group)
             for measure, own in zip(Predictions._fields, values, strict=True):
                 if own.size:
@@ -85,9 +87,11 @@ def sharpe_rows(plan: Plan) -> Iterator[Row]:
         )
         if not plan.possible(enough(half, factors), f"sharpe, panel {panel}", reason):
             continue
+        step = f"2 of 5: Sharpe ratios, panel {panel}"
+        workers = plan.begin(step, (plan.sets(group, added) for group in groups))
         for group in groups:
             sets = plan.sets(group, added)
-            found = tangency_sharpe(given, plan.pool(group).values, sets.members, plan.workers)
+            found = tangency_sharpe(given, plan.pool(group).values, sets.members, workers)
             values = plan.usable(np.stack(found), f"sharpe, panel {panel}", group)
             if values.size:
                 yield {
@@ -115,11 +119,17 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
         return
     for group in GROUPS:
         targets = plan.pool(group)
-        collections = (plan.sets("remaining", size).members for size in range(largest + 1))
+        pools = [plan.sets("remaining", size) for size in range(largest + 1)]
+        workers = plan.begin(f"4 of 5: sets that price the {group} anomalies", pools)
+        collections = [sets.members for sets in pools]
         findings = find_pricing_sets(
-            study.benchmark.percent, pool.percent, targets.percent, collections, study.prior,
-            plan.workers,
-        )  # fmt: skip
+            study.benchmark.percent,
+            pool.percent,
+            targets.percent,
+            collections,
+            study.prior,
+            workers,
+        )
         for name, found in zip(targets.names, findings, strict=True):
             row: Row = {"name": name, "group": group, **study.span(study.benchmark.first)}
             if found:
@@ -149,9 +159,12 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
     for group in GROUPS:
         pool = plan.pool(group).values
         sizes = range(min(largest, pool.shape[1]) + 1)
-        collections = [plan.sets(group, added).members for added in sizes]
+        pools = [plan.sets(group, added) for added in sizes]
+        step = f"5 of 5: monthly portfolios of {group} anomalies"
+        workers = plan.begin(step, pools, math.ceil(months / WIDTH))
+        collections = [sets.members for sets in pools]
         ratios[group] = recursive_sharpe(
-            study.benchmark.values, pool, collections, study.prior, months, plan.workers
+            study.benchmark.values, pool, collections, study.prior, months, workers
         )
     for added, every in enumerate(ratios["remaining"]):
         sets, values = plan.sets("remaining", added), plan.usable(every, "recursive", "remaining")

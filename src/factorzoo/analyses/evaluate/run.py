@@ -20,7 +20,7 @@ from factorzoo.errors import listed
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options import DEFAULTS
-from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder, left_out_table
 
 
@@ -88,8 +88,8 @@ def evaluate(
     assets = read_test_assets(test_assets, study)
 
     with open_workers(threads) as workers, progress_bar(progress) as report:
-        plan = Plan(study, settings, workers)
-        tables = _tables(plan, assets, report)
+        plan = Plan(study, settings, workers, report)
+        tables = _tables(plan, assets)
     themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
     prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")
     tables["risk_prices"] = prices.select(
@@ -123,7 +123,7 @@ def evaluate(
     )
 
 
-def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[str, Any]:
+def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
     makers: dict[str, Iterator[Row]] = {
         "predictive": exhibits.predictive_rows(plan),
         "sharpe": exhibits.sharpe_rows(plan),
@@ -133,8 +133,7 @@ def _tables(plan: Plan, assets: Sequence[AssetSet], report: Progress) -> dict[st
         "risk_prices": exhibits.risk_price_rows(plan),
     }
     rows: dict[str, list[Row]] = {}
-    for done, (name, maker) in enumerate(makers.items()):
-        report("Evaluating", done, len(makers))
+    for name, maker in makers.items():
         try:
             rows[name] = list(maker)
         except CollinearError:

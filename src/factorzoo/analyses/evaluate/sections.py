@@ -18,7 +18,7 @@ _PANELS = {
     "C": "With the benchmark, as many as remain",
     "benchmark": "The benchmark alone",
 }
-_SPREAD = {"mean": "Mean", "sd": "S.d.", "median": "Median", "low": "2.5%", "high": "97.5%"}
+_SPREAD = {"mean": "Mean", "sd": "SD", "median": "Median", "low": "2.5%", "high": "97.5%"}
 _MEASURES = {
     "log_ratio": (
         "Log predictive ratio of “these anomalies are unspanned” to “they are spanned”, on the "

@@ -13,8 +13,7 @@ _MOST_NAMED = 30
 
 
 def described_models(result: RobustnessResult) -> str:
-    models = result.settings["models"].items()
-    return "; ".join(f"{name} ({', '.join(factors)})" for name, factors in models)
+    return "; ".join(result.settings["models"])
 
 
 def described_settings(result: RobustnessResult) -> str:

@@ -117,7 +117,7 @@ def robustness(
     firsts, lasts = zip(*chosen, strict=True)
     return RobustnessResult(
         settings={
-            "models": {name: own.names for name, own in models.items()},
+            "models": [f"{name} ({', '.join(own.names)})" for name, own in models.items()],
             "subperiods": [":".join(map(format_month, subperiod)) for subperiod in chosen],
             "q_grid": qs,
             "train_share_grid": shares,

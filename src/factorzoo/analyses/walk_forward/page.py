@@ -150,7 +150,7 @@ def _returns_section(result: WalkForwardResult, performance: TableView) -> Secti
                 result,
                 "differences",
                 "The remaining anomalies less each other portfolio, in the months both existed.",
-                {"against": Column("Remaining less")},
+                {"against": Column("Compared with")},
             ),
             Chart(
                 "cumulative_returns",
