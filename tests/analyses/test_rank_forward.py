@@ -91,6 +91,15 @@ def test_nothing_after_the_end_is_used(data):
     assert_frame_equal(table(data, zoo=changed, end="2018"), table(data, end="2018"))
 
 
+def test_dead_series_are_not_listed_and_an_early_end_is_called_hindsight(data):
+    dead = data["zoo"].assign(a00=data["zoo"]["a00"].loc[:"2005"])
+    assert table(data, zoo=dead)["verdict"][:2].to_list() == ["past", "tradable"]
+    assert (
+        "hindsight: 60 were published only after"
+        in factorzoo.rank(**data, end="2010").page().finding
+    )
+
+
 def test_a_leak_is_not_judged_and_moves_no_other_verdict(data):
     leak = data["zoo"]["a50"] + 0.05
     result = factorzoo.rank(**data | {"zoo": data["zoo"].assign(leak=leak)})

@@ -157,6 +157,35 @@ def test_live_months_count_from_the_first_and_none_makes_a_jump():
     assert runs[-1].expected_return < runs[0].expected_return - 0.05
 
 
+def test_a_tradable_headline_does_not_hide_what_speaks_against_it():
+    faded = signal(12).where(np.arange(480) < 360, signal(0, 1) - 0.004)
+    assert f"{-100 * faded[360:].mean():.2f}% in its last ten years" in finding(
+        factorzoo.vet(faded)
+    )
+    assert "in its last 60 live months" in finding(factorzoo.vet(signal(8), published="2019"))
+    assert "has no returns after 2004-12" in finding(factorzoo.vet(signal(7)[:240]))
+    assert "from 40 of its 480 months" in finding(factorzoo.vet(signal(5), benchmark=FACTORS[-40:]))
+    models = {"Mine": ZOO[["a1"]], "All": FACTORS}
+    spanned = factorzoo.vet((ZOO["a1"] + signal(0) / 3).rename("idea"), model=models)
+    assert "But it has no significant alpha against Mine" in finding(spanned)
+
+
+def test_constant_live_losses_count_and_cap_the_break_even():
+    result = factorzoo.vet(signal(10).where(np.arange(480) < 360, -0.004), published="2014")
+    assert (result.verdict, result.break_even) == ("broken", 0)
+
+
+def test_a_leak_that_shows_only_after_hedging_is_suspect():
+    leak = (FACTORS["Mkt-RF"] + signal(45) / 8).rename("idea")
+    assert "hedged Sharpe ratio" in finding(factorzoo.vet(leak, benchmark=FACTORS))
+
+
+def test_a_broad_mix_of_the_zoo_is_not_new():
+    zoo = ZOO - 0.004
+    mix = zoo.iloc[:, :20].mean(axis=1) + signal(0) / 20
+    assert factorzoo.vet(mix.rename("mix"), zoo=zoo).verdict == "not new"
+
+
 def test_costs_come_from_the_option_or_the_catalog():
     catalog = pd.DataFrame({"name": ["idea"], "cost": [0.4]})
     listed, free = (factorzoo.vet(signal(5), catalog=catalog, cost=cost) for cost in (None, 0))

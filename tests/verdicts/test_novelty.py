@@ -18,7 +18,7 @@ def by_refitting(signal, factors, zoo):
     return chosen
 
 
-@pytest.mark.parametrize("parts", [0, 3, 14])
+@pytest.mark.parametrize("parts", [0, 3, 11])
 def test_agrees_with_refitting_each_series(parts):
     rng = np.random.default_rng(parts)
     factors = rng.standard_normal((400, 2))
@@ -26,6 +26,11 @@ def test_agrees_with_refitting_each_series(parts):
     signal = zoo[:, :parts] @ rng.uniform(0.5, 1.5, parts) + rng.standard_normal(400)
     found = spanning_series(signal, factors, zoo)
     assert found == by_refitting(signal, factors, zoo) and len(found) == min(parts, 10)
+
+
+def test_a_broad_mix_is_followed_past_ten_series():
+    zoo = np.random.default_rng(0).standard_normal((400, 60))
+    assert sorted(spanning_series(zoo[:, :30].sum(axis=1), zoo[:, :0], zoo)) == list(range(30))
 
 
 def test_copies_and_factors_in_the_zoo_are_added_once_or_never():

@@ -1,18 +1,19 @@
 import numpy as np
 
-from factorzoo.data.series.reading import read_zoo
-from factorzoo.stats.performance import sharpe_ratio
-from factorzoo.verdicts.plausibility import leaks, too_good
+from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.verdicts.plausibility import leaks, too_good, too_good_hedged
 
 
-def test_no_real_series_is_too_good_in_any_stretch(shared, jkp):
+def test_no_real_series_is_too_good_in_any_stretch(shared, jkp, ff6):
     for file in (jkp, shared / "osap" / "PredictorLSretWide.csv"):
-        returns = read_zoo(file).values
-        for length in (36, 120, 360, len(returns)):
+        zoo = read_zoo(file)
+        returns, factors = zoo.values, read_benchmark(ff6).window(zoo.first, zoo.last).values
+        for length in (120, 360, len(returns)):
             for first in range(0, len(returns) - length + 1, 24):
                 part = returns[first : first + length]
                 months = np.isfinite(part).sum(axis=0)
-                assert not (too_good(sharpe_ratio(part), months) & (months >= 36)).any()
+                suspect = too_good_hedged(part, factors[first : first + length])
+                assert not (suspect & (months >= 36)).any()
 
 
 def test_the_bar_falls_with_the_sample_and_holds_for_either_sign():

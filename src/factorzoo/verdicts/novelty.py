@@ -5,7 +5,7 @@ import numpy as np
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats
 
 COVERAGE = 0.8
-MOST_STEPS = 10
+USUAL_STEPS = 10
 
 
 def covering(signal: Floats, zoo: Floats) -> Bools:
@@ -18,7 +18,8 @@ def spanning_series(signal: Floats, factors: Floats, zoo: Floats) -> list[int]:
 
     Each step adds the series that cuts the squared residuals most, while the gain in likelihood
     is more than luck would give the best of so many: −n·log(1 − partial R²) > log n + 2 log N.
-    The inputs hold no NaN.
+    It takes up to ten, unless more go on to halve what those ten leave, as for a broad mix of the
+    zoo. The inputs hold no NaN.
     """
     months, count = zoo.shape
     columns = np.column_stack([signal, zoo])
@@ -26,9 +27,11 @@ def spanning_series(signal: Floats, factors: Floats, zoo: Floats) -> list[int]:
     basis = np.linalg.qr(np.column_stack([np.ones(months), factors]))[0]
     columns = columns - basis @ (basis.T @ columns)
     chosen: list[int] = []
-    while count and len(chosen) < MOST_STEPS:
+    left = []
+    while count:
         squares = np.einsum("tn,tn->n", columns, columns)
-        if squares[0] <= floor[0]:
+        left.append(squares[0])
+        if squares[0] <= floor[0] or len(chosen) >= max(USUAL_STEPS, months // 4):
             break
         squares[squares <= floor] = np.inf
         explained = (columns[:, 0] @ columns[:, 1:]) ** 2 / (squares[0] * squares[1:])
@@ -39,4 +42,5 @@ def spanning_series(signal: Floats, factors: Floats, zoo: Floats) -> list[int]:
         chosen.append(best)
         unit = columns[:, best + 1] / np.sqrt(squares[best + 1])
         columns -= np.outer(unit, unit @ columns)
-    return chosen
+    broad = len(chosen) > USUAL_STEPS and left[-1] < left[USUAL_STEPS] / 2
+    return chosen if broad else chosen[:USUAL_STEPS]

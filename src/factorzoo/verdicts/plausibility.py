@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.stats.performance import MONTHLY, mean_and_sd, yearly
+from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.performance import MONTHLY, mean_and_sd, sharpe_ratio, yearly
 
 # The best published anomalies kept up about this yearly Sharpe ratio over decades. Their best
 # stretches ran over four standard errors higher, since a true Sharpe ratio wanders too.
@@ -21,6 +22,13 @@ def too_good(sharpe: ArrayLike, periods: ArrayLike, periods_per_year: float = MO
         own = np.minimum(size / yearly(1.0, periods_per_year), 2.0)
         se = yearly(np.sqrt((1 + own**2 / 2) / periods), periods_per_year)
     return np.asarray(size > BEST_SHARPE + _SHARPE_ERRORS * se)
+
+
+def too_good_hedged(returns: Floats, factors: Floats) -> Bools:
+    """Whether each column is too good, as it stands or with the factors hedged out."""
+    hedged = Alphas.of(returns, factors, 0).hedged(returns, factors)
+    raw, net = (too_good(sharpe_ratio(x), np.isfinite(x).sum(axis=0)) for x in (returns, hedged))
+    return raw | net
 
 
 def leaks(ic: Floats) -> Bools:

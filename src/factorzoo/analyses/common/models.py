@@ -56,24 +56,26 @@ def read_models(given: NamedInputs | None) -> dict[str, Returns]:
 def main_benchmark(
     benchmark: Inputs | None, factors: str | Sequence[str] | None, models: Mapping[str, Returns]
 ) -> Returns | None:
-    """What verdicts are against: the benchmark or, without one, the largest of the named models."""
+    """What verdicts are against: the benchmark or, without one, the (last) largest named model."""
     if benchmark is not None or factors is not None:
         return read_benchmark(() if benchmark is None else benchmark, factors, most=None)
     return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
 
 
-def with_benchmark(models: Mapping[str, Returns], benchmark: Returns | None) -> dict[str, Returns]:
-    """The models, with the benchmark last: under its name among them, if it has one."""
-    if benchmark is None:
-        return dict(models)
+def label_of(benchmark: Returns, models: Mapping[str, Returns]) -> str:
+    """The benchmark's name among the models or, if it is none of them, a name of its own."""
     same = (
         name
         for name, model in models.items()
         if model.names == benchmark.names
         and np.array_equal(model.values, benchmark.values, equal_nan=True)
     )
-    label = next(same, "Benchmark" if "Benchmark" not in models else "Judging benchmark")
-    return {name: model for name, model in models.items() if name != label} | {label: benchmark}
+    return next(same, "Benchmark" if "Benchmark" not in models else "Judging benchmark")
+
+
+def with_benchmark(models: Mapping[str, Returns], benchmark: Returns | None) -> dict[str, Returns]:
+    """The models in their order, then the benchmark if it is another."""
+    return {**models, **({label_of(benchmark, models): benchmark} if benchmark else {})}
 
 
 def no_fits() -> pl.DataFrame:
@@ -99,43 +101,41 @@ def model_fits(series: Returns, models: Mapping[str, Returns], nw_lags: int | No
     return pl.concat(tables)
 
 
-def loadings_view(fits: pl.DataFrame, most_series: int = 25) -> TableView | None:
-    """A column per model and a row per term, with a panel for each of the first series."""
+def loadings_view(fits: pl.DataFrame, most_series: int = 20) -> TableView | None:
+    """For one series, a column per model. For several, a panel per model and a row per series."""
+    if not fits.height:
+        return None
     names = fits["name"].unique(maintain_order=True)
-    shown = fits.filter(pl.col("name").is_in(names.head(most_series).to_list()))
-    fit = shown.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
+    caption = "Alphas, in % a month, and factor loadings under each model."
+    if len(names) > 1:
+        shown = fits.filter(pl.col("name").is_in(names.head(most_series).to_list()))
+        frame, columns = _side_by_side(shown, ["model", "name", "r2"], "term")
+        columns = {"name": Column("Series"), **columns, "r2": Column("Adj. R²")}
+        rest = f" The first {most_series} series; models.csv has all." * (len(names) > most_series)
+        return TableView("loadings", caption, frame, columns, _NOTE + rest, panel="model")
+    fit = fits.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
     extras = {"Adjusted R²": pl.col("r2"), "Months": pl.col("months").cast(pl.Float64)}
-    rows = pl.concat(
-        [shown, *(fit.with_columns(term=pl.lit(term), estimate=x) for term, x in extras.items())]
-    )
-    order = pl.col("name").cast(pl.Enum(names.to_list()))
-    frame, columns = _side_by_side(rows.sort(order, maintain_order=True), ["name", "term"])
+    rows = [fit.with_columns(term=pl.lit(term), estimate=x) for term, x in extras.items()]
+    frame, columns = _side_by_side(pl.concat([fits, *rows]), ["term"], "model")
     frame = frame.with_columns(format=pl.when(term="Months").then(pl.lit(",.0f")))
-    rest = f" The first {most_series} series; models.csv has all." * (len(names) > most_series)
-    view = TableView(
-        "loadings",
-        "Alphas, in % a month, and factor loadings under each model.",
-        frame,
-        {"term": Column("Term"), **columns},
-        _NOTE + rest,
-        panel="name" if len(names) > 1 else None,
-        row_format="format",
-    )
-    return view if fits.height else None
+    columns = {"term": Column("Term"), **columns}
+    return TableView("loadings", caption, frame, columns, _NOTE, row_format="format")
 
 
 def alphas_view(fits: pl.DataFrame) -> TableView | None:
     """A column per model and a row per series."""
-    frame, columns = _side_by_side(fits.filter(term=ALPHA), ["name"])
+    frame, columns = _side_by_side(fits.filter(term=ALPHA), ["name"], "model")
     caption = "Alphas under each model, in % a month."
     view = TableView("model_alphas", caption, frame, {"name": Column("Series"), **columns}, _NOTE)
     return view if fits.height else None
 
 
-def _side_by_side(rows: pl.DataFrame, keys: list[str]) -> tuple[pl.DataFrame, dict[str, Column]]:
-    labels = list(enumerate(rows["model"].unique(maintain_order=True)))
+def _side_by_side(
+    rows: pl.DataFrame, keys: list[str], across: str
+) -> tuple[pl.DataFrame, dict[str, Column]]:
+    labels = list(enumerate(rows[across].unique(maintain_order=True)))
     cells = [
-        pl.col(part).filter(model=label).first().alias(f"{part}_{place}")
+        pl.col(part).filter(pl.col(across) == label).first().alias(f"{part}_{place}")
         for place, label in labels
         for part in ("estimate", "t")
     ]

@@ -34,6 +34,8 @@ def finding(result: "RankResult") -> str:
         f"Of {counted(table.height, 'anomaly', 'anomalies')}, {tradable.height or 'none':} {verb} "
         f"likely to be tradable from now on{against}, {costs}."
     )
+    if result.decay and (early := result.decay["unpublished"]):
+        text += f" That is hindsight: {early:,} were published only after the window's end."
     if tradable.height:
         wrong = result.verdicts.filter(verdict="tradable")["efdr"].item()
         typical = percent(cast(float, tradable["expected_alpha"].abs().median()))
@@ -41,11 +43,13 @@ def finding(result: "RankResult") -> str:
             f" Expect about {share(wrong)} of that list to fall short. Its median expected "
             f"{measure(result)} is {typical} a month before costs, which is the break-even cost."
         )
-    return (
-        f"{text} {count['past']:,} cleared the hurdle in the past but cannot be counted on, "
-        f"{count['negligible']:,} never earned enough to matter, and for {count['undecided']:,} "
-        "the data cannot tell."
-    )
+    rest = {
+        "past": "{:,} cleared the hurdle in the past but cannot be counted on",
+        "negligible": "{:,} never earned enough to matter",
+        "undecided": "for {:,} the data cannot tell",
+    }
+    others = "; ".join(words.format(count[name]) for name, words in rest.items() if count[name])
+    return f"{text} Looking back, {others}."
 
 
 def facts(result: "RankResult") -> list[Fact]:

@@ -11,6 +11,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.performance import mean_and_sd
+from factorzoo.verdicts.decay import HORIZON
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T, hurdles
 from factorzoo.verdicts.judgement import Judgement, judge
 from factorzoo.verdicts.listing import ZooForecast, forecast_zoo, select_tradable
@@ -73,8 +74,9 @@ class Ranking:
     @cached_property
     def verdicts(self) -> list[str]:
         t = self.direction * self.fits.t
+        alive = np.isfinite(self.zoo.values[-HORIZON:]).any(axis=0)
         calls = {
-            "tradable": select_tradable(self.p_tradable, t, self.criteria.q),
+            "tradable": select_tradable(self.p_tradable * alive, t, self.criteria.q),
             "past": self.past.tradable & (t > SIGNIFICANT_T),
             "negligible": self.past.negligible,
         }

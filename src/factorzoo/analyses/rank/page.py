@@ -23,28 +23,29 @@ _NAME = {"name": Column("Anomaly")}
 _FORECAST = {
     "call": Column("Verdict"),
     "p_tradable": Column("P(tradable)"),
-    "expected_alpha": Column("Expected"),
+    "expected_alpha": Column("Expected", group="Alpha, % a month"),
+    "alpha": Column("Past", below="t", group="Alpha, % a month"),
+    "recent_alpha": Column("Recent", below="recent_t", group="Alpha, % a month"),
     "cost": Column("Cost"),
-    "alpha": Column("Past", below="t"),
-    "recent_alpha": Column("Recent", below="recent_t"),
 }
 _PAST = {
     "call": Column("Verdict"),
     "alpha": Column("Alpha", below="t"),
-    "shrunk_alpha": Column("Mean", group="Posterior"),
-    "shrunk_low": Column("5%", group="Posterior"),
-    "shrunk_high": Column("95%", group="Posterior"),
+    "shrunk_alpha": Column("Shrunk alpha"),
+    "shrunk_low": Column("5%", group="Interval"),
+    "shrunk_high": Column("95%", group="Interval"),
     "p_negligible": Column("P(negligible)"),
 }
 _ERRORS = "Newey-West t-statistics are in brackets."
 
 
 def rank_page(result: "RankResult") -> Page:
-    table, forward = _with_calls(result.anomalies), result.decay is not None
+    table, forward = _with_calls(result), result.decay is not None
     top = headline if forward else earlier
     leading = _FORECAST if forward else _PAST
     flat = {"t": Column("t")} if not forward else {}
     brief = {key: Column(column.label) for key, column in leading.items() if table[key].count()}
+    best = table.filter(verdict="tradable") if forward else table
     models = [alphas_view(result.models), loadings_view(result.models)]
     return Page(
         title="Which anomalies will last?" if forward else "A verdict on each anomaly",
@@ -59,16 +60,17 @@ def rank_page(result: "RankResult") -> Page:
             _hurdles(result, table),
             *([_periods(result, table)] if result.periods.height else []),
         ],
-        summary_table=TableView("top", "", table, _NAME | brief | flat),
+        summary_table=TableView("top", "", best, _NAME | brief | flat) if best.height else None,
         methods=_methods(result) if forward else "",
         references=[NEWEY_WEST, EFRON, *([MCLEAN_PONTIFF] if forward else [])],
     )
 
 
-def _with_calls(anomalies: pl.DataFrame) -> pl.DataFrame:
-    short = pl.when(pl.col("sign") < 0).then(pl.lit(" (short)")).otherwise(pl.lit(""))
+def _with_calls(result: "RankResult") -> pl.DataFrame:
+    marks = {-1: " (short)"} if result.decay else {1: " (+)", -1: " (−)"}
+    short = pl.col("sign").replace_strict(marks, default="", return_dtype=pl.String)
     flag = pl.when("opposes_published").then(pl.lit("*")).otherwise(pl.lit(""))
-    return anomalies.with_columns(call=pl.col("verdict") + short + flag)
+    return result.anomalies.with_columns(call=pl.col("verdict") + short + flag)
 
 
 def _caveats(result: "RankResult") -> list[str]:
@@ -78,8 +80,8 @@ def _caveats(result: "RankResult") -> list[str]:
         caveats.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
     if result.effective_count < _FEW_INDEPENDENT:
         caveats.append(
-            f"These series are worth only {result.effective_count:.1f} independent ones, so the "
-            "prior is poorly known and few verdicts can be given."
+            f"The zoo is worth only {result.effective_count:.1f} independent series, so the prior "
+            "is poorly known and few verdicts can be given."
         )
     return caveats
 
@@ -213,7 +215,8 @@ def _hurdles(result: "RankResult", table: pl.DataFrame) -> Section:
             ),
             _listing(
                 "tests",
-                "Newey-West t-statistics and adjusted p-values. The lfdr is the scan's stage-1 "
+                "Newey-West t-statistics, and p-values adjusted by Holm, Benjamini-Hochberg (BH) "
+                "and Benjamini-Yekutieli (BY). The lfdr is the scan's stage-1 "
                 "probability that the anomaly is unspanned, on its own months.",
                 table,
                 {
@@ -238,7 +241,7 @@ def _periods(result: "RankResult", table: pl.DataFrame) -> Section:
         [
             TableView(
                 "periods",
-                "Mean return of the anomalies that have months in every period.",
+                "Mean return before costs of the anomalies that have months in every period.",
                 result.periods,
                 {
                     "period": Column("Period"),
@@ -248,8 +251,8 @@ def _periods(result: "RankResult", table: pl.DataFrame) -> Section:
             ),
             _listing(
                 "decay",
-                "Mean returns, % a month. The months after the sample include those after "
-                "publication.",
+                "Mean returns before costs, in % a month. The months after the sample include "
+                "those after publication.",
                 table,
                 {
                     "mean_in_sample": Column("Original sample"),

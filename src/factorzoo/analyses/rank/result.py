@@ -25,7 +25,7 @@ class RankResult(Result):
         prior: low, high, probability, share: the learned prior and the estimates, in bins of alpha.
         models: name, model, term, estimate, t, r2, months: alphas and loadings under each `model`.
         decay: kept (the share of a shrunk first record that lasts), kept_low, kept_high, spread,
-            and how many series are `recent` and `undated`. None in a run saved in format 1.
+            and how many series are `recent`, `undated` and `unpublished`. None in format 1.
         effective_count: How many independent anomalies the zoo is worth.
     """
 

@@ -26,8 +26,7 @@ from factorzoo.errors import listed, require
 from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.performance import sharpe_ratio
-from factorzoo.verdicts.plausibility import too_good
+from factorzoo.verdicts.plausibility import too_good_hedged
 from factorzoo.verdicts.stage_one import own_lfdrs
 
 
@@ -102,7 +101,7 @@ def rank(
     exposures = factors_for(anomalies, against) if against else returns[:, :0]
 
     fits = Alphas.of(returns, exposures, 0)
-    suspect = fits.usable & too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
+    suspect = fits.usable & too_good_hedged(returns, exposures)
     used = fits.usable & ~suspect
     require(
         used.any(),
@@ -135,7 +134,11 @@ def rank(
         themes=tables.themes(table),
         periods=tables.periods(table),
         prior=tables.prior(ranking),
-        models=model_fits(tested, with_benchmark(models, against) if models else {}, nw_lags),
+        models=model_fits(
+            tested.select(table.drop_nulls("alpha")["name"].to_list()),
+            with_benchmark(models, against) if models else {},
+            nw_lags,
+        ),
         effective_count=ranking.past.effective_count,
         decay=tables.decay(ranking),
     )

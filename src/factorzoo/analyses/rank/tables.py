@@ -123,6 +123,7 @@ def verdicts(table: pl.DataFrame) -> pl.DataFrame:
 def decay(ranking: Ranking) -> dict[str, float]:
     future = ranking.future
     counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
+    counts["unpublished"] = int((ranking.entries["published"] > ranking.zoo.last).sum())
     return future.model.described() | counts
 
 

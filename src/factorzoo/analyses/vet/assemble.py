@@ -9,7 +9,7 @@ from factorzoo.analyses.common.models import model_fits, no_fits
 from factorzoo.analyses.vet import evidence, notes
 from factorzoo.analyses.vet.background import Library
 from factorzoo.analyses.vet.candidate import Candidate, claimed
-from factorzoo.analyses.vet.questions import Ruling, rule
+from factorzoo.analyses.vet.questions import Ruling, Verdict, rule
 from factorzoo.analyses.vet.result import VetResult
 from factorzoo.analyses.vet.review import Review
 from factorzoo.analyses.vet.sensitivity import sensitivity
@@ -44,7 +44,7 @@ def assemble(
         shipped_prior=known.shipped,
         hurdle=review.hurdle,
         cost=review.cost,
-        **(_forecasts(review) if believed else _NO_FORECASTS),
+        **(_forecasts(review, ruling.verdict) if believed else _NO_FORECASTS),
         p_spanned=alphas["p_spanned"].last() if believed else None,  # type: ignore[arg-type]
         p_search=review.decisive.p_search if review.decisive else None,
         without_extremes=_without_extremes(candidate, review) if believed else None,
@@ -76,13 +76,16 @@ _NO_FORECASTS = dict.fromkeys(
 )
 
 
-def _forecasts(review: Review) -> dict[str, Any]:
+def _forecasts(review: Review, verdict: Verdict) -> dict[str, Any]:
     outlook, known = review.mean.outlook, review.background.forerunners
     belief = outlook.belief
     alpha = review.alpha.outlook.belief if review.alpha else None
     expected = float(belief.mean[0])
     # An exact combination of the factors has an alpha of 0, for certain.
     expected_alpha = None if review.factors is None else float(alpha.mean[0]) if alpha else 0.0
+    gain = expected if expected_alpha is None else expected_alpha
+    # A forecast that live returns have refuted can pay for no more than they did.
+    ceiling = float(outlook.after.mean[0]) if outlook.after and verdict == "broken" else gain
     prior = (review.decisive or review.mean).outlook.prior
     return {
         "base_rate": prior.base_rate(known.volatility, review.standards.min_premium),
@@ -95,7 +98,7 @@ def _forecasts(review: Review) -> dict[str, Any]:
         ),
         "expected_alpha": expected_alpha,
         "alpha_interval": alpha and _interval(alpha),
-        "break_even": max(expected if expected_alpha is None else expected_alpha, 0.0),
+        "break_even": max(min(gain, ceiling), 0.0),
     }
 
 

@@ -31,6 +31,13 @@ def finding(result: "VetResult") -> str:
 def facts(result: "VetResult") -> list[Fact]:
     interval = " to ".join(map(percent, result.interval or ()))
     hurdle = f"true mean above {result.settings['min_premium']:g}% a month"
+    past = [
+        Fact("Past alpha", f"{percent(alpha)} a month", f"t = {number(t)}, against {factors}")
+        for alpha, t, factors in result.alphas.tail(1)
+        .select("alpha", "t", "factors")
+        .drop_nulls()
+        .rows()
+    ]
     return [
         Fact("Base rate", chance(result.base_rate), "chance that a published signal is tradable"),
         Fact(
@@ -39,6 +46,7 @@ def facts(result: "VetResult") -> list[Fact]:
             f"90% interval {interval}",
         ),
         Fact("Probability tradable", chance(result.p_tradable), hurdle),
+        *past,
     ]
 
 

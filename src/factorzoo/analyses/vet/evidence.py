@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import factors_for
-from factorzoo.analyses.common.models import ALPHA, with_benchmark
+from factorzoo.analyses.common.models import ALPHA, label_of, with_benchmark
 from factorzoo.analyses.vet.background import Library
 from factorzoo.analyses.vet.forerunners import Forerunners
 from factorzoo.analyses.vet.review import Review, Spanning
@@ -45,7 +45,9 @@ def alphas(
         returns = candidate.percent
         fit = Alphas.of(returns, None, nw_lags)
         rows.append(("no factors", None, *_cells(fit), fit.lags[0], None))
-        for label, model in models(library).items():
+        named = models(library)
+        last = label_of(library.benchmark, named) if library.benchmark else None
+        for label, model in sorted(named.items(), key=lambda pair: pair[0] == last):
             factors = factors_for(candidate, model)
             fit = Alphas.of(returns, factors, nw_lags)
             spanned = 1 - own_lfdrs(returns, factors, train_share)[0]

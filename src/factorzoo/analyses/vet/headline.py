@@ -2,16 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from factorzoo.analyses.vet.questions import NEW, REAL, WORTH
 from factorzoo.errors import listed
 from factorzoo.report.page import Fact
-from factorzoo.report.wording import chance, number, percent
+from factorzoo.report.wording import chance, counted, number, percent
 from factorzoo.stats.mixture import INTERVAL
-from factorzoo.verdicts.hurdle import describe_hurdle
+from factorzoo.verdicts.hurdle import SIGNIFICANT_T, describe_hurdle
 
 if TYPE_CHECKING:
     from factorzoo.analyses.vet.result import VetResult
 
+_STALE_YEARS = 3
 _DECIDING = {"suspect": REAL, "broken": REAL, "unproven": REAL, "too costly": WORTH, "not new": NEW}
 
 
@@ -19,7 +22,7 @@ def finding(result: "VetResult") -> str:
     assert result.verdict
     answers = {question: rest for question, *rest in result.answers.rows()}
     if result.verdict == "tradable":
-        parts = [_promise(result), _untested(result, answers[NEW][0])]
+        parts = [_promise(result), _dissent(result), _untested(result, answers[NEW][0])]
     else:
         parts = [f"{result.verdict.capitalize()}.", answers[_DECIDING[result.verdict]][1]]
     if (other := result.without_extremes) and other["verdict"] != result.verdict:
@@ -28,19 +31,47 @@ def finding(result: "VetResult") -> str:
 
 
 def _promise(result: "VetResult") -> str:
-    costs = "before costs" if result.cost is None else f"after costs of {percent(result.cost)}"
+    costs = (
+        "before costs" if result.cost is None else f"after costs of {percent(result.cost)} a month"
+    )
     tried, own = result.model["tried"], result.in_sample
-    picked = f", as the pick of {tried:,} tried" if tried > 1 else ""
+    picked = f" as the pick of {tried:,}" if tried > 1 else ""
     expected = f"a return of {percent(result.expected_return)}"
     if result.expected_alpha is not None:
         expected = f"an alpha of {percent(result.expected_alpha)}"
         expected += f" against {listed(result.settings['factors'])}"
-    gross = "" if result.cost is None else ", gross"
     return (
-        f"Tradable {costs}{'' if result.cost is None else ' a month'}, with a probability of "
-        f"{chance(result.p_tradable)}. It earned {percent(own['mean'])} a month in sample "
-        f"(t = {number(own['t'])}){picked}; from now on, expect {expected}{gross}."
+        f"Tradable {costs}, with a probability of {chance(result.p_tradable)}. It earned "
+        f"{percent(own['mean'])} a month in sample (t = {number(own['t'])}){picked}{_lately(result)}; "
+        f"from now on, expect {expected}{'' if result.cost is None else ', gross'}."
     )
+
+
+def _lately(result: "VetResult") -> str:
+    """What a reader must know of the record's end: live months, a lost decade, or its age."""
+    parts, live = [], result.after_publication
+    decade = result.subsamples.filter(period="last ten years")["mean"]
+    if live:
+        parts.append(
+            f"{percent(live['mean'])} in its last {counted(int(live['months']), 'live month')}"
+        )
+    elif len(decade) and decade[0] < 0:
+        parts.append(f"{percent(decade[0])} in its last ten years")
+    if (
+        result.window
+        and int(result.settings["as_of"][:4]) - int(result.window[1][:4]) > _STALE_YEARS
+    ):
+        parts.append(f"has no returns after {result.window[1]}")
+    return "".join(f", and {part}" for part in parts)
+
+
+def _dissent(result: "VetResult") -> str:
+    """The named models that leave it no significant alpha."""
+    weak = result.alphas.drop_nulls("factors").filter(
+        ~(pl.col("t") > SIGNIFICANT_T).fill_null(False)
+    )
+    names = [f"{name} (t = {number(t)})" for name, t in weak.select("benchmark", "t").rows()]
+    return f"But it has no significant alpha against {listed(names)}." if names else ""
 
 
 def _untested(result: "VetResult", new: str) -> str:

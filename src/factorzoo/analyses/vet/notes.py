@@ -67,7 +67,10 @@ def _on_the_claim(review: Review) -> list[str]:
     if review.search.tried == 1:
         notes.append("If this signal was picked from many, say so with --tried or --trials.")
     if review.alpha and review.mean.outlook.after and not review.alpha.outlook.after:
-        notes.append("The benchmark covers too little to tell its live alpha from its backtest's.")
+        notes.append(
+            "The benchmark does not cover both its backtest and its live months, so the "
+            "alpha's forecast has no live record."
+        )
     return notes
 
 

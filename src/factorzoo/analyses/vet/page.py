@@ -187,14 +187,14 @@ def _standing(result: "VetResult") -> Section:
         [
             TableView(
                 "hurdles",
-                f"Its t of {number(result.in_sample['t'])} against two-sided hurdles at the "
-                f"{100 * result.settings['significance']:g}% level, for {family}.",
+                f"Critical values for the t-statistic of {number(result.in_sample['t'])}, two-sided "
+                f"at the {100 * result.settings['significance']:g}% level, for {family}.",
                 result.hurdles,
                 {"method": Column("Rule"), "t": Column("Critical t"), "passed": Column("Passed")},
             ),
             TableView(
                 "percentiles",
-                "Its in-sample record among those of published anomalies.",
+                "The candidate's in-sample record among those of published anomalies.",
                 result.percentiles,
                 {
                     "measure": Column("Measure"),

@@ -10,13 +10,15 @@ from factorzoo.analyses.vet.review import Measure, Review
 from factorzoo.errors import listed
 from factorzoo.numerics.arrays import Floats
 from factorzoo.report.wording import chance, counted, number, percent
-from factorzoo.stats.performance import sharpe_ratio
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.verdicts.novelty import USUAL_STEPS
 from factorzoo.verdicts.plausibility import BEST_IC, leaks, too_good
 
 Verdict = Literal["suspect", "broken", "unproven", "too costly", "not new", "tradable"]
 
 REAL, NEW, WORTH = "Is it real?", "Is it new?", "Is it worth its costs?"
+# An alpha from a smaller share of the candidate's months says so.
+_MOST = 0.8
 
 
 class Answer(NamedTuple):
@@ -54,28 +56,29 @@ def _suspicion(review: Review, ic: Floats | None) -> str | None:
             f"{number(float(np.nanmean(ic)))}, where real signals stay under {BEST_IC:g}. Most "
             "likely it already knows that return: check --timing, and when its inputs were known."
         )
-    whole, backtest = review.mean.whole, review.mean.outlook.before
-    records = [(review.sharpe, whole.months[0])]
-    if review.series and backtest.months[0] < whole.months[0]:
-        own = review.series.percent[review.series.months <= review.launch]
-        records.append((float(sharpe_ratio(own)[0]), backtest.months[0]))
-    for sharpe, months in records:
+    for kind, sharpe, months in review.sharpe_ratios():
         if too_good(sharpe, months):
             return (
-                f"A Sharpe ratio of {number(sharpe, '.1f')} a year over {months:.0f} months is "
+                f"{kind} of {number(sharpe, '.1f')} a year over {months} months is "
                 "beyond any published anomaly's. The likely cause is look-ahead in the signal or "
                 "the sample; stale or smoothed prices can do it too."
             )
     return None
 
 
-def _shown(measure: Measure) -> str:
-    return f"{percent(measure.whole.mean[0])} a month (t = {number(measure.whole.t[0])})"
+def _shown(review: Review, measure: Measure) -> str:
+    whole, total = measure.whole, review.mean.whole.months[0]
+    part = f", from {whole.months[0]:.0f} of its {total:.0f} months" * bool(
+        whole.months[0] < _MOST * total
+    )
+    return f"{percent(whole.mean[0])} a month (t = {number(whole.t[0])}{part})"
 
 
 def _shortfall(review: Review, measure: Measure, *, net: bool = False) -> str | None:
     """Why a mean or an alpha cannot be counted on, if it cannot."""
     tried, p = review.search.tried, review.chance(measure, net=net)
+    if measure.whole.t[0] < -SIGNIFICANT_T:
+        return "is significantly below 0, against the claimed --direction"
     if not measure.whole.t[0] > SIGNIFICANT_T:
         return "is not significantly above 0"
     if measure.p_search is not None and measure.p_search > review.standards.significance:
@@ -91,7 +94,7 @@ def _real(review: Review) -> Answer:
     live = mean.outlook.after
     if live and mean.outlook.p_live < review.standards.significance:
         reason = (
-            f"Its {counted(int(live.months[0]), 'live month')} earned {percent(live.mean[0])} a "
+            f"Its last {counted(int(live.months[0]), 'live month')} earned {percent(live.mean[0])} a "
             f"month, significantly below the {percent(mean.outlook.at_launch.mean[0])} that was to "
             f"be expected after a backtest of {percent(mean.outlook.before.mean[0])}."
         )
@@ -101,14 +104,20 @@ def _real(review: Review) -> Answer:
     for name, measure in measures.items():
         if faults[name] is None:
             lasting = chance(review.chance(measure, net=False))
-            return Answer("yes", f"Its {name} of {_shown(measure)} is {lasting} likely to last.")
-    reasons = [f"Its {name} of {_shown(measures[name])} {fault}." for name, fault in faults.items()]
+            return Answer(
+                "yes", f"Its {name} of {_shown(review, measure)} is {lasting} likely to last."
+            )
+    reasons = [
+        f"Its {name} of {_shown(review, measures[name])} {fault}." for name, fault in faults.items()
+    ]
     return Answer("no", " ".join(reasons), "unproven")
 
 
 def _new(review: Review) -> Answer:
     if review.series is None:
-        return Answer("untested", "A quoted result has no returns to compare with anything.")
+        return Answer(
+            "untested", "A quoted result has no returns to compare with a benchmark or a zoo."
+        )
     against = listed(review.benchmark.names) if review.benchmark else ""
     if against:
         alpha = review.alpha
@@ -118,24 +127,31 @@ def _new(review: Review) -> Answer:
         borne = review.cost is not None and review.chance(review.mean, net=True) > 0.5
         if fault := _shortfall(review, alpha) or (borne and _shortfall(review, alpha, net=True)):
             return Answer(
-                "no", f"Its alpha of {_shown(alpha)} against {against} {fault}.", "not new"
+                "no", f"Its alpha of {_shown(review, alpha)} against {against} {fault}.", "not new"
             )
     found = review.spanning
     if found is None:
-        absent = "no zoo was given" if not review.background.peers else "none covers its months"
+        absent = (
+            "no zoo was given" if not review.background.peers else "no zoo series covers its months"
+        )
         if not against:
             return Answer("untested", f"There is no benchmark, and {absent}.")
         assert review.alpha
-        reason = f"It has an alpha of {_shown(review.alpha)} against {against}, but {absent}."
+        reason = (
+            f"It has an alpha of {_shown(review, review.alpha)} against {against}, but {absent}."
+        )
         return Answer("partly tested", reason)
     beside = "the benchmark and " * bool(against) + f"the zoo's {listed(found.names, 3)}"
     if not found.fit.usable[0]:
-        return Answer("no", f"It is reproduced exactly by {beside}.", "not new")
+        reason = f"Over {found.fit.months[0]} months it is reproduced exactly by {beside}."
+        return Answer("no", reason, "not new")
     left = f"{percent(found.fit.alpha[0])} a month (t = {number(found.fit.t[0])})"
     if not found.names:
         explained = f"None of the {found.compared:,} zoo series compared helps to explain it."
         return Answer("yes", f"{explained} Its {'alpha' if against else 'mean'} is {left}.")
-    if found.fit.t[0] > SIGNIFICANT_T:
+    # Dozens of series leave so little noise that a trivial alpha can be significant.
+    trivial = len(found.names) > USUAL_STEPS and found.fit.alpha[0] < review.hurdle
+    if found.fit.t[0] > SIGNIFICANT_T and not trivial:
         return Answer("yes", f"It keeps an alpha of {left} against {beside}.")
     return Answer("no", f"Against {beside}, its alpha is only {left}.", "not new")
 

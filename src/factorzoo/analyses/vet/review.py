@@ -1,5 +1,6 @@
 """All that was measured of a candidate, in % a month. `questions` draws the verdict from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -103,10 +104,22 @@ class Review:
         raw = mean_and_sd(self.series.percent)[1] if self.series else self.mean.whole.volatility
         return float(hurdles(raw, self.standards.min_premium)[0])
 
-    @property
-    def sharpe(self) -> float:
-        own = sharpe_ratio(self.series.percent) if self.series else yearly(self.mean.whole.sharpe)
-        return float(own[0])
+    def sharpe_ratios(self) -> Iterator[tuple[str, float, int]]:
+        """Each yearly Sharpe ratio that could give a leak away, with its kind and its months."""
+        whole = self.mean.whole
+        if self.series is None:
+            yield "A Sharpe ratio", float(yearly(whole.sharpe)[0]), int(whole.months[0])
+            return
+        returns = self.series.percent
+        kinds = {
+            "A Sharpe ratio": returns,
+            "Its backtest's Sharpe ratio": returns[self.series.months <= self.launch],
+        }
+        if self.factors is not None:
+            fit = Alphas.of(returns, self.factors, 0)
+            kinds["Its hedged Sharpe ratio"] = fit.hedged(returns, self.factors)
+        for kind, values in kinds.items():
+            yield kind, float(sharpe_ratio(values)[0]), int(np.isfinite(values).sum())
 
     def chance(self, measure: Measure | None, *, net: bool) -> float:
         """The probability of clearing the hurdle from now on."""
