@@ -170,13 +170,15 @@ def test_a_tradable_headline_does_not_hide_what_speaks_against_it():
     assert "But it has no significant alpha against Mine" in finding(spanned)
 
 
-def test_constant_live_losses_count_and_cap_the_break_even():
-    result = factorzoo.vet(signal(10).where(np.arange(480) < 360, -0.004), published="2014")
+def test_a_broken_record_can_pay_no_costs():
+    result = factorzoo.vet(
+        signal(10).where(np.arange(480) < 360, signal(0) - 0.008), published="2014"
+    )
     assert (result.verdict, result.break_even) == ("broken", 0)
 
 
 def test_a_leak_that_shows_only_after_hedging_is_suspect():
-    leak = (FACTORS["Mkt-RF"] + signal(45) / 8).rename("idea")
+    leak = (FACTORS["HML"] + signal(45) / 8).rename("idea")
     assert "hedged Sharpe ratio" in finding(factorzoo.vet(leak, benchmark=FACTORS))
 
 
@@ -184,6 +186,7 @@ def test_a_broad_mix_of_the_zoo_is_not_new():
     zoo = ZOO - 0.004
     mix = zoo.iloc[:, :20].mean(axis=1) + signal(0) / 20
     assert factorzoo.vet(mix.rename("mix"), zoo=zoo).verdict == "not new"
+    assert "the zoo's average" in finding(factorzoo.vet(zoo.mean(axis=1).rename("all"), zoo=zoo))
 
 
 def test_costs_come_from_the_option_or_the_catalog():

@@ -13,7 +13,7 @@ from factorzoo.report import folder
 from factorzoo.report.page import Page
 from factorzoo.report.result import Folder, Result
 
-_PARTS = ("sort", "audit", "vet", "rank", "scan", "select", "combine", "base-rate")
+_PARTS = ("sort", "audit", "vet", "scan", "rank", "select", "combine", "base-rate")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -32,7 +32,7 @@ def demo(
 ) -> DemoResult:
     """Go from a stock-level signal to a portfolio on simulated data, and compare with the truth.
 
-    It runs `sort`, `audit`, `vet`, `rank`, `scan`, `select`, `combine` and `base_rate`, and needs
+    It runs `sort`, `audit`, `vet`, `scan`, `rank`, `select`, `combine` and `base_rate`, and needs
     no files and no network.
 
     Args:
@@ -84,8 +84,8 @@ def _steps(files: Mapping[str, Path], progress: bool) -> story.Steps:
         sorted_,
         audit(files["trials"], progress=progress),
         vet(signal, zoo=zoo, benchmark=benchmark, catalog=catalog),
-        rank(zoo, benchmark, catalog=catalog),
         scan(zoo, benchmark, catalog=catalog, progress=progress),
+        rank(zoo, benchmark, catalog=catalog),
         select(zoo, benchmark, catalog=catalog),
         combine([zoo, signal], catalog=files["book_catalog"], benchmark=benchmark),
         base_rate(files["panel"], progress=progress),

@@ -23,8 +23,8 @@ class Steps:
     sort: SortResult
     audit: AuditResult
     vet: VetResult
-    rank: RankResult
     scan: ScanResult
+    rank: RankResult
     select: SelectResult
     combine: CombineResult
     base_rate: BaseRateResult
@@ -104,8 +104,8 @@ def story(world: World, steps: Steps, calls: pl.DataFrame) -> pl.DataFrame:
             f"{SIGNAL} is {steps.vet.verdict}; expect {percent(steps.vet.expected_return)} a month",
             f"it is new, and earns {percent(SIGNAL_MEAN)}",
         ),
-        ("rank", f"{tradable['given']} are tradable", f"{tradable['missed']} of them are not"),
         ("scan", f"{spanned['given']} are spanned", f"{spanned['missed']} of them are not"),
+        ("rank", f"{tradable['given']} are tradable", f"{tradable['missed']} of them are not"),
         (
             "select",
             f"{len(picks)} span the rest",

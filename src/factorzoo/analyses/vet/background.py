@@ -6,14 +6,13 @@ from itertools import compress
 
 import numpy as np
 
-from factorzoo.analyses.common.inputs import catalog_of
+from factorzoo.analyses.common.inputs import catalog_of, zoo_against
 from factorzoo.analyses.common.models import NamedInputs, main_benchmark, read_models
 from factorzoo.analyses.vet.candidate import Identity, until
 from factorzoo.analyses.vet.forerunners import Forerunners, find_forerunners, shipped_forerunners
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Inputs, Provenance
-from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 
@@ -33,7 +32,7 @@ class References:
         benchmark = main_benchmark(self.benchmark, self.factors, models)
         if self.zoo is None:
             return Library(benchmark, models, None, read_catalog(self.catalog))
-        zoo = read_zoo(self.zoo, benchmark.risk_free if benchmark else None)
+        zoo = zoo_against(self.zoo, benchmark)
         return Library(benchmark, models, zoo, catalog_of(zoo, self.catalog, self.zoo))
 
 

@@ -216,9 +216,4 @@ def records(
     known = np.isfinite(values[:, 0] + (0 if factors is None else factors.sum(axis=1)))
     rows = np.flatnonzero(known)[-HORIZON:]
     after, _ = recent_record(values[rows], None if factors is None else factors[rows], live[rows])
-    if not after.usable[0] and (count := live[rows].sum(axis=0).astype(float))[0]:
-        # Ten years without variation give no volatility or betas, so the backtest's stand in.
-        after = Record(
-            values[rows][live[rows, 0]].mean(axis=0), before.volatility / count**0.5, count
-        )
     return before, after if after.usable[0] else None

@@ -10,6 +10,7 @@ from factorzoo.report.page import Fact
 from factorzoo.report.wording import chance, counted, number, percent
 from factorzoo.stats.mixture import INTERVAL
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T, describe_hurdle
+from factorzoo.verdicts.novelty import COVERAGE
 
 if TYPE_CHECKING:
     from factorzoo.analyses.vet.result import VetResult
@@ -40,10 +41,13 @@ def _promise(result: "VetResult") -> str:
     if result.expected_alpha is not None:
         expected = f"an alpha of {percent(result.expected_alpha)}"
         expected += f" against {listed(result.settings['factors'])}"
+        months = result.alphas["months"]
+        if months[-1] < COVERAGE * months[0]:
+            expected += f" (from {months[-1]} of its {months[0]} months)"
     return (
         f"Tradable {costs}, with a probability of {chance(result.p_tradable)}. It earned "
-        f"{percent(own['mean'])} a month in sample (t = {number(own['t'])}){picked}{_lately(result)}; "
-        f"from now on, expect {expected}{'' if result.cost is None else ', gross'}."
+        f"{percent(own['mean'])} a month in sample (t = {number(own['t'])}){picked}"
+        f"{_lately(result)}; from now on, expect {expected}{', gross' * (result.cost is not None)}."
     )
 
 

@@ -187,7 +187,7 @@ def _standing(result: "VetResult") -> Section:
         [
             TableView(
                 "hurdles",
-                f"Critical values for the t-statistic of {number(result.in_sample['t'])}, two-sided "
+                f"Critical values for t = {number(result.in_sample['t'])}, two-sided "
                 f"at the {100 * result.settings['significance']:g}% level, for {family}.",
                 result.hurdles,
                 {"method": Column("Rule"), "t": Column("Critical t"), "passed": Column("Passed")},

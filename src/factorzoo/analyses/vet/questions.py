@@ -11,14 +11,12 @@ from factorzoo.errors import listed
 from factorzoo.numerics.arrays import Floats
 from factorzoo.report.wording import chance, counted, number, percent
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.verdicts.novelty import USUAL_STEPS
+from factorzoo.verdicts.novelty import COVERAGE
 from factorzoo.verdicts.plausibility import BEST_IC, leaks, too_good
 
 Verdict = Literal["suspect", "broken", "unproven", "too costly", "not new", "tradable"]
 
 REAL, NEW, WORTH = "Is it real?", "Is it new?", "Is it worth its costs?"
-# An alpha from a smaller share of the candidate's months says so.
-_MOST = 0.8
 
 
 class Answer(NamedTuple):
@@ -69,7 +67,7 @@ def _suspicion(review: Review, ic: Floats | None) -> str | None:
 def _shown(review: Review, measure: Measure) -> str:
     whole, total = measure.whole, review.mean.whole.months[0]
     part = f", from {whole.months[0]:.0f} of its {total:.0f} months" * bool(
-        whole.months[0] < _MOST * total
+        whole.months[0] < COVERAGE * total
     )
     return f"{percent(whole.mean[0])} a month (t = {number(whole.t[0])}{part})"
 
@@ -94,9 +92,10 @@ def _real(review: Review) -> Answer:
     live = mean.outlook.after
     if live and mean.outlook.p_live < review.standards.significance:
         reason = (
-            f"Its last {counted(int(live.months[0]), 'live month')} earned {percent(live.mean[0])} a "
-            f"month, significantly below the {percent(mean.outlook.at_launch.mean[0])} that was to "
-            f"be expected after a backtest of {percent(mean.outlook.before.mean[0])}."
+            f"Its last {counted(int(live.months[0]), 'live month')} earned "
+            f"{percent(live.mean[0])} a month, significantly below the "
+            f"{percent(mean.outlook.at_launch.mean[0])} that was to be expected after a backtest "
+            f"of {percent(mean.outlook.before.mean[0])}."
         )
         return Answer("no", reason, "broken")
     measures = {"mean": mean, **({"alpha": alpha} if alpha else {})}
@@ -150,7 +149,7 @@ def _new(review: Review) -> Answer:
         explained = f"None of the {found.compared:,} zoo series compared helps to explain it."
         return Answer("yes", f"{explained} Its {'alpha' if against else 'mean'} is {left}.")
     # Dozens of series leave so little noise that a trivial alpha can be significant.
-    trivial = len(found.names) > USUAL_STEPS and found.fit.alpha[0] < review.hurdle
+    trivial = found.broad and found.fit.alpha[0] < review.hurdle
     if found.fit.t[0] > SIGNIFICANT_T and not trivial:
         return Answer("yes", f"It keeps an alpha of {left} against {beside}.")
     return Answer("no", f"Against {beside}, its alpha is only {left}.", "not new")

@@ -15,11 +15,14 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.dependence import correlations
 from factorzoo.stats.performance import mean_and_sd, sharpe_ratio, yearly
 from factorzoo.verdicts.decay import Record
 from factorzoo.verdicts.hurdle import hurdles
-from factorzoo.verdicts.novelty import covering, spanning_series
+from factorzoo.verdicts.novelty import USUAL_STEPS, covering, spanning_series
 from factorzoo.verdicts.outlook import Outlook, Prior, chance
+
+_ALIKE = 0.95
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,14 @@ class Spanning:
     """The candidate's regression on the benchmark and on the zoo's series that help to explain it.
 
     `compared` series cover enough of its months; `gaps` of the chosen ones' returns count as 0.
+    It is `broad` if it is a mix of more series than the usual steps take.
     """
 
     names: list[str]
     fit: Alphas
     compared: int
     gaps: int
+    broad: bool
 
 
 @dataclass(frozen=True)
@@ -143,11 +148,17 @@ class Review:
         rows, columns = np.isfinite(own), np.flatnonzero(covering(own, others))
         if not columns.size:
             return None
-        steps = spanning_series(own[rows], factors[rows], np.nan_to_num(others[rows][:, columns]))
-        chosen = others[:, columns[steps]]
+        others = others[:, columns]
+        average = np.nan_to_num(others).mean(axis=1, keepdims=True)
+        if len(columns) > USUAL_STEPS and correlations(own, average, MIN_MONTHS)[0] > _ALIKE:
+            # Hundreds of small weights: no few series stand for it.
+            chosen, names, broad = average, ["average"], True
+        else:
+            steps = spanning_series(own[rows], factors[rows], np.nan_to_num(others[rows]))
+            chosen, broad = others[:, steps], len(steps) > USUAL_STEPS
+            names = [peers.names[column] for column in columns[steps]]
         fit = Alphas.of(own, np.hstack([factors, np.nan_to_num(chosen)]), self.standards.nw_lags)
-        names = [peers.names[column] for column in columns[steps]]
-        return Spanning(names, fit, len(columns), int(np.isnan(chosen[rows]).sum()))
+        return Spanning(names, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
 
     def _measure(self, series: Returns, benchmark: Returns | None, prior: Prior) -> Measure:
         factors, lags = self.factors if benchmark else None, self.standards.nw_lags
