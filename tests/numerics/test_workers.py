@@ -1,5 +1,8 @@
 import itertools
 import operator
+import signal
+import subprocess
+import sys
 import threading
 from unittest.mock import Mock
 
@@ -45,3 +48,28 @@ def test_an_interrupted_pool_stops_endless_items_between_their_pieces():
 
     with pytest.raises(KeyboardInterrupt):
         list(Threads(2).map(work, None, ["interrupted", "endless"]))
+
+
+ENDLESS = """
+import itertools, time, polars
+from factorzoo.numerics.workers import Threads
+def piece(shared, number):
+    time.sleep(0.01)
+    if number == 20:
+        print("begun", flush=True)
+def work(shared, item):
+    for _ in Threads(1).map(piece, None, itertools.count()):
+        pass
+list(Threads(2).map(work, None, [0]))
+"""
+
+
+def test_ctrl_c_reaches_a_pool_in_a_program_that_uses_polars():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", ENDLESS], **pipes) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()

@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -22,6 +22,7 @@ Outcome = TypeVar("Outcome")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+_WAKE_SECONDS = 0.2
 # Enough items that all threads finish together, and none so long that losing it hurts.
 _ITEMS_PER_THREAD, _LARGEST_GRAIN = 16, 128
 
@@ -46,6 +47,9 @@ def _in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) ->
     running = deque(submit(item) for item in islice(waiting, ahead))
     try:
         while running:
+            # Once Polars has set its signal handler, Ctrl-C does not end a wait with no time limit.
+            while isinstance(running[0], Future) and not wait([running[0]], _WAKE_SECONDS).done:
+                pass
             outcome = running[0].result()
             running.popleft()
             running.extend(submit(item) for item in islice(waiting, 1))
