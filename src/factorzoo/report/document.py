@@ -8,7 +8,7 @@ import polars as pl
 
 from factorzoo import __version__
 from factorzoo.report.latex import render_latex
-from factorzoo.report.page import MAX_ROWS, Block, Chart, Column, Page, TableView
+from factorzoo.report.page import MAX_ROWS, Block, Chart, Column, FigureKind, Page, TableView
 from factorzoo.report.tex_text import escape
 
 _ROWS_IN_THE_TEXT = 45
@@ -29,7 +29,7 @@ _PREAMBLE = r"""\documentclass[12pt]{article}
 \begin{document}"""
 
 
-def figure_file(name: str, kind: str) -> str:
+def figure_file(name: str, kind: FigureKind) -> str:
     return f"figure_{name}.{kind}"
 
 

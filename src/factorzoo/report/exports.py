@@ -13,12 +13,13 @@ from factorzoo.errors import listed, require
 from factorzoo.report.document import figure_file, render_document
 from factorzoo.report.folder import Writer
 from factorzoo.report.latex import render_latex
-from factorzoo.report.page import Chart, Page, TableView
+from factorzoo.report.page import Chart, FigureKind, Page, TableView
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.rules import split_names
 
 KINDS = ("latex", "xlsx", "pdf", "png")
 SINGLE_FILES = {"latex": "report.tex", "xlsx": "report.xlsx"}
+_FIGURES: dict[FigureKind, set[str]] = {"pdf": {"pdf", "latex"}, "png": {"png"}}
 
 
 def export_kinds(export: str | Sequence[str]) -> list[str]:
@@ -63,13 +64,13 @@ def export_files(
         from factorzoo.report.workbook import render_workbook
 
         files[SINGLE_FILES["xlsx"]] = partial(render_workbook, whole, tables)
-    for kind in {"pdf" if kind == "latex" else kind: None for kind in kinds if kind != "xlsx"}:
-        for name, chart in page.charts.items():
+    for kind, asked_by in _FIGURES.items():
+        for name, chart in page.charts.items() if asked_by & set(kinds) else ():
             files[figure_file(name, kind)] = partial(_figure, chart, kind)
     return {name: partial(_write, render) for name, render in files.items()}
 
 
-def _figure(chart: Chart, kind: str) -> bytes:
+def _figure(chart: Chart, kind: FigureKind) -> bytes:
     from factorzoo.report.figures import chart_bytes
 
     return chart_bytes(chart, kind)

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from factorzoo.report import style
-from factorzoo.report.page import Chart
+from factorzoo.report.page import Chart, FigureKind
 
 _WIDE_FONTS = (
     "Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans",
@@ -68,7 +68,7 @@ def draw(chart: Chart) -> Figure:
     return figure
 
 
-def figure_bytes(figure: Figure, kind: str, dpi: int = 200) -> bytes:
+def figure_bytes(figure: Figure, kind: FigureKind, dpi: int = 200) -> bytes:
     """The figure as an SVG, PDF or PNG file."""
     file = io.BytesIO()
     # In an SVG the browser draws the text, with its own fonts.
@@ -77,7 +77,7 @@ def figure_bytes(figure: Figure, kind: str, dpi: int = 200) -> bytes:
     return file.getvalue()
 
 
-def chart_bytes(chart: Chart, kind: str, dpi: int = 200) -> bytes:
+def chart_bytes(chart: Chart, kind: FigureKind, dpi: int = 200) -> bytes:
     """The chart as a file. Left to `savefig`, its layout would cost a second drawing."""
     figure = draw(chart)
     with _styled(), _unwarned_of_glyphs():

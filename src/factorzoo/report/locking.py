@@ -1,8 +1,10 @@
 """Keep an output folder to one command at a time."""
 
+import atexit
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 
 from factorzoo.errors import OutputError
@@ -36,7 +38,9 @@ def locked(folder: Path, wait_seconds: float = 0) -> Iterator[None]:
                         f"Another factorzoo command is writing to {folder}. Wait until it ends, or "
                         "choose another folder."
                     ) from None
-                undo.callback(_remove_while_held, place / _LOCK)
+                # At exit too, for a command that Ctrl-C ends inside compiled code.
+                remove = undo.callback(atexit.register(partial(_remove_while_held, place / _LOCK)))
+                undo.callback(atexit.unregister, remove)
                 undo.callback(_HELD.reset, _HELD.set(_HELD.get() | {place}))
         yield
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -12,6 +12,8 @@ from factorzoo.report.wording import MISSING, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+FigureKind: TypeAlias = Literal["svg", "pdf", "png"]
 
 # The most rows of one table that a report shows.
 MAX_ROWS = 1_000

@@ -49,6 +49,14 @@ class Result:
         inputs: Each input's name, hash, layout and units.
         window: The first and last month used.
         left_out: Everything that was left out: item, count, reason.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.simulate(runs=100)
+        >>> "tab:simulate-floor" in result.to_latex("floor")
+        True
+        >>> result.save("simulation", export="xlsx").name
+        'report.html'
     """
 
     # A subclass names its command, writes `page`, and adds fields that are tables or JSON values.
