@@ -15,8 +15,8 @@ from factorzoo.rules import (
     Names,
     Number,
     Numbers,
-    Portfolios,
     Rule,
+    SortChoice,
     Text,
     Whole,
 )
@@ -92,7 +92,7 @@ OPTIONS = {
     "min_price": Option(None, Number(0, hint="It is in dollars.")),
     "min_stocks": Option(30, Whole(3)),
     # Sorts
-    "portfolio": Option("deciles", Portfolios(*get_args(Sort))),
+    "portfolio": Option("deciles", SortChoice(*get_args(Sort))),
     "weight_cap": Option(None, Number(0, 1, open=(0,), hint="It is a quantile, such as 0.8.")),
     "breakpoints": Option(None, Text("COLUMN[=VALUE]")),
     "size": Option(None, _COLUMN),

@@ -84,7 +84,7 @@ class Choice(Rule):
         return word
 
 
-class Portfolios(Choice):
+class SortChoice(Choice):
     """A named sort, or a number of portfolios."""
 
     def checked(self, value: Any, flag: str) -> str | int:  # type: ignore[override]

@@ -18,7 +18,7 @@ _JUST_ABOVE = 1e-12
 
 
 @dataclass(frozen=True)
-class Prior:
+class SignalPrior:
     """What published anomalies teach about a new one's mean, or its alpha.
 
     Attributes:
@@ -38,7 +38,7 @@ class Prior:
     later_variance: float
 
     @classmethod
-    def fit(cls, before: Record, after: Record, later_returns: Floats) -> "Prior":
+    def fit(cls, before: Record, after: Record, later_returns: Floats) -> "SignalPrior":
         excess = np.maximum(after.mean**2 - after.se**2, 0) / before.volatility**2
         return cls(
             decay=Decay.fit(before, after, later_returns),
@@ -67,7 +67,7 @@ class Outlook:
 
     before: Record
     after: Record | None
-    prior: Prior
+    prior: SignalPrior
     share: float
 
     @cached_property

@@ -27,7 +27,7 @@ class Criteria:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class JudgedZoo:
     """The series that can be tested, with their catalog's entries, benchmark and costs."""
 
     zoo: Returns

@@ -17,7 +17,7 @@ from factorzoo.analyses.common.models import (
 )
 from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.rank import tables
-from factorzoo.analyses.rank.judging import Criteria, Ranking
+from factorzoo.analyses.rank.judging import Criteria, JudgedZoo
 from factorzoo.analyses.rank.result import RankResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
@@ -116,7 +116,7 @@ def rank(
     tested = anomalies.select(list(compress(anomalies.names, used))).window(first, last)
     exposures = exposures[rows[0] : rows[-1] + 1]
     costs = known_costs(cost, known, tested)
-    ranking = Ranking(tested, known.of(tested.names), exposures, costs, criteria)
+    ranking = JudgedZoo(tested, known.of(tested.names), exposures, costs, criteria)
     lfdrs = own_lfdrs(tested.percent, exposures, train_share)
     table = tables.anomalies(
         tables.described(anomalies, known.of(anomalies.names), fits, suspect),

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common import periods as dates
-from factorzoo.analyses.rank.judging import Ranking
+from factorzoo.analyses.rank.judging import JudgedZoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats import corrections
@@ -48,7 +48,7 @@ def described(zoo: Returns, entries: pl.DataFrame, fits: Alphas, suspect: Bools)
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def judged(ranking: Ranking, lfdrs: Floats, unseen: int) -> pl.DataFrame:
+def judged(ranking: JudgedZoo, lfdrs: Floats, unseen: int) -> pl.DataFrame:
     """A row per tested series."""
     fits, past, future = ranking.fits, ranking.past, ranking.future
     expected_low, expected_high = future.belief.interval(INTERVAL)
@@ -120,7 +120,7 @@ def verdicts(table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def decay(ranking: Ranking) -> dict[str, float]:
+def decay(ranking: JudgedZoo) -> dict[str, float]:
     future = ranking.future
     counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
     counts["unpublished"] = int((ranking.entries["published"] > ranking.zoo.last).sum())
@@ -158,7 +158,7 @@ def periods(table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def prior(ranking: Ranking) -> pl.DataFrame:
+def prior(ranking: JudgedZoo) -> pl.DataFrame:
     """The anomalies' average prior and their estimates, in bins with 0 at the centre of one."""
     priors, alpha, hurdle = ranking.past.prior, ranking.fits.alpha, np.median(ranking.hurdle)
     low, high = np.quantile(np.r_[alpha, -hurdle, hurdle, 0], [0.005, 0.995])

@@ -21,7 +21,7 @@ from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import mean_and_sd
 from factorzoo.verdicts.decay import HORIZON, Decay, Record, recent_record
-from factorzoo.verdicts.outlook import Prior
+from factorzoo.verdicts.outlook import SignalPrior
 
 MIN_FORERUNNERS = 10
 SHIPPED_FILE = "prior.json"
@@ -47,8 +47,8 @@ class Forerunners:
         left_out: Rows for the result's `left_out`.
     """
 
-    mean: Prior
-    alpha: Prior | None
+    mean: SignalPrior
+    alpha: SignalPrior | None
     source: str
     count: int
     last: int
@@ -76,9 +76,9 @@ def shipped_forerunners() -> Forerunners:
     )
 
 
-def _prior(stored: dict[str, Any]) -> Prior:
+def _prior(stored: dict[str, Any]) -> SignalPrior:
     parts = _arrays(stored)
-    return Prior(Decay(**_arrays(parts.pop("decay"))), **parts)
+    return SignalPrior(Decay(**_arrays(parts.pop("decay"))), **parts)
 
 
 def _arrays(stored: dict[str, Any]) -> dict[str, Any]:
@@ -124,7 +124,7 @@ def find_forerunners(
         *(before.mean, before.t, before.months, after.mean, after.se, after.months),
     )
     return Forerunners(
-        mean=Prior.fit(before, after, later[:, usable]),
+        mean=SignalPrior.fit(before, after, later[:, usable]),
         alpha=_alpha_prior(known, entries, benchmark, nw_lags) if benchmark else None,
         source=zoo.label,
         count=len(names),
@@ -143,7 +143,7 @@ def find_forerunners(
 
 def _alpha_prior(
     zoo: Returns, entries: pl.DataFrame, benchmark: Returns, nw_lags: int | None
-) -> Prior | None:
+) -> SignalPrior | None:
     covered = np.isfinite(benchmark.window(zoo.first, zoo.last).values).all(axis=1)
     zoo = until(zoo, _last_month(zoo, covered))
     factors = benchmark.window(zoo.first, zoo.last).percent
@@ -151,7 +151,7 @@ def _alpha_prior(
     usable = before.usable & after.usable
     if _seasoned(before, after) < MIN_FORERUNNERS:
         return None
-    return Prior.fit(before[usable], after[usable], later[:, usable])
+    return SignalPrior.fit(before[usable], after[usable], later[:, usable])
 
 
 def _records(

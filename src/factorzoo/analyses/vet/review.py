@@ -20,7 +20,7 @@ from factorzoo.stats.performance import mean_and_sd, sharpe_ratio, yearly
 from factorzoo.verdicts.decay import Record
 from factorzoo.verdicts.hurdle import hurdles
 from factorzoo.verdicts.novelty import USUAL_STEPS, covering, spanning_series
-from factorzoo.verdicts.outlook import Outlook, Prior, chance
+from factorzoo.verdicts.outlook import Outlook, SignalPrior, chance
 
 _ALIKE = 0.95
 
@@ -160,7 +160,7 @@ class Review:
         fit = Alphas.of(own, np.hstack([factors, np.nan_to_num(chosen)]), self.standards.nw_lags)
         return Spanning(names, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
 
-    def _measure(self, series: Returns, benchmark: Returns | None, prior: Prior) -> Measure:
+    def _measure(self, series: Returns, benchmark: Returns | None, prior: SignalPrior) -> Measure:
         factors, lags = self.factors if benchmark else None, self.standards.nw_lags
         before, after = records(series, factors, self.launch, lags)
         return Measure(

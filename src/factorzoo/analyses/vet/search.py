@@ -14,7 +14,7 @@ from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.stepdown import search_adjusted
 from factorzoo.verdicts.decay import Record
 from factorzoo.verdicts.mining import counted_share, genuine_share
-from factorzoo.verdicts.outlook import Prior
+from factorzoo.verdicts.outlook import SignalPrior
 
 # Variants of one idea can be very alike, so only the same returns make a trial the candidate.
 _SAME = 0.9999
@@ -60,7 +60,7 @@ class Search:
             ],
         )
 
-    def share(self, prior: Prior, benchmark: Returns | None, nw_lags: int | None) -> float:
+    def share(self, prior: SignalPrior, benchmark: Returns | None, nw_lags: int | None) -> float:
         """The share of the signals tried that are like published ones; the rest are noise."""
         if self.rivals is None:
             return counted_share(self.tried)
