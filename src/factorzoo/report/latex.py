@@ -78,8 +78,8 @@ def _longtables(layout: Layout, bodies: Sequence[Sequence[_Row]], caption: str) 
             yield r"\addtocounter{table}{-1}"
         yield rf"\begin{{longtable}}{_alignments(part, between)}"
         yield from (continued if number else rf"{caption} \\", *head, r"\endfirsthead")
-        yield from (continued, *head, r"\endhead", r"\bottomrule", r"\endfoot")
-        yield from (row.tex for row in body)
+        # With a foot, a table that ends at the bottom of a page would overfill it.
+        yield from (continued, *head, r"\endhead", *(row.tex for row in body), r"\bottomrule")
         yield r"\end{longtable}"
 
 

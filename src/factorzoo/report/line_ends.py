@@ -11,9 +11,14 @@ _TEXT = (".csv", ".html", ".tex")
 
 def crlf_lines(path: Path) -> list[int]:
     """The lines of a text file that end in CRLF, as one inside a cell may. Git forgets which."""
-    data = path.read_bytes() if path.suffix in _TEXT else b""
-    lines = data.split(b"\n") if b"\r\n" in data else []
-    return [number for number, line in enumerate(lines) if line.endswith(b"\r")]
+    if path.suffix not in _TEXT:
+        return []
+    # In pieces, since a table may be as large as the memory that is left.
+    with path.open("rb") as file:
+        if not any(b"\r" in piece for piece in iter(lambda: file.read(1 << 20), b"")):
+            return []
+        file.seek(0)
+        return [number for number, line in enumerate(file) if line.endswith(b"\r\n")]
 
 
 def as_saved(path: Path, sha256: str | None, crlf: Sequence[int]) -> bytes | None:
@@ -23,9 +28,9 @@ def as_saved(path: Path, sha256: str | None, crlf: Sequence[int]) -> bytes | Non
 
 
 def is_unchanged(path: Path, sha256: str, crlf: Sequence[int]) -> bool:
-    if path.suffix in _TEXT:
-        return as_saved(path, sha256, crlf) is not None
-    return path.is_file() and file_hash(path) == sha256
+    if path.is_file() and file_hash(path) == sha256:
+        return True
+    return path.suffix in _TEXT and as_saved(path, sha256, crlf) is not None
 
 
 def _versions(data: bytes, crlf: set[int]) -> Iterator[bytes]:
