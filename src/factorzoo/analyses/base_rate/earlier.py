@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.base_rate.result import BaseRateResult
+from factorzoo.analyses.base_rate.result import SIGNIFICANCE, BaseRateResult
 from factorzoo.baserate.variance import exceedance
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import number
 
-_SIGNIFICANCE = 0.05
 _FEW_VARIABLES = 20
 
 
@@ -24,7 +23,7 @@ def trading_sentence(result: BaseRateResult, earned: dict[str, dict[str, Any]]) 
     if not test.height:
         return f"{sentence}."
     gap, p_value = test["difference"][0], test["p_value"][0]
-    degree = "significantly" if p_value < _SIGNIFICANCE else "not significantly"
+    degree = "significantly" if p_value < SIGNIFICANCE else "not significantly"
     chance = "p < 0.01" if p_value < 0.01 else f"p = {p_value:.2f}"
     return (
         f"{sentence}; its Sharpe ratio is {degree} {'higher' if gap > 0 else 'lower'} ({chance})."

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
+from factorzoo.analyses.base_rate.result import CONTROLS
 from factorzoo.analyses.base_rate.study import Study, from_rows
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
@@ -18,7 +19,7 @@ _ESTIMATE = dict.fromkeys(("estimate", "se", "t", "p_value"), pl.Float64)
 _FOLLOW_UP_MONTHS = 120
 _PRIOR_LAGS = 3
 
-CONTROLS = _NOISE, _SIZE = "forecast noise", "size of forecast"
+_NOISE, _SIZE = CONTROLS
 _BENCHMARK, _ADJUSTED, _DISCARDED = "held by benchmark", "held by adjusted", "discarded"
 _CONSTANT_PRIOR = "held by constant prior"
 _BOTH, _ONLY_ADJUSTED, _ONLY_CONSTANT = "held by both", "adjusted only", "constant prior only"

@@ -9,6 +9,10 @@ import polars as pl
 from factorzoo.report.page import Page
 from factorzoo.report.result import Result
 
+SIGNIFICANCE = 0.05
+# The terms that the regressions on holdings control for.
+CONTROLS = "forecast noise", "size of forecast"
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaseRateResult(Result):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factorzoo.analyses.base_rate.result import SIGNIFICANCE
 from factorzoo.analyses.base_rate.study import Study, at_cells, by_cell, from_rows
 from factorzoo.baserate.strategies import Earnings
 from factorzoo.numerics.arrays import Bools, Floats
@@ -19,7 +20,6 @@ PERFORMANCE = {
     **dict.fromkeys(("gross_t", "gross_sharpe", "traded", "break_even"), pl.Float64),
 }
 _THRESHOLD_MULTIPLES = (0.5, 1.0, 1.5)
-SIGNIFICANCE = 0.05
 
 
 def _monthly(study: Study, earnings: Earnings, exists: Bools) -> pl.DataFrame:

@@ -5,8 +5,7 @@ from typing import Any
 import polars as pl
 
 from factorzoo.analyses.base_rate import earlier
-from factorzoo.analyses.base_rate.result import BaseRateResult
-from factorzoo.analyses.base_rate.strategy_tables import SIGNIFICANCE
+from factorzoo.analyses.base_rate.result import SIGNIFICANCE, BaseRateResult
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS

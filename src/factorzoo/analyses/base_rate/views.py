@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.base_rate.regression_tables import CONTROLS
-from factorzoo.analyses.base_rate.result import BaseRateResult
+from factorzoo.analyses.base_rate.result import CONTROLS, BaseRateResult
 from factorzoo.report.page import Column, Sparkline, TableView
 
 _MOST_SPARKLINES = 1_000
