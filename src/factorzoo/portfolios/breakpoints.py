@@ -72,7 +72,9 @@ class Portfolios:
     def means(self, values: Floats, weights: Floats) -> Floats:
         """(3, cells, portfolios): the weighted mean of the known values, their count and weight."""
         found = np.empty((3, *self.counts.shape))
-        _means(self.ranking.rows, self.cuts, values, weights, found)
+        periods = self.ranking.periods
+        own = np.empty(np.diff(periods).max())
+        _means(self.ranking.rows, periods, self.cuts, values, weights, own, found)
         return found
 
 
@@ -177,12 +179,25 @@ def _mark(rows: Indices, cuts: Ints, numbers: Ints) -> None:
 
 
 @kernel
-def _means(rows: Indices, cuts: Ints, values: Floats, weights: Floats, found: Floats) -> None:
+def _means(
+    rows: Indices,
+    periods: Ints,
+    cuts: Ints,
+    values: Floats,
+    weights: Floats,
+    own: Floats,
+    found: Floats,
+) -> None:
+    groups = len(cuts) // (len(periods) - 1)
     for cell in range(len(cuts)):
+        start, stop = np.uint64(periods[cell // groups]), np.uint64(periods[cell // groups + 1])
+        if cell % groups == 0:  # Memory is far quicker read in order than in the signal's.
+            for i in range(start, stop):
+                own[i - start] = values[i]
         for p in range(cuts.shape[1] - 1):
             total, mass, count = 0.0, 0.0, 0
             for i in range(np.uint64(cuts[cell, p]), np.uint64(cuts[cell, p + 1])):
-                value = values[rows[i]]
+                value = own[rows[i] - start]
                 if value == value:
                     weight = weights[rows[i]] if len(weights) else 1.0
                     total += weight * value

@@ -3,7 +3,7 @@
 Rows are stocks at formation. Those of period t are `bounds[t]:bounds[t + 1]`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -27,12 +27,14 @@ class Ranking:
     Attributes:
         values: By row.
         levels: By row: the place of its value among its period's distinct ones, from 1; 0 for none.
+        periods: The bounds of each period's rows, ranked or not.
         rows: The ranked rows. Those of cell c are `rows[bounds[c]:bounds[c + 1]]`.
         groups: The cells in a period: cell c is group `c % groups` of period `c // groups`.
     """
 
     values: Floats
     levels: Indices
+    periods: Ints
     rows: Indices
     bounds: Ints
     groups: int = 1
@@ -46,14 +48,14 @@ class Ranking:
         """Only the rows that are kept, in the same order."""
         rows, bounds = np.empty(len(self.rows) + 1, np.uint32), np.zeros_like(self.bounds)
         _filter(self.rows, self.bounds, kept, rows, bounds)
-        return Ranking(self.values, self.levels, rows[: bounds[-1]], bounds, self.groups)
+        return replace(self, rows=rows[: bounds[-1]], bounds=bounds)
 
     def within(self, group: Ints, groups: int) -> "Ranking":
         """Split each period by the rows' groups, from 0. Rows of the group −1 are left out."""
         rows = np.empty_like(self.rows)
         bounds = np.zeros((len(self.bounds) - 1) * groups + 1, np.int64)
         _partition(self.rows, self.bounds, group, np.zeros(groups + 1, np.int64), rows, bounds)
-        return Ranking(self.values, self.levels, rows[: bounds[-1]], bounds, groups)
+        return replace(self, rows=rows[: bounds[-1]], bounds=bounds, groups=groups)
 
 
 def ranked(values: Floats, bounds: Ints) -> Ranking:
@@ -80,7 +82,7 @@ def ranked(values: Floats, bounds: Ints) -> Ranking:
             # Some values differ only in the bits that gave way. Their ranks differ in the first.
             places = np.unique(numbers, return_inverse=True)[1]
             rank_block(np.where(np.isfinite(numbers), places, np.nan), first)
-    return Ranking(values, levels, rows[: ends[-1]], ends)
+    return Ranking(values, levels, bounds, rows[: ends[-1]], ends)
 
 
 @kernel
