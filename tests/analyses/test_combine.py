@@ -77,9 +77,11 @@ def test_weights_returns_and_finding_are_those_of_plain_loops(values, result):
 
     finding = result.page().finding
     assert f"the combination earned a yearly Sharpe ratio of {sharpe(net[0]):.2f}" in finding
-    assert f"after costs from 1995-01 to 2014-12, against {sharpe(net[1]):.2f} for equal" in finding
-    assert result.gain and "That is a reliable gain. Equal weights did reliably worse." in finding
-    assert f"The last ten years gave {sharpe(net[0, -120:]):.2f}." in finding
+    assert (
+        result.gain and "after costs from 1995-01 to 2014-12. That is a reliable gain." in finding
+    )
+    assert f"Equal weights gave {sharpe(net[1]):.2f}, reliably less." in finding
+    assert f"In the last ten years the combination gave {sharpe(net[0, -120:]):.2f}." in finding
     assert finding.endswith(f"holds {(now > 0).sum()} of 8 series.")
 
 
@@ -158,7 +160,7 @@ def test_copies_earn_what_one_series_does_and_do_not_beat_equal_weights():
     found, alone = combine(np.tile(one, 6)), combine(one)
     assert sharpe(earned(found)) == pytest.approx(sharpe(earned(alone)))
     assert found.weights["risk_share"].to_list() == pytest.approx([1 / 6] * 6)
-    assert "did reliably worse" not in found.page().finding
+    assert "reliably less" not in found.page().finding
     assert "above the target" in found.summary()
 
 
@@ -202,6 +204,62 @@ def test_alphas_are_those_of_the_net_returns(values):
     fit = sm.OLS(earned(found), design).fit(cov_type="HAC", cov_kwds={"maxlags": 3})
     own = found.models.filter(name="combined")
     assert np.allclose(own.select("estimate", "t").to_numpy().T, [fit.params, fit.tvalues])
+
+
+@pytest.mark.parametrize("alpha", [0.0, 0.8])
+def test_a_gain_that_the_benchmark_explains_is_said_to_be(alpha):
+    factor = worlds.zoo([1.2], seed=5)
+    values = factor + alpha + np.random.default_rng(1).normal(0, 2, (300, 3))
+    found = combine(values, benchmark=worlds.frame(factor, ["F"]))
+    page, fitted = found.page(), found.models["estimate"][0]
+    assert found.gain
+    assert ("no reliably positive alpha against the benchmark" in page.finding) == (not alpha)
+    assert page.facts[-1].label == "Alpha against the benchmark"
+    assert page.facts[-1].value.endswith(f"{abs(fitted):.2f}%")
+
+
+def test_a_fading_premium_shows_in_the_break_even_cost():
+    values = worlds.zoo([1.2] * 5)
+    values[-120:] -= 0.9
+    found = combine(values)
+    sums = found.history.group_by("as_of").agg(pl.sum("weight")).sort("as_of")["weight"]
+    whole, lately = (
+        earned(found).mean() / sums.mean(),
+        earned(found)[-120:].mean() / sums[-10:].mean(),
+    )
+    assert lately < whole / 2
+    assert (
+        f"{whole:.2f}% a month per series over the whole record, and {lately:.2f}% in the last ten"
+    ) in found.page().finding
+    assert "last ten" not in combine(values[:180]).page().finding
+
+
+def test_start_is_told_from_the_first_month_of_the_record(values):
+    said = combine(values, start="2000").page().caveats
+    assert any("the record begins in 2005-01" in own and "--test-start" in own for own in said)
+    assert "--test-start" not in combine(values, start="1992", test_start="2000").summary()
+
+
+def test_missing_returns_of_held_series_are_reported():
+    values = worlds.zoo([1.0] * 3)
+    assert "counted as 0" not in combine(values).summary()
+    values[205:208, 0] = np.nan
+    assert "Held series lack 3 monthly returns, counted as 0." in combine(values).page().caveats
+
+
+def test_a_hedge_with_a_negative_share_of_risk_is_listed_among_the_holdings():
+    values = worlds.zoo([1.5, 0.0, -1.0])
+    values[:, 1] = values[:, 1] / 4 - values[:, 0] + 1.0
+    weights = combine(values).weights
+    assert weights["decision"].to_list() == ["keep", "keep", "drop"]
+    assert weights["risk_share"][1] < 0
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_riskless_equal_weights_get_no_sharpe_ratio(tmp_path):
+    one = worlds.zoo([0.4])
+    found = combine(np.hstack([one, 0.8 - one]), out=tmp_path)
+    assert "qual weights" not in found.page().finding
 
 
 def test_changes_since_a_saved_run(values, tmp_path):

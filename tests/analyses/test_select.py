@@ -77,7 +77,7 @@ def test_the_record_and_the_finding_are_those_of_plain_loops(values, result):
         f"before costs from 2000-01 to 2014-12, against the benchmark's {sharpe(alone):.2f}"
         in finding
     )
-    assert result.gain and "That is a reliable gain." in finding
+    assert result.gain and "That is a reliable gain over the benchmark." in finding
     assert "In hindsight, adding 3 of 8 series to the benchmark leaves no alpha" in finding
 
 
@@ -130,12 +130,32 @@ def test_a_leak_gets_no_claim_even_when_it_hides_behind_a_factor(hedged):
     assert found.page().finding.startswith("Do not trust this model: the record of s02")
 
 
+def test_a_leak_that_hides_behind_another_series_gets_no_claim():
+    values = worlds.zoo([1.0, 0.0])
+    values[:, 1] = values[:, 1] / 20 - values[:, 0] + 1
+    assert select(values).suspects
+
+
+def test_real_anomalies_that_hedge_each_other_are_no_leak(shared):
+    zoo = shared / "osap/PredictorLSretWide.csv"
+    benchmark = shared / "french/F-F_Research_Data_5_Factors_2x3_CSV.zip"
+    found = factorzoo.select(zoo, benchmark, start="1963-07", end="1990", bootstraps=1)
+    assert "IndRetBig" in found.path["name"] and not found.suspects
+
+
+def test_a_good_record_that_is_the_benchmarks_is_no_gain():
+    found = select(worlds.zoo([1.2, 0, 0]), MARKET + 4, start="1991")
+    assert not found.gain and "The gap could be luck." in found.page().finding
+    assert "so the record begins in 2001-01" in " ".join(found.page().caveats)
+
+
 @pytest.mark.parametrize(
     ("months", "said"), [(40, "Nothing could be tested"), (130, "has 10 months, too few to judge")]
 )
 def test_a_short_sample_gets_no_claim(months, said, tmp_path):
     found = select(worlds.zoo([2.0, 0, 0], months), out=tmp_path)
     assert said in found.page().finding and not found.gain
+    assert "Sharpe ratio, out of sample" not in found.summary()
     assert factorzoo.load(tmp_path).summary() == found.summary()
 
 

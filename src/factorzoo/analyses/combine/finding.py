@@ -6,19 +6,23 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from factorzoo.analyses.common.models import ALPHA
 from factorzoo.analyses.common.record import RECENT
 from factorzoo.analyses.common.record_views import (
     Standing,
     among,
     gain_claim,
     left_out_sentences,
+    start_advice,
     too_good_sentence,
     with_interval,
 )
 from factorzoo.errors import listed
+from factorzoo.models.combination import MIN_HISTORY
 from factorzoo.options import flag
 from factorzoo.report.page import Fact
-from factorzoo.report.wording import number, percent
+from factorzoo.report.wording import counted, number, percent
+from factorzoo.verdicts.hurdle import SIGNIFICANT_T
 
 if TYPE_CHECKING:
     from factorzoo.analyses.combine.result import CombineResult
@@ -57,33 +61,51 @@ def _record(result: "CombineResult") -> str:
         )
     return (
         f"Refitted each December {among(result.dated)}, the combination earned a yearly Sharpe "
-        f"ratio of {with_interval(whole.sharpe)} {basis(result)} from {whole.span}, against "
-        f"{number(equal.sharpe.estimate)} for equal weights. {_verdict(result, whole)}"
+        f"ratio of {with_interval(whole.sharpe)} {basis(result)} from {whole.span}. "
+        + " ".join(_verdict(result, whole, equal))
     )
 
 
-def _verdict(result: "CombineResult", whole: Standing) -> str:
-    if not whole.sharpe.above_zero:
-        loss = whole.sharpe.below_zero
-        return "That is a reliable loss." if loss else "That is no evidence of a gain."
-    if whole.lead.above_zero:
-        rival = "Equal weights did reliably worse."
-    elif whole.lead.below_zero:
-        rival = "Equal weights did reliably better."
+def _verdict(result: "CombineResult", whole: Standing, equal: Standing) -> Iterator[str]:
+    """The gain is over 0, so it comes before equal weights are named."""
+    if whole.sharpe.above_zero:
+        yield f"{gain_claim(result.dated)}."
     else:
-        rival = "The gap to equal weights could be luck."
-    said = f"{gain_claim(result.dated)}. {rival}"
+        loss = whole.sharpe.below_zero
+        yield "That is a reliable loss." if loss else "That is no evidence of a gain."
+    if math.isfinite(equal.sharpe.estimate):
+        gap = "reliably less" if whole.lead.above_zero else "a gap that could be luck"
+        gap = "reliably more" if whole.lead.below_zero else gap
+        yield f"Equal weights gave {number(equal.sharpe.estimate)}, {gap}."
+    if not whole.sharpe.above_zero:
+        return
     if recent := Standing.of(result.record, "combined", RECENT):
         doubt = ", which could be luck" * (not recent.sharpe.above_zero)
-        said += f" The last ten years gave {number(recent.sharpe.estimate)}{doubt}."
+        ratio = number(recent.sharpe.estimate)
+        yield f"In the last ten years the combination gave {ratio}{doubt}."
+    spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
+    if len(spanning):
+        yield f"It has no reliably positive alpha against {listed(map(_named, spanning), 3)}."
     if basis(result) == "before costs":
-        cost = percent(_break_even(result))
-        said += f" At a cost of {cost} a month per series, those weights would have earned nothing."
-    return said
+        cost, lately = _break_even(result)
+        yield (
+            f"It breaks even at a cost of {percent(cost)} a month per series over the whole record"
+            + f", and {percent(lately)} in the last ten years" * bool(lately)
+            + "."
+        )
 
 
-def _break_even(result: "CombineResult") -> float | None:
-    return next(iter(result.costs["break_even"]), None)
+def _alphas(result: "CombineResult") -> pl.DataFrame:
+    return result.models.filter(name="combined", term=ALPHA).drop_nulls("t")
+
+
+def _named(model: str) -> str:
+    return "the benchmark" if model == "Benchmark" else model
+
+
+def _break_even(result: "CombineResult") -> tuple[float | None, float | None]:
+    """Over the whole record, and over its last ten years."""
+    return result.costs["break_even"][0], result.costs["recent_break_even"][0]
 
 
 def _holding(result: "CombineResult") -> str:
@@ -102,9 +124,15 @@ def facts(result: "CombineResult") -> list[Fact]:
     found = [own.fact(label) for label, own in standings.items() if own and not own.too_short]
     if whole and not whole.too_short:
         target = f"a month; the target is {result.settings['target_volatility']:g}%"
+        cost, lately = _break_even(result)
+        per = "a month per series" + f"; {percent(lately)} in the last ten years" * bool(lately)
         found += [
             Fact("Realised volatility", percent(whole.row["volatility"]), target),
-            Fact("Break-even cost", percent(_break_even(result)), "a month per series"),
+            Fact("Break-even cost", percent(cost), per),
+            *(
+                Fact(f"Alpha against {_named(model)}", percent(alpha), f"a month; t = {number(t)}")
+                for model, alpha, t in _alphas(result).select("model", "estimate", "t").rows()
+            ),
         ]
     return found
 
@@ -143,6 +171,9 @@ def caveats(result: "CombineResult") -> Iterator[str]:
     costless = weights.filter(pl.col("cost").is_null(), decision="keep")["name"]
     if len(costless) and basis(result) != "before costs":
         yield f"No cost is known for {listed(costless)}, which favours them. Add it to the catalog."
+    yield from start_advice(whole, result.settings, MIN_HISTORY)
     yield from left_out_sentences(weights)
+    if missing := result.left_out.filter(item="returns")["count"].sum():
+        yield f"Held series lack {counted(int(missing), 'monthly return')}, counted as 0."
     if result.dated and weights["published"].has_nulls():
         yield "To let in a series with no publication date, give the month when it became known."

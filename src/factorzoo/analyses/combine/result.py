@@ -23,7 +23,8 @@ class CombineResult(Result):
         weights: A row per series: name, weight, decision, risk_share, added_sharpe and more.
         returns: month, strategy (`combined`, `equal`), gross, net.
         record: The net returns' mean, volatility, drawdown and Sharpe ratio, by period.
-        costs: strategy, exposure, gross, cost, net, gross_sharpe, net_sharpe, break_even.
+        costs: strategy, exposure, gross, cost, net, gross_sharpe, net_sharpe, break_even, and
+            recent_break_even for the last ten years.
         history: as_of, name, weight: what the rule held from each December.
         models: name, model, term, estimate, t, r2, months: the net returns' alphas and loadings.
         changes: name, action, before, now, change, note: the weights that differ from `previous`.

@@ -5,7 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.common.record import Sharpe, first_reasons, publication_months
+from factorzoo.analyses.common.record import (
+    RECENT_MONTHS,
+    Sharpe,
+    first_reasons,
+    publication_months,
+)
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
@@ -49,7 +54,7 @@ def weights(
     zoo: Returns, catalog: Catalog, universe: Universe, book: Book, now: Floats, gains: Floats
 ) -> pl.DataFrame:
     exposures = now * book.volatility
-    risk = exposures * book.covariances(exposures)
+    risk = np.where(now > 0, exposures * book.covariances(exposures), 0.0)
     added, largest = np.where(now > 0, np.nan, 0.0), np.argsort(-risk)[:MOST_REFITTED]
     largest = largest[now[largest] > 0]
     added[largest] = yearly(book.added_sharpe(largest))
@@ -83,7 +88,7 @@ def weights(
         .otherwise(pl.lit("left out"))
     )
     return table.insert_column(2, decision.alias("decision")).sort(
-        -pl.col("risk_share"), -pl.col("sharpe"), "name", nulls_last=True
+        pl.col("weight") == 0, -pl.col("risk_share"), -pl.col("sharpe"), "name", nulls_last=True
     )
 
 
@@ -107,11 +112,18 @@ def costs(strategies: Mapping[str, Holdings], held: Bools) -> pl.DataFrame:
     for name, own in strategies.items() if held.any() else ():
         earned = np.column_stack([own.gross, own.net])[held]
         (gross, net), exposure = earned.mean(axis=0), own.exposure[held].mean()
-        break_even = gross / exposure if gross > 0 else np.nan
-        rows.append((name, exposure, gross, gross - net, net, *sharpe_ratio(earned), break_even))
+        recent = np.flatnonzero(held)[-RECENT_MONTHS:]
+        lately = _break_even(own, recent) if held.sum() > RECENT_MONTHS else np.nan
+        means = exposure, gross, gross - net, net
+        rows.append((name, *means, *sharpe_ratio(earned), _break_even(own, held), lately))
     figures = ("exposure", "gross", "cost", "net", "gross_sharpe", "net_sharpe", "break_even")
-    schema = {"strategy": pl.String, **dict.fromkeys(figures, pl.Float64)}
+    schema = {"strategy": pl.String, **dict.fromkeys((*figures, "recent_break_even"), pl.Float64)}
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+
+
+def _break_even(own: Holdings, rows: Bools | Ints) -> float:
+    gross = own.gross[rows].mean()
+    return float(gross / own.exposure[rows].mean()) if gross > 0 else np.nan
 
 
 def history(zoo: Returns, past: Walk) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from factorzoo.verdicts.hurdle import SIGNIFICANT_T
 from factorzoo.verdicts.plausibility import too_good
 
 WHOLE, RECENT = "whole record", "last ten years"
-_RECENT_MONTHS = 120
+RECENT_MONTHS = 120
 # 20,000 series over 60 years.
 MAX_RETURNS = 15_000_000
 # Sharpe ratios that differ by less than this are those of one portfolio, but for rounding.
@@ -129,8 +129,8 @@ class Sharpe(NamedTuple):
 def record_table(months: Ints, strategies: Mapping[str, Floats]) -> pl.DataFrame:
     """A row per period and strategy. `lead` is a Sharpe ratio less that of the last strategy."""
     periods = {WHOLE: slice(None)} if len(months) else {}
-    if len(months) > _RECENT_MONTHS:
-        periods[RECENT] = slice(-_RECENT_MONTHS, None)
+    if len(months) > RECENT_MONTHS:
+        periods[RECENT] = slice(-RECENT_MONTHS, None)
     rows, (*_, rival) = [], strategies.values()
     for period, part in periods.items():
         span = format_month(months[part][0]), format_month(months[part][-1])

@@ -1,7 +1,7 @@
 """An out-of-sample record in words, as a table and as a figure."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.record import RECENT, WHOLE, Sharpe
+from factorzoo.data.files.months import parse_month
 from factorzoo.errors import listed
 from factorzoo.report import style
 from factorzoo.report.page import Column, Fact, TableView
@@ -69,11 +70,14 @@ def among(dated: bool) -> str:
     return "among the series published by then" if dated else "among series chosen in hindsight"
 
 
-def gain_claim(dated: bool) -> str:
+def gain_claim(dated: bool, over: str = "") -> str:
     """What a record that passes its test shows. The best of many backtests would pass it too."""
     if dated:
-        return "That is a reliable gain"
-    return "That is a significant gain, but with no publication dates hindsight could explain it"
+        return f"That is a reliable gain{over}"
+    return (
+        f"That is a significant gain{over}, but with no publication dates hindsight could "
+        "explain it"
+    )
 
 
 def with_interval(sharpe: Sharpe) -> str:
@@ -81,12 +85,24 @@ def with_interval(sharpe: Sharpe) -> str:
     return f"{number(sharpe.estimate)} (95% interval {number(low)} to {number(high)})"
 
 
-def too_good_sentence(suspects: Sequence[str], what: str) -> str:
+def too_good_sentence(suspects: Sequence[str], what: str, form: str = "") -> str:
     return (
-        f"Do not trust this {what}: the record of {listed(suspects, 3)} is beyond any real "
+        f"Do not trust this {what}: the record of {listed(suspects, 3)}{form} is beyond any real "
         "anomaly's, which points to look-ahead or an error in the data. Check it, or leave it out "
         f"with ZOO::drop={suspects[0]}."
     )
+
+
+def start_advice(whole: Standing | None, settings: Mapping[str, Any], needed: int) -> Iterator[str]:
+    """For one who took --start for the record's first month, and lost `needed` months to it."""
+    if whole is None or not settings["start"] or settings["test_start"]:
+        return
+    begins = whole.row["start"]
+    if parse_month(begins, "--start") - parse_month(settings["start"], "--start") < needed + 12:
+        yield (
+            f"No data before --start were used, so the record begins in {begins}. "
+            "To set its first month and still learn from earlier data, use --test-start."
+        )
 
 
 def left_out_sentences(series: pl.DataFrame) -> list[str]:
@@ -126,7 +142,8 @@ def draw_record(months: pl.Series, strategies: Mapping[str, pl.Series], figure: 
     dates = months.str.to_date("%Y-%m").to_numpy()
     for (label, earned), colour in zip(strategies.items(), (style.BLUE, style.GREY), strict=True):
         values = earned.to_numpy()
-        values = values * _YEARLY_VOLATILITY / (np.sqrt(12) * values.std() or np.inf)
+        # Rounded, or a riskless record's rounding errors would be scaled up to that volatility.
+        values = values * _YEARLY_VOLATILITY / (np.sqrt(12) * values.std().round(12) or np.inf)
         above.plot(dates, values.cumsum(), color=colour, label=label)
         below.plot(dates, drawdowns(values), color=colour, lw=1)
     above.set(ylabel="Sum of returns, %")

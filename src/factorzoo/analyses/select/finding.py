@@ -12,6 +12,7 @@ from factorzoo.analyses.common.record_views import (
     among,
     gain_claim,
     left_out_sentences,
+    start_advice,
     too_good_sentence,
     with_interval,
 )
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 def finding(result: "SelectResult") -> str:
     if result.suspects:
-        return too_good_sentence(result.suspects, "model")
+        return too_good_sentence(result.suspects, "model", ", as given or hedged,")
     parts = _out_of_sample(result), _in_sample(result), verdict_on_models(result)
     return " ".join(filter(None, parts))
 
@@ -48,9 +49,11 @@ def _out_of_sample(result: "SelectResult") -> str:
             f"from {whole.span}: no series ever had an alpha with |t| above 3."
         )
     if whole.ahead:
-        verdict = gain_claim(result.dated)
+        verdict = gain_claim(result.dated, " over the benchmark")
     elif whole.lead.below_zero:
         verdict = "That is reliably worse"
+    elif whole.sharpe.above_zero:
+        verdict = "The gap could be luck"
     else:
         verdict = "That is no evidence of a gain"
     return (
@@ -96,7 +99,7 @@ def facts(result: "SelectResult") -> list[Fact]:
     }
     alphas = counted(int(result.benchmark["alphas_left"]), "alpha")
     return [
-        *(own.fact(label) for label, own in standings.items() if own),
+        *(own.fact(label) for label, own in standings.items() if own and not own.too_short),
         Fact("Series added", f"{result.path.height:,}", f"the benchmark alone leaves {alphas}"),
         Fact("Sharpe ratio in hindsight", f"{_hindsight_sharpe(result):.2f}", "not a forecast"),
     ]
@@ -111,6 +114,8 @@ def caveats(result: "SelectResult") -> Iterator[str]:
         yield "The alphas left are small one by one, but the GRS test rejects that all are 0."
     if fragile := listed(path.filter(pl.col("share_close") < 0.5)["name"]):
         yield f"Most bootstrap samples pick neither these nor a close substitute: {fragile}."
+    whole = Standing.of(result.record, "selected")
+    yield from start_advice(whole, result.settings, result.settings["min_months"])
     yield from left_out_sentences(series)
     if gappy := listed(series.filter(pl.col("gaps") > 0, status="picked")["name"]):
         yield f"Missing returns count as 0, as in these picks: {gappy}."

@@ -18,9 +18,12 @@ from factorzoo.models.selection import SelectionPath, select_path
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.grs import Span, span
 from factorzoo.stats.performance import yearly
-from factorzoo.verdicts.plausibility import too_good
+from factorzoo.verdicts.plausibility import too_good, too_good_hedged
 
 _BOOTSTRAPS, _BLOCK_MONTHS = 200, 12
+# Real anomalies hedge one another well, as reversal does industry momentum, so a pick that is
+# hedged with the earlier ones may have this many times the Sharpe ratio of the best on its own.
+_HEDGING_ALLOWANCE = 2
 
 
 class Resampling(NamedTuple):
@@ -106,5 +109,9 @@ class Hindsight:
         suspect = np.zeros(len(self.zoo.names), bool)
         suspect[ever] = implausible(self.zoo.values[:, ever])
         hedged = yearly(np.sqrt(np.diff(self.path.squared_sharpe)))
-        suspect[self.columns] |= too_good(hedged, len(self.returns))
+        suspect[self.columns] |= too_good(hedged / _HEDGING_ALLOWANCE, len(self.returns))
+        if self.columns.size:
+            suspect[self.columns] |= too_good_hedged(
+                self.returns[:, self.path.picks], self.benchmark
+            )
         return tuple(compress(self.zoo.names, suspect))
