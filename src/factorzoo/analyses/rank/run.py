@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.costs import known_costs
-from factorzoo.analyses.common.inputs import between, catalog_of, factors_for
+from factorzoo.analyses.common.inputs import between, catalog_of, factors_for, zoo_against
 from factorzoo.analyses.common.models import (
     NamedInputs,
     main_benchmark,
@@ -21,7 +21,6 @@ from factorzoo.analyses.rank.judging import Criteria, JudgedZoo
 from factorzoo.analyses.rank.result import RankResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.reading import read_zoo
 from factorzoo.errors import listed, require
 from factorzoo.options import DEFAULTS
 from factorzoo.report.result import Folder, left_out_table
@@ -94,7 +93,7 @@ def rank(
     require(min_premium != 0, "--min-premium must be above 0: no alpha is smaller than 0 in size.")
     models = read_models(model)
     against = main_benchmark(benchmark, factors, models)
-    anomalies = read_zoo(zoo, against.risk_free if against else None)
+    anomalies = zoo_against(zoo, against)
     known = catalog_of(anomalies, catalog, zoo)
     anomalies = between(anomalies, start, end)
     returns = anomalies.percent

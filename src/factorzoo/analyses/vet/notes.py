@@ -64,6 +64,11 @@ def _on_the_claim(review: Review) -> list[str]:
             f"Its sample is taken to be {before.months[0]:,.0f} months, the median of published "
             "anomalies; --sample-months sets it."
         )
+    if review.series and review.series.undeclared and review.benchmark is None:
+        notes.append(
+            "Its returns were taken to be long-short or excess ones. Total returns include the "
+            "risk-free rate, which only a --benchmark can reveal."
+        )
     if review.search.tried == 1:
         notes.append("If this signal was picked from many, say so with --tried or --trials.")
     if review.alpha and review.mean.outlook.after and not review.alpha.outlook.after:

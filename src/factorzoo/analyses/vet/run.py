@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from factorzoo.analyses.common.costs import known_costs
-from factorzoo.analyses.common.inputs import between, zoo_against
+from factorzoo.analyses.common.inputs import between
 from factorzoo.analyses.common.models import NamedInputs
 from factorzoo.analyses.common.running import analysis, grouped, refuse_given
 from factorzoo.analyses.vet.assemble import assemble
@@ -17,6 +17,7 @@ from factorzoo.analyses.vet.review import Review, Standards, launch_month
 from factorzoo.analyses.vet.search import Search
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.series.reading import join_zoo, read_parts
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.options import DEFAULTS, Sort, Timing
@@ -154,7 +155,7 @@ def _search(
     if trials is None:
         return Search(tried)
     require(tried == 1, "Give --tried or --trials, not both.")
-    returns = between(zoo_against(trials, library.benchmark), claim.start, claim.end)
+    returns = between(join_zoo(read_parts(trials), library.benchmark), claim.start, claim.end)
     backtests = until(returns, launch_month(claim, now))
     return Search.observed(backtests, signal.identity, claim.direction)
 
