@@ -208,3 +208,23 @@ def test_day_and_month_swapped_by_a_spreadsheet(tmp_path, frequency):
     true = TRUE.set_axis(dates) / 3
     remedy = advice("day and the month swapped", read_zoo, saved(tmp_path, true.set_axis(swapped)))
     np.testing.assert_allclose(read_zoo(remedy[0]).values, read_zoo(true).values)
+
+
+@pytest.mark.parametrize("code", [-1, -0.999])
+def test_a_total_loss_twice_is_a_code(tmp_path, code):
+    remedy = advice("is a code", read_zoo, saved(tmp_path, changed(TRUE, [9, 80], "a", code)))[0]
+    assert_reads(remedy, changed(TRUE, [9, 80], "a", np.nan))
+
+
+@pytest.mark.parametrize("cash", [0, 0.003, -0.001, 1e-4, RATE / 20], ids=list("abcde"))
+@pytest.mark.parametrize("months_out", [14, 32])
+def test_rules_that_are_often_out_of_the_market_pass(cash, months_out):
+    invested = pd.Series((np.arange(240) - 4) % 40 >= months_out, MONTHS)
+    timing = (2 * TRUE).where(invested, cash + 0 * RATE, axis=0)
+    assert_reads(timing, timing)
+
+
+def test_rounded_or_capped_returns_are_no_filled_gaps():
+    many = noise([f"s{i:02}" for i in range(40)], 0.01, 0.005)
+    for frame in (many.round(2), (3 * many).clip(-0.015, 0.015)):
+        assert_reads(Source(frame, zeros="returns"), frame)

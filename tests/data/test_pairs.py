@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from factorzoo import Source, rank
-from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both
+from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both, zoo_against
 from factorzoo.data.checks.pairs import Comovement
 from factorzoo.data.series.periodic import read_periodic
 from factorzoo.data.series.reading import read_benchmark, read_zoo
@@ -60,10 +60,31 @@ def test_an_analysis_takes_the_rate_off_total_returns():
     np.testing.assert_allclose(alphas, 100 * np.linalg.lstsq(design, EXCESS)[0][0])
 
 
+def test_total_returns_without_a_benchmark(tmp_path):
+    total, excess = advice("move together", zoo_against, saved(tmp_path, TOTAL + 0.004), None)
+    np.testing.assert_allclose(zoo_of(total), EXCESS + 0.004, atol=1e-12)
+    np.testing.assert_allclose(zoo_against(excess, None).values, TOTAL + 0.004, atol=1e-12)
+
+
+def test_crashes_tell_loose_portfolios_from_a_theme_of_anomalies():
+    worst = "1990-08 1998-08 2000-11 2001-02 2001-09 2002-09 2008-09 2008-10 2009-02"
+    crashes = TOTAL.index.astype(str).isin(worst.split())
+    loose = TOTAL + noise("abcdef", 0.04, seed=7)
+    for theme in (loose, TOTAL.add(0.12 * crashes, axis=0)):
+        np.testing.assert_array_equal(zoo_against(theme, None).values, theme)
+    with refused("move together"):
+        zoo_against(loose.sub(0.15 * crashes, axis=0), None)
+
+
+def test_a_zoo_with_market_loadings_of_all_sizes_passes():
+    zoo = noise("abcdefghijk", 0.015, 0.004) + np.outer(FACTORS.MKT, np.linspace(-1, 1, 11))
+    np.testing.assert_array_equal(zoo_of(zoo), zoo)
+
+
 def test_portfolios_among_long_short_returns(tmp_path):
     others = noise("stuvwxyz", seed=3)
     path = saved(tmp_path, others.join(TOTAL[["a", "b"]]))
-    both = advice(": a, b moves with the market", zoo_of, path)[:2]
+    both = advice("of a, b move with the market", zoo_of, path)[:2]
     np.testing.assert_allclose(zoo_of(both), EXCESS[["a", "b"]].join(others), atol=1e-12)
 
 
@@ -72,11 +93,11 @@ def test_near_copies_of_a_long_short_factor_and_the_market_itself_pass():
         np.testing.assert_array_equal(zoo_of(zoo), zoo.sort_index(axis=1))
 
 
-@pytest.mark.parametrize("months", [1, -1])
+@pytest.mark.parametrize("months", [1, -1, 2, -3, 12])
 def test_dates_that_are_a_month_off(tmp_path, months):
     true = noise("a", 0.04).sub(FACTORS.Mom, axis=0)
     zoo, model = saved(tmp_path, true.shift(months, freq="M")), saved(tmp_path, MODEL, "m.csv")
-    own, theirs, confirmed = advice("a follows Mom of the month", zoo_of, zoo, model)
+    own, theirs, confirmed = advice("a follows Mom of .*month", zoo_of, zoo, model)
     assert read_zoo(own).first == read_benchmark(model).first
     assert read_zoo(zoo).first == read_benchmark(theirs).first
     for pair in ((own, model), (zoo, theirs), (confirmed, model)):

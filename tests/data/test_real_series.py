@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from factorzoo import Source, read_returns
-from factorzoo.analyses.common.inputs import catalog_of, read_both
+from factorzoo.analyses.common.inputs import catalog_of, read_both, zoo_against
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.returns import examine
@@ -37,6 +37,8 @@ def test_portfolios_without_their_publishers_layout(shared, ff6):
     for zoo in (industries, ptree):
         with refused("long-only"):
             read_both(zoo, ff6, None)
+        with refused("long-only"):
+            zoo_against(zoo, None)
     assert len(read_both(f"{ptree}::returns=excess", ff6, None)[0].names) == 10
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.comparisons import check_against, check_signed
+from factorzoo.data.series.comparisons import check_against, check_alone, check_signed
 from factorzoo.data.series.reading import join_zoo, read_benchmark, read_parts
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window, describe_gaps, parse_window
@@ -49,8 +49,11 @@ def read_both(
 
 
 def zoo_against(zoo: Inputs, benchmark: Returns | None) -> Returns:
-    """Long-short or excess returns, checked against the benchmark if there is one."""
-    return join_zoo(read_parts(zoo), benchmark)
+    """Long-short or excess returns, checked against the benchmark or, without one, each other."""
+    series = join_zoo(read_parts(zoo), benchmark)
+    if benchmark is None:
+        check_alone(series)
+    return series
 
 
 def catalog_of(

@@ -13,9 +13,10 @@ from factorzoo.numerics.arrays import Bools
 # CRSP's codes for a missing return.
 RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
 
-_NINES = re.compile(r"-0\.9999|-?9+(\.9+)?|-([4-8])\2+")
+_NINES = re.compile(r"-0\.999+|-?9+(\.9+)?|-([4-8])\2+")
 # In months. No published series is exactly 0 for more than two in a row.
 _PADDING, _LONG_GAP, _STALE = 3, 12, 6
+_MANY_SPELLS = 5
 
 
 def missing_codes(
@@ -34,7 +35,7 @@ def missing_codes(
             text: rows[first]
             for value, first, count in zip(values, firsts, counts, strict=True)
             if (_NINES.fullmatch(text := f"{value:.7g}") and (count >= 3 or abs(value) >= whole))
-            or (repeats and count >= 3 and abs(value) >= whole)
+            or (repeats and count >= 2 and abs(value) >= whole)
             or abs(value) >= 1e6 * scale
         }
         if found:
@@ -54,11 +55,11 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
     """Make missing, in place, the zeros before a series starts and after it ends, and say so.
 
     A series that is often out of the market has such runs inside it too, and keeps them all. A
-    year of zeros inside a monthly series could be either, so `zeros` must say.
+    year of zeros in any other monthly series could be either, so `zeros` must say.
     """
     profile, least = series.profile, round(_PADDING * series.per_month)
     padded = (profile.zeros >= least) & (profile.zeros < profile.count) & (zeros != "returns")
-    blanked, doubtful = [], []
+    blanked, doubtful, switching = [], [], 0
     for column in np.flatnonzero(padded).tolist():
         cells = series.values[:, column]
         rows = np.flatnonzero(np.isfinite(cells))
@@ -70,9 +71,13 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
             cells[rows[start:stop]] = np.nan
             blanked.append(f"{series.names[column]} {series.span(rows[start], rows[stop - 1] + 1)}")
         gaps = ~blank & (lengths >= _LONG_GAP)
-        if series.per_month == 1 and gaps.any():
+        if (lengths >= 2).sum() >= _MANY_SPELLS:
+            switching += 1
+        elif series.per_month == 1 and gaps.any():
             span = series.span(rows[starts[gaps][0]], rows[stops[gaps][0] - 1] + 1)
             doubtful.append(f"{series.names[column]} is exactly 0 {span}")
+    if 2 * switching > len(series.names):  # A slow rule among timing rules is one too.
+        doubtful = []
     alert = f"Left out runs of zeros as padding, which zeros=returns keeps: {listed(blanked, 4)}."
     text = (
         f"{listed(doubtful, 30)}. If it was out of the market, say zeros=returns; if its returns "
@@ -92,9 +97,14 @@ def carried_values(series: SeriesColumns, scale: int, judged: Bools) -> Fault | 
         size = np.abs(cells[1:]) * series.per_month / scale
         same = (cells[1:] == cells[:-1]) & (size > 0.002) & (np.abs(cells[1:]) < 0.989 * scale)
         starts, stops = runs(same)
-        stale[column] = (long := stops - starts >= least - 1).any()
-        if stale[column]:
-            start, stop = starts[long][0], stops[long][0] + 1
-            places.append(f"{series.names[column]} is {cells[start]:g} {series.span(start, stop)}")
+        # A value that also occurs elsewhere comes from rounding, a cap or a fixed rate on cash.
+        long = stops - starts >= least - 1
+        filled = [
+            f"{series.names[column]} is {cells[start]:g} {series.span(start, stop)}"
+            for start, stop in zip(starts[long], stops[long] + 1, strict=True)
+            if (cells == cells[start]).sum() < stop - start + 3
+        ]
+        stale[column] = bool(filled)
+        places += filled[:1]
     text = f"{listed(places, 30)}, as if a gap had been filled with one value. Empty those cells"
     return or_dropped(text, series.names, stale) if places else None

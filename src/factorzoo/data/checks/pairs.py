@@ -28,7 +28,7 @@ _LONG_SHORT = re.compile(
 class Comovement:
     """Of each series (rows) with each factor (columns), over the dates that both have.
 
-    The first axis is the factor's date: one period before the series', the same, and one after.
+    The first axis is the factor's date: `slip` periods before the series', the same, and after.
     `error` is the intercept's standard error.
     """
 
@@ -37,11 +37,13 @@ class Comovement:
     slope: Floats
     intercept: Floats
     error: Floats
+    slip: int
 
     @classmethod
     def of(cls, series: Floats, factors: Floats) -> "Comovement":
-        """`factors` has a row more than `series` at each end."""
-        shifted = np.hstack([factors[:-2], factors[1:-1], factors[2:]])
+        """`factors` has `slip` rows more than `series` at each end."""
+        slip = (len(factors) - len(series)) // 2
+        shifted = np.hstack([factors[: -2 * slip], factors[slip:-slip], factors[2 * slip :]])
         has, f = np.isfinite(shifted), np.nan_to_num(shifted)
         powers, k = np.hstack([has, f, f * f]), f.shape[1]
         width, sums = _CELLS_AT_ONCE // len(series) + 1, []
@@ -62,7 +64,7 @@ class Comovement:
             correlation = np.where(usable, joint / np.sqrt(of_x * of_f), 0)
             slope, n = np.where(usable, joint / of_f, 0), np.maximum(n, 1)
             error = np.sqrt(np.abs(of_x - slope * joint)) / n
-        return cls(n, correlation, slope, (sum_x - slope * sum_f) / n, error)
+        return cls(n, correlation, slope, (sum_x - slope * sum_f) / n, error, slip)
 
     def bound(self, floor: float, errors: float) -> Floats:
         return np.asarray(np.tanh(floor + errors / np.sqrt(self.count)))
@@ -111,6 +113,8 @@ def long_only(
     stray = (
         close & paid & (np.abs(moves.slope[1, own] - 1) < 0.4) & (moves.intercept[1, own] < 0.01)
     )
+    # Nor do they count where loadings of all sizes are common, so that they do not stand apart.
+    stray &= ((moves.slope[1, own] < 0.6) & (np.abs(correlation) > 0.5)).sum(axis=0) < 0.2 * judged
     return (other & ~apart if most else stray)[:, market], market
 
 
@@ -132,7 +136,7 @@ class Misdating:
 
 
 def misdating(moves: Comovement, own: Ints, *, monthly: bool) -> Misdating | None:
-    """Whether some of one file's series follow a factor one period over, rather than at once.
+    """Whether some of one file's series follow a factor some periods over, rather than at once.
 
     Small stocks do follow last month's market, by up to 0.78 over 36 months and 0.37 over 360.
     Markets in other time zones follow yesterday's by more.
@@ -145,9 +149,8 @@ def misdating(moves: Comovement, own: Ints, *, monthly: bool) -> Misdating | Non
             size[side] > moves.bound(0.2 if monthly else 0.8, 6)[side, own]
         )
         weakly_off = clear[side] & (size[side] > 2 * size[1])
-        if monthly and weakly_off.any(axis=1).sum() >= max(
-            5, len(own) / 4, 10 * at_once.any(axis=1).sum()
-        ):
+        many = max(5, len(own) / 4, 10 * at_once.any(axis=1).sum())
+        if monthly and moves.slip == 1 and weakly_off.any(axis=1).sum() >= many:
             off |= weakly_off
         if off.any():
             best, factor = np.unravel_index(np.where(off, size[side], 0).argmax(), off.shape)
@@ -156,7 +159,7 @@ def misdating(moves: Comovement, own: Ints, *, monthly: bool) -> Misdating | Non
             return Misdating(
                 own[[best, *rest[rest != best]]],
                 int(factor),
-                side - 1,
+                (side - 1) * moves.slip,
                 float(moves.correlation[side, own[best], factor]),
                 float(moves.correlation[1, own[best], factor]),
                 bool(at_once[:, factor].sum() > weakly_off[:, factor].sum()),

@@ -88,6 +88,9 @@ def pasted_stretches(series: SeriesColumns, judged: Bools) -> tuple[Bools, Fault
     long_run, short_run = (6, 3) if series.per_month == 1 else (round(3 * series.per_month), 10)
     judged = judged & (profile.count >= 12) & (profile.spread > 0)
     large = judged & (profile.largest > OFF_SCALE * profile.usual_size)
+    for column in np.flatnonzero(large).tolist():
+        cells = series.values[:, column]
+        large[column] = not _is_cash(cells[np.abs(cells) < 3 * profile.usual_size[column]])
     small = judged & (profile.tiny >= long_run)
     small[small] = _has_run(series, small, long_run)
     found: dict[str, list[int]] = {}
@@ -133,8 +136,16 @@ def _stretch(series: SeriesColumns, column: int, sizes: Floats, short: int, long
     if any(_crowded(*test) for test in tests):
         return f"about 100 times larger {series.span(*_extent(larger))}"
     if _crowded(np.flatnonzero(smaller > OFF_SCALE), long, long):
-        return f"about 100 times smaller {series.span(*_extent(smaller))}"
+        start, stop = _extent(smaller)
+        if not _is_cash(series.values[start:stop, column]):
+            return f"about 100 times smaller {series.span(start, stop)}"
     return ""
+
+
+def _is_cash(cells: Floats) -> bool:
+    """Out of the market, a strategy earns much the same each period, as no risky return does."""
+    cells = cells[np.isfinite(cells) & (cells != 0)]
+    return len(cells) > 1 and bool(np.median(np.abs(np.diff(cells))) < 0.4 * abs(np.median(cells)))
 
 
 def _crowded(rows: Ints, count: int, within: int) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.checks import pairs
+from factorzoo.data.checks.portfolios import hold_the_market
 from factorzoo.data.files.sources import Source
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, listed
@@ -12,27 +13,48 @@ from factorzoo.numerics.arrays import Ints
 # Correlations. Two publishers' market returns exceed the first; their size factors, neither.
 _SAME_MARKET, _SAME_FACTOR = 0.98, 0.999
 _LEAST_SAMPLE_MONTHS = 60
+# How many months off dates tend to be: a lag, a lag the wrong way round, a quarter, a year.
+_SLIPS = (1, 2, 3, 12)
 
 
 def check_against(series: Returns, benchmark: Returns, period: str = "month") -> None:
-    """Refuse series that may be total returns, or that are dated one period off the benchmark."""
+    """Refuse series that may be total returns, or that are dated otherwise than the benchmark."""
     files = _by_file(series)
     if not files or not len(series.values):
         return
-    factors = benchmark.window(series.first - 1, series.last + 1).values
-    moves = pairs.Comovement.of(series.values, factors)
+    slips = _SLIPS if period == "month" else _SLIPS[:1]
+    moves = [
+        pairs.Comovement.of(
+            series.values, benchmark.window(series.first - slip, series.last + slip).values
+        )
+        for slip in slips
+    ]
     market = pairs.market_among(benchmark.names, beside_a_rate=benchmark.risk_free is not None)
     for source, own in files.items():
-        found = pairs.misdating(moves, own, monthly=period == "month")
+        slipped = (pairs.misdating(each, own, monthly=period == "month") for each in moves)
+        found = next(filter(None, slipped), None)
         if found and source.shift != 0:
             theirs = benchmark.sources.get(benchmark.names[found.factor])
             if theirs is None or theirs.shift != 0:
                 raise InputError(_misdated(found, series, source, benchmark, period))
         if series.names[own[0]] in series.undeclared:
-            held, factor = pairs.long_only(moves, own, benchmark.names, market)
+            held, factor = pairs.long_only(moves[0], own, benchmark.names, market)
             if held.any():
                 names = [series.names[i] for i in own[held]]
                 raise InputError(_undeclared(names, len(own), source, benchmark.names[factor]))
+
+
+def check_alone(zoo: Returns) -> None:
+    """Refuse a zoo that may be total returns, where there is no benchmark to tell."""
+    for source, own in _by_file(zoo).items():
+        if zoo.names[own[0]] in zoo.undeclared and hold_the_market(zoo.values[:, own], zoo.months):
+            raise InputError(
+                f"{source.label}: its series move together as long-only portfolios do, so their "
+                "means could be just the risk-free rate and the market's premium. If they are "
+                "portfolios, add a --benchmark that has the market and that rate, such as capm, "
+                f"and write {source.spelled('returns', 'total')} unless the rate is already off. "
+                f"If they are long-short returns, say so: {source.spelled('returns', 'excess')}."
+            )
 
 
 def _by_file(series: Returns) -> dict[Source, Ints]:
@@ -50,10 +72,10 @@ def _undeclared(names: list[str], in_file: int, source: Source, market: str) -> 
         picked = source.spelled("columns", some, returns="total")
         total = f"{picked} beside {source.spelled('drop', some)}; or, from every series, {total}"
     return (
-        f"{source.label}: {listed(names)} moves with the market ({market}) as a long-only "
-        "portfolio does, so it could be total returns, whose alphas would include the risk-free "
-        f"rate. If so, have that rate taken off: {total}. If they are excess or long-short "
-        f"returns, say so: {source.spelled('returns', 'excess')}."
+        f"{source.label}: the returns of {listed(names)} move with the market ({market}) as a "
+        "long-only portfolio's do, so they could be total returns, whose alphas would include the "
+        f"risk-free rate. If so, have that rate taken off: {total}. If they are excess or "
+        f"long-short returns, say so: {source.spelled('returns', 'excess')}."
     )
 
 
@@ -62,6 +84,8 @@ def _misdated(
 ) -> str:
     names, factor = [series.names[i] for i in found.series], benchmark.names[found.factor]
     periods = found.periods
+    gap = f"a {period}" if abs(periods) == 1 else f"{abs(periods)} {period}s"
+    when = f"the {period}" if abs(periods) == 1 else gap
 
     def moved(whose: Source, by: int, some: list[str] | None = None) -> str:
         shift = str(by + (whose.shift or 0))
@@ -71,17 +95,17 @@ def _misdated(
         return f"{picked} beside {whose.spelled('drop', ','.join(some))}"
 
     own = moved(source, periods, names if found.others_agree else None)
-    remedies = [f"If the series is dated a {period} {'early' if periods > 0 else 'late'}: {own}."]
+    remedies = [f"If the series is dated {gap} {'early' if periods > 0 else 'late'}: {own}."]
     if (theirs := benchmark.sources.get(factor)) and not found.others_agree:
         beside = sum(benchmark.sources.get(name) is theirs for name in benchmark.names) > 1
         alone = [factor] if found.other_factors_agree and beside else None
         remedies.insert(
             0 if found.other_factors_agree else 1,
-            f"If {factor} is dated a {period} {'late' if periods > 0 else 'early'}: "
+            f"If {factor} is dated {gap} {'late' if periods > 0 else 'early'}: "
             f"{moved(theirs, -periods, alone)}.",
         )
     return (
-        f"{source.label}: {listed(names, 30)} follows {factor} of the {period} "
+        f"{source.label}: {listed(names, 30)} follow{'s' * (len(names) == 1)} {factor} of {when} "
         f"{'after' if periods > 0 else 'before'} (correlation {found.shifted:.2f}, against "
         f"{found.unshifted:.2f} in the same {period}), so the dates of one are off. "
         f"{' '.join(remedies)} If the dates are right: {source.spelled('shift', '0')}."
