@@ -14,7 +14,7 @@ from harness import FF6, FF6_OPTIONS, JKP, OSAP, best_of, command_cost, print_ta
 import factorzoo
 from factorzoo.numerics.workers import core_count, open_workers
 from factorzoo.simulation.zoo import simulate_zoo
-from factorzoo.spanning.stages import Market, ScanSettings, run_stages
+from factorzoo.spanning.stages import ScanInput, ScanSettings, run_stages
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.reference.scan import batched_lfdrs, long_lfdr
@@ -39,7 +39,7 @@ def reference():
         long_form += share * best_of(lambda s=sample: long_lfdr(arrays[0], arrays[1][:, s[0]]))
 
     def ours(threads, skip=True):
-        scan = Market(*arrays, factors.columns, zoo.columns), ScanSettings()
+        scan = ScanInput(*arrays, factors.columns, zoo.columns), ScanSettings()
         with open_workers(threads) as workers:
             run = lambda: list(run_stages(*scan, workers=workers, skip=skip))  # noqa: E731
             return best_of(run, 7 if skip else 1) / groups.sum()

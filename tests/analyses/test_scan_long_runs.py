@@ -131,7 +131,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
 
     monkeypatch.setattr(survey, "PIECE_WORK", 100_000)
     zoo, benchmark = (factorzoo.read_returns(file).drop("month") for file in files)
-    market = stages.Market(benchmark.to_numpy(), zoo.to_numpy(), benchmark.columns, zoo.columns)
+    market = stages.ScanInput(benchmark.to_numpy(), zoo.to_numpy(), benchmark.columns, zoo.columns)
     scan = market, stages.ScanSettings(max_size=5)
     with open_workers(cluster=client) as remote:
         spread = list(stages.run_stages(*scan, workers=remote, progress=kill_mid_stage))

@@ -133,3 +133,24 @@ def test_runs_saved_without_alphas_keep_their_words(tmp_path):
     now = factorzoo.evaluate(scan, set_size=1)
     assert now.scans["removed"].item() == len(scan.spanned)
     assert now.survivors["t"].count() == len(scan.remaining)
+
+
+def test_a_series_that_is_a_benchmark_factor_is_untested(world):
+    zoo = world.zoo[:, :21]
+    model = world.benchmark.with_columns(zoo["sim_002"])
+    options = {"max_size": 2, "threads": 1}
+    result = factorzoo.scan(zoo, model, **options)
+    assert result.untested == ["sim_002"] and "benchmark factors (1)" in result.page().caveats[0]
+    assert result.removed == factorzoo.scan(zoo.drop("sim_002"), model, **options).removed
+    walk = factorzoo.walk_forward(zoo, model, min_months=440, **options)
+    assert set(walk.statuses.filter(name="sim_002")["status"]) == {"untested"}
+    assert walk.left_out["item"].to_list() == ["untested factors"]
+    models = {"plain": world.benchmark, "chosen": model}
+    grid = factorzoo.robustness(zoo, model=models, subperiods=1, **options).grid
+    assert grid.filter(status="untested")["name", "model"].unique().rows() == [
+        ("sim_002", "chosen")
+    ]
+    with refused("duplicate of a benchmark factor"):
+        factorzoo.scan(zoo, model.rename({"sim_002": "other"}), **options)
+    with refused("nothing is left to test"):
+        factorzoo.scan(zoo["month", "sim_002"], model)

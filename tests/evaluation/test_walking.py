@@ -6,7 +6,7 @@ import pytest
 from factorzoo.analyses.walk_forward.tables import figures
 from factorzoo.evaluation.rescans import Job, bootstrap_jobs, known_window, rescan_all
 from factorzoo.numerics.workers import Threads
-from factorzoo.spanning.stages import Market, ScanSettings
+from factorzoo.spanning.stages import ScanInput, ScanSettings
 from tests.helpers import zoo_arrays
 
 
@@ -61,7 +61,7 @@ def test_a_difference_uses_the_months_that_both_have():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_progress_moves_within_a_scan_and_never_back(threads):
-    market = Market(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
+    market = ScanInput(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
     jobs, seen = [Job(np.arange(480), np.arange(60), ScanSettings(max_size=5))] * 2, []
     rescan_all(market, jobs, Threads(threads), lambda done, total: seen.append(done / total))
     assert seen == sorted(seen) and (seen[0], seen[-1]) == (0, 1)

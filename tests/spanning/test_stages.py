@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from factorzoo.numerics.workers import Threads
 from factorzoo.spanning import stages, survey, tally
 from factorzoo.spanning.evidence import SplitMoments
-from factorzoo.spanning.stages import Market, ScanSettings, run_stages
+from factorzoo.spanning.stages import ScanInput, ScanSettings, run_stages
 from factorzoo.spanning.terms import Candidates, prepare_stage
 from tests.helpers import zoo_arrays
 from tests.reference.scan import batched_lfdrs, plain_scan, select_by_sorting
@@ -16,7 +16,7 @@ from tests.reference.scan import batched_lfdrs, plain_scan, select_by_sorting
 
 def scanned(benchmark, zoo, q=0.2, max_size=6, **options):
     names = ([f"s{i}" for i in range(part.shape[1])] for part in (benchmark, zoo))
-    return list(run_stages(Market(benchmark, zoo, *names), ScanSettings(q, max_size), **options))
+    return list(run_stages(ScanInput(benchmark, zoo, *names), ScanSettings(q, max_size), **options))
 
 
 def removed(stages):

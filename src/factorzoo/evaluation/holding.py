@@ -9,7 +9,7 @@ from factorzoo.evaluation.posterior import Posterior
 from factorzoo.evaluation.rescans import Job, Rescan
 from factorzoo.evaluation.systems import CollinearError
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.spanning.stages import Market
+from factorzoo.spanning.stages import ScanInput
 
 PORTFOLIOS = ("remaining", "removed", "zoo", "benchmark")
 WEIGHTINGS = ("equal", "tangency")
@@ -27,7 +27,7 @@ class Holding:
     missing: Ints
 
 
-def hold(market: Market, job: Job, outcome: Rescan, months: Ints) -> Holding:
+def hold(market: ScanInput, job: Job, outcome: Rescan, months: Ints) -> Holding:
     """Fix weights on the scan's rows and keep them through `months`.
 
     `equal` weights a group's anomalies, or the benchmark's factors, equally. `tangency` is the

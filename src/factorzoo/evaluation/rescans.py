@@ -13,7 +13,13 @@ from factorzoo.errors import InputError
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers
 from factorzoo.spanning.evidence import Sample
-from factorzoo.spanning.stages import Market, ScanSettings, StageOutcome, removal_stages, run_stages
+from factorzoo.spanning.stages import (
+    ScanInput,
+    ScanSettings,
+    StageOutcome,
+    removal_stages,
+    run_stages,
+)
 from factorzoo.stats.bootstrap import circular_blocks
 
 # Progress counts this many parts of each scan.
@@ -35,9 +41,9 @@ class Job:
     def sample(self) -> Sample:
         return Sample.split(len(self.rows), self.settings.train_share)
 
-    def seen(self, market: Market) -> Market:
+    def seen(self, market: ScanInput) -> ScanInput:
         factors = self.factors or range(len(market.factor_names))
-        return Market(
+        return ScanInput(
             market.benchmark[self.rows][:, factors],
             market.zoo[np.ix_(self.rows, self.columns)],
             [market.factor_names[at] for at in factors],
@@ -55,7 +61,7 @@ class Rescan:
 
 
 def rescan_all(
-    market: Market, jobs: Sequence[Job], workers: Workers, progress: Callable[[int, int], None]
+    market: ScanInput, jobs: Sequence[Job], workers: Workers, progress: Callable[[int, int], None]
 ) -> list[Rescan]:
     """Each job's outcome. `progress` gets the work done and its total, one call at a time."""
     shares, lock = np.zeros(len(jobs)), threading.Lock()
@@ -76,7 +82,7 @@ def rescan_all(
     return outcomes
 
 
-def _rescan(market: Market, item: tuple[Job, Callable[[float], None] | None]) -> Rescan:
+def _rescan(market: ScanInput, item: tuple[Job, Callable[[float], None] | None]) -> Rescan:
     job, note = item
     if not job.columns.size:
         return Rescan(job.columns, 0)

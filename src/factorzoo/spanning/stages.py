@@ -30,7 +30,7 @@ class ScanSettings:
 
 
 @dataclass(frozen=True)
-class Market:
+class ScanInput:
     """Returns as (months, series), on the same months. The names serve only for messages."""
 
     benchmark: Floats
@@ -83,7 +83,7 @@ def check_sample(months: int, train_share: float, factors: int, size: int) -> No
     )
 
 
-def checked_candidates(market: Market, train_share: float, max_size: int) -> Candidates:
+def checked_candidates(market: ScanInput, train_share: float, max_size: int) -> Candidates:
     """Complete returns as the scan's input. Degenerate series are refused."""
     names, factor_names = market.names, market.factor_names
     size = min(max_size, len(names))
@@ -99,7 +99,7 @@ def checked_candidates(market: Market, train_share: float, max_size: int) -> Can
 
 
 def run_stages(
-    market: Market,
+    market: ScanInput,
     settings: ScanSettings,
     *,
     other_qs: Sequence[float] = (),

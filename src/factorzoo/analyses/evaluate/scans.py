@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from factorzoo.analyses.common.own_factors import SAME_RETURN
 from factorzoo.analyses.saved import load
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.data.series.returns import Returns
@@ -24,8 +25,6 @@ Scans: TypeAlias = Scan | Sequence[Scan] | Mapping[str, Scan]
 TOTAL = "Total"
 _NO_THEME = "No theme"
 _DETAILS = ("theme", "description", "citation")
-# Two copies of a published series may differ by their rounding.
-_SAME_RETURN = 1e-4
 
 
 def open_scans(given: Scans) -> dict[str, ScanResult]:
@@ -81,7 +80,7 @@ def check_same_returns(saved: Returns, other: Returns, which: str) -> None:
     """Refuse series that have the same name, and other returns in the saved months."""
     names = sorted(set(saved.names) & set(other.names))
     gaps = saved.select(names).values - other.select(names).window(saved.first, saved.last).values
-    differ = np.flatnonzero((np.abs(gaps) > _SAME_RETURN).any(axis=0))
+    differ = np.flatnonzero((np.abs(gaps) > SAME_RETURN).any(axis=0))
     require(
         not differ.size,
         f"{which} hold different returns for {listed(names[at] for at in differ)}. "

@@ -7,6 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from factorzoo.analyses.common.models import NamedInputs, read_models
+from factorzoo.analyses.common.own_factors import own_factors
 from factorzoo.analyses.common.spanned import AlphaSettings, WindowAlphas
 from factorzoo.analyses.robustness.subperiods import Subperiod
 from factorzoo.data.catalog import Catalog
@@ -17,7 +18,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, require
 from factorzoo.evaluation.rescans import Job
 from factorzoo.numerics.arrays import Bools
-from factorzoo.spanning.stages import Market, ScanSettings, check_sample
+from factorzoo.spanning.stages import ScanInput, ScanSettings, check_sample
 
 BENCHMARK = "Benchmark"
 
@@ -77,15 +78,16 @@ def plan_cells(
     subperiods: Sequence[Subperiod],
     grid: Sequence[ScanSettings],
     judging: AlphaSettings,
-) -> tuple[Market, list[GridCell]]:
+) -> tuple[ScanInput, list[GridCell]]:
     """The returns that all scans draw on, and the scans by model, subperiod and setting."""
     factors = side_by_side(models).window(zoo.first, zoo.last)
     cells, ends = [], accumulate(len(own.names) for own in models.values())
     for (name, model), end in zip(models.items(), ends, strict=True):
         own = range(end - len(model.names), end)
+        testable = ~np.isin(zoo.names, own_factors(zoo, model))
         for subperiod in subperiods:
             rows = np.arange(subperiod.first, subperiod.last + 1) - zoo.first
-            columns = np.flatnonzero(np.isfinite(zoo.values[rows]).all(axis=0))
+            columns = np.flatnonzero(np.isfinite(zoo.values[rows]).all(axis=0) & testable)
             require(
                 columns.size,
                 f"{zoo.label}: no series is complete in {subperiod.label}. Change --subperiods, or "
@@ -98,7 +100,7 @@ def plan_cells(
                 job = Job(rows, columns, settings, own)
                 cells.append(GridCell(name, subperiod, job, alphas, negligible[settings.q]))
                 _check_months(cells[-1], len(own))
-    return Market(factors.values, zoo.values, factors.names, zoo.names), cells
+    return ScanInput(factors.values, zoo.values, factors.names, zoo.names), cells
 
 
 def refusal(cell: GridCell, reason: str) -> InputError:

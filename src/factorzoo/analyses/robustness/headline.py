@@ -87,7 +87,8 @@ def caveats(result: RobustnessResult) -> list[str]:
     gappy = result.anomalies.filter(pl.col("tested") < result.scans.height)["name"].sort()
     if len(gappy):
         found.append(
-            f"Not counted, because of gaps in some subperiod ({len(gappy):,}): {listed(gappy)}."
+            "Not counted, because they have gaps in some subperiod or are factors of a model "
+            f"({len(gappy):,}): {listed(gappy)}."
         )
     return found
 

@@ -118,7 +118,7 @@ def _survival_view(result: RobustnessResult) -> TableView:
     columns |= {"remaining": Column("Total"), "holds": Column("Holds")}
     note = (
         f"Each count is out of {result.scans.n_unique(_SETTING)} ({described_settings(result)}). "
-        f"A dash marks a gap in the returns. {_models_and_periods(result)}"
+        f"A dash marks a gap, or a model's own factor. {_models_and_periods(result)}"
     )
     caption = "Number of settings in which each anomaly remains, by model and period."
     return TableView("survival", caption, frame, columns, note)

@@ -113,7 +113,7 @@ def robustness(
     statuses = tables.grid_table(series.names, cells, outcomes)
     anomalies = tables.anomalies_table(statuses, known.of(series.names).select("name", "theme"))
     gappy = anomalies.filter(pl.col("tested") < count)["name"].sort()
-    why = f"They have gaps in some subperiod, so they cannot hold throughout: {listed(gappy, 200)}."
+    why = f"They have gaps in some subperiod, or are factors of a model: {listed(gappy, 200)}."
     firsts, lasts = zip(*chosen, strict=True)
     return RobustnessResult(
         settings={

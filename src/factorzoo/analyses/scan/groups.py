@@ -13,7 +13,7 @@ from factorzoo.data.series.window import choose_window
 from factorzoo.errors import listed, require
 from factorzoo.options import DEFAULTS, OPTIONS
 from factorzoo.spanning import degeneracy, evidence
-from factorzoo.spanning.stages import Market, check_sample, checked_candidates
+from factorzoo.spanning.stages import ScanInput, check_sample, checked_candidates
 
 
 def log_evidence(
@@ -83,7 +83,7 @@ def splits(
     gaps = [f"{name} has {data.untested[name]}" for name in members if name in data.untested]
     require(not gaps, f"{listed(gaps)}. Choose a window in which the group is complete.")
     values = data.benchmark.values, data.tested.select(members).values
-    checked_candidates(Market(*values, data.benchmark.names, members), train_share, len(members))
+    checked_candidates(ScanInput(*values, data.benchmark.names, members), train_share, len(members))
     flags = evidence.group_splits(len(data.benchmark.names), len(members))
     logs = evidence.log_evidences(evidence.SplitMoments.of(np.hstack(values), train_share), flags)
     names = np.array([*data.benchmark.names, *members])

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from factorzoo.analyses.common.own_factors import IS_A_FACTOR
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.errors import listed
 from factorzoo.report import references
@@ -94,11 +95,11 @@ def caveats(result: ScanResult) -> list[str]:
             f"--max-groups {result.next_groups} or more, and --cluster if that is too much for one "
             f"machine. To stop here, use --max-size {result.stages.height}."
         )
-    if result.untested:
-        found.append(
-            f"Untested, because of gaps in the window ({len(result.untested):,}): "
-            f"{listed(result.untested)}."
-        )
+    own = result.anomalies.filter(reason=IS_A_FACTOR)["name"].to_list()
+    gappy = [name for name in result.untested if name not in own]
+    for names, why in ((gappy, "of gaps in the window"), (own, "they are benchmark factors")):
+        if names:
+            found.append(f"Untested, because {why} ({len(names):,}): {listed(names)}.")
     return [*found, ROBUSTNESS] if has_alphas(result) else found
 
 

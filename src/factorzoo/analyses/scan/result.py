@@ -73,7 +73,7 @@ class ScanResult(Result):
 
     @property
     def untested(self) -> list[str]:
-        """The names of the series with gaps in the window."""
+        """The names of the series with gaps in the window, or that are benchmark factors."""
         return self._names("untested")
 
     @property

@@ -1,9 +1,11 @@
 """The `scan` function."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from factorzoo.analyses.common.inputs import catalog_of, read_both, windowed
+from factorzoo.analyses.common.own_factors import IS_A_FACTOR, own_factors
 from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.common.spanned import AlphaSettings, WindowAlphas
 from factorzoo.analyses.scan.checkpoint import Checkpoint
@@ -16,7 +18,7 @@ from factorzoo.numerics.workers import open_workers
 from factorzoo.options import DEFAULTS
 from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder
-from factorzoo.spanning.stages import Market, ScanSettings, run_stages
+from factorzoo.spanning.stages import ScanInput, ScanSettings, run_stages
 
 OTHER_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 _CSV_BYTES_PER_RETURN = 22
@@ -50,7 +52,8 @@ def scan(
     members. So `q` bounds errors among groups, and an anomaly with a real alpha can leave in weak
     company. It is `spanned` only if its own alpha is negligible too, and otherwise just `removed`.
 
-    A series with a gap in the window is `untested`. Nothing is filled in.
+    A series with a gap in the window is `untested`, as is one of the benchmark's own factors.
+    Nothing is filled in.
 
     Args:
         zoo: Monthly long-short returns: a path, a frame, a `Source`, or `"jkp"` or `"osap"`.
@@ -83,6 +86,9 @@ def scan(
     zoo_returns, factor_returns = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
     known = catalog_of(zoo_returns, catalog, zoo)
     data = windowed(zoo_returns, factor_returns, start, end)
+    own = dict.fromkeys(own_factors(data.tested, data.benchmark), IS_A_FACTOR)
+    rest = data.tested.select([name for name in data.tested.names if name not in own])
+    data = replace(data, tested=rest, untested=data.untested | own)
     count = len(data.tested.names)
     require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
     ScanResult.check_output(out, export, _CSV_BYTES_PER_RETURN * data.tested.values.size)
@@ -90,7 +96,7 @@ def scan(
     stages = checkpoint.read() if checkpoint else []
     # In one order, so that not even rounding depends on the order of the benchmark's files.
     ordered = data.benchmark.select(sorted(data.benchmark.names))
-    market = Market(ordered.values, data.tested.values, ordered.names, data.tested.names)
+    market = ScanInput(ordered.values, data.tested.values, ordered.names, data.tested.names)
     alphas = WindowAlphas.of(data.tested, ordered, known, judging)
     others = [other for other in OTHER_QS if other != q]
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:

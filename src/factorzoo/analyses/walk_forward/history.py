@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both
+from factorzoo.analyses.common.own_factors import own_factors
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.series.reading import MAX_FACTORS
@@ -13,18 +14,19 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
-from factorzoo.spanning.stages import Market
+from factorzoo.spanning.stages import ScanInput
 
 
 @dataclass(frozen=True, eq=False)
 class History:
     """Row 0 of `market`, in %, is the month `first`. `published` is in rows: −∞ without dates."""
 
-    market: Market
+    market: ScanInput
     first: int
     published: Floats
     themes: list[str | None]
     undated: list[str]
+    own_factors: list[str]
     inputs: tuple[Provenance, ...]
 
     @property
@@ -62,11 +64,13 @@ def read_history(
     dated = ~np.isnan(published)
     names = [name for name, known in zip(series.names, dated, strict=True) if known]
     held = series.select(names).window(first, last)
-    market = Market(factors_for(held, known_factors), held.percent, known_factors.names, names)
+    market = ScanInput(factors_for(held, known_factors), held.percent, known_factors.names, names)
+    own = own_factors(held, known_factors)
+    market.zoo[:, np.isin(names, own)] = np.nan  # No scan then tests them.
     undated = sorted(set(series.names) - set(names))
     inputs = series.inputs + known_factors.inputs + details.inputs
     themes = details.of(names)["theme"].to_list()
-    return History(market, first, published[dated], themes, undated, inputs)
+    return History(market, first, published[dated], themes, undated, own, inputs)
 
 
 def _window(zoo: Returns, factors: Returns, start: str | None, end: str | None) -> tuple[int, int]:

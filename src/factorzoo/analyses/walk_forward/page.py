@@ -185,7 +185,7 @@ def _status_section(result: WalkForwardResult) -> Section:
                 "The yearly scans, and their counts of anomalies.",
                 result.scans,
                 {name: Column(label) for name, label in labels.items()},
-                f"Scans are against {_benchmark(result)}. An untested anomaly had a gap.",
+                f"Scans are against {_benchmark(result)}. Untested: a gap, or a factor.",
             ),
         ],
     )

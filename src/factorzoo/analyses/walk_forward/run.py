@@ -15,7 +15,7 @@ from factorzoo.analyses.walk_forward.result import WalkForwardResult
 from factorzoo.analyses.walk_forward.stability import (
     Grid,
     RunScans,
-    Variations,
+    StabilitySettings,
     no_stability,
     stability_tables,
 )
@@ -100,7 +100,7 @@ def walk_forward(
         6
     """
     given = {name: value for name, value in locals().items() if value is not None}
-    settings, variations = grouped(ScanSettings, given), grouped(Variations, given)
+    settings, variations = grouped(ScanSettings, given), grouped(StabilitySettings, given)
     if not stability:
         refuse_given({key: given.get(key) for key in vars(variations)}, "would need --stability")
     history = read_history(zoo, benchmark, factors, catalog, start, end)
@@ -179,7 +179,8 @@ def _left_out(
     def named(item: str, why: str, names: Sequence[str]) -> tuple[str, int, str]:
         return item, len(names), f"{why}: {listed(names, 200)}."
 
-    untested = statuses.filter(status="untested")["name"].unique().sort().to_list()
+    untested = statuses.filter(status="untested")["name"].unique().sort()
+    gappy = [name for name in untested if name not in history.own_factors]
     unpublished = statuses.filter(status="unpublished", as_of=statuses["as_of"].max())["name"]
     gaps = tables.gaps_in_holdings(history, years)
     where = listed((f"{name} ({count})" for name, count in gaps.items()), 200)
@@ -188,7 +189,8 @@ def _left_out(
         [
             named("undated series", "The catalog gives no publication date", history.undated),
             named("unpublished series", "Published after the last scan", unpublished.to_list()),
-            named("series untested in some year", "They had gaps in a scan's window", untested),
+            named("series untested in some year", "They had gaps in a scan's window", gappy),
+            named("untested factors", "They are factors of the benchmark", history.own_factors),
             ("returns missing while held", sum(gaps.values()), f"Each counts as 0: {where}."),
             ("stability scans", len(refusals), f"Refused. The first: {refusals.first()!s}"),
         ]

@@ -28,7 +28,7 @@ _SCANS = {
 
 
 @dataclass(frozen=True)
-class Variations:
+class StabilitySettings:
     seed: int
     bootstraps: int = 100
     block_months: int = 12
@@ -41,7 +41,7 @@ def no_stability() -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def stability_tables(
-    history: History, latest: Year, variations: Variations, run: RunScans
+    history: History, latest: Year, variations: StabilitySettings, run: RunScans
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row per anomaly of the latest scan, and a row per varied scan."""
     job = latest.job
