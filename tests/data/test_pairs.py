@@ -61,7 +61,7 @@ def test_an_analysis_takes_the_rate_off_total_returns():
 
 
 def test_total_returns_without_a_benchmark(tmp_path):
-    total, excess = advice("move together", zoo_against, saved(tmp_path, TOTAL + 0.004), None)
+    total, excess = advice("move together", rank, saved(tmp_path, TOTAL + 0.004))
     np.testing.assert_allclose(zoo_of(total), EXCESS + 0.004, atol=1e-12)
     np.testing.assert_allclose(zoo_against(excess, None).values, TOTAL + 0.004, atol=1e-12)
 

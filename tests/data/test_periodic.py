@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factorzoo import Source, read_returns
+from factorzoo import Source, combine, read_returns, select
 from factorzoo.data.series.periodic import read_factors, read_periodic
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.report.encoding import write_table
+from tests.data.advice import MONTHS
 from tests.helpers import refused
 
 DAYS = pd.bdate_range("2018-01-02", "2020-12-31")
@@ -124,3 +125,21 @@ def test_daily_costs_add_up_to_monthly_ones():
     days = gross["value"].groupby(DAYS.to_period("M")).size()
     np.testing.assert_allclose(zoo.costs.percent[:, 0], 0.02 * days)
     np.testing.assert_allclose(read_periodic(table).costs.percent, 0.02)
+
+
+def test_a_selection_stands_for_its_model(tmp_path):
+    zoo, market = noise(MONTHS, "abc").add([0.005, 0, 0]), noise(MONTHS, ["MKT"], seed=1)
+    result = select(zoo, market, max_factors=1, bootstraps=20)
+    write_table(result.model, tmp_path / "model.csv")
+    write_table(result.returns, tmp_path / "returns.csv")
+    (tmp_path / "run.json").touch()
+    for each in (result, tmp_path):
+        model = read_zoo(each)
+        assert model.names == ("MKT", "a")
+        np.testing.assert_allclose(model.values, market.join(zoo.a))
+
+
+def test_a_combination_has_costs_only_if_it_was_given_some():
+    zoo = noise(MONTHS, "abc") + 0.003
+    assert read_zoo(combine(zoo)).costs is None
+    assert np.nanmean(read_zoo(combine(zoo, cost=0.1)).costs.values) > 0

@@ -15,7 +15,14 @@ from factorzoo.data.files import archives, limits
 from factorzoo.data.files.clocks import mended_dates
 from factorzoo.data.files.delimited import check_lines
 from factorzoo.data.files.downloads import download_record
-from factorzoo.data.files.formats import PARQUET, R_FILES, WORKBOOKS, scan_file, scan_frame
+from factorzoo.data.files.formats import (
+    PARQUET,
+    R_FILES,
+    RESULT_TABLES,
+    WORKBOOKS,
+    scan_file,
+    scan_frame,
+)
 from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
@@ -199,9 +206,10 @@ def _opened(source: Source) -> Table:
     if path is None:
         return Table(source, scan_frame(source.data, source.label))
     if path.is_dir():
-        saved = (path / "run.json").is_file() and (path / "returns.csv").is_file()
+        tables = (path / f"{name}.csv" for name in RESULT_TABLES)
+        saved = next(filter(Path.is_file, tables), None) if (path / "run.json").is_file() else None
         require(saved, f"{source.data} is a folder. Name a file inside it.")
-        return _opened(replace(source, data=path / "returns.csv"))
+        return _opened(replace(source, data=saved))
     require(path.exists(), f"{source.data} does not exist. Check the path.")
     require(
         not source.sheet or path.suffix.lower() in (*WORKBOOKS, *R_FILES, ".zip"),
