@@ -11,7 +11,7 @@ from factorzoo.portfolios.ranking import Indices
 
 
 @dataclass(frozen=True, eq=False)
-class Book:
+class Positions:
     """Leg 2t is period t's low one, and leg 2t + 1 its high one. A leg's weights sum to 1.
 
     Leg k holds `stocks[bounds[k]:bounds[k + 1]]`. A period with no portfolio has empty legs.
@@ -29,7 +29,7 @@ class Book:
 
 def long_short(
     portfolios: Portfolios, stock: Indices, weights: Floats, shares: Floats | None = None
-) -> Book:
+) -> Positions:
     """The outermost portfolios of each period.
 
     Args:
@@ -45,7 +45,7 @@ def long_short(
     return _book(portfolios.ranking.rows, spans, shares, stock, weights)
 
 
-def banded(entry: Portfolios, stay: Portfolios, stock: Indices, weights: Floats) -> Book:
+def banded(entry: Portfolios, stay: Portfolios, stock: Indices, weights: Floats) -> Positions:
     """A buy/hold band: stocks enter by the legs of one sort, and stay while in the wider ones.
 
     Both sorts are of the same ranking, which has no groups. A stock in one of the legs of
@@ -57,11 +57,11 @@ def banded(entry: Portfolios, stay: Portfolios, stock: Indices, weights: Floats)
     return _book(rows, spans, np.ones((len(spans), 1)), stock, weights)
 
 
-def _book(rows: Indices, spans: Ints, shares: Floats, stock: Indices, weights: Floats) -> Book:
+def _book(rows: Indices, spans: Ints, shares: Floats, stock: Indices, weights: Floats) -> Positions:
     shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     counts = np.diff(spans).reshape(*shares.shape, 2).sum(axis=1)
     bounds = np.append(0, counts.cumsum())
-    book = Book(np.empty(bounds[-1], np.uint32), np.empty(bounds[-1]), bounds)
+    book = Positions(np.empty(bounds[-1], np.uint32), np.empty(bounds[-1]), bounds)
     _weigh(rows, spans, shares, stock, weights, book.stocks, book.weights)
     return book
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import kernel
-from factorzoo.portfolios.books import Book
+from factorzoo.portfolios.books import Positions
 from factorzoo.portfolios.ranking import Indices
 
 # Replacing both legs sells and buys the whole of each.
@@ -34,7 +34,7 @@ class Track:
 
 
 def hold(
-    book: Book, returns: Floats, rates: Floats | float, holdings: tuple[int, ...] = (1,)
+    book: Positions, returns: Floats, rates: Floats | float, holdings: tuple[int, ...] = (1,)
 ) -> list[Track]:
     """The track of a book, long its high leg, for each holding period.
 

@@ -10,7 +10,7 @@ import numpy as np
 from factorzoo.data.panels.formation import Formation
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.portfolios.books import Book
+from factorzoo.portfolios.books import Positions
 from factorzoo.portfolios.breakpoints import EQUAL, Portfolios, cut, parts_of, quantiles
 from factorzoo.portfolios.correlations import compounded
 from factorzoo.portfolios.holding import Track, hold
@@ -97,7 +97,7 @@ class Market:
         gone = early & ~present[-year:].any(axis=0)
         return len(present) >= 10 * year and bool(gone.sum() < _FEWEST_GONE * early.sum())
 
-    def hold(self, book: Book, holdings: tuple[int, ...] = (1,)) -> list[Held]:
+    def hold(self, book: Positions, holdings: tuple[int, ...] = (1,)) -> list[Held]:
         """A book's track for each holding period."""
         tracks = hold(book, self.returns, self.rates, holdings)
         if self.ordinary is None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.portfolios.books import Book, long_short
+from factorzoo.portfolios.books import Positions, long_short
 from factorzoo.portfolios.breakpoints import EQUAL, Portfolios, cut, parts_of
 from factorzoo.portfolios.correlations import centred_ranks
 from factorzoo.portfolios.ranking import Ranking
@@ -122,7 +122,7 @@ def _quantiles(market: Market, portfolios: Portfolios, returns: Floats) -> Quant
     return Quantiles(tables[0], tables[1], tables[2], tables[3], values)
 
 
-def _subset(market: Market, family: str, label: str, book: Book) -> Subset:
+def _subset(market: Market, family: str, label: str, book: Positions) -> Subset:
     sizes = book.counts[book.counts > 0]
     (track,) = market.hold(book)
     return Subset(family, label, track, float(sizes.mean()) if len(sizes) else np.nan)
