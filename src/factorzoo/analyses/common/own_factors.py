@@ -20,4 +20,4 @@ def own_factors(zoo: Returns, benchmark: Returns) -> list[str]:
         same.sum() < len(zoo.names),
         f"{zoo.label} has only factors of the benchmark, so nothing is left to test.",
     )
-    return [name for name, own in zip(names, same, strict=True) if own]
+    return [names[at] for at in np.flatnonzero(same)]
