@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from factorzoo.report.page import Cell, RowGroup, TableView
-from factorzoo.report.tex_layout import GAP, SIZES, Layout, SetColumn, fit, total_width
+from factorzoo.report.tex_layout import GAP, SIZES, Fitting, SetColumn, fit, total_width
 from factorzoo.report.tex_text import escape, width, wrapped
 
 _PAGE_POINTS = 600  # Of the 650 on letter paper with one-inch margins.
@@ -52,12 +52,12 @@ def _alignments(part: Sequence[SetColumn], between: str) -> str:
     return rf"{{@{{\extracolsep{{{between}}}}}{sides}@{{}}}}"
 
 
-def _is_stretched(part: Sequence[SetColumn], layout: Layout) -> bool:
+def _is_stretched(part: Sequence[SetColumn], layout: Fitting) -> bool:
     """A table takes the page's width, unless its columns would then stand far apart."""
     return len(layout.parts) > 1 or total_width(part) + len(part) > _SHARE_TO_STRETCH * layout.room
 
 
-def _tabulars(layout: Layout, bodies: Sequence[Sequence[_Row]]) -> Iterator[str]:
+def _tabulars(layout: Fitting, bodies: Sequence[Sequence[_Row]]) -> Iterator[str]:
     for number, (part, body) in enumerate(zip(layout.parts, bodies, strict=True)):
         wide = _is_stretched(part, layout)
         kind, size, between = ("tabular*", r"{\linewidth}", r"\fill") if wide else _NARROW
@@ -67,7 +67,7 @@ def _tabulars(layout: Layout, bodies: Sequence[Sequence[_Row]]) -> Iterator[str]
         yield rf"\bottomrule\end{{{kind}}}\par}}"
 
 
-def _longtables(layout: Layout, bodies: Sequence[Sequence[_Row]], caption: str) -> Iterator[str]:
+def _longtables(layout: Fitting, bodies: Sequence[Sequence[_Row]], caption: str) -> Iterator[str]:
     yield r"\setlength{\LTpost}{0pt}"
     for number, (part, body) in enumerate(zip(layout.parts, bodies, strict=True)):
         spare = (layout.room - total_width(part)) / max(len(part) - 1, 1)

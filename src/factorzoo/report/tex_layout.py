@@ -68,7 +68,7 @@ class SetColumn:
         return rf"\hspace{{{lack:.2f}em}}", lack
 
 
-class Layout(NamedTuple):
+class Fitting(NamedTuple):
     """Each part is a tabular of its own, which repeats the columns that name the rows."""
 
     size: TypeSize
@@ -83,11 +83,11 @@ def total_width(columns: Sequence[SetColumn]) -> float:
     return sum(column.width + GAP for column in columns) - GAP
 
 
-def fit(view: TableView, groups: Sequence[RowGroup], sizes: Sequence[TypeSize] = SIZES) -> Layout:
+def fit(view: TableView, groups: Sequence[RowGroup], sizes: Sequence[TypeSize] = SIZES) -> Fitting:
     """The fewest parts that hold the table, in the largest type that allows so few."""
     columns = [_measured(view, name, groups) for name in view.text_columns]
     keys = _key_count(columns, groups)
-    splits = [Layout(size, _split(columns, keys, _PAGE_POINTS / size.em)) for size in sizes]
+    splits = [Fitting(size, _split(columns, keys, _PAGE_POINTS / size.em)) for size in sizes]
     best = min(splits, key=lambda layout: len(layout.parts))
     return best._replace(parts=[_widened(part, best.room) for part in best.parts])
 
