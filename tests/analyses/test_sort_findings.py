@@ -9,6 +9,7 @@ import factorzoo
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.simulation.stocks import simulate_stocks
 from factorzoo.simulation.zoo import simulate_zoo
+from tests.helpers import refused
 
 KEYS = "id", "month", "ret", "size", "spread"
 
@@ -114,7 +115,64 @@ def test_the_luckiest_of_many_noise_signals_is_no_finding():
     assert (found.signals["t"].abs() > 1.96).sum() >= 2
     assert found.page().finding.startswith("Of 80 signals, none sorts stocks")
     assert found.returns["signal"].n_unique() == 80 and found.correlations.height == 80 * 79 / 2
-    assert found.designs["signal"].n_unique() == 3 and "3 leading signals" in found.summary()
+    assert found.designs["signal"].n_unique() == 3
+    leading = found.signals["signal"][:3].to_list()
+    assert found.decay["signal"].unique(maintain_order=True).to_list() == leading
+    (limit,) = (text for text in found.page().caveats if "more than 20 signals" in text)
+    assert all(words in limit for words in (*leading, "Fama-MacBeth", "::columns="))
+
+
+def test_the_nearest_miss_leads_whatever_its_sign(panel):
+    found = run(panel, -pl.col("slow"), "noise", end="2004", significance=1e-12)
+    assert found.signals["signal", "outcome"].rows() == [
+        ("slow", "no evidence"), ("noise", "no evidence"),
+    ]  # fmt: skip
+    assert "The nearest, slow, earned −" in found.page().finding
+
+
+def test_columns_that_cannot_be_sorted_change_no_outcome(panel):
+    alone = run(panel, "slow", end="2004")
+    beside = run(panel, "slow", pl.lit(1.0).alias("flat"), end="2004")
+    assert beside.signals["p_adjusted"][0] == pytest.approx(alone.signals["p_adjusted"][0], abs=0)
+    assert beside.page().finding == (
+        f"{alone.page().finding} Too few months could be sorted to judge flat."
+    )
+
+
+def test_vet_knows_adjusted_prices_and_survivors(panel):
+    def vetted(stocks, name):
+        chosen = stocks.select("id", "month", "ret", pl.col("slow").alias(name))
+        return factorzoo.vet(chosen, timing="same-month")
+
+    adjusted, stayers = vetted(panel, "adj_close"), panel.filter(pl.len().over("id") == 300)
+    assert adjusted.verdict == "suspect" and "later splits" in adjusted.page().finding
+    honest = vetted(panel, "price")
+    assert honest.verdict == "tradable" and "survivors" not in honest.summary()
+    assert any("a sample of survivors" in note for note in vetted(stayers, "slow").notes)
+
+
+def test_survivors_are_in_the_finding_even_if_costs_take_the_return(panel):
+    found = run(panel.filter(pl.len().over("id") == 300), "fast")
+    assert found.signals["outcome"][0] == "too costly"
+    assert "a sample of survivors" in found.page().finding
+
+
+def test_a_suspect_daily_return_may_be_bounce():
+    rng, days, stocks = np.random.default_rng(0), 300, 100
+    bounce = rng.normal(0, 0.006, (days + 1, stocks))
+    returns = (rng.normal(0, 0.02, (days, stocks)) + np.diff(bounce, axis=0)).ravel()
+    dates = np.repeat(np.busday_offset("2020-01-01", np.arange(days)), stocks)
+    columns = {"id": np.tile(np.arange(stocks), days), "date": dates, "ret": returns}
+    found = factorzoo.sort(pl.DataFrame(columns | {"reversal": -returns}), timing="same-month")
+    assert "suspect" in found.page().finding and "bid-ask bounce" in found.page().finding
+    assert abs(found.trading.filter(way="one period late")["t"].item()) < 2
+
+
+def test_refusals_of_small_and_quarterly_panels_give_the_remedy(panel):
+    with refused("lower --min-stocks"):
+        run(panel.filter(pl.col("id").rank("dense") <= 20), "slow")
+    with refused("Quarterly or yearly signals need monthly returns"):
+        run(panel.filter(pl.col("month").str.contains("-(03|06|09|12)")), "slow")
 
 
 def test_a_return_made_of_bad_prices_is_exposed(panel):
@@ -127,6 +185,15 @@ def test_a_return_made_of_bad_prices_is_exposed(panel):
     assert "ordinary_net" in found.page().tables["trading"].columns
 
 
+def test_extreme_returns_that_decide_the_best_of_several_are_in_the_finding(panel):
+    jumps = (pl.col("noise").shift().over("id") > 2) & (pl.col("id").shuffle(0) % 20 == 0)
+    jumpy = panel.with_columns(ret=pl.when(jumps).then(9.0).otherwise("ret"))
+    jumpy = jumpy.select("id", "month", "ret", "noise", pl.col("fast").shuffle(0))
+    found = factorzoo.sort(jumpy, timing="same-month", trade_cost=9, designs=False)
+    assert found.signals["outcome", "ordinary_outcome"].row(0) == ("too costly", "no evidence")
+    assert "extreme stock returns decide the verdict on noise" in found.page().finding
+
+
 def test_a_return_that_lives_in_small_stocks_is_exposed(panel):
     small = pl.col("size") < pl.col("size").quantile(0.15).over("month")
     panel = panel.with_columns(small=small)
@@ -134,6 +201,9 @@ def test_a_return_that_lives_in_small_stocks_is_exposed(panel):
     found = run(panel.with_columns(pl.col("ret") + extra, spread=0.0001), "noise")
     assert "survives" in found.page().finding and "Small stocks carry" in found.page().finding
     assert found.subsets.filter(subset="Smallest")["gross"].item() > 5
+    twins = panel.with_columns(pl.col("ret") + extra, spread=0.09, twin="noise")
+    caveats = run(twins, "noise", "twin").page().caveats
+    assert sum(text.startswith("Small stocks carry") for text in caveats) == 2
 
 
 def test_a_bet_on_sectors_vanishes_when_neutral_to_them(panel):

@@ -17,6 +17,7 @@ from factorzoo.portfolios.correlations import spearman
 from factorzoo.portfolios.holding import Track
 from factorzoo.portfolios.ranking import Ranking, ranked
 from factorzoo.stats.performance import mean_and_sd
+from factorzoo.stocks.biases import is_adjusted_price
 from factorzoo.stocks.market import Held, Market
 from factorzoo.stocks.options import SortOptions
 
@@ -52,6 +53,8 @@ class LongShort:
         traded: The mean of the value traded in a month, over that of one leg.
         flat_cost: The cost in % of the value traded; None if costs come from spreads.
         left_out: How many rows, periods or months were left out, by cause.
+        adjusted_price: Whether the signal is named as a price that later splits set.
+        only_survivors: Whether almost no stock leaves the panel.
     """
 
     returns: Returns
@@ -60,6 +63,8 @@ class LongShort:
     traded: float
     flat_cost: float | None
     left_out: dict[str, int]
+    adjusted_price: bool
+    only_survivors: bool
 
 
 def open_market(
@@ -105,14 +110,16 @@ def omissions(market: Market, found: Sorted) -> dict[tuple[str, str], int]:
     }
 
 
-def require_sorted(market: Market, names: tuple[str, ...], gross: Floats, most_stocks: int) -> None:
-    """Refuse, with the cause, if no signal has a return in any period."""
+def require_sorted(
+    market: Market, names: tuple[str, ...], gross: Floats, most_stocks: int, remedy: str = ""
+) -> None:
+    """Refuse, with the cause, if no signal has a return. `remedy` is for too few stocks."""
     formation, fewest = market.formation, market.options.min_stocks
     require(
         most_stocks >= fewest,
         f"No {market.noun} of {formation.label} has {fewest} stocks with {listed(names)}"
         f"{' and a positive weight' * bool(market.design.weight)}; the most is {most_stocks}. "
-        "Check --id, --month and --timing.",
+        + (remedy or "Check --id, --month and --timing."),
     )
     require(
         np.isfinite(gross).any(),
@@ -181,4 +188,6 @@ def long_short_returns(
         float(mean_and_sd(traded)[0][0]),
         market.flat_cost,
         {cause: count for cause, count in left_out.items() if count},
+        is_adjusted_price(names[0]),
+        market.only_survivors,
     )

@@ -10,6 +10,7 @@ from factorzoo.errors import listed
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import counted, number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stocks.biases import ADJUSTED_PRICE, ONLY_SURVIVORS, is_adjusted_price
 from factorzoo.stocks.options import ASSUMED_COST
 from factorzoo.verdicts.plausibility import BEST_IC
 
@@ -26,18 +27,18 @@ _LEAK = (
     "The likely cause is look-ahead: a wrong timing, or a signal built from data that came after "
     "the portfolios were formed. Check when each value was known."
 )
-_ADJUSTED = (
-    "{} is suspect: an adjusted price is set by later splits and dividends, so a sort on it looks "
-    "ahead. Leave it out, or use the price as it was quoted."
+_BOUNCE = (
+    "From one {0} to the next, bid-ask bounce and stale prices can do it too: see what is left "
+    "one {0} late."
 )
-_SURVIVORS = "Almost no stock leaves this panel: a sample of survivors flatters risky stocks."
+_ADJUSTED = "{} is suspect: " + ADJUSTED_PRICE
 
 
 def finding(reading: Reading) -> str:
     best = reading.signals.row(0, named=True)
     sentences = (_of_many if reading.signals.height > 1 else _of_one)(reading, best)
-    flattered = reading.result.only_survivors and best["outcome"] == labels.SURVIVES
-    return " ".join(sentences + [_SURVIVORS] * flattered)
+    flattered = reading.result.only_survivors and best["outcome"] in labels.SORTS_STOCKS
+    return " ".join(sentences + [ONLY_SURVIVORS] * flattered)
 
 
 def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
@@ -45,15 +46,19 @@ def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
     return mean if row[t] is None else f"{mean} (t = {number(row[t])})"
 
 
+def _causes(reading: Reading) -> list[str]:
+    return [_LEAK] if reading.period == "month" else [_LEAK, _BOUNCE.format(reading.period)]
+
+
 def _of_one(reading: Reading, row: Row) -> list[str]:
     name, outcome = row["signal"], row["outcome"]
-    if labels.is_adjusted_price(name):
+    if is_adjusted_price(name):
         return [_ADJUSTED.format(name)]
     if outcome == labels.SUSPECT:
         measure = f"yearly Sharpe ratio, {number(row['sharpe'], '.1f')},"
         if abs(row["ic"] or 0) > BEST_IC:
             measure = f"rank correlation with the next return, {number(row['ic'])},"
-        return [f"{name} is suspect: its {measure} is beyond any real signal's.", _LEAK]
+        return [f"{name} is suspect: its {measure} is beyond any real signal's.", *_causes(reading)]
     side = "Low less high" if name in reading.turned else "High less low"
     record = f"{side} {_record(reading, row)}"
     if outcome != row["ordinary_outcome"]:
@@ -104,7 +109,9 @@ def _doubts(reading: Reading, row: Row) -> list[str]:
         )
     passed, designs = reading.designs_passed(name, "net_t")
     if row["outcome"] == labels.SURVIVES and passed < designs / 2:
-        found.append(f"Its net return is significant in only {passed} of {designs} designs.")
+        found.append(
+            f"The net return of {name} is significant in only {passed} of {designs} designs."
+        )
     return found
 
 
@@ -121,20 +128,28 @@ def _cheaper(reading: Reading, row: Row) -> list[str]:
 
 def _of_many(reading: Reading, best: Row) -> list[str]:
     total, suspects = reading.signals.height, reading.named(labels.SUSPECT)
-    found = [_ADJUSTED.format(name) for name in suspects if labels.is_adjusted_price(name)]
-    if leaking := [name for name in suspects if not labels.is_adjusted_price(name)]:
+    found = [_ADJUSTED.format(name) for name in suspects if is_adjusted_price(name)]
+    if leaking := [name for name in suspects if not is_adjusted_price(name)]:
         verb = "is" if len(leaking) == 1 else "are"
-        found += [f"{listed(leaking)} {verb} suspect: better than any real signal.", _LEAK]
-    if short := reading.named(labels.TOO_SHORT):
+        found += [f"{listed(leaking)} {verb} suspect: better than any real signal."]
+        found += _causes(reading)
+    short = reading.named(labels.TOO_SHORT)
+    if (judged := total - len(suspects) - len(short)) == 1:
+        found += _of_one(reading, best)
+    elif judged:
+        found += _of_judged(reading, best, counted(judged, "other signal" if found else "signal"))
+    if short:
         found.append(f"Too few {reading.period}s could be sorted to judge {listed(short, 3)}.")
-    if not (judged := total - len(suspects) - len(short)):
-        return found
+    return found
+
+
+def _of_judged(reading: Reading, best: Row, judged: str) -> list[str]:
     sorting, survivors = reading.named(*labels.SORTS_STOCKS), reading.named(labels.SURVIVES)
-    found.append(
-        f"Of {counted(judged, 'other signal' if found else 'signal')}, "
+    found = [
+        f"Of {judged}, "
         f"{f'{len(sorting):,}' if sorting else 'none'} {'sort' if len(sorting) > 1 else 'sorts'} "
-        f"stocks by more than luck would among {total:,} tries."
-    )
+        f"stocks by more than luck would among {reading.tries:,} tries."
+    ]
     if len(survivors) > 1:
         found.append(
             f"Of those, {len(survivors):,} survive {reading.costs}: {listed(survivors, 5)}."
@@ -145,16 +160,22 @@ def _of_many(reading: Reading, best: Row) -> list[str]:
     if sorting:
         found.append(f"The best, {best['title']}, {_record(reading, best)}")
         found += _cheaper(reading, best)
-    return [*found, *_doubts_of_survivors(reading)]
+    else:
+        found.append(
+            f"The nearest, {best['title']}, earned {_tested(reading, best, 'gross', 't')} a "
+            f"{reading.period} before costs."
+        )
+    return [*found, *_doubts_of_leaders(reading, best)]
 
 
-def _doubts_of_survivors(reading: Reading) -> list[str]:
+def _doubts_of_leaders(reading: Reading, best: Row) -> list[str]:
     survivors = reading.signals.filter(outcome=labels.SURVIVES)
     tallies = {name: reading.designs_passed(name, "net_t") for name in survivors["signal"]}
     doubts: dict[str, pl.Series | list[str]] = {
         "A few extreme stock returns decide the verdict on {}.": (
             reading.decided_by_extremes.filter(
                 pl.any_horizontal(pl.col("outcome", "ordinary_outcome") == labels.SURVIVES)
+                | (pl.col("signal") == best["signal"])
             )["signal"]
         ),
         "Small stocks carry {}.": [
@@ -202,9 +223,9 @@ def caveats(reading: Reading) -> list[str]:
     result, said = reading.result, finding(reading)
     changed = reading.changed_by_extremes.head(3).iter_rows(named=True)
     found = [_without_extremes(reading, row) for row in changed]
-    sorting = reading.signals.filter(pl.col("outcome").is_in(labels.SORTS_STOCKS)).head(1)
+    sorting = reading.signals.filter(pl.col("outcome").is_in(labels.SORTS_STOCKS)).head(3)
     found += [doubt for row in sorting.iter_rows(named=True) for doubt in _doubts(reading, row)]
-    found += [_SURVIVORS] * result.only_survivors
+    found += [ONLY_SURVIVORS] * result.only_survivors
     if reading.sparse:
         found.append(
             f"Most {reading.period}s have no sort on {listed(reading.sparse, 5)}, so each book is "
@@ -225,10 +246,13 @@ def caveats(reading: Reading) -> list[str]:
             f"Low values win for {listed(reading.turned, 5)}: where this report says reversed, it "
             "gives low less high. The result's own tables are always high less low."
         )
-    if (looked := result.trading["signal"].n_unique()) < (result.signals["periods"] > 0).sum():
+    looked = result.trading["signal"].unique(maintain_order=True).to_list()
+    if len(looked) < (result.signals["periods"] > 0).sum():
+        regressions = "" if reading.settings["controls"] else "Fama-MacBeth regressions, "
         found.append(
-            f"Decay, cheaper trading and other designs cover the {looked} leading signals. For "
-            "others, pick them, as in PANEL::columns=A,B."
+            f"With more than {labels.ALL_CLOSELY} signals, only the {len(looked)} leading signals "
+            f"({listed(looked)}) get decay, {regressions}cheaper trading and other designs. For "
+            f"others, run again on up to {labels.ALL_CLOSELY}, as in PANEL::columns=A,B."
         )
     found.append("Costs leave out price impact and the fees for borrowing stocks to short.")
     return [sentence for sentence in found if sentence not in said]

@@ -13,7 +13,6 @@ from factorzoo.analyses.sort.labels import (
     TOO_COSTLY,
     TOO_SHORT,
     UNCERTAIN,
-    is_adjusted_price,
 )
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.portfolios.holding import TRADED_PER_TURNOVER, Track
@@ -21,6 +20,7 @@ from factorzoo.stats.alphas import MIN_MONTHS, null_spread
 from factorzoo.stats.corrections import adjusted, p_values
 from factorzoo.stats.performance import mean_and_sd, sharpe_ratio
 from factorzoo.stats.regression import default_lags, newey_west
+from factorzoo.stocks.biases import is_adjusted_price
 from factorzoo.stocks.market import Held
 from factorzoo.verdicts.plausibility import leaks, too_good
 
@@ -91,7 +91,10 @@ class Inference:
         spread = null_spread(count * 1.0, 1, np.array([self.lags(n) for n in count]))
 
         def holm(t: Floats) -> Floats:
-            return adjusted(np.where(enough & np.isfinite(t), p_values(t / spread), 1.0), "holm")
+            # A signal that is too short to pass is no try, so it raises no other's hurdle.
+            p = np.where(enough & np.isfinite(t), p_values(t / spread), 1.0)
+            p[enough] = adjusted(p[enough], "holm")
+            return p
 
         net_t = np.where(gross < 0, summary["reversed_net_t"], summary["net_t"])
         p, net_p = holm(summary["t"].to_numpy()), holm(np.maximum(net_t, 0))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from factorzoo.analyses.sort import labels
+from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.corrections import critical_t
 from factorzoo.stocks.options import NO_SMALL
 
@@ -22,6 +23,7 @@ class Reading:
         self.result, self.settings, self.period = result, result.settings, result.period
         self.digits = 2 if self.period == "month" else 3
         self.needed_t = critical_t(self.settings["significance"])
+        self.tries = int((result.signals["periods"] >= MIN_MONTHS).sum())
         self.turned = result.signals.filter(_SORTS_STOCKS, pl.col("gross") < 0)["signal"].to_list()
 
     def faced(self, table: pl.DataFrame) -> pl.DataFrame:
@@ -81,9 +83,7 @@ class Reading:
     def cheaper(self, name: str) -> pl.DataFrame:
         """The best other way to trade a signal, if its net return is significant among them all."""
         ways = self.faced(self.result.trading).filter(pl.col("way") != labels.LATE, signal=name)
-        needed = critical_t(
-            self.settings["significance"] / max(ways.height, 1) / self.signals.height
-        )
+        needed = critical_t(self.settings["significance"] / max(ways.height * self.tries, 1))
         clear = pl.min_horizontal("net_t", "ordinary_net_t") > needed
         return ways.filter(clear, pl.col("way") != labels.AS_SORTED).top_k(1, by="net_t")
 

@@ -9,7 +9,7 @@ import polars as pl
 from factorzoo.analyses.common.models import NamedInputs, main_benchmark, model_fits, read_models
 from factorzoo.analyses.common.running import analysis, grouped
 from factorzoo.analyses.sort import closer, tables
-from factorzoo.analyses.sort.labels import SUSPECT
+from factorzoo.analyses.sort.labels import ALL_CLOSELY, LEADING, SUSPECT
 from factorzoo.analyses.sort.outcomes import Inference, stacked
 from factorzoo.analyses.sort.result import SortResult
 from factorzoo.data.files.months import format_month, parse_month
@@ -30,8 +30,6 @@ from factorzoo.stocks.variations import designs_of, variations
 Item = TypeVar("Item")
 Found = TypeVar("Found")
 
-# Up to so many signals all get the closer look. Among more, only the leading ones do.
-ALL_CLOSELY, LEADING = 20, 3
 _MOST_TOGETHER = 10
 # Each thread holds a signal and its sorts: about 50 bytes a row.
 _MOST_THREADS = 8
@@ -77,7 +75,7 @@ def sort(
 
     Portfolios are formed at the end of each period from what is known then, and held for the
     next. Up to 20 signals all get a closer look: decay, cheaper trading and other designs. Among
-    more, the leading three do.
+    more, the leading three do; to see others, pick up to 20 and run again.
 
     Args:
         panel: A row per stock and month, week or day. Every other column of numbers is a signal;
@@ -162,7 +160,8 @@ def _study(
     sampled = sampled_periods(market, len(names))
     found = each("Sorting", lambda name: overview(market, name, sampled), names)
     gross = stacked([one.track.gross for one in found])
-    require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found))
+    remedy = "If that is all there are, lower --min-stocks. If not, check --id and --month."
+    require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found), remedy)
 
     signals = tables.signals(market, found, inference, benchmark)
     found = sorted(found, key=lambda one: signals["signal"].index_of(one.name) or 0)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.inputs import factors_for
-from factorzoo.analyses.sort.labels import OUTCOMES, SORTS_STOCKS
+from factorzoo.analyses.sort.labels import NO_EVIDENCE, OUTCOMES, SORTS_STOCKS
 from factorzoo.analyses.sort.outcomes import Inference, frame, stacked
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
@@ -87,6 +87,8 @@ def signals(
     table = pl.concat([names_of(found).to_frame(), *parts], how="horizontal")
     turned = pl.col("outcome").is_in(SORTS_STOCKS) & (pl.col("gross") < 0)
     winning = pl.when(turned).then("reversed_net_t").otherwise("net_t")
+    # A near miss on either side leads those without evidence, and so gets the closer look.
+    winning = pl.when(outcome=NO_EVIDENCE).then(pl.col("t").abs()).otherwise(winning)
     order = pl.col("outcome").cast(pl.Enum(OUTCOMES)), -winning, "signal"
     return table.sort(*order, nulls_last=True)
 

@@ -17,6 +17,7 @@ from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.dependence import correlations
+from factorzoo.stocks.biases import ONLY_SURVIVORS
 from factorzoo.stocks.options import SortOptions
 from factorzoo.verdicts.decay import HORIZON, Record, recent_record
 
@@ -100,6 +101,7 @@ class Candidate:
         ic: The signal's rank correlations with the returns that it should predict.
         ordinary: Its returns without the extreme stock returns, if there are any.
         left_out: Rows for the result's `left_out`.
+        adjusted_price: Whether the signal is a price that later splits set.
     """
 
     identity: Identity
@@ -107,6 +109,7 @@ class Candidate:
     ordinary: Returns | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[tuple[str, int, str], ...] = ()
+    adjusted_price: bool = False
 
     @property
     def name(self) -> str:
@@ -161,8 +164,9 @@ def _sorted_candidate(
         Identity((*filter(None, [claim.name]), *found.returns.names), found.returns),
         found.ic,
         found.ordinary,
-        (note,),
+        (ONLY_SURVIVORS, note) if found.only_survivors else (note,),
         tuple((f"panel's {item}", rows, reason) for (item, _, reason), rows in causes),
+        found.adjusted_price,
     )
 
 

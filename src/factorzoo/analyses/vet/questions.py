@@ -10,6 +10,7 @@ from factorzoo.analyses.vet.review import Measure, Review
 from factorzoo.errors import listed
 from factorzoo.numerics.arrays import Floats
 from factorzoo.report.wording import chance, counted, number, percent
+from factorzoo.stocks.biases import ADJUSTED_PRICE
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T
 from factorzoo.verdicts.novelty import COVERAGE
 from factorzoo.verdicts.plausibility import BEST_IC, leaks, too_good
@@ -17,6 +18,7 @@ from factorzoo.verdicts.plausibility import BEST_IC, leaks, too_good
 Verdict = Literal["suspect", "broken", "unproven", "too costly", "not new", "tradable"]
 
 REAL, NEW, WORTH = "Is it real?", "Is it new?", "Is it worth its costs?"
+_ADJUSTED = f"Its name gives the cause: {ADJUSTED_PRICE}"
 
 
 class Answer(NamedTuple):
@@ -37,9 +39,9 @@ class Ruling:
         return pl.DataFrame(rows, ["question", "answer", "reason"], orient="row")
 
 
-def rule(review: Review, ic: Floats | None) -> Ruling:
+def rule(review: Review, ic: Floats | None, *, adjusted_price: bool = False) -> Ruling:
     """`ic` holds a stock-level signal's rank correlations with the returns that it predicts."""
-    if cause := _suspicion(review, ic):
+    if cause := _ADJUSTED if adjusted_price else _suspicion(review, ic):
         waiting = Answer("untested", "The record must be explained first.")
         return Ruling("suspect", {REAL: Answer("no", cause), NEW: waiting, WORTH: waiting})
     real, new, worth = _real(review), _new(review), _worth(review)

@@ -146,7 +146,8 @@ def vet(
 
     paid = _cost(cost, signal, series, library)
     review = Review(series, claim, library.benchmark, background, search, paid, standards)
-    return assemble(signal, library, review, rule(review, signal.ic), train_share)
+    ruling = rule(review, signal.ic, adjusted_price=signal.adjusted_price)
+    return assemble(signal, library, review, ruling, train_share)
 
 
 def _search(

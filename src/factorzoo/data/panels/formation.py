@@ -264,7 +264,9 @@ def form(
     formation = Formation(panel, rows, bounds, first, left_out)
     require(
         np.isfinite(formation.returns).any(),
-        f"No row of {panel.label} is followed by a return. Check --id, --month and --timing.",
+        f"No row of {panel.label} is followed by a return in the next {calendar.noun}. Check "
+        "--id, --month and --timing. Quarterly or yearly signals need monthly returns: carry each "
+        "value forward to the months in which it is the latest known.",
     )
     panel.report_extremes(formation.extremes)
     return formation
