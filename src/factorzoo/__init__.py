@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from factorzoo import registry
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "analyses.reading": ["read_returns"],

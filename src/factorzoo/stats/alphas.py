@@ -33,13 +33,16 @@ class Alphas:
     lags: Ints
 
     @classmethod
-    def of(cls, series: Floats, factors: Floats | None, nw_lags: int | None) -> "Alphas":
+    def of(
+        cls, series: Floats, factors: Floats | None, nw_lags: int | None, *, loadings: bool = False
+    ) -> "Alphas":
         """Regress (months, series) on the factors. With none, an alpha is a mean.
 
-        A series needs `MIN_MONTHS` months, and must vary apart from the factors.
+        A series needs `MIN_MONTHS` months, and must vary apart from the factors. `errors` holds
+        the alpha's alone, unless those of the `loadings` are asked for.
         """
         series = series.reshape(len(series), -1)
-        fits = newey_west(series, factors, nw_lags)
+        fits = newey_west(series, factors, nw_lags, slopes=loadings)
         errors = np.sqrt(np.maximum(np.diagonal(fits.covariance, axis1=1, axis2=2), 0))
         se = errors[:, 0]
         largest = np.fmax.reduce(np.abs(series), axis=0, initial=0)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.errors import require
 from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
 
 _CELLS_AT_ONCE = 200_000
@@ -37,26 +36,34 @@ def default_lags(months: Ints) -> Ints:
     return np.floor(4 * (months / 100) ** (2 / 9)).astype(np.int64)
 
 
-def newey_west(series: Floats, regressors: Floats | None = None, lags: int | None = None) -> Fits:
+def newey_west(
+    series: Floats,
+    regressors: Floats | None = None,
+    lags: int | None = None,
+    *,
+    slopes: bool = True,
+) -> Fits:
     """Regress each column of `series` on a constant and `regressors`; rows are consecutive months.
 
     Each series uses the months in which it and all regressors are not NaN. Errors use Bartlett
     weights and no small-sample correction, as statsmodels' `cov_type="HAC"` does. Without
-    regressors the intercept is the mean.
+    regressors the intercept is the mean. Without `slopes`, only the intercept gets an error, which
+    is much quicker.
     """
-    require(lags is None or lags >= 0, f"--nw-lags must be 0 or more, not {lags}.")
     series = series[:, None] if series.ndim == 1 else series
     design = np.column_stack([np.ones(len(series)), *([] if regressors is None else [regressors])])
     usable = np.isfinite(design).all(axis=1)
     design = np.where(usable[:, None], design, 0.0)
     rows = np.where(usable, series.T, np.nan)
     step = max(1, _CELLS_AT_ONCE // max(design.size, 1))
-    parts = [_fit(rows[at : at + step], design, lags) for at in range(0, max(len(rows), 1), step)]
+    parts = [
+        _fit(rows[at : at + step], design, lags, slopes) for at in range(0, max(len(rows), 1), step)
+    ]
     return Fits(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
 def _fit(
-    rows: Floats, design: Floats, lags: int | None
+    rows: Floats, design: Floats, lags: int | None, slopes: bool
 ) -> tuple[Floats, Floats, Floats, Ints, Ints]:
     present = np.isfinite(rows)
     rows = np.where(present, rows, 0.0)
@@ -73,15 +80,16 @@ def _fit(
     residuals = np.where(present, rows - coefficients @ design.T, 0.0)
 
     used = default_lags(months) if lags is None else np.full(len(rows), lags)
-    scores = residuals[:, None, :] * np.ascontiguousarray(design.T)
-    meat = scores @ scores.transpose(0, 2, 1)
+    # How far each month moves each coefficient.
+    scores = residuals[:, None, :] * ((inverse if slopes else inverse[:, :1]) @ design.T)
+    covariance = scores @ scores.transpose(0, 2, 1)
     for lag in range(1, min(used.max(initial=0) + 1, length)):
         cross = scores[:, :, lag:] @ scores[:, :, :-lag].transpose(0, 2, 1)
         weight = np.maximum(1 - lag / (used + 1), 0.0)
-        meat += weight[:, None, None] * (cross + cross.transpose(0, 2, 1))
+        covariance += weight[:, None, None] * (cross + cross.transpose(0, 2, 1))
 
     with np.errstate(divide="ignore", invalid="ignore"):
         centred = np.where(present, rows - (rows.sum(axis=1) / months)[:, None], 0.0)
         unexplained = (residuals**2).sum(axis=1) / (centred**2).sum(axis=1)
         adjusted = np.where(solvable, 1 - unexplained * (months - 1) / (months - width), np.nan)
-    return coefficients, inverse @ meat @ inverse, adjusted, months, used
+    return coefficients, covariance, adjusted, months, used

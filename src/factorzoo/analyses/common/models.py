@@ -86,7 +86,7 @@ def model_fits(series: Returns, models: Mapping[str, Returns], nw_lags: int | No
     """A row per series, model and term: the alpha in % a month, then the loadings."""
     tables = [no_fits()]
     for label, model in models.items():
-        fit = Alphas.of(series.percent, factors_for(series, model), nw_lags)
+        fit = Alphas.of(series.percent, factors_for(series, model), nw_lags, loadings=True)
         terms = [ALPHA, *model.names]
         columns = {
             "name": np.repeat(series.names, len(terms)),

@@ -157,7 +157,8 @@ class Review:
             steps = spanning_series(own[rows], factors[rows], np.nan_to_num(others[rows]))
             chosen, broad = others[:, steps], len(steps) > USUAL_STEPS
             names = [peers.names[column] for column in columns[steps]]
-        fit = Alphas.of(own, np.hstack([factors, np.nan_to_num(chosen)]), self.standards.nw_lags)
+        design = np.hstack([factors, np.nan_to_num(chosen)])
+        fit = Alphas.of(own, design, self.standards.nw_lags, loadings=True)
         return Spanning(names, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
 
     def _measure(self, series: Returns, benchmark: Returns | None, prior: SignalPrior) -> Measure:
