@@ -233,6 +233,7 @@ def stocks(strength, persistence, leak=0.0, spread=0.01):
 def test_a_stock_level_signal_is_judged_net_of_its_own_costs_and_for_leaks():
     slow, fast = (factorzoo.vet(**stocks(0.005, keeps, spread=0.006)) for keeps in (0.995, 0))
     assert (slow.verdict, fast.verdict) == ("tradable", "too costly")
+    assert "survivors" in finding(slow)
     assert fast.cost == pytest.approx(4 * 0.9 * 0.3, rel=0.05)
     leaky = factorzoo.vet(**stocks(0, 0.9, leak=0.33))
     assert leaky.verdict == "suspect" and "--timing" in finding(leaky)

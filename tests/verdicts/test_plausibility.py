@@ -20,6 +20,10 @@ def test_the_bar_falls_with_the_sample_and_holds_for_either_sign():
     assert too_good([4, -4, 4, 3, 50], [480, 480, 60, 480, 36]).tolist() == [1, 1, 0, 0, 1]
 
 
+def test_a_few_periods_of_noise_are_no_leak():
+    assert leaks(np.random.default_rng(1).normal(0, 0.2, (4, 5000))).mean() < 0.002
+
+
 def test_a_rank_correlation_of_three_tenths_is_a_leak():
     noise = np.random.default_rng(0).normal(0, 0.15, (60, 1))
     assert leaks(noise + np.array([0.3, -0.3, 0.06])).tolist() == [True, True, False]

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr, stdtrit
 
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import Alphas
@@ -37,5 +38,6 @@ def leaks(ic: Floats) -> Bools:
     Its entries are rank correlations between the signal and that return, NaN where there is none.
     """
     mean, sd = mean_and_sd(ic)
-    se = sd / np.sqrt(np.maximum(np.isfinite(ic).sum(axis=0), 1))
-    return np.asarray(np.abs(mean) > BEST_IC + _IC_ERRORS * se)
+    periods = np.maximum(np.isfinite(ic).sum(axis=0), 2)
+    errors = stdtrit(periods - 1, ndtr(_IC_ERRORS))  # More, when few periods tell the error.
+    return np.asarray(np.abs(mean) > BEST_IC + errors * sd / np.sqrt(periods))

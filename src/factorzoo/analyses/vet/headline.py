@@ -9,6 +9,7 @@ from factorzoo.errors import listed
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import chance, counted, number, percent
 from factorzoo.stats.mixture import INTERVAL
+from factorzoo.stocks.biases import ONLY_SURVIVORS
 from factorzoo.verdicts.hurdle import SIGNIFICANT_T, describe_hurdle
 from factorzoo.verdicts.novelty import COVERAGE
 
@@ -24,6 +25,7 @@ def finding(result: "VetResult") -> str:
     answers = {question: rest for question, *rest in result.answers.rows()}
     if result.verdict == "tradable":
         parts = [_promise(result), _dissent(result), _untested(result, answers[NEW][0])]
+        parts += [ONLY_SURVIVORS] * (ONLY_SURVIVORS in result.notes)
     else:
         parts = [f"{result.verdict.capitalize()}.", answers[_DECIDING[result.verdict]][1]]
     if (other := result.without_extremes) and other["verdict"] != result.verdict:
@@ -137,5 +139,5 @@ def caveats(result: "VetResult") -> list[str]:
     return [
         *reasons,
         f"To last is to keep clearing the hurdle: {hurdle}. The prior comes from {source}.",
-        *result.notes,
+        *(note for note in result.notes if (note, result.verdict) != (ONLY_SURVIVORS, "tradable")),
     ]
