@@ -4,7 +4,7 @@ import pytest
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.model import Forecasts
 from factorzoo.baserate.pooling import pool
-from factorzoo.baserate.strategies import Holdings, TradingRule, directions, earn
+from factorzoo.baserate.strategies import HeldVariables, TradingRule, directions, earn
 from tests.reference import base_rate as reference
 
 nan = np.nan
@@ -62,7 +62,7 @@ def test_only_the_absolute_rule_holds_a_forecast_of_the_wrong_sign():
 def test_empty_months_cost_nothing_and_missing_returns_are_counted():
     held = np.array([[1, 1], [0, 0], [1, 1], [1, 0], [0, 0]], dtype=bool)
     returns = np.array([[2.0, 4], [2, 4], [nan, 4], [nan, 4], [2, 4]])
-    earned = earn(Holdings(held, np.arange(5) < 4), returns, cost=1)
+    earned = earn(HeldVariables(held, np.arange(5) < 4), returns, cost=1)
     np.testing.assert_array_equal(earned.gross, [3, 0, 4, nan, nan])
     np.testing.assert_array_equal(earned.net, [2, 0, 3, nan, nan])
     assert earned.unpriced.tolist() == [0, 0, 1, 1, 0]

@@ -8,7 +8,7 @@ import numpy as np
 from factorzoo.baserate import strategies
 from factorzoo.baserate.forecasts import Autoregression
 from factorzoo.baserate.pooling import Prior, forecast_prior
-from factorzoo.baserate.strategies import Earnings, Holdings, TradingRule
+from factorzoo.baserate.strategies import Earnings, HeldVariables, TradingRule
 from factorzoo.numerics.arrays import Floats, Ints
 
 
@@ -65,7 +65,9 @@ class Forecasts:
             variance = np.where(np.isnan(variance), np.nan, constant)
         return strategies.shrink(self.forecast, self.noise, variance)
 
-    def holdings(self, rule: TradingRule, constant: float | None = None) -> dict[str, Holdings]:
+    def holdings(
+        self, rule: TradingRule, constant: float | None = None
+    ) -> dict[str, HeldVariables]:
         """What the benchmark, adjusted and discarded strategies hold."""
         return strategies.select(self.forecast, self.adjusted(constant), self.direction, rule)
 

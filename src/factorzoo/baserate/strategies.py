@@ -31,7 +31,7 @@ class TradingRule:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class HeldVariables:
     """What a strategy holds, and in which months it exists at all."""
 
     held: Bools
@@ -78,7 +78,7 @@ def shrink(forecast: Floats, noise: Floats, prior_variance: Floats | float) -> F
 
 def select(
     forecast: Floats, adjusted: Floats, direction: Floats, rule: TradingRule
-) -> dict[str, Holdings]:
+) -> dict[str, HeldVariables]:
     """The benchmark, adjusted and discarded strategies.
 
     The benchmark exists when some variable can be judged; the other two when all of those also
@@ -90,13 +90,13 @@ def select(
     benchmark = rule.holds(forecast, direction)
     kept = rule.holds(adjusted, direction) & adjusting[:, None]
     return {
-        "benchmark": Holdings(benchmark, trading),
-        "adjusted": Holdings(kept, adjusting),
-        "discarded": Holdings(benchmark & ~kept & adjusting[:, None], adjusting),
+        "benchmark": HeldVariables(benchmark, trading),
+        "adjusted": HeldVariables(kept, adjusting),
+        "discarded": HeldVariables(benchmark & ~kept & adjusting[:, None], adjusting),
     }
 
 
-def earn(holdings: Holdings, returns: Floats, cost: float) -> Earnings:
+def earn(holdings: HeldVariables, returns: Floats, cost: float) -> Earnings:
     """Equal-weighted returns. A month that holds nothing earns 0 and pays no cost.
 
     A holding with no return is left out of its month's mean; if none has one, the month is NaN.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from factorzoo.analyses.base_rate.estimates import Estimates
 from factorzoo.analyses.base_rate.settings import BaseRateOptions
 from factorzoo.baserate.model import Forecasts
-from factorzoo.baserate.strategies import Earnings, Holdings
+from factorzoo.baserate.strategies import Earnings, HeldVariables
 from factorzoo.numerics.arrays import Bools, Floats
 
 
@@ -37,7 +37,7 @@ class Study:
         return self.model.returns(self.settings.scale)
 
     @cached_property
-    def holdings(self) -> dict[str, Holdings]:
+    def holdings(self) -> dict[str, HeldVariables]:
         return self.model.holdings(self.settings.rule)
 
     @cached_property
