@@ -121,6 +121,42 @@ def test_other_frequencies_are_annualised_by_their_own(per_year):
     assert found.sharpe == pytest.approx(sharpe(NOISE[found.best][:120], per_year))
 
 
+def test_trials_need_no_dates(result):
+    plain = pd.DataFrame(SKILL[:, 1:].to_dict(as_series=False))
+    found = audit(plain, periods_per_year=252)
+    assert_frame_equal(found.trials.drop("start"), result.trials.drop("start"))
+    assert (found.window, found.trials["start"][0]) == (None, "row 1")
+    assert audit(plain.to_numpy(), periods_per_year=252).sharpe == pytest.approx(result.sharpe)
+    for per_year in (12, 52):
+        slower = audit(plain, periods_per_year=per_year)
+        assert slower.sharpe == pytest.approx(sharpe(plain[slower.best], per_year))
+    dated = audit(NOISE, SKILL.select("date", f="trial_24").with_columns(pl.col("f").reverse()))
+    by_row = audit(NOISE[:, 1:], SKILL.select(f="trial_24").reverse(), periods_per_year=252)
+    assert (by_row.sharpe, by_row.p_best) == (dated.sharpe, dated.p_best)
+
+
+@pytest.mark.parametrize("days", [1, 21])
+def test_long_only_trials_do_not_simply_beat_luck(days):
+    random = np.random.default_rng(0)
+    shape = (10 * 252 // days, 1)
+    market = random.normal(0.001 * days, 0.01 * days**0.5, shape)
+    trials = pl.DataFrame(market + random.normal(0, 0.002 * days**0.5, (shape[0], 8)))
+    finding = audit(trials, periods_per_year=252 / days).page().finding
+    assert "beats luck only if its returns are long-short or excess ones" in finding
+    assert "may be just the risk-free rate" in finding
+    assert "Expect" not in finding
+
+
+def test_the_headline_says_what_returns_were_taken_to_be(result):
+    assert result.page().finding.endswith("long-short, or in excess of the risk-free rate.")
+    assert "risk-free" not in audit(factorzoo.Source(SKILL, returns="excess")).page().finding
+
+
+def test_unlike_trials_get_no_table_of_clusters(result):
+    assert "clusters" in result.page().tables
+    assert "clusters" not in audit(NOISE[:, [0, 1, 5, 9]]).page().tables
+
+
 def test_what_follows_the_end_changes_nothing():
     early = SKILL.filter(pl.col("date").dt.year() < 2024)
     assert_frame_equal(audit(SKILL, end="2023").trials, audit(early).trials)
@@ -145,6 +181,7 @@ def test_a_log_gives_the_published_figure_and_holms_p_values():
 
 def test_a_log_may_be_a_named_series():
     assert audit(pd.Series({"slow": 0.2, "fast": 1.5}), **LOG).survivors == ["fast"]
+    assert audit(pd.DataFrame({"sharpe": {"slow": 0.2, "fast": 1.5}}), **LOG).best == "fast"
 
 
 def test_a_failed_run_in_a_log_still_counts_as_tried():
@@ -161,6 +198,13 @@ def test_a_failed_run_in_a_log_still_counts_as_tried():
         ([1.0, 0.5], LOG | {"benchmark": NOISE}, "--benchmark cannot apply"),
         (pl.DataFrame({"sharpe": [1.0], "kurtosis": [0.2]}), LOG, "add 3"),
         (NOISE, LOG, "leave out --periods"),
+        (NOISE[:, 1:], {}, "as in --periods-per-year 252"),
+        (NOISE[:, 1:], {"periods_per_year": 4}, "daily, weekly or monthly"),
+        (NOISE[:, 1:], {"periods_per_year": 252, "end": "2023"}, "without dates"),
+        (NOISE[:, 2:], {"periods_per_year": 252, "benchmark": NOISE[:, :2]}, "cannot be matched"),
+        (NOISE[:, 2:], {"periods_per_year": 252, "benchmark": NOISE[9:, 1:2]}, "the same rows"),
+        (NOISE.select(sharpe="trial_01"), {"periods_per_year": 252}, "give --periods 1260"),
+        (NOISE, {"periods_per_year": 12}, "has daily dates"),
         (NOISE, {"bootstraps": 10}, "no p-value can reach 0.05"),
         (NOISE, {"significance": 1e-6}, "too much memory"),
         (NOISE, {"start": "2030"}, "Check --start"),

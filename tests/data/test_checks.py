@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from factorzoo import Source
 from factorzoo.data.checks.profile import Profile
@@ -64,8 +65,54 @@ def test_a_mean_that_reverses_is_no_level():
     assert_reads(reversing, reversing)
 
 
+def many(values):
+    return pd.DataFrame(values, MONTHS[: len(values)]).rename(columns="t{:03}".format)
+
+
+@pytest.mark.parametrize("months", [60, 120, 240])
+@pytest.mark.parametrize("autocorrelation", [0.5, 0.6])
+def test_no_autocorrelated_trial_is_a_level_by_chance(months, autocorrelation):
+    for seed in range(3):
+        shocks = pd.DataFrame(np.random.default_rng(seed).normal(0, 0.05, (months + 20, 300)))
+        trials = many(shocks.ewm(alpha=1 - autocorrelation).mean().to_numpy()[20:])
+        assert_reads(trials, trials)
+
+
+def test_one_level_among_many_trials_is_found():
+    trials = many(np.random.default_rng(0).normal(0, 0.02, (120, 300)))
+    with refused("t007 stays close"):
+        read_zoo(trials.assign(t007=trials.t007.cumsum()))
+
+
+def autoregressive(shocks, rho):
+    return lfilter([(1 - rho**2) ** 0.5], [1, -rho], shocks, axis=0)
+
+
+INNOCENT = {
+    "paying costs out of the market": (60, lambda x, z: x * (autoregressive(z, 0.9) > 0) - 0.02),
+    "slow timing rules": (120, lambda x, z: x * (autoregressive(z, 0.97) > 0.5)),
+    "spells of volatility": (240, lambda x, z: x * np.exp(0.8 * autoregressive(z, 0.97) - 1)),
+    "one huge return that echoes": (120, lambda x, z: autoregressive(x + 150 * (z > 4), 0.6)),
+    "calm": (36, lambda x, z: x / 50),
+}
+
+
+@pytest.mark.parametrize("kind", INNOCENT)
+def test_no_check_fires_by_chance_among_many_trials(kind):
+    months, make = INNOCENT[kind]
+    for seed in range(4):
+        trials = many(0.03 * make(*np.random.default_rng(seed).normal(size=(2, months, 300))))
+        assert len(read_zoo(trials).names) == 300
+
+
+def test_a_whole_file_of_short_overlapping_returns_is_found():
+    returns = pd.DataFrame(np.random.default_rng(0).normal(0, 0.02, (63, 30)))
+    with refused("overlapping periods"):
+        read_zoo(many(returns.rolling(4).sum().to_numpy()[3:]))
+
+
 def test_smoothed_returns_can_be_declared():
-    smooth = TRUE.ewm(alpha=0.25).mean()
+    smooth = TRUE.ewm(alpha=0.14).mean()
     with refused("smoothed, say returns=excess"):
         read_zoo(smooth)
     assert_reads(Source(smooth, returns="excess"), smooth)

@@ -12,7 +12,7 @@ HELP = Help(
         "benchmark": "Factors of the same frequency. Alphas are then tested, not means.",
         **shared("factors", "start", "end"),
         "periods": "For a log: the number of returns behind each Sharpe ratio.",
-        "periods_per_year": "Returns in a year, such as 252. [default: from the dates]",
+        "periods_per_year": "Returns in a year, such as 252. Trials without dates need it.",
         "significance": "Largest chance of passing any worthless trial.",
         "bootstraps": "Bootstrap samples. [default: 1,000, or 50 / significance if more]",
         **shared("seed", "out", "export", "progress"),

@@ -46,6 +46,9 @@ def open_log(given: Any) -> Table:
     """A table, or plain numbers as a table of one column."""
     if hasattr(given, "rename_axis") and given.ndim == 1:  # A pandas Series, with its names.
         given = given.rename("sharpe").rename_axis("name").reset_index()
+    elif hasattr(given, "rename_axis") and given.index.dtype.kind == "O":  # Names in the index.
+        if given.index.nlevels == 1 and "name" not in given:
+            given = given.rename_axis("name").reset_index()
     elif isinstance(given, pl.Series):
         given = given.to_numpy()
     if is_numbers(given):

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from factorzoo.analyses.audit.result import AuditResult
+from factorzoo.analyses.audit.result import LIKE_LONG_ONLY, AuditResult
 from factorzoo.analyses.audit.winner import AuditOptions, TestedSearch, judge_winner
+from factorzoo.data.checks.portfolios import hold_the_market
+from factorzoo.data.series.alignment import Timeline
 from factorzoo.data.series.periodic import Periodic
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
@@ -33,6 +35,11 @@ def audit_returns(given: Periodic, options: AuditOptions, report: Progress) -> A
 
     rows = _window(given, options)
     labels, per_year = given.labels[rows], options.periods_per_year or given.periods_per_year
+    require(
+        0.5 < per_year / given.periods_per_year < 2,
+        f"{_label(given)} has {given.frequency} dates, so --periods-per-year cannot be "
+        f"{per_year:g}. Leave it out.",
+    )
     draws = _draws(len(labels), len(given.names), options)
     step(0)
     records = _records(given, rows)
@@ -57,7 +64,7 @@ def audit_returns(given: Periodic, options: AuditOptions, report: Progress) -> A
         t=tested.t,
         p=tested.p,
         shape=(winner.skewness, winner.kurtosis),
-        luck=(tested.luck.mean(), tested.critical(options.significance)),
+        luck=(max(tested.luck.mean(), 0), tested.critical(options.significance)),
         independent=independent,
         informative=alike,
         periods_per_year=per_year,
@@ -81,9 +88,10 @@ def audit_returns(given: Periodic, options: AuditOptions, report: Progress) -> A
             "tried": len(names),
             "bootstraps": draws,
             "factors": given.benchmark.names if given.benchmark else None,
+            "assumed": _assumed(given, rows),
         },
         inputs=(*given.inputs, *(given.benchmark.inputs if given.benchmark else ())),
-        window=(dates[0], dates[-1]),
+        window=(dates[0], dates[-1]) if given.dated else None,
         left_out=_left_out(given, records),
         p_overfit=float(halves.overfit.mean()) if len(halves.rank) else None,
         effective_trials=independent,
@@ -100,6 +108,24 @@ def audit_returns(given: Periodic, options: AuditOptions, report: Progress) -> A
     )
 
 
+def _assumed(given: Periodic, rows: slice) -> str | None:
+    """What the returns were taken to be, where neither the user nor a benchmark says.
+
+    Variants of one long-short idea move together too, so this is said and not refused.
+    """
+    if given.benchmark or not given.undeclared:
+        return None
+    values = given.values[rows, :: len(given.names) // 200 + 1]
+    # Without dates, months are counted from the year 0, which keeps them clear of any crash.
+    months = np.arange(len(values)) * 12 // given.periods_per_year
+    if given.dated:
+        months = Timeline(given.frequency, given.dates[rows].to_physical().to_numpy()).months
+    months, starts = np.unique(months, return_index=True)
+    monthly = np.add.reduceat(np.nan_to_num(values), starts)
+    monthly[~np.logical_or.reduceat(np.isfinite(values), starts)] = np.nan
+    return LIKE_LONG_ONLY if hold_the_market(monthly, months) else "excess returns"
+
+
 def _label(returns: Periodic) -> str:
     return listed(record.name for record in returns.inputs)
 
@@ -107,7 +133,7 @@ def _label(returns: Periodic) -> str:
 def _window(given: Periodic, options: AuditOptions) -> slice:
     """The rows from the first to the last that is in the window and has every factor."""
     months = given.labels.str.head(7)
-    inside = months.is_between(pl.lit(options.start or "0"), pl.lit(options.end or "9")).to_numpy()
+    inside = months.is_between(pl.lit(options.start or "0"), pl.lit(options.end or "z")).to_numpy()
     if given.benchmark:
         inside = inside & np.isfinite(given.benchmark.values).all(axis=1)
     rows = np.flatnonzero(inside)

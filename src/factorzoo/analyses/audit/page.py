@@ -20,7 +20,11 @@ def audit_page(result: AuditResult) -> Page:
     trials, is_log = _trials(result), summary.is_log(result)
     sections = [Section("The winner against luck", [figures.luck(result), trials])]
     if result.clusters.height:
-        sections.append(Section("How many ideas were tried", [_clusters(result)]))
+        alone = "Each trial is a cluster of its own: no two are much alike."
+        alike = result.clusters.height < result.trials.height or result.trials.height == 1
+        sections.append(
+            Section("How many ideas were tried", [_clusters(result) if alike else alone])
+        )
     if result.p_overfit is not None:
         meaning = (
             f"The sample is cut into {BLOCKS} blocks. Each half of them chooses a winner, which is "

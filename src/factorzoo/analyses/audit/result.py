@@ -8,6 +8,9 @@ import polars as pl
 from factorzoo.report.page import Page
 from factorzoo.report.result import Result
 
+# The setting `assumed`, for trials that may hold the market.
+LIKE_LONG_ONLY = "excess returns, though they move as long-only portfolios do"
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AuditResult(Result):

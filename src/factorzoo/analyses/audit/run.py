@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import polars as pl
+
 from factorzoo.analyses.audit.from_log import (
     HOW_TO_GIVE_A_LOG,
     audit_log,
@@ -15,7 +18,9 @@ from factorzoo.analyses.audit.winner import AuditOptions
 from factorzoo.analyses.common.running import analysis, grouped, refuse_given
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.periodic import Periodic, read_periodic
+from factorzoo.data.series.rows import UndatedError
 from factorzoo.errors import InputError, require
+from factorzoo.numerics.arrays import Floats
 from factorzoo.options import DEFAULTS
 from factorzoo.report.progress import progress_bar
 from factorzoo.report.result import Folder
@@ -25,7 +30,7 @@ _NEED_RETURNS = ("benchmark", "factors", "start", "end", "bootstraps")
 
 @analysis
 def audit(
-    trials: Inputs | Sequence[float],
+    trials: Inputs | Sequence[float] | Floats,
     benchmark: Inputs | None = None,
     *,
     factors: str | Sequence[str] | None = None,
@@ -57,7 +62,8 @@ def audit(
         start: The first month used.
         end: The last month used.
         periods: For a log, the number of returns behind each Sharpe ratio.
-        periods_per_year: The number of returns in a year. A log needs it; dates tell it.
+        periods_per_year: The number of returns in a year. Dates tell it. A log needs it, and so
+            does a table or array of returns without dates.
         significance: The largest chance of passing any worthless trial.
         bootstraps: The number of samples. By default 1,000, or 50 / `significance` if that is more.
         seed: The same seed gives the same result.
@@ -84,18 +90,40 @@ def audit(
         return audit_log(open_log(trials), options)
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
     require(not is_numbers(trials), HOW_TO_GIVE_A_LOG)
-    returns = _read_returns(given["trials"], benchmark, factors)
+    returns = _read_returns(given["trials"], benchmark, factors, periods_per_year)
+    if not returns.dated:
+        refuse_given({"start": start, "end": end}, "cannot apply to trials without dates")
     with progress_bar(progress) as report:
         return audit_returns(returns, options, report)
 
 
 def _read_returns(
-    trials: Inputs, benchmark: Inputs | None, factors: str | Sequence[str] | None
+    trials: Inputs | Floats,
+    benchmark: Inputs | None,
+    factors: str | Sequence[str] | None,
+    periods_per_year: float | None,
 ) -> Periodic:
     """The trials' returns. A log that came without its length is told what it lacks."""
+    if isinstance(trials, np.ndarray):
+        require(
+            trials.ndim == 2, "An array of returns has a row per period and a column per trial."
+        )
+        names = [f"trial {i + 1}" for i in range(trials.shape[1])]
+        trials = pl.DataFrame(trials, names, orient="row")
     try:
-        return read_periodic(trials, benchmark, factors)
+        returns = read_periodic(trials, benchmark, factors, periods_per_year)
     except InputError as error:
         if is_log(trials):
             raise InputError(f"{HOW_TO_GIVE_A_LOG} As returns: {error.with_flags}") from None
+        if isinstance(error, UndatedError) and periods_per_year is None:
+            raise InputError(
+                f"{error.with_flags} Trials need no dates if you say how many rows make a year, "
+                "as in --periods-per-year 252."
+            ) from None
         raise
+    require(
+        returns.dated or not is_log(trials),
+        f"{HOW_TO_GIVE_A_LOG} If these are returns, give them dates, or a table whose columns are "
+        "named after the trials.",
+    )
+    return returns

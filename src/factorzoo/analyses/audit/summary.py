@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from factorzoo.analyses.audit.result import AuditResult
+from factorzoo.analyses.audit.result import LIKE_LONG_ONLY, AuditResult
 from factorzoo.errors import listed
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import chance, counted, number, share
@@ -57,6 +57,14 @@ def finding(result: AuditResult) -> str:
     expect += ", though it may yet be worth nothing." if may_be_nothing else "."
     if result.verdict == "unproven":
         expect = "It may well be worth nothing." if may_be_nothing else "That leaves it unproven."
+    elif result.settings.get("assumed") == LIKE_LONG_ONLY:
+        beats += " only if its returns are long-short or excess ones"
+        expect = (
+            "But the trials move together as long-only portfolios do, so this may be just the "
+            "risk-free rate and the market's premium: test them against a benchmark."
+        )
+    elif result.settings.get("assumed"):
+        expect += " This takes the returns to be long-short, or in excess of the risk-free rate."
     if tried == 1:
         alone = " if nothing else was tried" if result.verdict == "real" else ""
         return f"{who} {beats}{alone}: {own} over {_length(result)} has {_p(result)}. {expect}"

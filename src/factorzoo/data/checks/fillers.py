@@ -60,6 +60,7 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
     profile, least = series.profile, round(_PADDING * series.per_month)
     padded = (profile.zeros >= least) & (profile.zeros < profile.count) & (zeros != "returns")
     blanked, doubtful, switching = [], [], 0
+    exits: list[list[int]] = []
     for column in np.flatnonzero(padded).tolist():
         cells = series.values[:, column]
         rows = np.flatnonzero(np.isfinite(cells))
@@ -70,13 +71,17 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
         for start, stop in zip(starts[blank], stops[blank], strict=True):
             cells[rows[start:stop]] = np.nan
             blanked.append(f"{series.names[column]} {series.span(rows[start], rows[stop - 1] + 1)}")
+        exits.append(rows[starts[~edge & (lengths >= 2)]].tolist())
         gaps = ~blank & (lengths >= _LONG_GAP)
         if (lengths >= 2).sum() >= _MANY_SPELLS:
             switching += 1
         elif series.per_month == 1 and gaps.any():
             span = series.span(rows[starts[gaps][0]], rows[stops[gaps][0] - 1] + 1)
             doubtful.append(f"{series.names[column]} is exactly 0 {span}")
-    if 2 * switching > len(series.names):  # A slow rule among timing rules is one too.
+    # A slow rule among timing rules is one too. Slow rules alone leave the market on many dates.
+    if len({row for own in exits for row in own}) >= 2 * _MANY_SPELLS:
+        switching = max(switching, sum(map(bool, exits)))
+    if 2 * switching > len(series.names):
         doubtful = []
     alert = f"Left out runs of zeros as padding, which zeros=returns keeps: {listed(blanked, 4)}."
     text = (

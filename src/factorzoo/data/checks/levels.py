@@ -9,7 +9,9 @@ from factorzoo.data.files.months import month_number
 from factorzoo.data.files.sources import RateKind
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
-_PLAINLY_A_LEVEL = 0.9
+_SMOOTHEST, _PLAINLY_A_LEVEL = 0.8, 0.9
+# The most that `_reversals` are for an AR(1), whatever its coefficient.
+_MOST_REVERSAL = 0.125
 # A month's rate, in decimals. Treasury bills paid up to 1.5% in 1981, and under 0.7% since 1990.
 _HIGHEST_RATE, _HIGHEST_RECENT_RATE, _RECENT = 0.016, 0.008, month_number(1991, 1)
 _LOWEST_RATE = -0.001
@@ -32,16 +34,43 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     """Closer to their last value than returns are. Smoothed returns pass if `stated` to be such.
 
     Published factors reach a persistence of 0.76 over 36 months, 0.60 over 120 and 0.45 over 360.
+    A running sum of n returns stays above 1 − 25/n.
     """
-    profile = series.profile
-    moving = np.maximum(profile.count - profile.zeros, 1)
+    persistence = series.profile.persistence
+    still = np.maximum(series.profile.zeros, series.profile.repeats)
+    moving = np.maximum(series.profile.count - still, 1)
     bound = np.maximum(0.5 + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else 0.6)
-    found = np.asarray(profile.persistence > bound)
+    found = np.asarray(persistence > bound)
     # A mean that shifts is persistent too, but only a level moves further in two steps than one.
-    for column in np.flatnonzero(found & (profile.persistence < _PLAINLY_A_LEVEL)).tolist():
+    for column in np.flatnonzero(found & (persistence < _PLAINLY_A_LEVEL)).tolist():
         x = series.values[:, column]
         found[column] = np.nanmean((x[2:] - x[:-2]) ** 2) > 1.3 * np.nanmean(np.diff(x) ** 2)
-    return found
+    if not found.any():
+        return found
+
+    # The most extreme of many series is further out by chance alone.
+    chance = (2 + np.sqrt(2 * np.log(len(found)))) / np.sqrt(moving)
+    level = found & (persistence > np.minimum(1 - 25 / moving, _SMOOTHEST))
+    others = persistence[~level & (persistence < _SMOOTHEST)]
+    clear = level
+    if len(others) > level.sum():
+        usual = max(float(np.quantile(others, 0.75)), 0)
+        clear = level & (persistence > np.tanh(np.arctanh(usual) + chance))
+    undone = np.array([_reversals(series.values[:, column]) for column in np.flatnonzero(found)])
+    excess = undone - _MOST_REVERSAL
+    overlapping = (excess.max(axis=1) > chance[found]).any()
+    if len(excess) >= max(3, len(found) / 10):  # A whole file shows what no single series can.
+        overlapping |= excess.mean(axis=0).max() > max(1.5 / np.sqrt(moving[found].mean()), 0.2)
+    found[found] = level[found] | (excess.max(axis=1) > _MOST_REVERSAL)
+    return np.asarray(found & (clear.any() or overlapping))
+
+
+def _reversals(cells: Floats) -> Floats:
+    """How far changes are undone 2 to 12 periods later: by ½ as a return leaves a moving sum."""
+    changes = np.diff(cells)
+    most = np.nanquantile(np.abs(changes), 0.9)  # Two large returns must not decide it.
+    x = np.nan_to_num(changes.clip(-most, most))
+    return np.array([-x[lag:] @ x[:-lag] / (x @ x or 1) for lag in range(2, 13)])
 
 
 def rates(series: SeriesColumns, scale: int) -> Bools:
@@ -50,7 +79,8 @@ def rates(series: SeriesColumns, scale: int) -> Bools:
     small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= 0.02)
     steady = (profile.persistence > 0.5) | (profile.step * a_month < 0.0018)
     # Returns that were divided by 100 once too often are as small, but half of them are losses.
-    signed = (profile.median > profile.spread / 2) | (profile.persistence > 0.8)
+    least = np.where(profile.persistence > 0.7, 0.5, 1.3) * profile.spread
+    signed = (profile.median > least) | (profile.persistence > 0.8)
     moving = (profile.high > profile.low) & (profile.count >= 24)
     # Near zero, a rate that is rounded to basis points is mostly 0.
     floored = (profile.low == 0) & (profile.high * a_month < 0.001)

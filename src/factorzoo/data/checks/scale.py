@@ -14,6 +14,7 @@ LARGEST_SPREAD = 0.4
 SMALLEST_SPREAD = 0.001
 # Above this, calm returns in percent are as likely as wild ones in decimals: the user must say.
 DOUBTFUL_SPREAD = 0.15
+_ABRUPT = 15
 
 _UNITS: tuple[Units, ...] = ("decimal", "percent", "basis-points")
 _WORDS = {"decimal": "decimals", "percent": "percent", "basis-points": "basis points"}
@@ -96,7 +97,8 @@ def pasted_stretches(series: SeriesColumns, judged: Bools) -> tuple[Bools, Fault
     found: dict[str, list[int]] = {}
     for column in np.flatnonzero(large | small).tolist():
         sizes = np.abs(without_ties(series.values[None, :, column])[0])
-        if stretch := _stretch(series, column, sizes, short_run, long_run):
+        stretch = large[column] and _larger(series, column, sizes, short_run)
+        if stretch := stretch or _smaller(series, column, sizes, long_run):
             found.setdefault(stretch, []).append(column)
     if not found and series.per_month == 1 and (rows := _large_rows(series, judged, large)):
         found[f"about 100 times larger in {listed(rows)}"] = np.flatnonzero(judged).tolist()
@@ -124,22 +126,43 @@ def _has_run(series: SeriesColumns, columns: Bools, length: int) -> Bools:
     return np.concatenate(found)
 
 
-def _stretch(series: SeriesColumns, column: int, sizes: Floats, short: int, long: int) -> str:
-    """How and where a column is off its scale, or nothing."""
-    usual = series.profile.usual_size[column]
-    outer = 0.6745 * series.profile.wide_spread[column]
-    larger, smaller = sizes / usual, outer / sizes
+def _larger(series: SeriesColumns, column: int, sizes: Floats, short: int) -> str:
+    """Where a column is above its scale, or nothing."""
+    larger = sizes / series.profile.usual_size[column]
     very, extremely = np.flatnonzero(larger > OFF_SCALE), np.flatnonzero(larger > 2 * OFF_SCALE)
     # A small return stays small in other units, so a stretch may have holes.
     tests = [(very, short, short), (very, short + 1, 2 * short + 2)]
     tests += [(extremely, short - 1, short - 1), (extremely, short, 4 * short)]
     if any(_crowded(*test) for test in tests):
-        return f"about 100 times larger {series.span(*_extent(larger))}"
+        start, stop = _extent(larger)
+        if _is_abrupt(larger, start, stop) and not _is_echo(series.values[start:stop, column]):
+            return f"about 100 times larger {series.span(start, stop)}"
+    return ""
+
+
+def _smaller(series: SeriesColumns, column: int, sizes: Floats, long: int) -> str:
+    """Where a column is below its scale, or nothing."""
+    smaller = 0.6745 * series.profile.wide_spread[column] / sizes
     if _crowded(np.flatnonzero(smaller > OFF_SCALE), long, long):
         start, stop = _extent(smaller)
-        if not _is_cash(series.values[start:stop, column]):
+        tiny = series.values[start:stop, column][smaller[start:stop] > OFF_SCALE]
+        if not _is_cash(tiny) and _is_abrupt(smaller, start, stop):
             return f"about 100 times smaller {series.span(start, stop)}"
     return ""
+
+
+def _is_abrupt(ratios: Floats, start: int, stop: int) -> bool:
+    """Units change from one row to the next, whereas volatility builds up and dies down."""
+    before, inside, after = (part[np.isfinite(part)] for part in np.split(ratios, [start, stop]))
+    sides = [np.median(side) for side in (before[-12:], after[:12]) if len(side)]
+    return bool(np.median(inside) > _ABRUPT * min(sides, default=0))
+
+
+def _is_echo(cells: Floats) -> bool:
+    """One huge return in an autocorrelated series dies away over the next ones."""
+    with np.errstate(all="ignore"):
+        kept = cells[1:4] / cells[:-1][:3]
+    return len(cells) >= 3 and bool(((kept > 0.2) & (kept < 0.9)).all())
 
 
 def _is_cash(cells: Floats) -> bool:

@@ -86,6 +86,30 @@ class Timeline:
         return str(np.datetime64(int(self.days[row]), "D"))
 
 
+class NumberedRows(Timeline):
+    """Consecutive periods without dates. Its days only keep the rows in order."""
+
+    @classmethod
+    def of(cls, rows: int, periods_per_year: float, source: Source) -> "NumberedRows":
+        if periods_per_year == 12:
+            return cls("monthly", cls.of_months(_EPOCH_MONTH, _EPOCH_MONTH + rows - 1).days)
+        if 50 <= periods_per_year <= 53:
+            return cls("weekly", 7 * np.arange(rows))
+        require(
+            200 <= periods_per_year <= 366,
+            f"{source.label} must hold daily, weekly or monthly returns, not {periods_per_year:g} "
+            "a year. Check --periods-per-year, or compound them.",
+        )
+        return cls("daily", np.arange(rows))
+
+    @property
+    def periods_per_year(self) -> int:
+        return {"daily": 252, "weekly": 52, "monthly": 12}[self.frequency]
+
+    def label(self, row: int) -> str:
+        return f"row {row % len(self.days) + 1}"
+
+
 def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
     """The calendar that the spacing of a table's dates implies, and each date's row in it."""
     written = dates.unique(maintain_order=True)

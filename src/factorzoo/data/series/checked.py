@@ -16,7 +16,7 @@ from factorzoo.data.checks.scale import SMALLEST_SPREAD, typical
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources
 from factorzoo.data.files.tables import open_table
-from factorzoo.data.series.alignment import Timeline, place, timeline_of
+from factorzoo.data.series.alignment import NumberedRows, Timeline, place, timeline_of
 from factorzoo.data.series.comparisons import signed_by
 from factorzoo.data.series.compounding import compounded
 from factorzoo.data.series.layouts import Layout, is_risk_free
@@ -52,11 +52,16 @@ class Dated(NamedTuple):
 
 
 def read_files(
-    given: Inputs | None, factors: str | Sequence[str] | None = None, *, as_returns: bool = True
+    given: Inputs | None,
+    factors: str | Sequence[str] | None = None,
+    *,
+    as_returns: bool = True,
+    rows_per_year: float | None = None,
 ) -> list[Dated]:
     """Each file's series, with short names standing for their downloads.
 
-    Given `factors`, other columns are neither read nor judged.
+    Given `factors`, other columns are neither read nor judged. Given `rows_per_year`, a wide table
+    needs no dates.
     """
     wanted = None if factors is None else split_names(factors)
     sources = [file for source in as_sources(given) for file in resolve(source)]
@@ -66,17 +71,25 @@ def read_files(
     for name in (wanted or ()) if sources else ():
         if not is_risk_free(name):  # That has a message of its own.
             known_series(name, offered, listed(source.label for source in sources))
-    return [_checked(layout, rows, as_returns) for layout, rows in tables]
+    return [_checked(layout, rows, as_returns, rows_per_year) for layout, rows in tables]
 
 
-def _placed(layout: Layout, rows: SeriesRows) -> tuple[Timeline, list[Floats], int]:
+def _placed(
+    layout: Layout, rows: SeriesRows, rows_per_year: float | None
+) -> tuple[Timeline, list[Floats], int]:
     """The returns, then any costs, as (dates, series); and the number of repeats that agree."""
     source = layout.table.source
     require(
         np.isfinite(rows.values).any() or (rows.offered and not rows.names),
         f"{source.label} holds no returns. Export it again.",
     )
-    timeline, at = timeline_of(row_dates(layout, rows.keys, rows.values.shape[1]), source)
+    timeline: Timeline
+    height = rows.values.shape[1]
+    on_a_calendar = source.first_month or source.shift or source.compound
+    if rows_per_year and not (layout.dates or layout.series or on_a_calendar):
+        timeline, at = NumberedRows.of(height, rows_per_year, source), np.arange(height)
+    else:
+        timeline, at = timeline_of(row_dates(layout, rows.keys, height), source)
     parts, series = [rows.values], rows.series
     if layout.series:
         taken = series >= 0 if series.min() < 0 else slice(None)
@@ -88,10 +101,12 @@ def _placed(layout: Layout, rows: SeriesRows) -> tuple[Timeline, list[Floats], i
     return timeline, grids, placed[0][1]
 
 
-def _checked(layout: Layout, rows: SeriesRows, as_returns: bool) -> Dated:
+def _checked(
+    layout: Layout, rows: SeriesRows, as_returns: bool, rows_per_year: float | None
+) -> Dated:
     source, names = layout.table.source, rows.names
     source.allow(*_OPTIONS, *(("location", "weighting") if layout.name == "JKP" else ()))
-    timeline, (values, *costs), repeats = _placed(layout, rows)
+    timeline, (values, *costs), repeats = _placed(layout, rows, rows_per_year)
     first = int(timeline.months[0]) if timeline.frequency == "monthly" else 0
     everything = Returns(tuple(names), first, values)
     rates = [name for name in names if is_risk_free(name)]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.files.sources import Inputs, Provenance
-from factorzoo.data.series.alignment import Frequency, Timeline
+from factorzoo.data.series.alignment import Frequency, NumberedRows, Timeline
 from factorzoo.data.series.checked import Dated, read_files
 from factorzoo.data.series.reading import join_benchmark, join_zoo
 from factorzoo.data.series.returns import Returns
@@ -23,6 +23,7 @@ class Periodic:
 
     Monthly rows are consecutive months, dated by their first day. Daily and weekly rows are the
     dates on which any series has a return. `benchmark` and `costs` have the same rows.
+    Unless `dated`, the dates only keep the rows in order. `undeclared` series may be total returns.
     """
 
     names: tuple[str, ...]
@@ -33,6 +34,8 @@ class Periodic:
     inputs: tuple[Provenance, ...] = ()
     benchmark: "Periodic | None" = None
     costs: "Periodic | None" = None
+    dated: bool = True
+    undeclared: frozenset[str] = frozenset()
 
     @property
     def percent(self) -> Floats:
@@ -41,25 +44,33 @@ class Periodic:
     @property
     def labels(self) -> pl.Series:
         """The dates as a result's table has them: `month` as YYYY-MM, or `date` as YYYY-MM-DD."""
+        if not self.dated:
+            return pl.Series("row", [f"row {row + 1}" for row in range(len(self.dates))])
         monthly = self.frequency == "monthly"
         text = self.dates.dt.to_string("%Y-%m" if monthly else "%Y-%m-%d")
         return text.alias("month" if monthly else "date")
 
 
 def read_periodic(
-    inputs: Inputs, benchmark: Inputs | None = None, factors: str | Sequence[str] | None = None
+    inputs: Inputs,
+    benchmark: Inputs | None = None,
+    factors: str | Sequence[str] | None = None,
+    rows_per_year: float | None = None,
 ) -> Periodic:
     """The series of these inputs, sorted by name, with the benchmark's factors on their dates.
 
-    Daily files beside monthly series are compounded. Other frequencies must be the same.
+    Daily files beside monthly series are compounded. Other frequencies must be the same. Given
+    `rows_per_year`, tables that all lack dates are matched row by row.
     """
-    files = read_files(inputs)
+    files = read_files(inputs, rows_per_year=rows_per_year)
     require(files, "No returns were given. Name a file or a frame.")
-    if any(file.timeline.frequency == "monthly" for file in files):
-        files = [file.by_month() for file in files]
-    timeline = Timeline.covering(
-        files[0].timeline.frequency, np.concatenate([_open_days(file) for file in files])
-    )
+    timeline = files[0].timeline
+    if not any(isinstance(file.timeline, NumberedRows) for file in files):
+        if any(file.timeline.frequency == "monthly" for file in files):
+            files = [file.by_month() for file in files]
+        timeline = Timeline.covering(
+            files[0].timeline.frequency, np.concatenate([_open_days(file) for file in files])
+        )
     model = None
     if benchmark is not None or factors is not None:
         model = _benchmark_on(timeline, benchmark, factors, files[0].returns)
@@ -94,7 +105,9 @@ def _benchmark_on(
     factors: str | Sequence[str] | None,
     series: Returns | None,
 ) -> Returns:
-    parts = [_on(timeline, file, series) for file in read_files(benchmark, factors)]
+    rows_per_year = timeline.periods_per_year if isinstance(timeline, NumberedRows) else None
+    files = read_files(benchmark, factors, rows_per_year=rows_per_year)
+    parts = [_on(timeline, file, series) for file in files]
     model = join_benchmark(parts, factors)
     require(
         np.isfinite(model.values).all(axis=1).any(),
@@ -106,6 +119,12 @@ def _benchmark_on(
 
 def _on(timeline: Timeline, file: Dated, series: Returns | None) -> Returns:
     """A file's returns on the rows of `timeline`, which is that of `series`."""
+    numbered = [isinstance(each, NumberedRows) for each in (timeline, file.timeline)]
+    require(
+        not any(numbered) or (all(numbered) and len(timeline.days) == len(file.timeline.days)),
+        f"{file.returns.label} cannot be matched with the other returns. Give dates in all "
+        "inputs; or in none, and the same rows in each.",
+    )
     returns, own = file.by_month() if timeline.frequency == "monthly" else file
     remedy = f"Give {timeline.frequency} returns in both"
     if series and series.sources and (timeline.frequency, own.frequency) == ("daily", "monthly"):
@@ -132,4 +151,6 @@ def _on(timeline: Timeline, file: Dated, series: Returns | None) -> Returns:
 def _periodic(returns: Returns, timeline: Timeline) -> Periodic:
     dates = pl.Series("date", timeline.days, pl.Int32).cast(pl.Date)
     how_often = timeline.frequency, timeline.periods_per_year
-    return Periodic(returns.names, dates, returns.values, *how_often, returns.inputs)
+    periodic = Periodic(returns.names, dates, returns.values, *how_often, returns.inputs)
+    dated = not isinstance(timeline, NumberedRows)
+    return replace(periodic, dated=dated, undeclared=returns.undeclared)

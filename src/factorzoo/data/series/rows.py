@@ -19,6 +19,10 @@ from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.rules import split_names
 
 
+class UndatedError(InputError):
+    """A table has no dates, which some analyses can do without."""
+
+
 class SeriesRows(NamedTuple):
     """A table's numbers as (columns, rows), with each row's keys and each number's series.
 
@@ -136,13 +140,13 @@ def row_dates(layout: Layout, keys: pl.DataFrame, rows: int, year: int | None = 
         )
         first = parse_month(source.first_month, "first-month", year_means=1)
         return table.dates(format_months(first + np.arange(rows)))
-    require(
-        layout.dates,
-        f"{table.label} has no column of dates (its columns are {listed(table.columns)}). Name "
-        f"that column `date` or `month`{'' if source.path else ', or make the dates the index'}; "
-        "or, if the rows are consecutive months, give the first: "
-        f"{source.spelled('first_month', 'YYYY-MM')}.",
-    )
+    if not layout.dates:
+        index = "" if source.path else ", or make the dates the index"
+        raise UndatedError(
+            f"{table.label} has no column of dates (its columns are {listed(table.columns)}). Name "
+            f"that column `date` or `month`{index}; or, if the rows are consecutive months, give "
+            f"the first: {source.spelled('first_month', 'YYYY-MM')}."
+        )
     written = keys[layout.dates[0]]
     if len(layout.dates) > 1:
         parts = pl.col(layout.dates).cast(pl.String).str.strip_suffix(".0")
