@@ -99,3 +99,37 @@ def test_type_shrinks_a_little_and_then_the_table_is_split_with_nothing_lost():
     assert r"\small" in latex(9) and r"\footnotesize" in latex(10) and "{9}{11}" in latex(11)
     assert latex(11).count("momentum") == 1 and latex(30).count("momentum") == 3
     assert re.findall(r"1\d\d\.25", latex(30)) == [f"{100 + i}.25" for i in range(30)]
+
+
+def test_panels_too_wide_together_each_keep_their_own_columns():
+    sides = ("f", 1), ("q", -1)
+    own = {f"{side}{i}": [100.25 + i, None][::step] for side, step in sides for i in range(8)}
+    frame = pl.DataFrame({"name": ["value"] * 2, "model": ["FF", "q"], **own})
+    columns = {name: Column(name) for name in ("name", *own)}
+    first, second = render_latex(TableView("", "", frame, columns, panel="model")).split("medskip")
+    assert "Panel A: FF" in first and "Panel B: q" in second
+    assert "{f7}" in first and "{q0}" not in first and "{q0}" in second and "{f7}" not in second
+    assert "--" not in first + second
+
+
+def test_a_t_statistic_stays_under_its_estimate_beside_long_prose():
+    words = [f"word{i}" for i in range(40)]
+    frame = pl.DataFrame({"about": [" ".join(words)], "alpha": [0.5], "t": [2.0]})
+    columns = {"about": Column("About"), "alpha": Column("Alpha", below="t")}
+    latex = render_latex(TableView("", "", frame, columns))
+    upper, lower = (line for line in latex.splitlines() if "word" in line)
+    assert "0.50" in upper and "parbox" not in upper and "(2.00)" in lower
+    assert re.findall(r"word\d+", latex) == words
+
+
+def test_the_text_gives_the_number_of_a_table_in_the_appendix():
+    def view(name, rows):
+        return TableView(name, name, pl.DataFrame({"x": range(rows)}), {"x": Column("x")})
+
+    blocks = [view("long", 50), view("short", 2), view("longer", 60)]
+    document = render_document(Page("", "", [Fact("a", "1")], (), [Section("", blocks)]), "scan")
+    assert re.findall(r"label\{tab:scan-(\w+)", document) == ["headline", "short", "long", "longer"]
+    assert re.findall(r"Table (\d), in the appendix: (\w+)", document) == [
+        ("3", "long"),
+        ("4", "longer"),
+    ]

@@ -36,10 +36,12 @@ def figure_file(name: str, kind: FigureKind) -> str:
 def render_document(page: Page, command: str) -> str:
     parts = [_PREAMBLE, *_opening(page, command)]
     long = [view for view in page.tables.values() if view.frame.height > _ROWS_IN_THE_TEXT]
+    # Counted here, because a \ref would need a second run.
+    first_long = bool(page.facts) + len(page.tables) - len(long) + 1
     for section in page.sections:
         parts.append(_heading(section.title))
         parts += [
-            escape(f"In the appendix: {block.caption}")
+            escape(f"Table {first_long + long.index(block)}, in the appendix: {block.caption}")
             if isinstance(block, TableView) and block in long
             else _block(block, command)
             for block in filter(None, section.blocks)

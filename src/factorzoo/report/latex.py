@@ -27,13 +27,17 @@ class _Row(NamedTuple):
 
 def render_latex(view: TableView, command: str = "") -> str:
     """A table that fits a 12-point page with one-inch margins, labelled `tab:COMMAND-NAME`."""
-    groups = view.row_groups()
-    layout = fit(view, groups, SIZES[view.frame.height > _ROWS_IN_LARGE_TYPE :])
+    layout = fit(
+        view, _lettered(view.row_groups()), SIZES[view.frame.height > _ROWS_IN_LARGE_TYPE :]
+    )
     label = re.sub(r"[^\w-]", "-", f"{command}-{view.name}", flags=re.ASCII).strip("-")
     caption = rf"\caption{{{escape(view.caption)}}}\label{{tab:{label}}}"
     setup = rf"{layout.size.command}\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
-    note = rf"\par\smallskip\noindent{{\footnotesize\sloppy {escape(view.note)}\par}}"
-    bodies = [list(_body(part, groups, layout.room)) for part in layout.parts]
+    note = rf"\par\smallskip\noindent{{\footnotesize\raggedright {escape(view.note)}\par}}"
+    bodies = [
+        list(_body(part, panels, layout.room))
+        for part, panels in zip(layout.parts, layout.panels, strict=True)
+    ]
     rows = [row for part in layout.parts for row in _head(part)]
     table_lines = sum(row.lines for part in (rows, *bodies) for row in part)
     prose_lines = sum(len(wrapped(text, 36)) for text in (view.caption, view.note))
@@ -45,6 +49,15 @@ def render_latex(view: TableView, command: str = "") -> str:
         lines = [r"\begin{table}", caption, rf"\smallskip{setup}", *_tabulars(layout, bodies)]
         end = r"\end{table}"
     return "\n".join([*lines, *[note] * bool(view.note), end]) + "\n"
+
+
+def _lettered(groups: list[RowGroup]) -> list[RowGroup]:
+    if len(groups) > 26 or any(title.startswith("Panel") for title, _ in groups):
+        return groups
+    return [
+        RowGroup(title and f"Panel {letter}: {title}", rows)
+        for letter, (title, rows) in zip(string.ascii_uppercase, groups, strict=False)
+    ]
 
 
 def _alignments(part: Sequence[SetColumn], between: str) -> str:
@@ -120,25 +133,33 @@ def _head(part: Sequence[SetColumn], fixed: bool = False) -> Iterator[_Row]:
 
 
 def _body(part: Sequence[SetColumn], groups: Sequence[RowGroup], room: float) -> Iterator[_Row]:
-    lettered = len(groups) <= 26 and not any(title.startswith("Panel") for title, _ in groups)
     for number, (title, rows) in enumerate(groups):
         if number:
             yield _Row(r"\addlinespace", 0.5)
         if title:
-            text = f"Panel {string.ascii_uppercase[number]}: {title}" if lettered else title
             line = 0.85 * room  # Italics are wider.
-            box = rf"\itshape {_box(text, line, 't', 'raggedright')}"
+            box = rf"\itshape {_box(title, line, 't', 'raggedright')}"
             cell = rf"\multicolumn{{{len(part)}}}{{@{{}}l@{{}}}}{{{box}}}"
-            yield _Row(rf"{cell} \\*", len(wrapped(text, line)))
+            yield _Row(rf"{cell} \\*", len(wrapped(title, line)))
         for row in rows:
             yield from _rows_of(part, [row[column.name] for column in part])
 
 
 def _rows_of(part: Sequence[SetColumn], cells: Sequence[Cell]) -> Iterator[_Row]:
-    below = [cell.below for cell in cells]
-    yield from _lines(part, [cell.text for cell in cells], r"\\*" if any(below) else r"\\")
-    if any(below):
-        yield from (_Row(tex, lines + 0.2) for tex, lines in _lines(part, below, r"\\[2pt]"))
+    if not any(cell.below for cell in cells):
+        yield from _lines(part, [cell.text for cell in cells], r"\\")
+        return
+    upper, lower = zip(*map(_halves, part, cells), strict=True)
+    yield from _lines(part, upper, r"\\*")
+    yield from (_Row(tex, lines + 0.2) for tex, lines in _lines(part, lower, r"\\[2pt]"))
+
+
+def _halves(column: SetColumn, cell: Cell) -> tuple[str, str]:
+    """Prose runs on beside the t-statistics, so that they stay right under their estimates."""
+    if cell.below:
+        return cell.text, cell.below
+    first, *rest = wrapped(cell.text, column.width)
+    return first.strip(), "".join(rest).strip()
 
 
 def _lines(part: Sequence[SetColumn], texts: Sequence[str], end: str) -> Iterator[_Row]:

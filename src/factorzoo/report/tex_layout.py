@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from factorzoo.report.page import RowGroup, TableView
+from factorzoo.report.page import Column, RowGroup, TableView
 from factorzoo.report.tex_text import escape, width
+from factorzoo.report.wording import MISSING
 
 
 class TypeSize(NamedTuple):
@@ -32,6 +33,7 @@ GAP = 0.8
 _PAGE_POINTS = 451.0  # A4 less two inches. Letter paper is wider.
 _WHOLE_WORD, _PROSE, _LONG_PROSE, _HEADING_WORD = 15.0, 11.0, 20.0, 9.0
 _HEADING_LINES = 3
+_BLANKS = {"", MISSING}
 _NUMBER = re.compile(r"\(?[−+-]?\d[\d,]*((?:\.\d+)?%?\)?\**)")
 
 
@@ -69,10 +71,15 @@ class SetColumn:
 
 
 class Fitting(NamedTuple):
-    """Each part is a tabular of its own, which repeats the columns that name the rows."""
+    """Each part is a tabular of its own, which repeats the columns that name the rows.
+
+    Attributes:
+        panels: For each part, the panels that it shows.
+    """
 
     size: TypeSize
     parts: list[list[SetColumn]]
+    panels: list[Sequence[RowGroup]]
 
     @property
     def room(self) -> float:
@@ -84,11 +91,35 @@ def total_width(columns: Sequence[SetColumn]) -> float:
 
 
 def fit(view: TableView, groups: Sequence[RowGroup], sizes: Sequence[TypeSize] = SIZES) -> Fitting:
-    """The fewest parts that hold the table, in the largest type that allows so few."""
-    columns = [_measured(view, name, groups) for name in view.text_columns]
-    keys = _key_count(columns, groups)
-    splits = [Fitting(size, _split(columns, keys, _PAGE_POINTS / size.em)) for size in sizes]
-    best = min(splits, key=lambda layout: len(layout.parts))
+    """The table in one part if it can be. Otherwise each panel keeps only the columns it fills."""
+    whole = _fewest_parts([(view, groups)], sizes)
+    if len(whole.parts) == 1 or len(groups) < 2:
+        return whole
+    runs = groupby(groups, lambda group: _filled_columns(view, group))
+    return _fewest_parts([(replace(view, columns=own), list(run)) for own, run in runs], sizes)
+
+
+def _filled_columns(view: TableView, group: RowGroup) -> dict[str, Column]:
+    return {
+        name: column
+        for place, (name, column) in enumerate(view.text_columns.items())
+        if not place or any(row[name].text not in _BLANKS or row[name].below for row in group.rows)
+    }
+
+
+def _fewest_parts(
+    pieces: Sequence[tuple[TableView, Sequence[RowGroup]]], sizes: Sequence[TypeSize]
+) -> Fitting:
+    """The fewest parts that hold the pieces, in the largest type that allows so few."""
+    layouts = [Fitting(size, [], []) for size in sizes]
+    for view, groups in pieces:
+        columns = [_measured(view, name, groups) for name in view.text_columns]
+        keys = _key_count(columns, groups)
+        for layout in layouts:
+            parts = _split(columns, keys, layout.room)
+            layout.parts.extend(parts)
+            layout.panels.extend([groups] * len(parts))
+    best = min(layouts, key=lambda layout: len(layout.parts))
     return best._replace(parts=[_widened(part, best.room) for part in best.parts])
 
 
@@ -100,7 +131,7 @@ def _measured(view: TableView, name: str, groups: Sequence[RowGroup]) -> SetColu
     column = view.columns[name]
     texts = {text for _, rows in groups for row in rows for text in row[name][1:]}
     numbers = [found for text in texts if (found := _NUMBER.fullmatch(text))]
-    words = len(texts - {"", "–"}) - len(numbers)
+    words = len(texts - _BLANKS) - len(numbers)
     tail = None
     if view.is_numeric(name) or (len(numbers) > words and name != next(iter(view.columns))):
         tail = max(sorted({_shape(found[1]) for found in numbers}), key=width, default="")
