@@ -23,6 +23,12 @@ def test_only_a_long_list_of_options_has_subjects():
     assert "Options:\n  --refresh" in short
 
 
+def test_arguments_are_shown_as_they_are_typed():
+    for name, argument in (("vet", "[CANDIDATE]"), ("audit", "TRIALS..."), ("scan", "ZOO")):
+        text = CliRunner().invoke(app, [name, "-h"]).output
+        assert f" {name} {argument} [OPTIONS]\n" in text and f"Arguments:\n  {argument}  " in text
+
+
 def test_the_second_process_draws_the_same_report_and_may_fail(tmp_path, monkeypatch):
     result = factorzoo.simulate(runs=100)
     alone = result.to_html()

@@ -48,16 +48,23 @@ class ByQuestion(TyperGroup):
 
 
 class BySubject(TyperCommand):
+    """Arguments are shown as written: Typer would add brackets, dots and their Python types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [x for x in self.get_params(ctx) if x.param_type_name == "argument"]
+        return [*(str(argument.metavar) for argument in arguments), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         parameters = self.get_params(ctx)
         sections: dict[str, list[Any]] = {name: [] for name in ("Arguments", "Options", *_SUBJECTS)}
         for parameter in parameters:
             subject = _SUBJECT_OF.get(parameter.name or "", "Method")
-            if parameter.param_type_name == "argument":
-                subject = "Arguments"
+            record = parameter.get_help_record(ctx)
+            if record and parameter.param_type_name == "argument":
+                subject, record = "Arguments", (str(parameter.metavar), record[1])
             elif len(parameters) <= _OPTIONS_IN_ONE_LIST:
                 subject = "Options"
-            sections[subject].append(parameter.get_help_record(ctx))
+            sections[subject].append(record)
         for subject, rows in sections.items():
             _section(formatter, f"{subject}:", rows)
 

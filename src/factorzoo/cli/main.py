@@ -41,7 +41,11 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Which stock-return anomalies to believe. Start with `factorzoo demo`.
+    """Which stock-return anomalies to believe. Start with one of:
+
+    \b
+    factorzoo vet my_signal.csv   (a column of dates, and one of monthly returns in decimals)
+    factorzoo demo --out demo     (no data needed; it writes example files to demo/inputs)
 
     Options for one input follow its name, as in own.csv::units=percent or
     aqr.xlsx::columns=USA:BAB.
