@@ -112,6 +112,7 @@ def test_a_series_with_a_gap_is_tested_where_it_can_be_and_never_holds():
     assert statuses == ["untested", "remaining", "untested"]
     assert "steady" not in result.holding and "of 25 anomalies" in result.page().finding
     assert "steady" in result.left_out["reason"].item()
+    assert sum(int(fact.value) for fact in result.page().facts[1:4]) == 25
 
 
 def test_incomplete_scans_reach_the_headline():

@@ -62,13 +62,17 @@ def finding(result: RobustnessResult) -> str:
 
 
 def facts(result: RobustnessResult) -> list[Fact]:
-    anomalies, counts = result.anomalies, result.scans["remaining"]
+    anomalies, counts = (
+        result.anomalies.filter(tested=result.scans.height),
+        result.scans["remaining"],
+    )
     always, ever = int(anomalies["always_remains"].sum()), int((anomalies["remaining"] > 0).sum())
     spread = f"from {min(counts):,} to {max(counts):,} anomalies remain in each"
     return [
         Fact("Hold throughout", f"{len(result.holding):,}"),
         Fact("Remain in every scan", f"{always:,}"),
         Fact("Remain in some, not all", f"{ever - always:,}"),
+        Fact("Remain in none", f"{anomalies.height - ever:,}"),
         Fact("Scans", f"{len(counts):,}", spread),
     ]
 
