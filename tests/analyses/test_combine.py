@@ -218,6 +218,18 @@ def test_a_gain_that_the_benchmark_explains_is_said_to_be(alpha):
     assert page.facts[-1].value.endswith(f"{abs(fitted):.2f}%")
 
 
+def test_the_records_tables_give_the_records_months_and_each_model_apart():
+    factor = worlds.zoo([1.2], seed=5)
+    values = factor + np.random.default_rng(1).normal(0, 2, (300, 3))
+    model = worlds.frame(factor, ["F"])
+    found = combine(values, benchmark=worlds.frame(2 * factor, ["G"]), model={"Own": model})
+    assert "alpha against Own or the benchmark." in found.page().finding
+    assert "Panel A: Own" in found.to_latex("loadings")
+    first, last = found.returns["month"].min(), found.returns["month"].max()
+    for latex in map(found.to_latex, ("costs", "loadings")):
+        assert f"from {first} to {last}" in latex and found.window[0] not in latex
+
+
 def test_a_fading_premium_shows_in_the_break_even_cost():
     values = worlds.zoo([1.2] * 5)
     values[-120:] -= 0.9

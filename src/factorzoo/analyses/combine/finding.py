@@ -85,7 +85,7 @@ def _verdict(result: "CombineResult", whole: Standing, equal: Standing) -> Itera
         yield f"In the last ten years the combination gave {ratio}{doubt}."
     spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
     if len(spanning):
-        yield f"It has no reliably positive alpha against {listed(map(_named, spanning), 3)}."
+        yield f"It has no reliably positive alpha against {' or '.join(map(_named, spanning))}."
     if basis(result) == "before costs":
         cost, lately = _break_even(result)
         yield (

@@ -9,7 +9,6 @@ import polars as pl
 from factorzoo.analyses.combine import finding
 from factorzoo.analyses.common.models import loadings_view
 from factorzoo.analyses.common.record_views import draw_record, record_view
-from factorzoo.errors import listed
 from factorzoo.models import combination as rule
 from factorzoo.report import style
 from factorzoo.report.page import Chart, Column, Page, Section, TableView
@@ -72,7 +71,7 @@ def _record(result: "CombineResult") -> Section:
         },
         "The break-even cost is a month per series, with the weights as they were. Costs are those "
         "of running each series: nothing is saved by netting trades across series, and nothing is "
-        "charged for changing the weights.",
+        f"charged for changing the weights. {_record_months(result)}",
     )
     return Section(
         "The record",
@@ -92,14 +91,16 @@ def _record(result: "CombineResult") -> Section:
     )
 
 
+def _record_months(result: "CombineResult") -> str:
+    months = result.returns["month"].sort()
+    return f"The record runs from {months[0]} to {months[-1]}."
+
+
 def _alphas(result: "CombineResult") -> TableView | None:
-    """A column per portfolio, and a panel per model."""
-    view = loadings_view(
-        result.models.with_columns(name="model", model=pl.col("name").replace(_LABELS))
-    )
-    models = listed(result.models["model"].unique(maintain_order=True))
-    caption = f"Alphas {finding.basis(result)}, in % a month, and loadings under: {models}."
-    return view and replace(view, caption=caption)
+    """A panel per model, and a row per portfolio."""
+    view = loadings_view(result.models.with_columns(pl.col("name").replace(_LABELS)))
+    caption = f"Alphas {finding.basis(result)}, in % a month, and loadings under each model."
+    return view and replace(view, caption=caption, note=f"{view.note} {_record_months(result)}")
 
 
 def _changes(result: "CombineResult") -> Section:

@@ -109,7 +109,7 @@ def portfolios(result: EvaluateResult) -> Section | None:
         blocks += [
             Chart(
                 "recursive_sharpe",
-                f"Their distribution over sets of remaining anomalies, {label}.",
+                f"Recursive Sharpe ratios over sets of remaining anomalies, {label}.",
                 partial(figures.recursive_histograms, table, histogram, label, removed),
                 (8.0, 0.4 + 2.1 * ((table.height - 1) // figures.PANELS_ACROSS + 1)),
             )
@@ -229,7 +229,8 @@ def risk_prices(result: EvaluateResult) -> Section | None:
     some = f" {shown.height} of {table.height} are shown." if shown.height < table.height else ""
     chart = Chart(
         "risk_prices",
-        f"Posterior means and 95% intervals, {label}. A filled dot's interval excludes 0.{some}",
+        f"Prices of risk: posterior means and 95% intervals, {label}. A filled dot's interval "
+        f"excludes 0.{some}",
         partial(figures.risk_price_intervals, shown, label),
         (8.0, 1.5 + 0.15 * shown.height),
     )

@@ -99,7 +99,8 @@ def _recovery(result: SimulationResult, minima: TableView) -> Section:
             "Averaged over runs first, the penalised ridge error is least near the true σ².",
             Chart(
                 "ridge",
-                "The mean objective of Proposition 2.2, with a dot at its minimum (Figure 3).",
+                "The mean objective of Proposition 2.2, with a dot at its minimum "
+                "(the paper's Figure 3).",
                 partial(figures.objectives, result.fits, ["ridge"]),
                 _PANELS,
             ),
@@ -107,7 +108,7 @@ def _recovery(result: SimulationResult, minima: TableView) -> Section:
             "noisier, so it shrinks more, and its expected minimum is at 0.9 σ².",
             Chart(
                 "cross_validation",
-                "The same objective beside the error on held-out stocks (Figure 5).",
+                "That objective beside the error on held-out stocks (the paper's Figure 5).",
                 partial(figures.objectives, result.fits, ["ridge", "cross_validated"]),
                 _PANELS,
             ),
@@ -124,15 +125,15 @@ def _other_priors(result: SimulationResult) -> Section:
             "small mean μ matters little, and fat tails only add noise.",
             Chart(
                 "nonzero_mean",
-                f"Normal slopes with σ² = {MEANS_VARIANCE:g} and a mean other than zero (Figure 4, "
-                f"top). {_BARS}",
+                f"Normal slopes with σ² = {MEANS_VARIANCE:g} and a mean other than zero "
+                f"(the paper's Figure 4, top). {_BARS}",
                 partial(figures.nonzero_mean, result.means),
                 _PANELS,
             ),
             Chart(
                 "priors",
-                f"Three priors, each scaled to variance σ² (Figure 4, bottom). {_BARS} Under "
-                "Student's t they are too short, because β̂² has no finite variance.",
+                "Three priors, each scaled to variance σ² (the paper's Figure 4, bottom). "
+                f"{_BARS} Under Student's t they are too short, because β̂² has no finite variance.",
                 partial(figures.other_priors, result.priors),
                 _PANELS,
             ),
