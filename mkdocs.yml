@@ -19,7 +19,10 @@ plugins:
         python:
           paths: [src]
           options:
+            extensions: [docs/reference/api_extension.py]
             heading_level: 3
+            separate_signature: true
+            docstring_section_style: list
             show_root_heading: true
             show_root_full_path: false
             show_source: false
