@@ -8,7 +8,8 @@ HELP = Help(
     record refits the rule each December, beside equal weights.
     """,
     {
-        **shared("zoo", "catalog", "cost"),
+        "zoo": "Monthly long-short returns: one or more files, or jkp or osap.",
+        **shared("catalog", "cost"),
         "target_volatility": "Volatility to aim at, % a month.",
         "max_weight": "Largest weight on one series, per unit of capital.",
         "previous": "An earlier run's folder, to list what has changed.",
@@ -18,5 +19,5 @@ HELP = Help(
         "test_start": "First month of the out-of-sample record. Its weights use all earlier data.",
         **shared("nw_lags", "out", "export"),
     },
-    argument=("zoo", "ZOO"),
+    argument=("zoo", "ZOO..."),
 )
