@@ -94,7 +94,7 @@ def _measured(result: "RankResult") -> str:
 def _methods(result: "RankResult") -> str:
     return (
         f"{_measured(result)} are estimated by least squares, with the errors of {NEWEY_WEST}. As "
-        f"anomalies decay after publication ({MCLEAN_PONTIFF}), each series' lasting Sharpe ratio "
+        f"{MCLEAN_PONTIFF} find that anomalies decay, each series' lasting Sharpe ratio "
         "is modelled as a common share of its shrunk first record plus a part of its own, and is "
         "updated by its own later months within the last ten years. A series is listed as tradable "
         "if it has t > 1.96 and is likely, net of known costs, to exceed "
