@@ -50,7 +50,7 @@ def provenance_section(
     return Section(
         "Inputs and settings",
         [
-            f"Months used: {window[0]} to {window[1]}." if window else None,
+            f"Sample: {window[0]} to {window[1]}." if window else None,
             TableView("inputs", "Inputs.", files, file_columns) if inputs else None,
             TableView("left_out", "Left out.", left_out, left_columns) if left_out.height else None,
             f"Settings: {given}." if given else None,

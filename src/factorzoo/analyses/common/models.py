@@ -25,7 +25,7 @@ _SCHEMA = {
     **dict.fromkeys(("estimate", "t", "r2"), pl.Float64),
     "months": pl.Int64,
 }
-_NOTE = "Newey-West t-statistics are in brackets. Each regression uses the months that its model covers."
+_NOTE = "Newey-West t-statistics are in brackets. Each regression uses its model's months."
 
 
 def named_inputs(given: NamedInputs | None, noun: str) -> dict[str, list[Source]]:
