@@ -4,8 +4,16 @@ from arch.bootstrap import SPA, StepM
 from scipy.signal import lfilter
 
 from factorzoo.stats import blocks
-from factorzoo.stats.bootstrap import row_counts, stationary_blocks
-from factorzoo.stats.stepdown import search_adjusted, stationary_counts
+from factorzoo.stats.bootstrap import row_counts, stationary_counts
+from factorzoo.stats.stepdown import search_adjusted
+
+
+def stationary_blocks(random, rows, block, draws):
+    """The stationary bootstrap, row by row."""
+    place = np.arange(rows)
+    begins = np.maximum.accumulate(place * (random.random((draws, rows)) < 1 / block), axis=1)
+    starts = np.take_along_axis(random.integers(rows, size=(draws, rows)), begins, axis=1)
+    return np.asarray((starts + place - begins) % rows)
 
 
 def noise(seed, rows=500, trials=20, common=0.0, persistence=0.0):

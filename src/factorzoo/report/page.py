@@ -106,10 +106,6 @@ class TableView:
             groups.setdefault("" if title is None else str(title), []).append(cells)
         return [RowGroup(*group) for group in groups.items()]
 
-    def text_rows(self) -> list[list[str]]:
-        names, rows = self.text_columns, (r for group in self.row_groups() for r in group.rows)
-        return [[row[name].text for name in names] for row in rows]
-
 
 def _cell(column: Column, row: Mapping[str, Any], name: str, spec: str | None) -> Cell:
     if column.sparkline:

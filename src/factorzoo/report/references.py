@@ -46,16 +46,6 @@ BAILEY_BORWEIN_LOPEZ_DE_PRADO_ZHU = Work(
     "The probability of backtest overfitting", "Journal of Computational Finance",
 )
 BARILLAS_SHANKEN = Work("Barillas, F.; Shanken, J.", 2017, "Which alpha?", _RFS)
-BENJAMINI_HOCHBERG = Work(
-    "Benjamini, Y.; Hochberg, Y.", 1995,
-    "Controlling the false discovery rate: A practical and powerful approach to multiple testing",
-    "Journal of the Royal Statistical Society, Series B",
-)
-BENJAMINI_YEKUTIELI = Work(
-    "Benjamini, Y.; Yekutieli, D.", 2001,
-    "The control of the false discovery rate in multiple testing under dependency",
-    "Annals of Statistics",
-)
 CHEN_ZIMMERMANN = Work(
     "Chen, A. Y.; Zimmermann, T.", 2022, "Open source cross-sectional asset pricing",
     "Critical Finance Review",
@@ -92,23 +82,9 @@ GIBBONS_ROSS_SHANKEN = Work(
     "Gibbons, M. R.; Ross, S. A.; Shanken, J.", 1989,
     "A test of the efficiency of a given portfolio", "Econometrica",
 )
-HARVEY_LIU_ZHU = Work(
-    "Harvey, C. R.; Liu, Y.; Zhu, H.", 2016, "... and the cross-section of expected returns", _RFS,
-)
-HOU_XUE_ZHANG = Work(
-    "Hou, K.; Xue, C.; Zhang, L.", 2015, "Digesting anomalies: An investment approach", _RFS,
-)
-JENSEN_KELLY_PEDERSEN = Work(
-    "Jensen, T. I.; Kelly, B.; Pedersen, L. H.", 2023, "Is there a replication crisis in finance?",
-    _JF,
-)
 MCLEAN_PONTIFF = Work(
     "McLean, R. D.; Pontiff, J.", 2016,
     "Does academic research destroy stock return predictability?", _JF,
-)
-MULLER_PARMIGIANI_RICE = Work(
-    "Müller, P.; Parmigiani, G.; Rice, K.", 2007, "FDR and Bayesian multiple comparisons rules",
-    "Bayesian Statistics 8, Oxford University Press",
 )
 NEWEY_WEST = Work(
     "Newey, W. K.; West, K. D.", 1987,
@@ -126,7 +102,6 @@ ROMANO_WOLF = Work(
     "Romano, J. P.; Wolf, M.", 2005, "Stepwise multiple testing as formalized data snooping",
     "Econometrica",
 )
-SHUMWAY = Work("Shumway, T.", 1997, "The delisting bias in CRSP data", _JF)
 SWADE_HANAUER_LOHRE_BLITZ = Work(
     "Swade, A.; Hanauer, M. X.; Lohre, H.; Blitz, D.", 2024, "Factor zoo (.zip)", _JPM,
 )

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.blocks import column_blocks
+from factorzoo.stats.bootstrap import Singles, stationary_counts
 from factorzoo.stats.performance import mean_and_sd
-
-# Single precision halves the time, and its rounding is far below the bootstrap's own error.
-Singles = NDArray[np.float32]
 
 DRAWS = 1000
 # A draw that misses the few periods in which a trial traded would make its luck infinite.
@@ -58,24 +55,6 @@ def step_down(returns: Floats, seed: int, draws: int = DRAWS) -> StepDown:
     p = np.empty(trials)
     p[order] = np.maximum.accumulate((1 + beaten[::-1]) / (1 + draws))[::-1]
     return StepDown(t, p, best.astype(np.float64))
-
-
-def stationary_counts(random: np.random.Generator, rows: int, block: float, draws: int) -> Singles:
-    """(draws, rows): how often each stationary bootstrap sample holds each row.
-
-    Only the blocks' ends are drawn, which is many times quicker than drawing every row.
-    """
-    expected = rows / block
-    most = int(expected + 8 * expected**0.5 + 8)
-    ends = np.minimum(random.geometric(1 / block, (draws, most)).cumsum(axis=1), rows)
-    ends[:, -1] = rows
-    starts = random.integers(rows, size=ends.shape)
-    stops = starts + np.diff(ends, axis=1, prepend=0)
-    steps = np.zeros(draws * rows, np.float32)
-    for places, step in ((starts, 1), (stops % rows, -1)):
-        np.add.at(steps, (places + rows * np.arange(draws)[:, None]).ravel(), np.float32(step))
-    steps[::rows] += (stops >= rows).sum(axis=1)  # Blocks that wrap around the end.
-    return steps.reshape(draws, rows).cumsum(axis=1)
 
 
 def _t(returns: Floats) -> Floats:

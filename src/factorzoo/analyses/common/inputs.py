@@ -83,7 +83,7 @@ def between(returns: Returns, start: str | None, end: str | None) -> Returns:
 
 def factors_for(returns: Returns, benchmark: Returns) -> Floats:
     """The benchmark on the months of `returns`, in %. Refuses one that no alpha could come from."""
-    values = 100 * benchmark.window(returns.first, returns.last).values
+    values = benchmark.window(returns.first, returns.last).percent
     complete = values[np.isfinite(values).all(axis=1) & np.isfinite(returns.values).any(axis=1)]
     require(
         len(complete) >= MIN_MONTHS,

@@ -15,7 +15,7 @@ from factorzoo.report import style
 from factorzoo.report.page import Column, Fact, TableView
 from factorzoo.report.wording import counted, number
 from factorzoo.stats.alphas import MIN_MONTHS
-from factorzoo.stats.performance import drawdowns
+from factorzoo.stats.performance import drawdowns, yearly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -143,7 +143,7 @@ def draw_record(months: pl.Series, strategies: Mapping[str, pl.Series], figure: 
     for (label, earned), colour in zip(strategies.items(), (style.BLUE, style.GREY), strict=True):
         values = earned.to_numpy()
         # Rounded, or a riskless record's rounding errors would be scaled up to that volatility.
-        values = values * _YEARLY_VOLATILITY / (np.sqrt(12) * values.std().round(12) or np.inf)
+        values = values * _YEARLY_VOLATILITY / (yearly(values.std().round(12)) or np.inf)
         above.plot(dates, values.cumsum(), color=colour, label=label)
         below.plot(dates, drawdowns(values), color=colour, lw=1)
     above.set(ylabel="Sum of returns, %")
