@@ -11,25 +11,44 @@ from pathlib import Path
 import pytest
 
 import factorzoo
+from factorzoo.registry import COMMANDS, result_class
 from factorzoo.report.result import FORMAT_VERSION
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+KINDS = ["demo", "evaluate", "walk-forward", "simulate", "build-panel"]
+PARTS = {
+    1: ["vet", "scan", "rank", "base-rate"],
+    2: ["sort", "audit", "vet", "scan", "rank", "select", "combine", "base-rate"],
+}
 RUNS = [
-    *("demo", "demo/vet", "demo/scan", "demo/rank", "demo/base-rate"),
-    *("evaluate", "walk-forward", "simulate", "build-panel"),
+    *((number, kind) for number in PARTS for kind in KINDS),
+    *((number, f"demo/{part}") for number, parts in PARTS.items() for part in parts),
+    (2, "robustness"),
 ]
 READ_CELL = {"text": str, "integer": int, "number": float, "flag": "true".__eq__}
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1), ids="format {}".format)
-def saved(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fixture")
-    shutil.unpack_archive(FIXTURES / f"format-{request.param}.tar.xz", folder, filter="data")
-    return folder
+@pytest.fixture(scope="module")
+def archives(tmp_path_factory):
+    folders = {n: tmp_path_factory.mktemp("fixture") for n in range(1, FORMAT_VERSION + 1)}
+    for number, folder in folders.items():
+        shutil.unpack_archive(FIXTURES / f"format-{number}.tar.xz", folder, filter="data")
+    return folders
 
 
-@pytest.mark.parametrize("run", RUNS)
-def test_every_cell_comes_back_and_the_report_can_be_drawn_again(saved, run, tmp_path):
+@pytest.fixture(params=PARTS, ids="format {}".format)
+def saved(request, archives):
+    return archives[request.param]
+
+
+def test_the_newest_format_has_a_run_of_every_kind():
+    kinds = {run.removeprefix("demo/") for number, run in RUNS if number == FORMAT_VERSION}
+    assert kinds == {command for command in COMMANDS if result_class(command)}
+
+
+@pytest.mark.parametrize(("number", "run"), RUNS)
+def test_every_cell_comes_back_and_the_report_can_be_drawn_again(archives, number, run, tmp_path):
+    saved = archives[number]
     manifest = json.loads((saved / run / "run.json").read_bytes())
     result = factorzoo.load(saved / run)
     for name, types in manifest["tables"].items():
@@ -47,8 +66,15 @@ def test_every_cell_comes_back_and_the_report_can_be_drawn_again(saved, run, tmp
     assert (again["window"], again["left_out"]) == (manifest["window"], manifest["left_out"])
 
 
-def test_the_demo_keeps_its_parts(saved):
-    assert list(factorzoo.load(saved / "demo").parts) == ["vet", "scan", "rank", "base-rate"]
+@pytest.mark.parametrize("number", PARTS)
+def test_the_demo_keeps_its_parts(archives, number):
+    assert list(factorzoo.load(archives[number] / "demo").parts) == PARTS[number]
+
+
+def test_format_1_keeps_its_findings_and_gets_no_new_verdict(archives):
+    vetted, ranked = (factorzoo.load(archives[1] / "demo" / name) for name in ("vet", "rank"))
+    assert vetted.verdict is None and vetted.page().finding.startswith("This signal is")
+    assert "have a tradable alpha against" in ranked.page().finding
 
 
 def test_a_saved_scan_still_evaluates(saved):

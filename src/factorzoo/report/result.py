@@ -26,7 +26,7 @@ from factorzoo.rules import split_names
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _REPORT = "report.html"
 _BYTES_WORTH_SENDING = 60_000_000
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.blocks import column_blocks
+from factorzoo.stats.bootstrap import Singles
 from factorzoo.stats.performance import mean_and_sd
-from factorzoo.stats.stepdown import Singles
 from factorzoo.verdicts.audit_deflation import expected_best
 
 CLUSTER_CORRELATION = 0.5

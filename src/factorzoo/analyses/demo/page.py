@@ -97,7 +97,7 @@ def _verdicts_view(result: "DemoResult") -> TableView:
         "command": Column("Command"),
         "verdict": Column("Verdict"),
         "given": Column("Anomalies"),
-        "miss": Column("Wrong if the anomaly"),
+        "miss": Column("Wrong if it truly"),
         "missed": Column("Wrong"),
         "share_missed": Column("Share", ".0%"),
     }

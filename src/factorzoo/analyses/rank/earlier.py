@@ -2,16 +2,26 @@
 
 from typing import TYPE_CHECKING
 
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Column, Fact
 from factorzoo.report.wording import share
 
 if TYPE_CHECKING:
     from factorzoo.analyses.rank.result import RankResult
 
+_WRONG = "of them expected to be wrong"
 CAVEAT = (
     "Alphas are before trading costs, and average over the months used, those before "
-    "publication included. For what to expect from now on, run rank again."
+    "publication included. For what to expect from now on, use vet."
 )
+COLUMNS = {
+    "call": Column("Verdict"),
+    "shrunk_alpha": Column("Shrunk alpha, %"),
+    "shrunk_low": Column("From"),
+    "shrunk_high": Column("To"),
+    "p_negligible": Column("P(negligible)"),
+    "alpha": Column("Alpha, %"),
+    "t": Column("t"),
+}
 
 
 def finding(result: "RankResult") -> str:
@@ -25,7 +35,10 @@ def finding(result: "RankResult") -> str:
 
 
 def facts(result: "RankResult") -> list[Fact]:
-    return [
-        Fact(name.title(), f"{count:,}", f"{share(efdr)} of them expected to be wrong" * bool(efdr))
-        for name, count, efdr in result.verdicts.rows()
-    ]
+    rows, untested = result.verdicts.rows(), result.anomalies["note"].count()
+    tradable, undecided, negligible = (
+        Fact(name.title(), f"{count:,}", "" if efdr is None else f"{share(efdr)} {_WRONG}")
+        for name, count, efdr in rows
+    )
+    detail = f"{untested:,} could not be tested" if untested else ""
+    return [tradable, negligible, Fact(undecided.label, undecided.value, detail)]

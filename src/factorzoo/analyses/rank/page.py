@@ -42,8 +42,7 @@ _ERRORS = "Newey-West t-statistics are in brackets."
 def rank_page(result: "RankResult") -> Page:
     table, forward = _with_calls(result), result.decay is not None
     top = headline if forward else earlier
-    leading = _FORECAST if forward else _PAST
-    flat = {"t": Column("t")} if not forward else {}
+    leading = _FORECAST if forward else earlier.COLUMNS
     brief = {key: Column(column.label) for key, column in leading.items() if table[key].count()}
     best = table.filter(verdict="tradable") if forward else table
     models = [alphas_view(result.models), loadings_view(result.models)]
@@ -60,7 +59,7 @@ def rank_page(result: "RankResult") -> Page:
             _hurdles(result, table),
             *([_periods(result, table)] if result.periods.height else []),
         ],
-        summary_table=TableView("top", "", best, _NAME | brief | flat) if best.height else None,
+        summary_table=TableView("top", "", best, _NAME | brief) if best.height else None,
         methods=_methods(result) if forward else "",
         references=[NEWEY_WEST, EFRON, *([MCLEAN_PONTIFF] if forward else [])],
     )
@@ -77,7 +76,8 @@ def _caveats(result: "RankResult") -> list[str]:
     caveats = []
     opposed = result.anomalies.filter("opposes_published")["name"]
     if len(opposed):
-        caveats.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
+        opening = "With an alpha" if result.decay else "Tradable, but"
+        caveats.append(f"{opening} against the published direction (*): {listed(opposed)}.")
     if result.effective_count < _FEW_INDEPENDENT:
         caveats.append(
             f"The zoo is worth only {result.effective_count:.1f} independent series, so the prior "

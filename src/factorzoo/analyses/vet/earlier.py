@@ -29,7 +29,9 @@ def finding(result: "VetResult") -> str:
 
 
 def facts(result: "VetResult") -> list[Fact]:
-    interval = " to ".join(map(percent, result.interval or ()))
+    doubt = "90% interval " + " to ".join(map(percent, result.interval or ()))
+    if result.model["p_noise"] >= 0.9:
+        doubt = f"{chance(result.model['p_noise'])} likely to be pure noise"
     hurdle = f"true mean above {result.settings['min_premium']:g}% a month"
     past = [
         Fact("Past alpha", f"{percent(alpha)} a month", f"t = {number(t)}, against {factors}")
@@ -43,7 +45,7 @@ def facts(result: "VetResult") -> list[Fact]:
         Fact(
             "Expected return",
             f"{percent(result.expected_return)} a month",
-            f"90% interval {interval}",
+            doubt,
         ),
         Fact("Probability tradable", chance(result.p_tradable), hurdle),
         *past,
@@ -51,9 +53,35 @@ def facts(result: "VetResult") -> list[Fact]:
 
 
 def caveats(result: "VetResult") -> list[str]:
+    settings = result.settings
     source = (
         f"The prior comes from {result.forerunners.height:,} published anomalies in {result.zoo}, "
-        f"as of {result.settings['as_of']}. Returns are before trading costs. For a verdict that "
-        "weighs novelty and costs, run vet again."
+        f"as of {settings['as_of']}. Returns are before trading costs."
     )
-    return [source, *result.notes]
+    if result.model["tried"] == 1:
+        source += " If this signal was picked from many, say so with --tried or --trials."
+    caveats = [source, *result.notes]
+    if result.p_spanned is not None and result.p_spanned > 0.5:
+        caveats.append(
+            "It may add nothing to the benchmark: judged on its later months, the chance that "
+            f"those factors span it is {chance(result.p_spanned)}."
+        )
+    if result.alphas["alpha"].has_nulls():
+        caveats.append("It is a combination of the benchmark's factors, so it has no alpha.")
+    if "portfolio" in settings:
+        caveats.append(
+            f"Stocks were sorted into {settings['portfolio']} each month, high minus low, "
+            f"weighted {'by ' + settings['weight'] if settings['weight'] else 'equally'}."
+        )
+    if settings["direction"] < 0:
+        caveats.append("The claim is of negative returns, so every return here is reversed.")
+    if settings["mean"] is not None:
+        assumed = (
+            f" Its sample is taken to be {result.in_sample['months']:,} months, the forerunners' "
+            "median; --sample-months sets it."
+        )
+        caveats.append(
+            "A quoted result has no returns to compare with a benchmark or with other anomalies."
+            + assumed * (settings["sample_months"] is None)
+        )
+    return caveats
