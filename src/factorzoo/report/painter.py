@@ -4,6 +4,7 @@ It only saves time. Whatever it does not deliver is drawn by the command itself.
 """
 
 import gc
+import importlib
 import os
 import pickle
 import subprocess
@@ -13,7 +14,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import IO, Any
 
-from factorzoo.registry import result_class
+from factorzoo.registry import function_name
 
 Drawings = Callable[[], Mapping[str, bytes]]
 
@@ -67,7 +68,7 @@ def serve(command: str) -> None:
     from factorzoo.report.page import Chart
 
     svg(Chart("", "", lambda figure: figure.subplots()))  # This loads the fonts.
-    result_class(command)
+    importlib.import_module(f"factorzoo.analyses.{function_name(command)}.page")
     while True:
         kind, fields = pickle.load(sys.stdin.buffer)
         charts = kind(**fields).page().charts

@@ -5,8 +5,7 @@ from functools import partial
 import polars as pl
 
 from factorzoo.analyses.evaluate import figures
-from factorzoo.analyses.evaluate.result import EvaluateResult
-from factorzoo.analyses.evaluate.scans import TOTAL
+from factorzoo.analyses.evaluate.result import TOTAL, EvaluateResult
 from factorzoo.analyses.evaluate.sections import benchmark_note, filled
 from factorzoo.report.page import Block, Chart, Column, Section, TableView
 

@@ -4,9 +4,7 @@ import polars as pl
 
 from factorzoo.analyses.evaluate import sections
 from factorzoo.analyses.evaluate.comparison import comparison
-from factorzoo.analyses.evaluate.pricing import FULL
-from factorzoo.analyses.evaluate.result import EvaluateResult
-from factorzoo.analyses.evaluate.scans import TOTAL
+from factorzoo.analyses.evaluate.result import FULL, TOTAL, EvaluateResult
 from factorzoo.report import references
 from factorzoo.report.page import Column, Fact, Page
 

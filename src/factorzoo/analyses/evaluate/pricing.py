@@ -7,12 +7,11 @@ import numpy as np
 
 from factorzoo.analyses.evaluate.assets import AssetSet
 from factorzoo.analyses.evaluate.plan import Plan, Row, counted, enough
+from factorzoo.analyses.evaluate.result import CARRIED, FULL, SECOND
 from factorzoo.analyses.evaluate.study import GROUPS
 from factorzoo.evaluation.pricing import PricingErrors, price, price_later
 from factorzoo.evaluation.search import LEVEL
 from factorzoo.stats.grs import grs_degrees
-
-FULL, SECOND, CARRIED = "full sample", "second half", "second half, earlier betas"
 
 
 def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:

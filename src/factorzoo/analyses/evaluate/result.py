@@ -8,6 +8,11 @@ import polars as pl
 from factorzoo.report.page import Page
 from factorzoo.report.result import Result
 
+# The windows of the table `pricing`.
+FULL, SECOND, CARRIED = "full sample", "second half", "second half, earlier betas"
+# The theme that stands for all of them.
+TOTAL = "Total"
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EvaluateResult(Result):

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.own_factors import SAME_RETURN
+from factorzoo.analyses.evaluate.result import TOTAL
 from factorzoo.analyses.saved import load
 from factorzoo.analyses.scan.result import ScanResult
 from factorzoo.data.series.returns import Returns
@@ -22,7 +23,6 @@ from factorzoo.stats.regression import newey_west
 Scan: TypeAlias = ScanResult | Folder
 Scans: TypeAlias = Scan | Sequence[Scan] | Mapping[str, Scan]
 
-TOTAL = "Total"
 _NO_THEME = "No theme"
 _DETAILS = ("theme", "description", "citation")
 

@@ -5,8 +5,7 @@ from functools import partial
 import polars as pl
 
 from factorzoo.analyses.evaluate import figures
-from factorzoo.analyses.evaluate.pricing import CARRIED
-from factorzoo.analyses.evaluate.result import EvaluateResult
+from factorzoo.analyses.evaluate.result import CARRIED, EvaluateResult
 from factorzoo.report.page import Block, Chart, Column, Section, TableView
 
 _MOST_INTERVALS = 150

@@ -9,14 +9,11 @@ from typing import Any
 
 from factorzoo import __version__
 from factorzoo.analyses.common.inputs import Windowed
+from factorzoo.analyses.scan.result import checkpoint_path
 from factorzoo.report.folder import writing
 from factorzoo.report.result import Folder
 from factorzoo.spanning.histograms import Distribution
 from factorzoo.spanning.stages import LevelOutcome, Removal, ScanSettings, StageOutcome
-
-
-def checkpoint_path(out: Folder) -> Path:
-    return Path(out).expanduser() / ".factorzoo-checkpoint.json"
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,12 @@ from typing import ClassVar
 
 import polars as pl
 
-from factorzoo.analyses.scan.checkpoint import checkpoint_path
 from factorzoo.report.page import Page
 from factorzoo.report.result import Folder, Result
+
+
+def checkpoint_path(out: Folder) -> Path:
+    return Path(out).expanduser() / ".factorzoo-checkpoint.json"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
