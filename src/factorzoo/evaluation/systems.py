@@ -11,7 +11,7 @@ import numpy as np
 
 from factorzoo.evaluation import kernels
 from factorzoo.evaluation.sets import Members
-from factorzoo.numerics.arrays import SINGULAR, Floats
+from factorzoo.numerics.arrays import SINGULAR, Floats, aligned, aligned_empty
 from factorzoo.numerics.lanes import WIDTH
 
 
@@ -72,7 +72,7 @@ class System:
     def factor(self, members: Members, sides: int = 1) -> "Factors":
         """Factor the matrix on each set, with its first `sides` right-hand sides."""
         count, size = members.shape
-        values = np.empty((-(-count // WIDTH), size, size + sides, WIDTH))
+        values = aligned_empty(-(-count // WIDTH), size, size + sides, WIDTH)
         kernels.factor_sets(self.matrix, self.sides, members, values)
         return Factors(values, members, self.base)
 
@@ -101,7 +101,7 @@ class Factors:
 
     def solution(self) -> "Weights":
         """The solution for the first right-hand side: its entries for the sets' own series."""
-        values = np.empty((self.members.shape[1], len(self.values) * WIDTH))
+        values = aligned_empty(self.members.shape[1], len(self.values) * WIDTH)
         kernels.back_substitute(self.values, values)
         return Weights(values, self.members)
 
@@ -115,7 +115,7 @@ class Factors:
 
     def _solved(self, other: Floats) -> Floats:
         blocks, size = self.values.shape[:2]
-        out = np.empty((blocks, size, size, WIDTH))
+        out = aligned_empty(blocks, size, size, WIDTH)
         kernels.solve_sub_matrices(self.values, other, self.members, out)
         return out
 
@@ -137,8 +137,8 @@ class Weights:
     def sandwich(self, other: Floats) -> Floats:
         """Each set's quadratic form w′Hw, such as a portfolio's variance. H is symmetric."""
         size, padded = self.values.shape
-        out = np.zeros(padded)
-        kernels.sandwiches(self.values, other, self.members, np.empty((1, size, size, WIDTH)), out)
+        out, work = np.zeros(padded), aligned_empty(1, size, size, WIDTH)
+        kernels.sandwiches(self.values, other, self.members, work, out)
         return out[: len(self.members)]
 
     def residual_norms(self, start: Floats, rows: Floats) -> Floats:
@@ -151,7 +151,7 @@ class Weights:
 def in_lanes(values: Floats) -> Floats:
     """The array with zeros added to its last axis, up to whole lanes."""
     widths = [(0, 0)] * (values.ndim - 1) + [(0, -values.shape[-1] % WIDTH)]
-    return np.ascontiguousarray(np.pad(values, widths))
+    return aligned(np.pad(values, widths))
 
 
 class Stack:
@@ -159,7 +159,7 @@ class Stack:
 
     def __init__(self, systems: Sequence[System], pairs: Sequence[tuple[int, int]]) -> None:
         series, sides = systems[0].sides.shape
-        self._table = np.zeros((series, series + sides, WIDTH))
+        self._table = aligned(np.zeros((series, series + sides, WIDTH)))
         for lane, system in enumerate(systems):
             self._table[:, :series, lane] = system.matrix
             self._table[:, series:, lane] = system.sides
@@ -184,9 +184,9 @@ class Stack:
     def _run(self, members: Members) -> Floats:
         count, size = members.shape
         sides = self._table.shape[1] - len(self._table)
-        out = np.empty((len(self._pairs) + 1, count, WIDTH))
-        work = np.empty((1, size, size + sides, WIDTH))
-        totals = np.ones((size + 1, len(out), WIDTH))
+        out = aligned_empty(len(self._pairs) + 1, count, WIDTH)
+        work = aligned_empty(1, size, size + sides, WIDTH)
+        totals = aligned(np.ones((size + 1, len(out), WIDTH)))
         totals[0, :-1, : self._count] = self.base
         kernels.stack_forms(self._table, members, self._pairs, work, totals, out)
         return out[:, :, : self._count]

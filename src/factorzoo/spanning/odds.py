@@ -6,7 +6,7 @@ about its innovation: what is left of it given B and the leaders before it, at u
 
 import numpy as np
 
-from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
+from factorzoo.numerics.arrays import SINGULAR, Floats, Ints, aligned
 from factorzoo.numerics.jit import inlined
 from factorzoo.numerics.lanes import WIDTH, Lanes, load, nan_unless_above, sqrt, store, total
 from factorzoo.spanning.terms import (
@@ -31,7 +31,7 @@ Given = tuple[Lanes, Lanes, Lanes]
 def start_rows(terms: Terms, size: int) -> Floats:
     """(block, leader, entry, lane), with the forms of B alone."""
     blocks, factors = terms.leftover.shape[:2]
-    rows = np.zeros((blocks, size, _WEIGHTS + factors + size, WIDTH))
+    rows = aligned(np.zeros((blocks, size, _WEIGHTS + factors + size, WIDTH)))
     rows[:, 0, :WEIGHT] = terms.subsets[:, :WEIGHT]
     return rows
 

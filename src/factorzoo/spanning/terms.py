@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Floats, Ints, aligned, aligned_empty
 from factorzoo.numerics.lanes import WIDTH
 from factorzoo.spanning.evidence import Sample, SplitMoments, short_form, subsets
 
@@ -90,7 +90,7 @@ class Stage:
 def _in_blocks(by_lane: Floats) -> Floats:
     """(..., lane) to (block, ..., WIDTH)."""
     split = by_lane.reshape(*by_lane.shape[:-1], -1, WIDTH)
-    return np.ascontiguousarray(np.moveaxis(split, -2, 0))
+    return aligned(np.moveaxis(split, -2, 0))
 
 
 def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
@@ -121,7 +121,7 @@ def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
     loadings, residuals = zoo.loadings[chosen], zoo.residuals[chosen]
     products = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(chosen), -1)
     whole = np.array([(residuals**2).sum(axis=1), zoo.alpha[chosen], zoo.alpha_shift[chosen]])
-    alone = np.empty((len(chosen), len(lanes) // WIDTH, 3, WIDTH))
+    alone = aligned_empty(len(chosen), len(lanes) // WIDTH, 3, WIDTH)
     for row, by_lane in (
         (VARIANCE, products @ leftover.reshape(factors**2, -1)),
         (MEAN, loadings @ (zoo.factor_mean @ leftover)),
