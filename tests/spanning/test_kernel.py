@@ -1,3 +1,4 @@
+import math
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -78,6 +79,20 @@ def test_only_groups_above_099_are_skipped_from_any_starting_point(size):
     kept = np.concatenate(parts)
     assert len(kept) < count
     np.testing.assert_allclose(kept[kept <= 0.99], everything[everything <= 0.99], atol=1e-12)
+
+
+@pytest.mark.parametrize(("anomalies", "size"), [(80, 3), (40, 4), (24, 5)])
+def test_leaders_passed_over_in_vectors_hide_no_group(anomalies, size):
+    benchmark, zoo = zoo_arrays(anomalies=anomalies, seed=size)
+    strong = np.random.default_rng(0).random(anomalies) < 0.5
+    stage = stage_of(benchmark, zoo + 0.02 * strong, size)
+    count = math.comb(anomalies, size)
+    everything = lfdrs_in_range(stage, 0, count).values
+    edges = np.unique([0, count, *np.random.default_rng(size).integers(count, size=200)]).tolist()
+    assert 0 < np.mean(everything <= 0.99) < 0.5
+    for start, stop in pairwise(edges):
+        kept, all_of = lfdrs_in_range(stage, start, stop, 0.99).values, everything[start:stop]
+        np.testing.assert_allclose(kept[kept <= 0.99], all_of[all_of <= 0.99], atol=1e-12)
 
 
 def test_pairs_taken_in_runs_give_the_same_lfdrs(monkeypatch):

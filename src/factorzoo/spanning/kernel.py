@@ -8,9 +8,9 @@ import numpy as np
 
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import bare_kernel
-from factorzoo.numerics.lanes import keep_loops_rolled
+from factorzoo.numerics.lanes import WIDTH, keep_loops_rolled
 from factorzoo.spanning.odds import add_leader, block_odds, given_leaders, start_rows
-from factorzoo.spanning.screen import condition, start_levels
+from factorzoo.spanning.screen import condition, open_leaders, start_levels
 from factorzoo.spanning.terms import SKIP_ODDS, Stage, Terms
 
 # Pairs take their last members in runs of this many, whose terms then stay in the cache.
@@ -103,7 +103,8 @@ def _walk(
     levels, rows, ready, lasts, odds = scratch
     values, smallest, smallest_group = found
     leaders, candidates = len(group) - 1, len(alone)
-    written = changed = unchanged = 0
+    written = changed = unchanged = looked_at = 0
+    still_open = 0  # A bit for each last leader from `looked_at` on.
     while True:
         # Screen all the groups that have these leaders.
         stop = min(candidates, group[leaders] + to_go)
@@ -112,6 +113,8 @@ def _walk(
         count = stop - start
         for level in range(changed, leaders):
             member = group[level]
+            if 0 < level == leaders - 1 and (changed < level or member == looked_at + WIDTH):
+                looked_at, still_open = member, open_leaders(levels, covariance, member, candidates)
             span = (start, stop) if level == leaders - 1 else (member + 1, candidates)
             count = condition(levels, level, member, covariance[member], span[0], span[1], lasts)
 
@@ -152,8 +155,15 @@ def _walk(
         if not to_go:
             return written
 
-        # Move to the first group with other leaders.
+        # Move to the first group with other leaders, past those that are known to have none open.
         changed = leaders - 1
+        member = group[changed] + 1
+        while changed and member < looked_at + WIDTH and not still_open >> (member - looked_at) & 1:
+            passed = candidates - 1 - member
+            if not 0 < passed < to_go:
+                break
+            member, to_go = member + 1, to_go - passed
+        group[changed] = member - 1
         while group[changed] == candidates - len(group) + changed:
             changed -= 1
         group[changed] += 1
