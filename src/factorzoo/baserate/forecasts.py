@@ -5,16 +5,42 @@ t − window to t − 1 only, so the last row is the forecast for the month afte
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import inlined, kernel
+from factorzoo.numerics.arrays import Floats, Ints, aligned, aligned_empty
+from factorzoo.numerics.jit import bare_kernel, inlined
+from factorzoo.numerics.lanes import (
+    WIDTH,
+    Lanes,
+    keep_loops_rolled,
+    load,
+    store,
+    where_above,
+    zeros,
+)
 
-# Variables are fitted side by side, as vector lanes; this many keep a window in the cache.
-_LANES = 64
 # A lag is dropped when the constant and the earlier lags leave less than this share of it.
 _COLLINEAR = 1e-10
+
+
+class _Workspace(NamedTuple):
+    """One window's fit, with a variable in each lane.
+
+    Terms 0 to order − 1 are the lags, oldest first; term `order` is the response; the last
+    marks the complete rows.
+    """
+
+    design: Floats  # (term, row): centred, and 0 in a row that is not complete
+    gram: Floats  # (term, term): a fit leaves the coefficients in the last column
+    means: Floats  # (term): the last is the number of complete rows
+    squares: Floats  # (row): the squared residuals
+
+    @classmethod
+    def of(cls, order: int, rows: int) -> "_Workspace":
+        shapes = (order + 2, rows), (order + 1, order + 1), (order + 2,), (rows,)
+        return cls(*(aligned_empty(*shape, WIDTH) for shape in shapes))
 
 
 @dataclass(frozen=True)
@@ -51,144 +77,114 @@ class Autoregression:
         starts = np.maximum(starts, since - self.window)
         # Variables that start together share lanes, so that few empty windows are fitted.
         by_start = np.argsort(starts, kind="stable")[: np.count_nonzero(starts < months)]
-        for at in range(0, len(by_start), _LANES):
-            block = by_start[at : at + _LANES]
+        work = _Workspace.of(self.order, self.window - self.order)
+        for at in range(0, len(by_start), WIDTH):
+            block = by_start[at : at + WIDTH]
             first = starts[block[0]]
-            lanes = np.full((months - first, -(-len(block) // 16) * 16), np.nan)
+            lanes = aligned(np.full((months - first, WIDTH), np.nan))
             lanes[:, : len(block)] = series[first:, block]
-            out = np.full((2, len(lanes) + 1, lanes.shape[1]), np.nan)
-            _roll(lanes, self.order, self.window, self.min_rows, with_noise, out[0], out[1])
+            out = np.full((2, len(lanes) + 1, WIDTH), np.nan)
+            _roll(lanes, self.window, self.min_rows, with_noise, work, out[0], out[1])
             forecast[first:, block], noise[first:, block] = out[:, :, : len(block)]
         early = np.arange(months + 1)[:, None] < starts + self.window
         forecast[early] = noise[early] = np.nan
         return forecast, noise
 
 
-@kernel
+@bare_kernel
 def _roll(
     series: Floats,
-    order: int,
     window: int,
     min_rows: int,
     with_noise: bool,
+    work: _Workspace,
     forecast: Floats,
     noise: Floats,
 ) -> None:
-    months, lanes = series.shape
-    rows = window - order
-    design = np.empty((order + 2, rows, lanes))
-    gram = np.empty((order + 1, order + 1, lanes))
-    means = np.empty((order + 2, lanes))
-    squares = np.empty((rows, lanes))
-    typical = np.empty(lanes)
-    for month in range(window, months + 1):
-        _fit(series[month - window : month], order, min_rows, design, gram, means, forecast[month])
-        if not with_noise:
-            continue
-        _square_residuals(order, design, gram, means, squares, typical)
-        _fit(squares, order, min_rows, design, gram, means, noise[month])
-        for v in range(lanes):
-            if np.isnan(forecast[month, v]):
-                noise[month, v] = np.nan
-            elif not noise[month, v] > 0.0:
-                noise[month, v] = typical[v]
+    keep_loops_rolled()
+    design, gram, means, squares = work
+    for month in range(window, len(series) + 1):
+        level = _fit(series[month - window : month], min_rows, design, gram, means)
+        store(forecast, (month,), level)
+        if with_noise:
+            typical = _square_residuals(design, gram, means, squares)
+            expected = _fit(squares, min_rows, design, gram, means)
+            expected = where_above(expected, 0.0, expected, typical)
+            store(noise, (month,), where_above(level, -np.inf, expected, np.nan))
 
 
-@kernel
-def _fit(
-    y: Floats, order: int, min_rows: int, design: Floats, gram: Floats, means: Floats, out: Floats
-) -> None:
-    """Fit one window in every lane, and write its forecast to `out`.
-
-    Terms 0 to order − 1 are the lags, oldest first; term `order` is the response; the last
-    marks the complete rows. `design` is left holding the centred terms, and the last column of
-    `gram` the coefficients.
-    """
-    length, lanes = y.shape
-    rows = length - order
+@inlined
+def _fit(y: Floats, min_rows: int, design: Floats, gram: Floats, means: Floats) -> Lanes:
+    """Fit one window in every lane, and return its forecast."""
+    order = len(gram) - 1
+    rows = len(y) - order
     _centre(y, order, design, means)
     for j in range(order):
         for k in range(j, order + 1):
-            for v in range(lanes):
-                gram[j, k, v] = 0.0
+            products = zeros()
             for r in range(rows):
-                for v in range(lanes):
-                    gram[j, k, v] += design[j, r, v] * design[k, r, v]
+                products += load(design, (j, r)) * load(design, (k, r))
+            store(gram, (j, k), products)
     _solve(order, gram, means)
-    for v in range(lanes):
-        out[v] = means[order, v] if means[order + 1, v] >= min_rows else np.nan
+    level = where_above(load(means, (order + 1,)), min_rows - 0.5, load(means, (order,)), np.nan)
     for j in range(order):
-        for v in range(lanes):
-            out[v] += gram[j, order, v] * (y[rows + j, v] - means[j, v])
+        level += load(gram, (j, order)) * (load(y, (rows + j,)) - load(means, (j,)))
+    return level
 
 
 @inlined
 def _centre(y: Floats, order: int, design: Floats, means: Floats) -> None:
-    length, lanes = y.shape
-    rows, complete = length - order, order + 1
-    for j in range(order + 2):
-        for v in range(lanes):
-            means[j, v] = 0.0
+    rows, complete, count = len(y) - order, order + 1, zeros()
     for r in range(rows):
-        for v in range(lanes):
-            design[complete, r, v] = 1.0
+        mark = zeros() + 1.0
         for j in range(order + 1):
-            for v in range(lanes):
-                design[complete, r, v] *= y[r + j, v] == y[r + j, v]
-        for v in range(lanes):
-            means[complete, v] += design[complete, r, v]
+            mark = where_above(load(y, (r + j,)), -np.inf, mark, 0.0)
+        store(design, (complete, r), mark)
+        count += mark
+    store(means, (complete,), count)
     for j in range(order + 1):
+        mean = zeros()
         for r in range(rows):
-            for v in range(lanes):
-                value = y[r + j, v]
-                means[j, v] += value if design[complete, r, v] > 0.0 else 0.0
-        for v in range(lanes):
-            means[j, v] /= means[complete, v]
+            mean += where_above(load(design, (complete, r)), 0.0, load(y, (r + j,)), 0.0)
+        mean /= count
+        store(means, (j,), mean)
         for r in range(rows):
-            for v in range(lanes):
-                value = y[r + j, v] - means[j, v]
-                design[j, r, v] = value if design[complete, r, v] > 0.0 else 0.0
+            centred = load(y, (r + j,)) - mean
+            store(design, (j, r), where_above(load(design, (complete, r)), 0.0, centred, 0.0))
 
 
 @inlined
 def _solve(order: int, gram: Floats, means: Floats) -> None:
     """Gaussian elimination on the upper triangle. A collinear lag gets the coefficient 0."""
-    lanes = gram.shape[2]
     # The response's own row is free. It keeps each lag's tolerance, which also covers the
     # rounding that centring leaves in a constant.
     for j in range(order):
-        for v in range(lanes):
-            gram[order, j, v] = _COLLINEAR * (gram[j, j, v] + _COLLINEAR * means[j, v] ** 2)
+        mean = load(means, (j,))
+        store(gram, (order, j), _COLLINEAR * (load(gram, (j, j)) + _COLLINEAR * mean * mean))
     for j in range(order):
-        for v in range(lanes):
-            pivot = gram[j, j, v]
-            gram[j, j, v] = 1.0 / pivot if pivot > gram[order, j, v] else 0.0
+        pivot = load(gram, (j, j))
+        inverse = where_above(pivot, load(gram, (order, j)), 1.0 / pivot, 0.0)
+        store(gram, (j, j), inverse)
         for i in range(j + 1, order):
+            weight = load(gram, (j, i)) * inverse
             for k in range(i, order + 1):
-                for v in range(lanes):
-                    gram[i, k, v] -= gram[j, i, v] * gram[j, j, v] * gram[j, k, v]
+                store(gram, (i, k), load(gram, (i, k)) - weight * load(gram, (j, k)))
     for j in range(order - 1, -1, -1):
+        value = load(gram, (j, order))
         for k in range(j + 1, order):
-            for v in range(lanes):
-                gram[j, order, v] -= gram[j, k, v] * gram[k, order, v]
-        for v in range(lanes):
-            gram[j, order, v] *= gram[j, j, v]
+            value -= load(gram, (j, k)) * load(gram, (k, order))
+        store(gram, (j, order), value * load(gram, (j, j)))
 
 
 @inlined
-def _square_residuals(
-    order: int, design: Floats, gram: Floats, means: Floats, squares: Floats, typical: Floats
-) -> None:
-    rows, lanes = squares.shape
-    for v in range(lanes):
-        typical[v] = 0.0
-    for r in range(rows):
+def _square_residuals(design: Floats, gram: Floats, means: Floats, squares: Floats) -> Lanes:
+    """Fill `squares` from the last fit, and return their mean."""
+    order, total = len(gram) - 1, zeros()
+    for r in range(len(squares)):
+        residual = load(design, (order, r))
         for j in range(order):
-            for v in range(lanes):
-                design[order, r, v] -= gram[j, order, v] * design[j, r, v]
-        for v in range(lanes):
-            square = design[order, r, v] ** 2
-            typical[v] += square
-            squares[r, v] = square if design[order + 1, r, v] > 0.0 else np.nan
-    for v in range(lanes):
-        typical[v] /= means[order + 1, v]
+            residual -= load(gram, (j, order)) * load(design, (j, r))
+        square = residual * residual
+        total += square
+        store(squares, (r,), where_above(load(design, (order + 1, r)), 0.0, square, np.nan))
+    return total / load(means, (order + 1,))

@@ -181,3 +181,20 @@ def nan_unless_above(typing: Any, lanes: Any, floor: Any) -> _Typed:
         return builder.select(_exceeds(builder, *arguments), arguments[0], nan)
 
     return lanes(lanes, floor), lower
+
+
+@intrinsic
+def where_above(typing: Any, lanes: Any, floor: Any, chosen: Any, otherwise: Any) -> _Typed:
+    """`chosen` in each lane that exceeds `floor`, as NaN never does, else `otherwise`."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        choices = [_spread(builder, choice, lanes.width) for choice in arguments[2:]]
+        return builder.select(_exceeds(builder, *arguments[:2]), *choices)
+
+    return lanes(lanes, floor, chosen, otherwise), lower
+
+
+@intrinsic
+def zeros(typing: Any) -> _Typed:
+    """A vector to start a sum with."""
+    return _LanesType(WIDTH)(), lambda *_: ir.VectorType(ir.DoubleType(), WIDTH)(None)
