@@ -114,10 +114,11 @@ def score_members(zoos, benchmark):
         print(f"\n{title}:", dict(pl.Series(verdicts).value_counts(sort=True).rows()))
 
 
-def score_decoys(zoo, catalog, benchmark, draws):
+def score_decoys(zoo, catalog, files, draws):
+    benchmark = read_benchmark(files)
     zoo, benchmark = (part.window(month_number(1985, 1), zoo.last) for part in (zoo, benchmark))
     whole = zoo.values[:, np.isfinite(zoo.values).all(axis=0)]
-    known = {"zoo": zoo.to_frame(), "catalog": dates(catalog), "benchmark": benchmark.to_frame()}
+    known = {"zoo": zoo.to_frame(), "catalog": dates(catalog), "benchmark": files}
     months, rng = len(whole), np.random.default_rng(0)
 
     def frame(values):
@@ -156,14 +157,15 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--draws", type=int, default=100)
     options = parser.parse_args()
-    benchmark = read_benchmark(sorted((options.folder / "french").glob("F-F_*.zip")))
+    files = sorted((options.folder / "french").glob("F-F_*.zip"))
+    benchmark = read_benchmark(files)
     zoos = {
         title: (read_zoo(options.folder / returns), read_catalog(options.folder / details))
         for title, (returns, details) in ZOOS.items()
     }
     score_rank(zoos, benchmark)
     score_members(zoos, benchmark)
-    score_decoys(*zoos["OSAP"], benchmark, options.draws)
+    score_decoys(*zoos["OSAP"], files, options.draws)
 
 
 if __name__ == "__main__":

@@ -106,6 +106,14 @@ def test_independent_signals_pass_and_mixes_and_copies_do_not():
         assert share_tradable(vetted(lambda seed, x=source, e=noise: x + e[seed])) <= 0.1
 
 
+def test_a_mix_that_is_mostly_the_market_is_judged_unless_it_may_hold_the_rate():
+    mix, rated = (FACTORS @ [0.8, 0.2, 0] + signal(0) / 3).rename("mix"), FACTORS.assign(RF=0.003)
+    for benchmark in (rated, FACTORS):
+        assert answers(factorzoo.vet(mix, benchmark=benchmark))[1] == "no"
+    with refused("could be total returns"):
+        factorzoo.vet(mix + 0.003, benchmark=rated)
+
+
 def test_a_member_is_new_under_its_own_name_only():
     assert factorzoo.vet(ZOO["a3"], **KNOWN).verdict == "tradable"
     for copy in ({"candidate": ZOO["a3"].rename("mine")}, {"candidate": ZOO["a3"], "name": "mine"}):

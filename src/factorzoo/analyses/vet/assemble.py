@@ -23,6 +23,8 @@ def assemble(
     candidate: Candidate, library: Library, review: Review, ruling: Ruling, train_share: float
 ) -> VetResult:
     series, search, known = review.series, review.search, review.background.forerunners
+    # The whole benchmark has ruled out total returns, which a smaller model could not.
+    series = series and replace(series, undeclared=frozenset())
     outlook, lags = review.mean.outlook, review.standards.nw_lags
     believed = ruling.verdict != "suspect"
     decisive = review.decisive.outlook if review.decisive and believed else None

@@ -1,4 +1,4 @@
-"""Long-only portfolios, as far as they show with no benchmark to compare them with."""
+"""Long-only portfolios, as far as they show with no benchmark, and what rules them out."""
 
 import numpy as np
 
@@ -34,6 +34,24 @@ def hold_the_market(values: Floats, months: Ints) -> bool:
         return alike > 0.5
     defensive = crashes.sum() > 2 * volatility * np.sqrt(len(crashes))
     return bool(alike > 0.8 and volatility > 0.03 and average.mean() > 0.003 and not defensive)
+
+
+def lack_the_rate(values: Floats, factors: Floats, rate: Floats) -> bool:
+    """Whether every series' alpha is near 0 and clearly under the risk-free rate.
+
+    Such is a mix of the factors. As total returns, each would have to lose just that rate.
+    """
+    design = np.column_stack([np.ones(len(values)), factors])
+    for series in values.T:
+        rows = np.isfinite(series + design.sum(axis=1) + rate)
+        if rows.sum() < _LEAST_MONTHS + design.shape[1]:
+            return False
+        weights = np.linalg.pinv(design[rows])
+        residuals = series[rows] - design[rows] @ (weights @ series[rows])
+        alpha, margin = weights[0] @ series[rows], 3 * residuals.std() * np.linalg.norm(weights[0])
+        if abs(alpha) > margin + 1e-9 or alpha > rate[rows].mean() - margin:
+            return False
+    return True
 
 
 def _typical_correlation(values: Floats) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.checks import pairs
-from factorzoo.data.checks.portfolios import hold_the_market
+from factorzoo.data.checks.portfolios import hold_the_market, lack_the_rate
 from factorzoo.data.files.sources import Source
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, listed
@@ -15,6 +15,8 @@ _SAME_MARKET, _SAME_FACTOR = 0.98, 0.999
 _LEAST_SAMPLE_MONTHS = 60
 # How many months off dates tend to be: a lag, a lag the wrong way round, a quarter, a year.
 _SLIPS = (1, 2, 3, 12)
+# A month's risk-free rate, for a benchmark that has none.
+_USUAL_RATE = 0.0025
 
 
 def check_against(series: Returns, benchmark: Returns, period: str = "month") -> None:
@@ -39,9 +41,17 @@ def check_against(series: Returns, benchmark: Returns, period: str = "month") ->
                 raise InputError(_misdated(found, series, source, benchmark, period))
         if series.names[own[0]] in series.undeclared:
             held, factor = pairs.long_only(moves[0], own, benchmark.names, market)
-            if held.any():
+            if held.any() and not _plainly_excess(series, own[held], benchmark, period):
                 names = [series.names[i] for i in own[held]]
                 raise InputError(_undeclared(names, len(own), source, benchmark.names[factor]))
+
+
+def _plainly_excess(series: Returns, columns: Ints, benchmark: Returns, period: str) -> bool:
+    span = series.first, series.last
+    rate = np.full(len(series.values), _USUAL_RATE if period == "month" else np.nan)
+    if benchmark.risk_free:
+        rate = benchmark.risk_free.window(*span).values[:, 0]
+    return lack_the_rate(series.values[:, columns], benchmark.window(*span).values, rate)
 
 
 def check_alone(zoo: Returns) -> None:
