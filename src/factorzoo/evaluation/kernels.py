@@ -5,7 +5,15 @@ import numpy as np
 from factorzoo.evaluation.sets import Members
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import bare_kernel, inlined
-from factorzoo.numerics.lanes import WIDTH, absolute, keep_loops_rolled, load, store, total
+from factorzoo.numerics.lanes import (
+    WIDTH,
+    absolute,
+    keep_loops_rolled,
+    load,
+    store,
+    total,
+    where_above,
+)
 from factorzoo.numerics.ldl import extend
 
 
@@ -135,3 +143,12 @@ def stack_forms(
             store(totals, (row + 1, len(pairs)), load(totals, (row, len(pairs))) * precision)
         for entry in range(len(out)):
             store(out, (entry, index), load(totals, (size, entry)))
+
+
+@bare_kernel
+def ratio_sums(forms: Floats, used: Floats, out: Floats) -> None:
+    """Each set's first form over the size of its second, and its square, summed over used lanes."""
+    for index in range(out.shape[1]):
+        ratio = load(forms, (0, index)) / absolute(load(forms, (1, index)))
+        ratio = where_above(load(used, (0,)), 0.0, ratio, 0.0)
+        out[0, index], out[1, index] = total(ratio), total(ratio * ratio)

@@ -169,13 +169,18 @@ class Stack:
         self._base_log_determinant = np.array([each.base_log_determinant for each in systems])
         self.base = np.array([[system.base[pair] for system in systems] for pair in pairs])
 
-    def forms(self, members: Members) -> Floats:
-        """Each pair's form bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets, systems)."""
-        return self._run(members)[:-1]
+    def ratio_sums(self, members: Members) -> Floats:
+        """The first form over the size of the second, and its square, summed over the systems."""
+        out = np.empty((2, len(members)))
+        kernels.ratio_sums(self._run(members), (np.arange(WIDTH) < self._count).astype(float), out)
+        return out
 
     def forms_and_log_determinants(self, members: Members) -> tuple[Floats, Floats]:
-        """The forms, and log|A| as (sets, systems)."""
-        out = self._run(members)
+        """Each pair's form bᵢ′A⁻¹bⱼ as (pairs, sets, systems), and log|A| as (sets, systems).
+
+        Both include the given series.
+        """
+        out = self._run(members)[:, :, : self._count]
         logs = self._base_log_determinant - np.log(out[-1])
         for column in members.T:
             logs += self._log_variance.take(column, axis=0)
@@ -189,4 +194,4 @@ class Stack:
         totals = aligned(np.ones((size + 1, len(out), WIDTH)))
         totals[0, :-1, : self._count] = self.base
         kernels.stack_forms(self._table, members, self._pairs, work, totals, out)
-        return out[:, :, : self._count]
+        return out

@@ -1,7 +1,6 @@
 """Sharpe ratios of tangency portfolios, for many sets of anomalies (Table 3 and Figure 6)."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,11 +90,6 @@ def recursive_sums(
     for first in range(0, months, WIDTH):
         stack = Stack([before(month) for month in held[first : first + WIDTH]], [(0, 1), (0, 2)])
         for total, members in zip(sums, collections, strict=True):
-            total += over_chunks(partial(_earned, stack), members, 6 * WIDTH, workers)
+            # A portfolio earns its payoff over the size of what it invests.
+            total += over_chunks(stack.ratio_sums, members, 6 * WIDTH, workers)
     return sums
-
-
-def _earned(stack: Stack, members: Members) -> Floats:
-    payoff, invested = stack.forms(members)
-    earned = np.divide(payoff, np.abs(invested, out=invested), out=payoff)
-    return np.stack([np.einsum("sm->s", earned), np.einsum("sm,sm->s", earned, earned)])
