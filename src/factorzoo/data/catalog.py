@@ -181,6 +181,8 @@ def _read_rows(table: Table) -> pl.DataFrame:
 
 def _costs(rows: pl.DataFrame, table: Table) -> pl.Series:
     """In % a month, with or without a % sign."""
+    if not rows["cost"].count():
+        return rows["cost"]
     source, mark = replace(table.source, units="percent"), "." if table.separator != ";" else None
     costs = typed_numbers(rows["cost"], source, mark, lambda row: f"row {rows['name'][row]}")
     costs = costs.set(

@@ -99,6 +99,8 @@ def _blank_rows(table: Table, keys: pl.DataFrame, values: Floats, numbers: Seque
             nothing |= key.str.contains(_NOTE) | (pl.Series(below) & ~key.str.contains(_DATED))
         empty &= nothing.fill_null(True).to_numpy()
         header &= is_text and (key == key.name).fill_null(False).to_numpy()
+        if not (empty.any() or header.any()):
+            return empty
     rows = np.flatnonzero(empty & np.isinf(values).any(axis=0))
     for index in np.flatnonzero(np.isinf(values[:, rows]).any(axis=1)).tolist():
         cells = table.select([numbers[index]]).collect().to_series().alias("").cast(pl.String)

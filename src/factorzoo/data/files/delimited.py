@@ -90,7 +90,8 @@ def check_lines(path: Path, source: Source, separator: str, preamble: str, width
     cells = {}
     with _opened(path, source) as file:
         for number, line in enumerate(file, 1):
-            if not _DATA_LINE.match(line) or line.count('"') % 2 or line in preamble:
+            in_quotes = '"' in line and line.count('"') % 2  # Finding is far quicker than counting.
+            if in_quotes or not _DATA_LINE.match(line) or line in preamble:
                 continue
             cells[number] = line.count(separator) + 1
             if cells[number] != width or separator == " ":

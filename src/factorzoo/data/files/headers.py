@@ -18,6 +18,7 @@ OSAP_NAMES = (
     "CBOperProf", "ChInvIA", "CompEquIss", "IdioVol3F", "Mom12m", "ShareIss1Y", "STreversal",
 )  # fmt: skip
 _KEY_NAMES = {*DATE_NAMES, "year", "name", "acronym", "characteristic", "permno", "gvkey", "id"}
+_BLANK = frozenset(BLANKS)
 _MOST_HEADER_ROWS = 4
 _STARTS_LIKE_DATE = re.compile(r"\d{5,8}$|\d+[-/mM]\w|\d+\.\d+\.|.*[^\W\deE]{3}")
 _UNNAMED = "unnamed column"
@@ -73,7 +74,7 @@ def is_value(cell: str) -> bool:
 
 
 def _is_data(row: Sequence[str]) -> bool:
-    cells = [cell for cell in row if cell not in BLANKS]
+    cells = [cell for cell in row if cell not in _BLANK]
     return 2 * sum(map(is_value, cells)) > len(cells)
 
 
@@ -111,7 +112,7 @@ def read_header(rows: Sequence[Sequence[str]], label: str) -> Header:
 def _describes(row: Sequence[str], header: Sequence[str]) -> bool:
     """Whether a row has words under all the names, as a row of descriptions or units has."""
     cells = [cell for cell, name in zip(row[1:], header[1:], strict=False) if name]
-    has_words = bool(cells) and not any(cell in BLANKS or is_value(cell) for cell in cells)
+    has_words = bool(cells) and not any(cell in _BLANK or is_value(cell) for cell in cells)
     return has_words and not is_value(row[0])
 
 
@@ -119,17 +120,17 @@ def _find_header(rows: Sequence[Sequence[str]], label: str) -> tuple[int, bool]:
     """The index of the header; or, with False, of the first row of a table that has none."""
     used = [i for i, row in enumerate(rows) if any(row)]
     require(used, f"{label} is empty. Export it again.")
-    # Notes below the data may outnumber its rows.
-    data = (i for i in reversed(used) if len(_filled(rows[i])) > 1 and _is_data(rows[i][:50]))
-    last = next(data, len(rows))
-    used = [i for i in used if i <= last or len(_filled(rows[i])) > 1]
-    body = [rows[i] for i in used[len(used) // 2 :]]
-    typical = median_low(len(_filled(row)) for row in body)
+    filled = [len(row) - row.count("") for row in rows]
+    if 1 in filled:  # Notes below the data may outnumber its rows.
+        data = (i for i in reversed(used) if filled[i] > 1 and _is_data(rows[i][:50]))
+        last = next(data, len(rows))
+        used = [i for i in used if i <= last or filled[i] > 1]
+    typical, bottom = median_low(filled[i] for i in used[len(used) // 2 :]), rows[used[-1]]
     # A header may leave the name of its first column empty, as French's and R's files do.
     wide = [
         i
         for i in used
-        if len(_filled(rows[i])) + (not rows[i][0]) >= max(typical, min(2, len(rows[i])))
+        if filled[i] + (not rows[i][0]) >= max(typical, min(2, len(rows[i])))
         and (typical == 1 or len(rows[i]) > 1)
     ]
     first_data = next((i for i in wide if _is_data(rows[i]) and not has_key(rows[i])), None)
@@ -139,15 +140,15 @@ def _find_header(rows: Sequence[Sequence[str]], label: str) -> tuple[int, bool]:
         # Series may be numbered, as deciles are; the name above their dates is then no date.
         corner = rows[first_data][0]
         counted = all(re.fullmatch(r"\d\d?", cell) for cell in rows[first_data]) and "." in "".join(
-            body[-1]
+            bottom
         )
         return first_data, counted or not corner or (
-            not re.search(r"\d", corner) and is_value(body[-1][0])
+            not re.search(r"\d", corner) and is_value(bottom[0])
         )
-    keyed = [i for i in above if has_key(rows[i])]
     # Among rows with key words, "Date: 2024-05-01" above the table is the narrower or earlier.
-    if keyed:
-        return max(keyed, key=lambda i: (not _is_note(rows[i]), len(_filled(rows[i])), -i)), True
+    for i in sorted(above, key=lambda i: (_is_note(rows[i]), -filled[i])):
+        if has_key(rows[i]):
+            return i, True
     if first_data is None:
         return above[0], True
     # Of several rows of words just above the data, the first with distinct names is the header.

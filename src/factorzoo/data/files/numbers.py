@@ -28,12 +28,11 @@ class WordsError(InputError):
 
 def plain_numbers(text: pl.Series) -> Floats:
     """The quick reading: NaN for a blank, and infinity for a cell that needs `typed_numbers`."""
-    values = text.cast(pl.Float64, strict=False)
-    numbers: Floats = values.to_numpy(writable=True)
-    if values.null_count() > text.null_count():
-        unread = values.is_null() & text.is_not_null()
-        numbers[unread.arg_true().filter(~text.filter(unread).is_in(BLANKS)).to_numpy()] = np.inf
-    return numbers
+    cell = pl.first()
+    unread = pl.when(~cell.is_in(BLANKS)).then(np.inf).otherwise(np.nan)
+    numbers = text.to_frame().lazy().select(cell.cast(pl.Float64, strict=False).fill_null(unread))
+    # This engine shares one column among all cores.
+    return numbers.collect(engine="streaming").to_series().to_numpy()
 
 
 def typed_numbers(

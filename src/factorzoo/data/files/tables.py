@@ -30,6 +30,8 @@ from factorzoo.data.files.numbers import BLANKS
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.errors import FactorzooError, InputError, listed, require
 
+Digest = str | Callable[[], str | None] | None
+
 _BYTES_HASHED_AT_ONCE = 100_000_000
 _SAMPLE_ROWS = 2_000
 _FAULTS = (
@@ -148,14 +150,23 @@ class Table:
         )
         return mended_dates(dates, column, self.source, where)
 
-    def provenance(
-        self, layout: str = "table", units: str | None = None, notes: Sequence[str] = ()
-    ) -> Provenance:
-        """The input's record for `run.json`. A large file's hash waits until it is needed."""
+    def digest(self) -> Digest:
+        """The input's hash. That of a large file waits until it is needed."""
         path, digest = self.source.path, self._file_hash or self._frame_hash
         later = path and path.is_file() and path.stat().st_size > _BYTES_HASHED_AT_ONCE
+        return digest if later else digest()
+
+    def provenance(
+        self,
+        layout: str = "table",
+        units: str | None = None,
+        notes: Sequence[str] = (),
+        digest: Digest = None,
+    ) -> Provenance:
+        """The input's record for `run.json`. Give its `digest` if that is at hand."""
+        path = self.source.path
         download = download_record(path) if path else None
-        sha256, options = digest if later else digest(), self.source.options
+        sha256, options = digest or self.digest(), self.source.options
         record = Provenance(self.label, sha256, layout, units, options, tuple(notes), download)
         return record.adding(alerts=self.alerts)
 

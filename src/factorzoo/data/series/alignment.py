@@ -130,7 +130,8 @@ def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
         "Give monthly returns.",
     )
     timeline, written_days = Timeline.covering(frequency, days), dates.to_physical().to_numpy()
-    row_of_day = timeline.rows_of(np.arange(days[0], days[-1] + 1))
+    row_of_day = np.empty(days[-1] - days[0] + 1, np.int64)
+    row_of_day[days - days[0]] = timeline.rows_of(days)
     return timeline, row_of_day[written_days - days[0]]
 
 

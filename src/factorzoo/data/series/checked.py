@@ -1,6 +1,7 @@
 """One input's series, from its table to checked decimals at its own frequency."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from factorzoo.data.checks.returns import Findings, examine
 from factorzoo.data.checks.scale import SMALLEST_SPREAD, typical
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources
-from factorzoo.data.files.tables import open_table
+from factorzoo.data.files.tables import Digest, open_table
 from factorzoo.data.series.alignment import NumberedRows, Timeline, place, timeline_of
 from factorzoo.data.series.comparisons import signed_by
 from factorzoo.data.series.compounding import compounded
@@ -71,7 +72,11 @@ def read_files(
     for name in (wanted or ()) if sources else ():
         if not is_risk_free(name):  # That has a message of its own.
             known_series(name, offered, listed(source.label for source in sources))
-    return [_checked(layout, rows, as_returns, rows_per_year) for layout, rows in tables]
+    with ThreadPoolExecutor(1) as pool:  # Each file is hashed while its numbers are checked.
+        return [
+            _checked(layout, rows, pool.submit(layout.table.digest), as_returns, rows_per_year)
+            for layout, rows in tables
+        ]
 
 
 def _placed(
@@ -102,7 +107,11 @@ def _placed(
 
 
 def _checked(
-    layout: Layout, rows: SeriesRows, as_returns: bool, rows_per_year: float | None
+    layout: Layout,
+    rows: SeriesRows,
+    digest: Future[Digest],
+    as_returns: bool,
+    rows_per_year: float | None,
 ) -> Dated:
     source, names = layout.table.source, rows.names
     source.allow(*_OPTIONS, *(("location", "weighting") if layout.name == "JKP" else ()))
@@ -119,7 +128,7 @@ def _checked(
     units, notes, alerts = _to_decimals(layout, returns, rate, timeline, as_returns)
     notes += [f"Collapsed {repeats:,} repeats that agree."] * bool(repeats)
     notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
-    record = layout.table.provenance(layout.name, units, [*layout.notes, *notes])
+    record = layout.table.provenance(layout.name, units, [*layout.notes, *notes], digest.result())
     kind = source.returns or layout.returns
     returns = replace(
         returns,
