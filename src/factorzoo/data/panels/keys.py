@@ -140,7 +140,9 @@ class Keys:
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
         """The row of each stock and period, or −1."""
         inside = (stock >= 0) & (period >= self._first[stock]) & (period <= self._last[stock])
-        return self._rows.take(np.where(inside, self._origin[stock] + period, -1))
+        slots = self._origin[stock] + period
+        slots[~inside] = -1
+        return self._rows.take(slots)
 
     def by_period(self, kept: Bools) -> Ints:
         """The rows that are kept, in order of period and then of stock."""
@@ -192,6 +194,8 @@ class Keys:
 def _fill(grid: Ints, slots: Ints, rows: Ints, wanted: Bools | None) -> tuple[Ints, Ints]:
     """Give each slot its first row. Returns the rows that repeat a slot, and its owners."""
     grid[slots[::-1]] = rows[::-1]
+    if np.count_nonzero(grid >= 0) == len(rows):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
     if wanted is not None:
         slots, rows = slots[wanted[rows]], rows[wanted[rows]]
         grid[slots[::-1]] = rows[::-1]

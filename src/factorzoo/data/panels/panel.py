@@ -177,8 +177,9 @@ class Panel:
         self.report_extremes(extremes)
         first = int(held.min(where=used, initial=held.max()))
         months = int(held.max(where=used, initial=0)) - first + 1
-        month = np.where(used, held - first, months)
-        returns = np.where(used, 100 * returns, 0.0)
+        month, unused = held - first, ~used
+        month[unused], returns[unused] = months, 0.0
+        returns *= 100
         means = np.bincount(month, returns) / np.maximum(np.bincount(month), 1)
         returns -= means[month]
         return UsedRows(first, months, month.astype(np.int32), returns, weights, left_out, extremes)
