@@ -150,7 +150,8 @@ class _Locator:
 
     def __call__(self, batch: pl.DataFrame) -> Places:
         calendar = self._calendar
-        rows, days = _ints(batch["permno"]), _ints(batch["date"].to_physical() - calendar.origin)
+        rows, days = _ints(batch["permno"]), _ints(batch["date"].to_physical())
+        days -= calendar.origin
         _find_rows(rows, days, calendar.months, calendar.bits, *self._stocks, self.met)
         return Places(rows, days, calendar.turns)
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.jit import bare_kernel
 from factorzoo.wrds.formulas import LeastSquares
 
 MIN_DAYS = 15
@@ -113,7 +113,7 @@ class NextDayProducts(Reduction):
             _add_pairs(state, places.rows, places.days, places.turns, term, days_back)
 
 
-@kernel
+@bare_kernel
 def _add_products(state: Floats, rows: Ints, values: Terms) -> None:
     terms = len(values)
     for n in range(len(rows)):
@@ -133,7 +133,7 @@ def _add_products(state: Floats, rows: Ints, values: Terms) -> None:
                 at += 1
 
 
-@kernel
+@bare_kernel
 def _add_pairs(
     state: Floats, rows: Ints, days: Ints, turns: Ints, values: Floats, days_back: int
 ) -> None:
@@ -148,7 +148,7 @@ def _add_pairs(
                 state[row, 1] += waiting * value
 
 
-@kernel
+@bare_kernel
 def _add_peaks(state: Floats, rows: Ints, days: Ints, values: Floats) -> None:
     for n in range(len(rows)):
         row, value = rows[n], values[n]

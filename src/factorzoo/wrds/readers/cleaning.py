@@ -1,5 +1,6 @@
 """CRSP's rows in one form: positive prices, decimal returns, and shares and volume in millions."""
 
+import numpy as np
 import polars as pl
 
 from factorzoo.data.files.months import month_of
@@ -36,8 +37,8 @@ def by_month(label: str, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _require_decimals(label: str, rows: pl.DataFrame, name: str) -> None:
-    returns = rows[name]
-    if impossible := set(returns.filter(returns < -1).unique()) - set(RETURN_CODES):
+    returns = rows[name].to_numpy()
+    if impossible := set(np.unique(returns[returns < -1]).tolist()) - set(RETURN_CODES):
         permno, date, value = rows.filter(returns == min(impossible))["permno", "date", name].row(0)
         raise InputError(
             f"{label}: permno {permno:.0f} has a return of {value:g} on {date}, which is below "
