@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factorzoo import Source, combine, read_returns, select
-from factorzoo.data.series.periodic import read_factors, read_periodic
+from factorzoo.data.series.periodic import read_periodic
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.report.encoding import write_table
 from tests.data.advice import MONTHS
@@ -48,9 +48,6 @@ def test_a_benchmark_is_put_on_the_series_dates():
     read = read_periodic([noise(DAYS[5:], "a"), noise(DAYS[10:], "b")], factors[:-3], "G")
     np.testing.assert_array_equal(read.benchmark.values[:, 0], factors["G"][:-3].reindex(DAYS[5:]))
     assert np.isnan(read.values).sum(axis=0).tolist() == [0, 5]
-    np.testing.assert_array_equal(
-        read_factors(factors, None, read.dates, "daily").values, factors[5:]
-    )
 
 
 def test_weeks_meet_whichever_day_dates_them():

@@ -86,14 +86,6 @@ def read_periodic(
     )
 
 
-def read_factors(
-    benchmark: Inputs, factors: str | Sequence[str] | None, dates: pl.Series, frequency: Frequency
-) -> Periodic:
-    """A benchmark on these ascending dates, for returns that were computed rather than read."""
-    timeline = Timeline(frequency, dates.cast(pl.Date).to_physical().to_numpy().astype(np.int64))
-    return _periodic(_benchmark_on(timeline, benchmark, factors, None), timeline)
-
-
 def _open_days(file: Dated) -> Ints:
     traded = np.isfinite(file.returns.values).any(axis=1)
     return file.timeline.days[traded] if traded.any() else file.timeline.days
@@ -103,7 +95,7 @@ def _benchmark_on(
     timeline: Timeline,
     benchmark: Inputs | None,
     factors: str | Sequence[str] | None,
-    series: Returns | None,
+    series: Returns,
 ) -> Returns:
     rows_per_year = timeline.periods_per_year if isinstance(timeline, NumberedRows) else None
     files = read_files(benchmark, factors, rows_per_year=rows_per_year)
@@ -117,7 +109,7 @@ def _benchmark_on(
     return model
 
 
-def _on(timeline: Timeline, file: Dated, series: Returns | None) -> Returns:
+def _on(timeline: Timeline, file: Dated, series: Returns) -> Returns:
     """A file's returns on the rows of `timeline`, which is that of `series`."""
     numbered = [isinstance(each, NumberedRows) for each in (timeline, file.timeline)]
     require(
@@ -127,7 +119,7 @@ def _on(timeline: Timeline, file: Dated, series: Returns | None) -> Returns:
     )
     returns, own = file.by_month() if timeline.frequency == "monthly" else file
     remedy = f"Give {timeline.frequency} returns in both"
-    if series and series.sources and (timeline.frequency, own.frequency) == ("daily", "monthly"):
+    if series.sources and (timeline.frequency, own.frequency) == ("daily", "monthly"):
         source = next(iter(series.sources.values()))
         remedy += f", or compound the days into months: {source.spelled('compound', 'yes')}"
     require(
