@@ -8,10 +8,16 @@ import polars as pl
 from factorzoo.report.document import render_document
 from factorzoo.report.latex import render_latex
 from factorzoo.report.page import Column, Fact, Page, Section, TableView
-from factorzoo.report.references import BAILEY_LOPEZ_DE_PRADO, MULLER_PARMIGIANI_RICE
+from factorzoo.report.references import BAILEY_LOPEZ_DE_PRADO, Work
 from tests.report.test_page import VIEW
 from tests.report.typesetting import faults, faults_of_tables
 
+MULLER = Work(
+    "Müller, P.; Parmigiani, G.; Rice, K.",
+    2007,
+    "FDR and Bayesian multiple comparisons rules",
+    "Bayesian Statistics 8, Oxford University Press",
+)
 WORDS = [
     *("alpha", "t", "Sharpe ratio, a year", "ChangeInRecommendation", "ret_12_1", "W" * 70),
     *(
@@ -64,7 +70,7 @@ def test_random_tables_fit_a_page(tmp_path):
 def test_a_document_of_awkward_text_compiles(tmp_path):
     text = " ".join(WORDS)
     blocks = [text, *map(random_view, range(60, 70))]
-    cited = [BAILEY_LOPEZ_DE_PRADO, MULLER_PARMIGIANI_RICE]
+    cited = [BAILEY_LOPEZ_DE_PRADO, MULLER]
     facts = [Fact(word, word, text) for word in WORDS[:3]]
     page = Page(text, text, facts, WORDS, [Section(text, blocks)], methods=text, references=cited)
     document = render_document(page, "scan")
