@@ -116,6 +116,17 @@ def test_named_models_stand_side_by_side(data):
     assert "CAPM" in result.to_latex("model_alphas")
 
 
+def test_every_frame_is_recorded_once_and_keeps_its_alerts(data):
+    padded = data["zoo"].assign(a00=data["zoo"]["a00"].where(MONTHS.year > 1976, 0))
+    given = data | {"zoo": padded, "model": {"Same": data["benchmark"]}}
+    for result, count in (
+        (factorzoo.rank(**given), 3),
+        (factorzoo.vet(data["zoo"][["a01"]], **given), 4),
+    ):
+        assert len({record.sha256 for record in result.inputs}) == len(result.inputs) == count
+        assert "zeros" in result.summary()
+
+
 def test_without_a_benchmark_means_are_judged(data):
     result = factorzoo.rank(data["zoo"])
     np.testing.assert_allclose(result.anomalies.sort("name")["alpha"], 100 * data["zoo"].mean())

@@ -4,7 +4,7 @@ import functools
 import glob
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import fields, replace
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from factorzoo.data.files.months import format_month, parse_month
-from factorzoo.data.files.sources import Source
+from factorzoo.data.files.sources import Provenance, Source
 from factorzoo.errors import listed, require
 from factorzoo.options import Option, flag, options_of
 from factorzoo.report.disk import needing_room
@@ -99,6 +99,16 @@ def grouped(group: type[Group], options: Mapping[str, Any]) -> Group:
     """A dataclass of related options, each taken by its name. Those not there keep its default."""
     names = [field.name for field in fields(group)]  # type: ignore[arg-type]
     return group(**{name: options[name] for name in names if name in options})
+
+
+def each_once(records: Sequence[Provenance]) -> tuple[Provenance, ...]:
+    """The inputs' records without repeats, as when one file is both a benchmark and a model."""
+    # Names first, since comparing whole records would hash large files.
+    return tuple(
+        record
+        for i, record in enumerate(records)
+        if not any(record.name == other.name and record == other for other in records[:i])
+    )
 
 
 def refuse_given(options: Mapping[str, Any], reason: str, command: str | None = None) -> None:

@@ -15,7 +15,7 @@ from factorzoo.analyses.common.models import (
     read_models,
     with_benchmark,
 )
-from factorzoo.analyses.common.running import analysis, grouped
+from factorzoo.analyses.common.running import analysis, each_once, grouped
 from factorzoo.analyses.rank import tables
 from factorzoo.analyses.rank.judging import Criteria, JudgedZoo
 from factorzoo.analyses.rank.result import RankResult
@@ -124,7 +124,7 @@ def rank(
     sources = [anomalies, against, *models.values(), known]
     return RankResult(
         settings={"factors": against.names if against else None},
-        inputs=tuple({r.name: r for s in sources if s is not None for r in s.inputs}.values()),
+        inputs=each_once([r for s in sources if s is not None for r in s.inputs]),
         window=(format_month(first), format_month(last)),
         left_out=_left_out(table, int(np.isfinite(returns).sum() - fits.months.sum())),
         anomalies=table,

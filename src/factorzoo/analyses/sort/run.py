@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.analyses.common.models import NamedInputs, main_benchmark, model_fits, read_models
-from factorzoo.analyses.common.running import analysis, grouped
+from factorzoo.analyses.common.running import analysis, each_once, grouped
 from factorzoo.analyses.sort import closer, tables
 from factorzoo.analyses.sort.labels import ALL_CLOSELY, LEADING, SUSPECT
 from factorzoo.analyses.sort.outcomes import Inference, stacked
@@ -182,7 +182,7 @@ def _study(
     records = [record for factors in models.values() for record in factors.inputs]
     return SortResult(
         settings=_settings(market, named, benchmark),
-        inputs=(*formation.inputs, *(r for i, r in enumerate(records) if r not in records[:i])),
+        inputs=(*formation.inputs, *each_once(records)),
         window=(format_month(months[0]), format_month(months[-1])),
         left_out=tables.left_out(market, found),
         returns=returns,

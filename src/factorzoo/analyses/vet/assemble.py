@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from factorzoo.analyses.common.models import model_fits, no_fits
+from factorzoo.analyses.common.running import each_once
 from factorzoo.analyses.vet import evidence, notes
 from factorzoo.analyses.vet.background import Library
 from factorzoo.analyses.vet.candidate import Candidate, claimed
@@ -30,13 +31,12 @@ def assemble(
     decisive = review.decisive.outlook if review.decisive and believed else None
     alphas = evidence.alphas(series, library, train_share, lags)
     read = [candidate.identity.returns, library, search.rivals]
-    inputs = {(r.name, r.layout): r for each in read if each for r in each.inputs}
     return VetResult(
         settings={
             "factors": library.benchmark.names if library.benchmark else None,
             "as_of": format_month(review.background.now),
         },
-        inputs=tuple(inputs.values()),
+        inputs=each_once([record for each in read if each for record in each.inputs]),
         window=(format_month(series.first), format_month(series.last)) if series else None,
         left_out=left_out_table(notes.unused(candidate, review) + known.left_out + search.left_out),
         name=candidate.name,
