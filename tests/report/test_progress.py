@@ -1,9 +1,11 @@
+import sys
 from types import SimpleNamespace
 
 from factorzoo.report import progress
 
 
 def test_a_log_gets_an_estimate_once_a_minute(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())  # Imported is not running.
     clock = SimpleNamespace(monotonic=lambda: second)
     monkeypatch.setattr(progress, "time", clock)
     second = 0

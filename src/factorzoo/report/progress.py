@@ -29,11 +29,19 @@ def progress_bar(enabled: bool) -> Iterator[Progress]:
     """A terminal or notebook gets a bar that goes when the work ends, and a log a line a minute."""
     if not enabled:
         yield lambda step, done, total: None
-    elif sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    elif sys.stderr and (sys.stderr.isatty() or _in_notebook()):
         with explaining_compilation(), _bar() as update:
             yield update
     else:
         yield _LogLines()
+
+
+def _in_notebook() -> bool:
+    if "ipykernel" not in sys.modules:  # Spares a command the import.
+        return False
+    from rich.console import Console
+
+    return Console().is_jupyter
 
 
 class _LogLines:
