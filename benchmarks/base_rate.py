@@ -23,13 +23,13 @@ import pyarrow.parquet as pq
 from harness import best_of, command_cost, print_table
 
 import factorzoo
-from factorzoo.baserate.portfolios import Recipe
 from factorzoo.data.files.months import format_months
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
+from factorzoo.methods.baserate.panel_slopes import estimate_slopes
+from factorzoo.methods.baserate.portfolios import Recipe
 from factorzoo.numerics.workers import open_workers
-from factorzoo.stocks.slopes import estimate_slopes
 
 MONTHS, ROW_GROUP = 500, 125_000
 

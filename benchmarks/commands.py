@@ -101,7 +101,7 @@ def measure(job, folder, older, cold, repeats):
     """Our seconds and GB, the function's seconds, and the older checkout's seconds."""
     ours = partial(cost_of, job, folder / "runs")
     theirs = partial(cost_of, job, folder / "older runs", PYTHONPATH=older)
-    compared = older and (older / "factorzoo" / "analyses" / job[0].replace("-", "_")).is_dir()
+    compared = older and any(older.glob(f"factorzoo/*/{job[0].replace('-', '_')}/run.py"))
     if cold:
         empty = partial(tempfile.mkdtemp, dir=folder)
         before = theirs(NUMBA_CACHE_DIR=empty()).seconds if compared else None

@@ -18,14 +18,14 @@ from harness import FF6_OPTIONS, JKP, best_of, command_cost, print_table
 
 import factorzoo
 from factorzoo.data.series.returns import Returns
-from factorzoo.evaluation.posterior import EstimationMoments, Posterior
-from factorzoo.evaluation.prediction import predict
-from factorzoo.evaluation.pricing import price, price_later
-from factorzoo.evaluation.sets import choose_sets
-from factorzoo.evaluation.systems import System, covariance
-from factorzoo.evaluation.tangency import annual_sharpe, recursive_sharpe, tangency_sharpe
+from factorzoo.methods.evaluation.posterior import EstimationMoments, Posterior
+from factorzoo.methods.evaluation.prediction import predict
+from factorzoo.methods.evaluation.pricing import price, price_later
+from factorzoo.methods.evaluation.sets import choose_sets
+from factorzoo.methods.evaluation.systems import System, covariance
+from factorzoo.methods.evaluation.tangency import annual_sharpe, recursive_sharpe, tangency_sharpe
+from factorzoo.methods.scan.evidence import Sample, common_term, short_form
 from factorzoo.numerics.workers import open_workers
-from factorzoo.spanning.evidence import Sample, common_term, short_form
 
 MONTHS, FACTORS, REMAINING, SPANNED, ASSETS = 480, 6, 27, 126, 120
 SIZE, DRAWS, RECURSIVE_MONTHS = 5, 50_000, 120

@@ -17,7 +17,7 @@ from skfolio.prior import EmpiricalPrior
 from threadpoolctl import threadpool_limits
 
 import factorzoo
-from factorzoo.models.selection import select_path
+from factorzoo.methods.selection.stepwise import select_path
 from factorzoo.simulation.zoo import simulate_zoo
 
 START, END = "1972-01", "2024-12"

@@ -12,9 +12,9 @@ import numpy as np
 from harness import FF6, FF6_OPTIONS, JKP, OSAP, best_of, command_cost, print_table
 
 import factorzoo
+from factorzoo.methods.scan.stages import ScanInput, ScanSettings, run_stages
 from factorzoo.numerics.workers import core_count, open_workers
 from factorzoo.simulation.zoo import simulate_zoo
-from factorzoo.spanning.stages import ScanInput, ScanSettings, run_stages
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.reference.scan import batched_lfdrs, long_lfdr

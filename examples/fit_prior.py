@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from factorzoo.analyses.vet import forerunners
-from factorzoo.analyses.vet.candidate import Identity
+from factorzoo.commands.vet import forerunners
+from factorzoo.commands.vet.candidate import Identity
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.reading import read_benchmark, read_zoo

@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 
 import factorzoo
-from factorzoo.evaluation.posterior import Posterior, risk_prices
-from factorzoo.evaluation.sets import choose_sets
-from factorzoo.evaluation.tangency import recursive_sharpe
+from factorzoo.methods.evaluation.posterior import Posterior, risk_prices
+from factorzoo.methods.evaluation.sets import choose_sets
+from factorzoo.methods.evaluation.tangency import recursive_sharpe
+from factorzoo.methods.scan.evidence import Sample
 from factorzoo.numerics.workers import Threads
 from factorzoo.report.page import Column
-from factorzoo.spanning.evidence import Sample
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "results" / "spanning-paper.md"
 EVERY_SET = 5_000_000

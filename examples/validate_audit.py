@@ -10,9 +10,9 @@ import argparse
 import numpy as np
 from scipy.signal import lfilter
 
+from factorzoo.methods.audit.trials import TrialRecords, expected_sharpe
 from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.stepdown import step_down
-from factorzoo.verdicts.audit_trials import TrialRecords, expected_sharpe
 
 DAYS_A_YEAR = 252
 

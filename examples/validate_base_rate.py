@@ -9,8 +9,8 @@ import numpy as np
 from scipy.stats import norm
 
 import factorzoo
-from factorzoo.baserate import long_run
 from factorzoo.data.series.returns import Returns
+from factorzoo.methods.baserate import long_run
 from factorzoo.simulation.panel import simulate_panel
 
 MONTHS, VOLATILITY = 240, 3.0

@@ -19,9 +19,9 @@ import factorzoo
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import month_number
 from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.methods.verdicts.judgement import judge
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.mixture import INTERVAL
-from factorzoo.verdicts.judgement import judge
 
 Q = 0.2
 WINDOW = month_number(1985, 1), month_number(2024, 12)

@@ -14,13 +14,13 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from factorzoo.analyses.vet.candidate import Identity, records
-from factorzoo.analyses.vet.forerunners import find_forerunners
+from factorzoo.commands.vet.candidate import Identity, records
+from factorzoo.commands.vet.forerunners import find_forerunners
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.series.reading import read_zoo
+from factorzoo.methods.verdicts.mining import counted_share
+from factorzoo.methods.verdicts.outlook import Outlook, chance
 from factorzoo.stats.mixture import Mixture
-from factorzoo.verdicts.mining import counted_share
-from factorzoo.verdicts.outlook import Outlook, chance
 
 ZOOS = {
     "OSAP": ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv"),

@@ -1,46 +1,57 @@
-"""The commands, each with its function and its result. None is imported until it is used."""
+"""The commands, and where each one's parts are. None is imported until it is used."""
 
 import importlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
 class Entry(NamedTuple):
-    """`package` is under `analyses`, with the function in `run` and the class in `result`."""
+    """The name of a command's result class, and the option that it takes without a flag."""
 
-    package: str
     result: str | None
+    argument: str | None
 
 
 COMMANDS = {
-    "sort": Entry("sort", "SortResult"),
-    "audit": Entry("audit", "AuditResult"),
-    "vet": Entry("vet", "VetResult"),
-    "rank": Entry("rank", "RankResult"),
-    "scan": Entry("scan", "ScanResult"),
-    "evaluate": Entry("evaluate", "EvaluateResult"),
-    "walk-forward": Entry("walk_forward", "WalkForwardResult"),
-    "robustness": Entry("robustness", "RobustnessResult"),
-    "select": Entry("select", "SelectResult"),
-    "combine": Entry("combine", "CombineResult"),
-    "base-rate": Entry("base_rate", "BaseRateResult"),
-    "simulate": Entry("simulate", "SimulationResult"),
-    "demo": Entry("demo", "DemoResult"),
-    "fetch": Entry("fetch", None),
-    "build-panel": Entry("build_panel", "PanelResult"),
+    "sort": Entry("SortResult", "panel"),
+    "audit": Entry("AuditResult", "trials"),
+    "vet": Entry("VetResult", "candidate"),
+    "combine": Entry("CombineResult", "zoo"),
+    "rank": Entry("RankResult", "zoo"),
+    "select": Entry("SelectResult", "zoo"),
+    "base-rate": Entry("BaseRateResult", "data"),
+    "simulate": Entry("SimulationResult", None),
+    "scan": Entry("ScanResult", "zoo"),
+    "evaluate": Entry("EvaluateResult", "scans"),
+    "walk-forward": Entry("WalkForwardResult", "zoo"),
+    "robustness": Entry("RobustnessResult", "zoo"),
+    "demo": Entry("DemoResult", None),
+    "fetch": Entry(None, "names"),
+    "build-panel": Entry("PanelResult", "crsp_monthly"),
 }
 
 
 def function_name(command: str) -> str:
+    """Also the name of the command's package."""
     return command.replace("-", "_")
+
+
+def module_of(command: str, part: str) -> str:
+    """A command's `run`, `result`, `headline` or `report`."""
+    return f"commands.{function_name(command)}.{part}"
+
+
+def source_file(module: str) -> Path:
+    return Path(__file__).parent.joinpath(*module.split(".")).with_suffix(".py")
 
 
 def homes() -> dict[str, str]:
     """The module of each command's function and result class, by their names."""
     found = {}
-    for command, (package, result) in COMMANDS.items():
-        found[function_name(command)] = f"analyses.{package}.run"
-        if result:
-            found[result] = f"analyses.{package}.result"
+    for command, entry in COMMANDS.items():
+        found[function_name(command)] = module_of(command, "run")
+        if entry.result:
+            found[entry.result] = module_of(command, "result")
     return found
 
 
@@ -51,4 +62,4 @@ def imported(name: str, module: str) -> Any:
 def result_class(command: str) -> Any:
     """The class of a command's results, or None if no command of that name saves any."""
     name = COMMANDS[command].result if command in COMMANDS else None
-    return name and imported(name, homes()[name])
+    return name and imported(name, module_of(command, "result"))

@@ -1,6 +1,5 @@
 """The commands are thin shells, and agree with each other."""
 
-import importlib
 import inspect
 import subprocess
 import sys
@@ -8,9 +7,9 @@ import sys
 import pytest
 
 import factorzoo
-from factorzoo import options
-from factorzoo.cli.main import COMMANDS
 from factorzoo.cli.shell import shell
+from factorzoo.options import table as options
+from factorzoo.registry import COMMANDS
 
 EMPTY = inspect.Parameter.empty
 
@@ -22,7 +21,7 @@ def defaults_of(function):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_has_its_functions_options_and_the_tables_defaults(command):
     name = command.replace("-", "_")
-    shown = defaults_of(shell(command, importlib.import_module(f"factorzoo.cli.{name}").HELP))
+    shown = defaults_of(shell(command))
     assert shown == defaults_of(getattr(factorzoo, name))
     table = options.defaults_of(command)
     assert all(default in (EMPTY, table[option]) for option, default in shown.items())

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import factorzoo
-from factorzoo.options import OPTIONS
+from factorzoo.options.table import OPTIONS
 from factorzoo.registry import COMMANDS, function_name, result_class
 from factorzoo.simulation.zoo import simulate_zoo
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from factorzoo import Source, rank
-from factorzoo.analyses.common.inputs import catalog_of, factors_for, read_both, zoo_against
+from factorzoo.commands.common.inputs import catalog_of, factors_for, read_both, zoo_against
 from factorzoo.data.checks.pairs import Comovement
 from factorzoo.data.series.periodic import read_periodic
 from factorzoo.data.series.reading import read_benchmark, read_zoo

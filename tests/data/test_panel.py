@@ -3,15 +3,15 @@ import polars as pl
 import pytest
 
 from factorzoo import Source
-from factorzoo.baserate.portfolios import Recipe
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels import columns as panel_columns
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
+from factorzoo.methods.baserate.panel_slopes import estimate_slopes
+from factorzoo.methods.baserate.portfolios import Recipe
 from factorzoo.numerics.workers import Threads
-from factorzoo.stocks.slopes import estimate_slopes
 from tests.helpers import refused
 from tests.reference import base_rate as reference
 

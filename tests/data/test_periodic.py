@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from factorzoo import Source, combine, read_returns, select
 from factorzoo.data.series.periodic import read_periodic
 from factorzoo.data.series.reading import read_zoo
-from factorzoo.report.encoding import write_table
+from factorzoo.runs.encoding import write_table
 from tests.data.advice import MONTHS
 from tests.helpers import refused
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from factorzoo import Source, read_returns
-from factorzoo.analyses.common.inputs import catalog_of, read_both, zoo_against
+from factorzoo.commands.common.inputs import catalog_of, read_both, zoo_against
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.returns import examine

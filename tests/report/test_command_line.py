@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 import factorzoo
 from factorzoo.cli.headings import QUESTIONS
 from factorzoo.cli.main import COMMANDS, app
-from factorzoo.report import figures, painter
+from factorzoo.report import figures
+from factorzoo.runs import painter
 
 
 def test_help_lists_each_command_once_under_its_question():

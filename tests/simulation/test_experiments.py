@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from factorzoo.baserate.variance import constrained_variance, cv_shrinkage
+from factorzoo.methods.baserate.variance import constrained_variance, cv_shrinkage
 from factorzoo.simulation import experiments
 from factorzoo.simulation.experiments import PRIORS, CrossSection, Runs
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factorzoo import select_efdr
-from factorzoo.spanning import tally
-from factorzoo.spanning.histograms import distribution
-from factorzoo.spanning.tally import Tally, Window, whole_window
+from factorzoo.methods.scan import tally
+from factorzoo.methods.scan.histograms import distribution
+from factorzoo.methods.scan.tally import Tally, Window, whole_window
 from factorzoo.stats.efdr import TRILLION, in_trillionths
 from tests.helpers import refused
 from tests.reference.scan import select_by_sorting

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from factorzoo.stats.grs import grs_test, span
-from tests.models import worlds
+from tests.methods.models import worlds
 from tests.reference import models as plain
 
 

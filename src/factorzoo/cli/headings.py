@@ -1,50 +1,48 @@
-"""Arrange `--help`: the commands by the user's question, and long lists of options by subject."""
+"""Arrange `--help`: the commands by the user's job, and long lists of options by subject."""
 
 from typing import Any
 
+import typer
 from typer.core import TyperCommand, TyperGroup
 
-QUESTIONS = {
-    "Does my signal sort stocks, after costs?": "sort",
-    "Is the best of my backtests luck?": "audit",
-    "Should I believe this signal?": "vet",
-    "Which of a zoo will last?": "rank",
-    "Which does a benchmark explain?": "scan evaluate walk-forward robustness",
-    "Which few span the rest?": "select",
-    "What should I hold?": "combine",
-    "What is the prior for a new predictor?": "base-rate simulate",
-    "Where do I get data?": "demo fetch build-panel",
+from factorzoo.cli.shell import shell
+from factorzoo.options.table import SUBJECTS
+from factorzoo.registry import COMMANDS
+
+JOBS = {
+    "From an idea to a book": "sort search audit vet combine",
+    "From a zoo to a model": "rank select compare",
+    "Estimating the Anomaly Base Rate (Chinco, Neuhierl and Weber, 2019)": "base-rate simulate",
+    "Factors or Fake? (Chib, Xiao and Zhao, 2025)": "scan evaluate walk-forward robustness",
+    "Data": "demo fetch build-panel",
 }
 
-# An option that is not listed here is shown under "Method".
-_SUBJECTS = {
-    "Data": "zoo benchmark factors model catalog test_assets previous standard_errors signed macro "
-    "macro_volatility macro_growth crsp_daily french french_daily compustat links delistings",
-    "Months": "start end as_of test_start subperiods",
-    "The candidate": "name direction published mean t sample_months tried trials",
-    "A stock panel": "id month returns timing returns_file prices weight size group spread "
-    "unadjusted_price min_price min_stocks",
-    "Portfolios": "portfolio weight_cap breakpoints within target_volatility max_weight",
-    "Costs": "cost trade_cost",
-    "Method": "",
-    "Output and computing": "out export progress threads cluster help",
-}
-_SUBJECT_OF = {name: subject for subject, names in _SUBJECTS.items() for name in names.split()}
+_SUBJECT_OF = {name: subject for subject, options in SUBJECTS.items() for name in options}
 _OPTIONS_IN_ONE_LIST = 10
 
 
-class ByQuestion(TyperGroup):
+class ByJob(TyperGroup):
+    """Only the command that is asked for is built, which keeps the start quick."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            self.commands = {name: _built(name) for name in COMMANDS}  # For "Did you mean ...?"
+            return None
+        return _built(cmd_name)
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        unlisted = dict(self.commands)
-        longest = max(map(len, unlisted))
-        for question, names in (*QUESTIONS.items(), ("More", " ".join(unlisted))):
+        longest = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
             rows = [
-                (name.ljust(longest), unlisted.pop(name).get_short_help_str(200))
+                (name.ljust(longest), _built(name).get_short_help_str(200))
                 for name in names.split()
-                if name in unlisted
+                if name in COMMANDS
             ]
-            _section(formatter, question if question.endswith("?") else f"{question}:", rows)
-        _section(formatter, "Options:", [x.get_help_record(ctx) for x in self.get_params(ctx)])
+            _section(formatter, job, rows)
+        _section(formatter, "Options", [x.get_help_record(ctx) for x in self.get_params(ctx)])
 
 
 class BySubject(TyperCommand):
@@ -56,9 +54,9 @@ class BySubject(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         parameters = self.get_params(ctx)
-        sections: dict[str, list[Any]] = {name: [] for name in ("Arguments", "Options", *_SUBJECTS)}
+        sections: dict[str, list[Any]] = {name: [] for name in ("Arguments", "Options", *SUBJECTS)}
         for parameter in parameters:
-            subject = _SUBJECT_OF.get(parameter.name or "", "Method")
+            subject = _SUBJECT_OF.get(parameter.name or "", "Output and computing")
             record = parameter.get_help_record(ctx)
             if record and parameter.param_type_name == "argument":
                 subject, record = "Arguments", (str(parameter.metavar), record[1])
@@ -66,11 +64,17 @@ class BySubject(TyperCommand):
                 subject = "Options"
             sections[subject].append(record)
         for subject, rows in sections.items():
-            _section(formatter, f"{subject}:", rows)
+            _section(formatter, subject, rows)
+
+
+def _built(command: str) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(command, cls=BySubject)(shell(command))
+    return typer.main.get_command(app)
 
 
 def _section(formatter: Any, heading: str, rows: list[Any]) -> None:
     if rows:
-        formatter.write(f"\n{heading}\n")
+        formatter.write(f"\n{heading}:\n")
         with formatter.indentation():
             formatter.write_dl(rows, col_max=24)

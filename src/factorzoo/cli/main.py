@@ -2,25 +2,21 @@
 
 import gc
 import io
-import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 import typer
 
 from factorzoo import __version__
-from factorzoo.cli.headings import ByQuestion, BySubject
-from factorzoo.cli.shell import shell
+from factorzoo.cli.headings import ByJob
 from factorzoo.cli.stopping import leave, stopping_on_ctrl_c
 from factorzoo.errors import FactorzooError, InputError, OutputError
-from factorzoo.registry import COMMANDS, function_name, imported
-from factorzoo.report.disk import needing_room
 from factorzoo.report.progress import explaining_compilation
 from factorzoo.report.terminal import PLAINER
+from factorzoo.runs.disk import needing_room
 
 app = typer.Typer(
-    cls=ByQuestion,
+    cls=ByJob,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -52,11 +48,6 @@ def _root(
     """
 
 
-for _name in COMMANDS:
-    _help = imported("HELP", f"cli.{function_name(_name)}")
-    app.command(_name, cls=BySubject)(shell(_name, _help))
-
-
 def main() -> None:
     gc.set_threshold(500_000)  # Imports make many lasting objects, and no garbage.
     for stream in (sys.stdout, sys.stderr):
@@ -69,19 +60,9 @@ def main() -> None:
     leave(status)
 
 
-def _painter(arguments: list[str]) -> AbstractContextManager[None]:
-    """A spare core gets ready to draw the report, if there is to be one."""
-    saves = any(argument.partition("=")[0] == "--out" for argument in arguments)
-    if not (saves and arguments[0] in COMMANDS and (os.cpu_count() or 1) > 1):
-        return nullcontext()
-    from factorzoo.report.painter import standing_by
-
-    return standing_by(arguments[0])
-
-
 def _outcome() -> tuple[int, str]:
     try:
-        with needing_room(), explaining_compilation(), _painter(sys.argv[1:]):
+        with needing_room(), explaining_compilation():
             app(prog_name="factorzoo")
     except FactorzooError as error:
         return 2 if isinstance(error, InputError | OutputError) else 1, error.with_flags

@@ -1,89 +1,88 @@
-"""Turn a command's help text into a shell over its public function."""
+"""A command as a shell over its public function, with the option table's help and defaults."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import factorzoo
-from factorzoo.options import Option, flag, options_of
-from factorzoo.registry import function_name
-from factorzoo.rules import Flag
+from factorzoo.cli.signatures import Signature, read_signature
+from factorzoo.options.rules import Flag
+from factorzoo.options.table import flag, options_of
+from factorzoo.registry import COMMANDS, function_name, module_of
 
 _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
 
 
-def print_summary(result: Any, options: Mapping[str, Any]) -> None:
-    typer.echo(result.summary())
-
-
-@dataclass(frozen=True)
-class Help:
-    """All that the command line adds to a function.
-
-    Attributes:
-        text: One line for the list of commands, then any more paragraphs.
-        lines: The help line of each option, in the order shown.
-        argument: The option that is given without its flag, and its placeholder. In brackets,
-            it may be left out; with dots, it may be repeated.
-        required: The other options that must be given.
-        show: Prints what the function found, before that is saved.
-    """
-
-    text: str
-    lines: Mapping[str, str]
-    argument: tuple[str, str] = ("", "")
-    required: tuple[str, ...] = ()
-    show: Callable[[Any, Mapping[str, Any]], None] = print_summary
-
-
-def shell(command: str, help: Help) -> Callable[..., None]:
+def shell(command: str) -> Callable[..., None]:
     def run(**options: Any) -> None:
-        function = getattr(factorzoo, function_name(command))
-        if options.get("out") is None:
-            help.show(function(**options), options)
+        if options.get("out") is not None:
+            _show_then_save(command, options)
+        elif command == "fetch":
+            _show_files(factorzoo.fetch(**options))
         else:
-            _show_then_save(function, options, help)
+            typer.echo(getattr(factorzoo, function_name(command))(**options).summary())
 
-    table = options_of(command)
-    parameters = [_parameter(name, table[name], help) for name in help.lines]
+    signature = read_signature(function_name(command), module_of(command, "run"))
+    return with_options(run, signature, command, COMMANDS[command].argument)
+
+
+def with_options(
+    run: Callable[..., None], signature: Signature, command: str, argument: str | None
+) -> Callable[..., None]:
+    """Declare these options on `run`, as Typer reads them. `argument` is given without a flag."""
+    parameters = [
+        _parameter(name, command, is_argument=name == argument, required=name in signature.required)
+        for name in signature.options
+    ]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__doc__ = help.text
+    run.__doc__ = signature.text
     return run
 
 
-def _show_then_save(function: Callable[..., Any], options: Mapping[str, Any], help: Help) -> None:
-    from factorzoo.analyses.common.running import BEFORE_SAVING
+def _show_files(files: Any) -> None:
+    for file in files.iter_rows(named=True):
+        retrieved = file["retrieved"] or "by hand"
+        typer.echo(f"{file['path']}\n  Retrieved {retrieved}, SHA-256 {file['sha256']}")
+        if file["citation"]:
+            typer.echo(f"  Cite: {file['citation']}\n  Terms: {file['terms']}")
+
+
+def _show_then_save(command: str, options: Mapping[str, Any]) -> None:
+    from factorzoo.runs.painter import standing_by
 
     def show(result: Any) -> None:
         with suppress(OSError):  # A reader that has gone, as `head` does, must not cost the run.
-            help.show(result, options)
+            typer.echo(result.summary())
 
-    earlier = BEFORE_SAVING.set(show)
-    try:
-        function(**options)
-    finally:
-        BEFORE_SAVING.reset(earlier)
+    # A spare core gets ready to draw the report, while this one loads the command.
+    with standing_by(command) if (os.cpu_count() or 1) > 1 else nullcontext():
+        from factorzoo.runs.running import BEFORE_SAVING
+
+        earlier = BEFORE_SAVING.set(show)
+        try:
+            getattr(factorzoo, function_name(command))(**options)
+        finally:
+            BEFORE_SAVING.reset(earlier)
     with suppress(OSError):
         typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
 
 
-def _parameter(name: str, option: Option, help: Help) -> inspect.Parameter:
-    (argument, placeholder), line = help.argument, help.lines[name]
-    typed, required = option.rule.typed, name in help.required
-    if name == argument:
-        typed, required = list[str] if "..." in placeholder else str, placeholder[0] != "["
-        info = typer.Argument(metavar=placeholder, help=line)
+def _parameter(name: str, command: str, *, is_argument: bool, required: bool) -> inspect.Parameter:
+    option = options_of(command)[name]
+    typed, line = option.rule.typed, option.help_in.get(command, option.help)
+    if is_argument:
+        shown = name.upper() + ("..." if typed == list[str] else "")
+        info = typer.Argument(metavar=shown if required else f"[{shown}]", help=line)
     else:
         flags = () if isinstance(option.rule, Flag) else (flag(name),)
-        info = typer.Option(
-            *flags, metavar=option.rule.placeholder or _PLACEHOLDERS.get(typed), help=line
-        )
+        placeholder = option.rule.placeholder or _PLACEHOLDERS.get(typed)
+        info = typer.Option(*flags, metavar=placeholder, help=line)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

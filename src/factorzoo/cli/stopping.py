@@ -1,6 +1,5 @@
 """End the process promptly: after Ctrl-C, and when the work is done."""
 
-import atexit
 import os
 import signal
 import socket
@@ -11,13 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from factorzoo.cleanup import clean_up
+
 INTERRUPTED = 130
 _SECONDS_TO_TIDY_UP = 1.2
 
 
 def leave(status: int) -> NoReturn:
     """Exit without taking the interpreter apart, which is slow and waits for busy threads."""
-    atexit._run_exitfuncs()  # They remove the scratch files.
+    clean_up()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core import event
 
 from factorzoo.numerics.compiling import announce_compiling
 
@@ -31,15 +30,6 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
-class _LeanCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own first loads all that it would need to compile, which takes 0.2 s."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 @cache
 def _sources_digest(package: Path) -> str:
     files = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
@@ -55,7 +45,7 @@ def kernel(function: Function, **options: Any) -> Function:
     function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
     compiled = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # With no folder to write to, each run compiles.
-        compiled._cache = _LeanCache(function)
+        compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
     return cast(Function, compiled)
 
 

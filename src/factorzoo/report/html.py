@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from factorzoo import __version__
 from factorzoo.report import style
 from factorzoo.report.page import MAX_ROWS, Chart, Page, Sparkline, TableView, upper_headings
-from factorzoo.report.painter import Drawings
 
 _SPARK_HEIGHT = 40
 
@@ -67,7 +66,7 @@ def _svg(chart: Chart) -> bytes:
     return svg(chart)
 
 
-def render_html(page: Page, drawings: Drawings = dict) -> str:
+def render_html(page: Page, drawings: Callable[[], Mapping[str, bytes]] = dict) -> str:
     """`drawings` waits for any charts that are being drawn elsewhere, so it is called last."""
     text = _template().render(page=page)
     drawn, charts = drawings(), page.charts

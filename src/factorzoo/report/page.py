@@ -151,14 +151,28 @@ class Fact:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """What a run says first. It is saved with the run, which then says the same for ever.
+
+    The `finding` is at most three sentences: the verdict, its main figure, and the one thing most
+    likely to overturn it.
+    """
+
+    finding: str
+    facts: Sequence[Fact] = ()
+    caveats: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Page:
     """A report. The terminal summary is its finding, facts, caveats and `summary_table`.
 
+    A command's `report` leaves the finding, facts and caveats empty: `Result.page` fills them in.
     `methods` is a paragraph for a paper, with this run's settings. `references` are its sources.
     """
 
     title: str
-    finding: str
+    finding: str = ""
     facts: Sequence[Fact] = ()
     caveats: Sequence[str] = ()
     sections: Sequence[Section] = ()

@@ -10,7 +10,7 @@ from factorzoo.data.files.months import format_months, parse_month
 from factorzoo.data.panels.layout import PanelSpec, as_metadata
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats
-from factorzoo.options import DEFAULTS
+from factorzoo.options.table import DEFAULTS
 
 _CYCLE_MONTHS = 180
 _SLOPE_PERSISTENCE = 0.3

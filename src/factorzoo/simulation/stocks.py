@@ -5,7 +5,7 @@ import polars as pl
 
 from factorzoo.data.files.months import format_months, parse_month
 from factorzoo.numerics.arrays import Floats
-from factorzoo.options import DEFAULTS
+from factorzoo.options.table import DEFAULTS
 
 _SECTORS = ("energy", "finance", "health", "industry", "retail", "technology")
 # Each signal's monthly autocorrelation, and the mean and volatility of its slope in % a month.

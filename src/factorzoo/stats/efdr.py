@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Bools, Ints
-from factorzoo.options import OPTIONS
+from factorzoo.options.table import OPTIONS
 
 TRILLION = 10**12
 

@@ -5,13 +5,14 @@ import gzip
 import lzma
 import shutil
 import tempfile
-import weakref
 import zipfile
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from factorzoo.cleanup import when_gone
 from factorzoo.data.files import limits
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import listed, require
@@ -28,7 +29,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="factorzoo-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        when_gone(self, partial(shutil.rmtree, self.path, ignore_errors=True))
 
 
 def is_archive(path: Path) -> bool:

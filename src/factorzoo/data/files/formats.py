@@ -17,8 +17,6 @@ from factorzoo.errors import listed, require
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 R_FILES = (".rdata", ".rda", ".rds")
-# The table that a result stands for as an input: the factors of `select`, or else its returns.
-RESULT_TABLES = ("model", "returns")
 _SAS = (".sas7bdat", ".xpt")
 _UNREAD = (".pkl", ".pickle", ".mat", ".feather", ".h5", ".npy", ".sav", ".pdf")
 _PANDAS_MONTHS = pl.Extension("pandas.period", pl.Int64, '{"freq": "M"}')
@@ -46,9 +44,6 @@ def scan_file(path: Path, source: Source, scratch: Path) -> Scanned:
 
 
 def scan_frame(data: Any, label: str) -> pl.LazyFrame:
-    if type(data).__module__.startswith("factorzoo"):
-        tables = (getattr(data, name, None) for name in RESULT_TABLES)
-        data = next((table for table in tables if isinstance(table, pl.DataFrame)), data)
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return _named(data.lazy(), label)
     require(

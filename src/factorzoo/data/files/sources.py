@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, Union, get_args
 
 from factorzoo.errors import InputError, listed, require
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,10 +17,9 @@ if TYPE_CHECKING:
 
 
 class HasReturns(Protocol):
-    """A result whose table `returns` is an input in turn, as that of `sort` is."""
+    """A result whose series are an input in turn, as those of `sort` are."""
 
-    @property
-    def returns(self) -> "pl.DataFrame": ...
+    def handover(self) -> object: ...
 
 
 # Text is a path or a short name. The quotes spare a slow import of pandas.
@@ -33,6 +32,7 @@ Inputs: TypeAlias = Input | Sequence[Input]
 Units: TypeAlias = Literal["decimal", "percent", "basis-points"]
 ReturnKind: TypeAlias = Literal["total", "excess"]
 RateKind: TypeAlias = Literal["yearly", "per-period"]
+Costs: TypeAlias = Literal["paid"]
 Zeros: TypeAlias = Literal["missing", "returns"]
 DateOrder: TypeAlias = Literal["day-first", "month-first", "swapped"]
 Mark: TypeAlias = Literal["point", "comma"]
@@ -44,6 +44,7 @@ _CHOICES = {
     "units": get_args(Units),
     "returns": get_args(ReturnKind),
     "rate": get_args(RateKind),
+    "costs": get_args(Costs),
     "zeros": get_args(Zeros),
     "dates": get_args(DateOrder),
     "decimal": get_args(Mark),
@@ -99,7 +100,7 @@ class Source:
 
     Attributes:
         data: A path, a short name such as `"jkp"`, a pandas or Polars frame, a pandas Series, or
-            the result or saved folder of `sort`.
+            the result or saved folder of a command that makes series.
         columns: The series to take, or a mapping from their names to new names.
         drop: Series to leave out.
         rename: New names for columns, in any kind of input. Other columns stay as they are.
@@ -108,7 +109,9 @@ class Source:
         returns: `"total"` takes the risk-free rate off. `"excess"` says that there is none to take.
         rate: `"yearly"` or `"per-period"`, for the file's risk-free rate.
         zeros: Whether long runs of zeros are `"missing"` or `"returns"`.
-        signs: A catalog by whose directions to multiply unsigned series, or `"as-given"`.
+        costs: `"paid"` if the returns are net of trading costs already.
+        signs: A catalog by whose directions to multiply unsigned series; `"as-given"`; or
+            `"unknown"`, if each series may as well be held in reverse.
         shift: Date each return this many months, weeks or days later. 0 confirms the dates.
         first_month: The month of the first row, for a file without dates.
         compound: Compound daily returns into monthly ones, even where days could be used.
@@ -139,6 +142,7 @@ class Source:
     returns: ReturnKind | None = None
     rate: RateKind | None = None
     zeros: Zeros | None = None
+    costs: Costs | None = None
     signs: Inputs | None = None
     shift: int | None = None
     first_month: str | None = None

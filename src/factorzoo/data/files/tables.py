@@ -18,7 +18,6 @@ from factorzoo.data.files.downloads import download_record
 from factorzoo.data.files.formats import (
     PARQUET,
     R_FILES,
-    RESULT_TABLES,
     WORKBOOKS,
     scan_file,
     scan_frame,
@@ -27,7 +26,9 @@ from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
+from factorzoo.data.files.results import frame_of, saved_handover
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
+from factorzoo.data.known import Known
 from factorzoo.errors import FactorzooError, InputError, listed, require
 
 Digest = str | Callable[[], str | None] | None
@@ -50,7 +51,8 @@ class Table:
 
     `frame` is lazy; in a text file all its cells are text. Keep the Table for as long as you use
     the frame, because it owns the unpacked copy of a compressed file. `preamble` is the text
-    above the header. `labels` are Stata's texts for a column's codes.
+    above the header. `labels` are Stata's texts for a column's codes. `known` has the facts of the
+    series in a table that a command made.
     """
 
     source: Source
@@ -63,6 +65,7 @@ class Table:
     path: Path | None = None
     _scratch: archives.Scratch | None = field(default=None, repr=False)
     _file_hash: Callable[[], str | None] | None = field(default=None, repr=False)
+    known: Mapping[str, Known] = field(default_factory=dict, repr=False)
 
     @cached_property
     def label(self) -> str:
@@ -209,18 +212,29 @@ def open_table(given: Input) -> Table:
     names = {table.column(old): new for old, new in renaming(table.source.rename).items()}
     column_names([names.get(name, name) for name in table.columns], table.label)
     labels = {names.get(name, name): texts for name, texts in table.labels.items()}
-    return replace(table, frame=table.frame.rename(names), labels=labels)
+    known = {names.get(name, name): facts for name, facts in table.known.items()}
+    return replace(table, frame=table.frame.rename(names), labels=labels, known=known)
 
 
 def _opened(source: Source) -> Table:
     path = source.path
     if path is None:
-        return Table(source, scan_frame(source.data, source.label))
+        frame, known = frame_of(source.data)
+        return Table(source, scan_frame(frame, source.label), known=known)
     if path.is_dir():
-        tables = (path / f"{name}.csv" for name in RESULT_TABLES)
-        saved = next(filter(Path.is_file, tables), None) if (path / "run.json").is_file() else None
-        require(saved, f"{source.data} is a folder. Name a file inside it.")
-        return _opened(replace(source, data=saved))
+        handover = saved_handover(path)
+        if handover is None:
+            raise InputError(f"{source.data} is a folder. Name a file inside it.")
+        table = _opened_file(replace(source, data=path / f"{handover.table}.csv"))
+        return replace(table, known=handover.known)
+    table = _opened_file(source)
+    handover = saved_handover(path.parent, path.stem) if path.suffix == ".csv" else None
+    return replace(table, known=handover.known) if handover else table
+
+
+def _opened_file(source: Source) -> Table:
+    path = source.path
+    assert path
     require(path.exists(), f"{source.data} does not exist. Check the path.")
     require(
         not source.sheet or path.suffix.lower() in (*WORKBOOKS, *R_FILES, ".zip"),

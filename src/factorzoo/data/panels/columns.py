@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from factorzoo.data.files.archives import Scratch
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.numbers import BLANKS, typed_numbers
 from factorzoo.data.files.tables import Table
@@ -30,7 +30,7 @@ class Columns:
     table: Table
     stocks: pl.Series
     dates: pl.Series
-    _scratch: TemporaryDirectory[str] | None = field(default=None, repr=False)
+    _scratch: Scratch | None = field(default=None, repr=False)
 
     @classmethod
     def open(cls, table: Table, stock: str, month: str, wanted: Sequence[str]) -> Self:
@@ -43,9 +43,9 @@ class Columns:
                 if table.path.stat().st_size < _TEXT_BYTES_IN_MEMORY:
                     frame = frame.collect().lazy()
                 else:
-                    scratch = TemporaryDirectory(prefix="factorzoo-")
+                    scratch = Scratch()
                     numbers = set() if _is_european(table) else used - {stock, month}
-                    frame = _staged(frame, numbers, Path(scratch.name))
+                    frame = _staged(frame, numbers, scratch.path)
             table = replace(table, frame=frame)
         keys, _ = read_cells(table, [stock, month], keep_blank_rows=True)
         require(keys.height, f"{table.label} has no rows. Export it again.")

@@ -13,7 +13,7 @@ from factorzoo.data.files.headers import DATE_NAMES, OSAP_NAMES, simplified
 from factorzoo.data.files.sources import Input, as_sources, renaming
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
-from factorzoo.options import Timing
+from factorzoo.options.panels import Timing
 
 _METADATA_KEY, _METADATA_FORMAT = "factorzoo", 1
 _DESCRIBED = (

@@ -29,7 +29,7 @@ from factorzoo.data.panels.periods import (
 )
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.options import Timing
+from factorzoo.options.panels import Timing
 
 RETURN = "return from prices"
 

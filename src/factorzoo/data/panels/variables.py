@@ -12,7 +12,7 @@ from factorzoo.data.files.sources import renaming
 from factorzoo.data.files.tables import Table
 from factorzoo.data.panels.layout import ID_NAMES, JKP_FLAGS, MONTH_NAMES, RETURN_NAMES
 from factorzoo.errors import listed, require
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 NOT_IN_PANEL = "in the catalog, but not in the panel"
 

@@ -17,20 +17,22 @@ from factorzoo.data.checks.scale import SMALLEST_SPREAD, typical
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources
 from factorzoo.data.files.tables import Digest, open_table
+from factorzoo.data.known import NOTHING
 from factorzoo.data.series.alignment import NumberedRows, Timeline, place, timeline_of
 from factorzoo.data.series.comparisons import signed_by
 from factorzoo.data.series.compounding import compounded
+from factorzoo.data.series.facts import known_in
 from factorzoo.data.series.layouts import Layout, is_risk_free
 from factorzoo.data.series.publishers import recognise
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.rows import SeriesRows, known_series, read_rows, row_dates
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 _OPTIONS = (
-    "columns", "drop", "units", "returns", "rate", "zeros", "signs", "shift", "first_month",
-    "compound",
+    "columns", "drop", "units", "returns", "rate", "zeros", "costs", "signs", "shift",
+    "first_month", "compound",
 )  # fmt: skip
 
 
@@ -125,22 +127,25 @@ def _checked(
         f"{source.label} has no column RF, so rate does not apply. Remove that option.",
     )
     rate = everything.select(rates[:1]) if rates else None
-    units, notes, alerts = _to_decimals(layout, returns, rate, timeline, as_returns)
+    known = known_in(layout.table, returns.names)
+    ours = bool(known) and all(known.get(name, NOTHING).ours for name in returns.names)
+    units, notes, alerts = _to_decimals(layout, returns, rate, timeline, as_returns and not ours)
     notes += [f"Collapsed {repeats:,} repeats that agree."] * bool(repeats)
     notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
     record = layout.table.provenance(layout.name, units, [*layout.notes, *notes], digest.result())
-    kind = source.returns or layout.returns
+    kind = source.returns or layout.returns or ("excess" if ours else None)
     returns = replace(
         returns,
         inputs=(record.adding(alerts=[*rows.alerts, *alerts]),),
         risk_free=rate,
         excess=kind != "total",
         costs=_costs(everything, costs[0] / SCALES[units], source) if costs else None,
+        known=known,
         sources=dict.fromkeys(returns.names, source),
         undeclared=frozenset(() if kind else returns.names),
     )
     if source.signs is not None and not (
-        isinstance(source.signs, str) and source.signs == "as-given"
+        isinstance(source.signs, str) and source.signs in ("as-given", "unknown")
     ):
         require(returns.excess, f"{source.label} holds total returns, which have no sign to turn.")
         catalog = read_catalog(_catalogs(source.signs))
@@ -161,7 +166,7 @@ def _to_decimals(
     source, per_year = layout.table.source, timeline.periods_per_year
     series = SeriesColumns(returns.values, returns.names, timeline.label, per_year)
     units, notes = source.units or layout.units, []
-    doubted = returns.names and not (source.units or layout.certain)
+    doubted = returns.names and not (source.units or layout.certain or layout.table.known)
     if doubted and typical(series.monthly_spread) / SCALES[units] < SMALLEST_SPREAD:
         units = "decimal"
         notes.append(f"Read as decimals: the numbers are too small for {layout.name}'s percent.")

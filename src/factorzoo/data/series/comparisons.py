@@ -1,5 +1,7 @@
 """Refuse series that a benchmark or a catalog shows to be other than they were given as."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from factorzoo.data.catalog import Catalog
@@ -184,4 +186,8 @@ def signed_by(series: Returns, catalog: Catalog) -> Returns:
     unknown = np.array(series.names)[np.isnan(directions)]
     alerts = [f"Turned {(directions == -1).sum():,} series round, as their direction is −1."]
     alerts += [f"Left {listed(unknown)} as given, for lack of a direction."] * bool(len(unknown))
-    return series.on(series.first, series.values * np.nan_to_num(directions, nan=1)).saying(alerts)
+    known = {
+        name: facts if name in unknown else facts.signed() for name, facts in series.known.items()
+    }
+    values = series.values * np.nan_to_num(directions, nan=1)
+    return replace(series, values=values, known=known).saying(alerts)

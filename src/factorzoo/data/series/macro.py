@@ -17,7 +17,7 @@ from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.data.series.rows import row_dates
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 # September 2001 had no more.
 _MIN_TRADING_DAYS = 15

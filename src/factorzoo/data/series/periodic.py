@@ -1,12 +1,13 @@
 """Return series at their own frequency: daily, weekly or monthly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.known import NOTHING, Known
 from factorzoo.data.series.alignment import Frequency, NumberedRows, Timeline
 from factorzoo.data.series.checked import Dated, read_files
 from factorzoo.data.series.reading import join_benchmark, join_zoo
@@ -36,6 +37,10 @@ class Periodic:
     costs: "Periodic | None" = None
     dated: bool = True
     undeclared: frozenset[str] = frozenset()
+    known: Mapping[str, Known] = field(default_factory=dict, repr=False)
+
+    def about(self, name: str) -> Known:
+        return self.known.get(name, NOTHING)
 
     @property
     def percent(self) -> Floats:
@@ -145,4 +150,4 @@ def _periodic(returns: Returns, timeline: Timeline) -> Periodic:
     how_often = timeline.frequency, timeline.periods_per_year
     periodic = Periodic(returns.names, dates, returns.values, *how_often, returns.inputs)
     dated = not isinstance(timeline, NumberedRows)
-    return replace(periodic, dated=dated, undeclared=returns.undeclared)
+    return replace(periodic, dated=dated, undeclared=returns.undeclared, known=returns.known)

@@ -9,7 +9,7 @@ from factorzoo.data.series.layouts import is_risk_free
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.data.series.rows import known_series
 from factorzoo.errors import listed, require
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 # What the scan's algorithm can take.
 MAX_FACTORS = 10

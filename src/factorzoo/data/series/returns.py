@@ -9,6 +9,7 @@ import polars as pl
 
 from factorzoo.data.files.months import format_months, parse_month
 from factorzoo.data.files.sources import Provenance, Source
+from factorzoo.data.known import NOTHING, Known
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 
@@ -22,6 +23,7 @@ class Returns:
     `costs` are the monthly trading costs that came with some of the series, by name.
     `sources` has the input of each series that was read, for the checks that compare two inputs.
     `undeclared` are those of which neither the publisher nor the user said total or excess.
+    `known` has what else is known about some of the series: ask `about`.
     """
 
     names: tuple[str, ...]
@@ -33,6 +35,29 @@ class Returns:
     costs: "Returns | None" = None
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
     undeclared: frozenset[str] = frozenset()
+    known: Mapping[str, Known] = field(default_factory=dict, repr=False)
+
+    def about(self, name: str) -> Known:
+        return self.known.get(name, NOTHING)
+
+    def held(self, directions: Mapping[str, float] | None = None) -> "Returns":
+        """Each series the way that it is held. Costs stay as they are: a short pays them too.
+
+        `directions` are a catalog's. They concern stock-level signals only, since other series
+        come signed, and they overrule a sign that the data chose.
+        """
+        known, signs = dict(self.known), np.ones(len(self.names))
+        for at, name in enumerate(self.names):
+            facts = self.about(name)
+            stated = (directions or {}).get(name)
+            if facts.stock_level and stated in (1, -1):
+                facts = replace(facts, direction=1 if stated == 1 else -1, direction_chosen=False)
+            if facts.direction == -1 and facts.costs != "paid":
+                signs[at], facts = -1, replace(facts, direction=1, turned=not facts.turned)
+            if name in known:
+                known[name] = replace(facts, stock_level=False)
+        values = self.values * signs if (signs < 0).any() else self.values
+        return replace(self, values=values, known=known)
 
     @property
     def last(self) -> int:
@@ -136,4 +161,5 @@ def join_returns(parts: Sequence[Returns]) -> Returns:
         join_returns(costs) if costs else None,
         {name: part.sources[name] for part in parts for name in part.names if name in part.sources},
         frozenset().union(*(part.undeclared.intersection(part.names) for part in parts)),
+        {name: part.known[name] for part in parts for name in part.names if name in part.known},
     )

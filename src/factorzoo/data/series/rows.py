@@ -16,7 +16,7 @@ from factorzoo.data.files.sources import Source, renaming
 from factorzoo.data.series.layouts import Layout, is_risk_free
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.rules import split_names
+from factorzoo.options.rules import split_names
 
 
 class UndatedError(InputError):

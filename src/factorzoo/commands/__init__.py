@@ -1,0 +1,1 @@
+"""One package per command, each with the same file names. No statistics belong here."""

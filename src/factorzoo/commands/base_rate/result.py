@@ -1,0 +1,100 @@
+"""The result of `base_rate`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import polars as pl
+
+from factorzoo.runs.result import Result
+
+SIGNIFICANCE = 0.05
+# The terms that the regressions on holdings control for.
+CONTROLS = "forecast noise", "size of forecast"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BaseRateResult(Result):
+    """The anomaly base rate, and the strategies that trade on it.
+
+    Slopes, returns and forecasts are in % a month, variances in %², and base rates are shares.
+    A table is empty when the data are too short for it.
+
+    Attributes:
+        outlook: Next month's prior: month, variance, base_rate, variables.
+        long_run: The chance of a lasting premium beyond ±`min_premium`: base_rate, lower and upper
+            (its plausible range), the mean squared premium as variance with its own range,
+            variables, and how many independent ones they are worth (effective).
+        gain: Whether the adjusted strategy, before costs, has a significantly higher Sharpe ratio
+            than the benchmark and a mean significantly above 0, with and without any extreme stock
+            returns. None in runs saved by 0.1.
+        without_extremes: If the panel has such returns, these again without them: the monthly and
+            long_run rates, the adjusted and benchmark strategies' gross means, and gain.
+        notes: What was assumed about the input, and any warnings.
+        slopes: month, name, slope, se, variance, stocks, in_zoo.
+        missing_slopes: month, name, stocks, reason.
+        variables: A row per variable, over its months in the zoo: moments of its slopes and
+            variances, its lasting premium, and the share of months that each strategy held it.
+        prior: month, variance, base_rate, variables. Each row is a forecast from earlier months.
+        prior_summary: The distribution of that variance over time.
+        estimators: One variance for the whole sample by each estimator, with and without the cap.
+        long_run_curve: premium, base_rate, lower, upper.
+        long_run_history: month, variance, base_rate, variables, from data up to that month's end.
+        strategies: month, strategy (benchmark, adjusted, discarded), gross, net, held.
+        constant_prior: month, gross, net, held under the mean prior variance, which looks ahead.
+        holdings: By month and variable: its forecast and adjusted_forecast as returns, whether
+            the benchmark and adjusted strategies held it, what the shrinkage rested on (noise,
+            own_variance and others_variance, in slope units), and the realised return.
+        next_month: The same for the month after the data, with the adjusted strategy's weight.
+        performance: Each strategy's moments at three thresholds, net of costs unless called gross;
+            the share of months in which it traded, and the cost at which it breaks even.
+        sharpe_test: The adjusted strategy's Sharpe ratio less the benchmark's, net and gross.
+        selection: Regressions of returns on being held, clustered by variable.
+        selection_tests: Differences between their coefficients.
+        alphas: Regressions of the strategies' net returns on the benchmark factors.
+        factor_summary: Those factors' moments.
+        new_variables: Regressions of a new variable's next decade on being held at its entry.
+        macro_summary: The macroeconomic series' moments.
+        macro_regressions: The prior variance on its lags and on those series.
+        robustness: The adjusted strategy with one choice changed at a time.
+    """
+
+    command: ClassVar[str] = "base-rate"
+
+    outlook: Mapping[str, Any]
+    long_run: Mapping[str, Any]
+    notes: tuple[str, ...]
+    slopes: pl.DataFrame
+    missing_slopes: pl.DataFrame
+    variables: pl.DataFrame
+    prior: pl.DataFrame
+    prior_summary: pl.DataFrame
+    estimators: pl.DataFrame
+    long_run_curve: pl.DataFrame
+    long_run_history: pl.DataFrame
+    strategies: pl.DataFrame
+    constant_prior: pl.DataFrame
+    holdings: pl.DataFrame
+    next_month: pl.DataFrame
+    performance: pl.DataFrame
+    sharpe_test: pl.DataFrame
+    selection: pl.DataFrame
+    selection_tests: pl.DataFrame
+    alphas: pl.DataFrame
+    factor_summary: pl.DataFrame
+    new_variables: pl.DataFrame
+    macro_summary: pl.DataFrame
+    macro_regressions: pl.DataFrame
+    robustness: pl.DataFrame
+    gain: bool | None = None
+    without_extremes: Mapping[str, Any] | None = None
+
+    @property
+    def is_from_0_1(self) -> bool:
+        """Whether 0.1 saved this run, with one normal long-run prior and the threshold as cost."""
+        return self.gain is None
+
+    @property
+    def cost(self) -> float:
+        """What a month's trading cost, in %."""
+        return float(self.settings.get("cost", self.settings["threshold"]))

@@ -1,0 +1,235 @@
+"""Estimate the anomaly base rate, and trade on it."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from factorzoo.commands.base_rate.assemble import assemble
+from factorzoo.commands.base_rate.estimates import Estimates, from_panel, from_zoo
+from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.commands.base_rate.robustness import WITHOUT_EXTREMES, Variants, panel_variants
+from factorzoo.commands.base_rate.settings import BaseRateOptions
+from factorzoo.commands.common.inputs import catalog_of, factors_for, zoo_against
+from factorzoo.data.catalog import read_catalog
+from factorzoo.data.files.sources import Input, Inputs, as_sources
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels import layout as panel_layout
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import MIN_PRICE, Panel, open_panel
+from factorzoo.data.series.macro import read_macro
+from factorzoo.data.series.reading import read_benchmark, read_returns
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import require
+from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.options.base_rate import Estimator, SlopeOrSort
+from factorzoo.options.panels import Timing
+from factorzoo.options.table import DEFAULTS, defaults_of
+from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.runs.result import Folder
+from factorzoo.runs.running import analysis, given_options, grouped, refuse_given
+
+_PANEL_ONLY = (
+    "month", "returns", "unadjusted_price", "portfolio", "rank", "winsorize", "weight", "min_price",
+    "min_stocks", "robustness",
+)  # fmt: skip
+_NEEDS_PANEL = (
+    "applies to a stock panel only. For a panel, add --timing; for long-short returns, leave it out"
+)
+_PAPER_COST = 1.0
+_OWN_DEFAULTS = defaults_of("base-rate")
+
+
+@analysis
+def base_rate(
+    data: Input,
+    *,
+    id: str | None = None,
+    month: str | None = None,
+    returns: str | None = None,
+    timing: Timing | None = None,
+    returns_file: Input | None = None,
+    catalog: Inputs | None = None,
+    signed: bool | None = None,
+    standard_errors: Input | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    threshold: float = DEFAULTS["threshold"],
+    cost: float | None = None,
+    scale: float = DEFAULTS["scale"],
+    absolute: bool = False,
+    min_premium: float = _OWN_DEFAULTS["min_premium"],
+    estimator: Estimator = DEFAULTS["estimator"],
+    cap: float = DEFAULTS["cap"],
+    order: int = DEFAULTS["order"],
+    window: int = DEFAULTS["window"],
+    portfolio: SlopeOrSort = _OWN_DEFAULTS["portfolio"],
+    rank: bool = False,
+    winsorize: float = DEFAULTS["winsorize"],
+    weight: str | None = None,
+    unadjusted_price: str | None = None,
+    min_price: float | None = None,
+    min_stocks: int = DEFAULTS["min_stocks"],
+    robustness: bool = False,
+    benchmark: Inputs | None = None,
+    factors: str | Sequence[str] | None = None,
+    macro: Inputs | None = None,
+    macro_volatility: Inputs | None = None,
+    macro_growth: Inputs | None = None,
+    nw_lags: int | None = None,
+    seed: int = DEFAULTS["seed"],
+    threads: int | None = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> BaseRateResult:
+    """Estimate how likely a published predictor is to be worth trading, and trade on that.
+
+    Each month, returns are regressed on each lagged, standardised characteristic. β̂² − se²
+    estimates the variance σ² of true slopes; it is forecast from the months after publication
+    and averaged over the zoo. The monthly base rate is 2Φ(−threshold / (scale·σ)). The
+    long-run base rate is the share of mean returns that are truly beyond ±`min_premium`, under a
+    prior learned from the zoo. The adjusted strategy shrinks each return forecast by the other
+    variables' σ² before it decides what to hold.
+
+    Lags are by calendar month, and nothing is filled in. All that is left out is counted by
+    cause in the result's `left_out`.
+
+    Args:
+        data: A stock panel, or long-short returns (a file, a frame, `"jkp"` or `"osap"`).
+        id: The panel's column of stock identifiers. By default a usual name, such as `permno`.
+        month: Its column of months.
+        returns: Its column of returns, in decimals unless the input says `units=percent`.
+        timing: Required for a panel that factorzoo did not write. `"same-month"`: a row's
+            characteristics are from the end of its return's month. `"lagged"`: they are from
+            the month before. `"lead"`: the row's return is next month's.
+        returns_file: A second file or frame that holds the returns, with the same identifiers.
+        catalog: Names the variables, and gives their publication dates and directions.
+        signed: Whether high values already mean high expected returns, so that the catalog's
+            directions are not applied. By default true of long-short returns and of OSAP's signals.
+        standard_errors: Monthly standard errors of long-short returns, laid out like them.
+        start: The first month reported and judged. Earlier data still feed the forecasts.
+        end: The last month of returns used.
+        threshold: The forecast that a month's trade must clear, in % a month.
+        cost: What a month's trading costs, in %. By default the paper's 1 for a stock panel, and
+            0 for long-short returns.
+        scale: A variable's return is this times its direction and slope.
+        absolute: Hold a variable when its forecast is large in either direction.
+        min_premium: The smallest lasting mean return worth having, in % a month.
+        estimator: `"moment"`, `"constrained"` (floored at 0 each month) or `"cv"`.
+        cap: The largest monthly variance estimate, in %². `math.inf` lifts it.
+        order: The number of lags in the forecasts.
+        window: The number of months that they are fitted to.
+        portfolio: `"slope"`, or sorts: `"30/30"` or `"deciles"`.
+        rank: Replace characteristics by their ranks within the month.
+        winsorize: Pull in this share of each tail of a characteristic, within the month.
+        weight: A column of market values, to weight stocks by.
+        unadjusted_price: A column of prices as they were quoted, not adjusted for splits.
+        min_price: Leave out stocks whose lagged price is lower. 1 by default, given a price.
+        min_stocks: The fewest stocks in a monthly regression.
+        robustness: Read the panel again to add sorts, ranks, price filters and `cv` to the grid.
+        benchmark: Factors for the strategies' alphas.
+        factors: The benchmark columns to use. The first also joins the macroeconomic series.
+        macro: Series to compare the prior variance with, taken at their month-end values.
+        macro_volatility: Daily returns, whose realised volatility joins those series.
+        macro_growth: Levels, whose log growth joins those series.
+        nw_lags: Newey-West lags. By default ⌊4 (observations / 100)^(2/9)⌋.
+        seed: Seeds the folds of `cv`.
+        threads: How many characteristics to work on at once. By default one per core.
+        out: A folder to save the result in.
+        export: Also save tables and figures as any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Raises:
+        InputError: If the data or the settings cannot be used.
+
+    Example:
+        >>> import factorzoo
+        >>> result = factorzoo.base_rate("demo/inputs/zoo.csv", catalog="demo/inputs/catalog.csv")
+        >>> 0 < result.long_run["base_rate"] < 1
+        True
+    """
+    options = given_options()
+    spec = grouped(PanelSpec, options)
+    is_panel = panel_layout.is_panel(data, spec)
+    if cost is None:
+        options["cost"] = _PAPER_COST if is_panel else 0.0
+    settings = grouped(BaseRateOptions, options)
+    require(benchmark is not None or factors is None, "--factors needs --benchmark.")
+    model = None if benchmark is None else read_benchmark(benchmark, factors)
+    macro_series = read_macro(macro, macro_volatility, macro_growth)
+    if is_panel:
+        require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")
+        panel = open_panel(open_table(as_sources(data)[0]), spec, read_catalog(catalog, data))
+        with open_workers(threads) as workers, progress_bar(progress) as report:
+            estimates, variants, found = _from_panel(
+                panel, settings, model, robustness, workers, report
+            )
+    else:
+        refuse_given({name: options[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
+        estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
+        found = {"input": "returns", "signed": signed is not False, **dict.fromkeys(_PANEL_ONLY)}
+    found |= {"factors": model.names if model else None, "cost": settings.cost}
+    # The matrices are small, so more threads would only spin.
+    with ThreadPoolExecutor(1) as spare_core, threadpool_limits(1):
+        if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
+            spare_core.map(lambda record: record.sha256, estimates.inputs)
+        return assemble(estimates, settings, found, model, macro_series, variants)
+
+
+def _from_returns(
+    data: Input,
+    catalog: Inputs | None,
+    standard_errors: Input | None,
+    model: Returns | None,
+    settings: BaseRateOptions,
+) -> Estimates:
+    require(settings.estimator != "cv", f"--estimator cv {_NEEDS_PANEL}.")
+    require(
+        settings.estimator != "constrained" or standard_errors is not None,
+        "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
+        "estimate is negative, so there is nothing to floor.",
+    )
+    zoo = zoo_against(data, model)
+    known = catalog_of(zoo, catalog, data, signed=settings.signed is not False)
+    if model:
+        factors_for(zoo, model)  # For its refusals: alphas are taken on the strategies' months.
+    errors = None if standard_errors is None else read_returns(standard_errors, as_returns=False)
+    return from_zoo(zoo, errors, known, settings)
+
+
+def _from_panel(
+    panel: Panel,
+    settings: BaseRateOptions,
+    model: Returns | None,
+    robustness: bool,
+    workers: Workers,
+    report: Progress,
+) -> tuple[Estimates, Variants, dict[str, Any]]:
+    signed = settings.signed
+    if signed is None:
+        signed = panel_layout.is_signed(panel.keys.columns.table)
+
+    def estimate(chosen: BaseRateOptions) -> Estimates:
+        step = "Slopes" if chosen is settings else "Robustness"
+        return from_panel(panel, chosen, signed, workers, partial(report, step))
+
+    estimates = estimate(settings)
+    variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
+    if estimates.extremes:
+        tamed = replace(settings, keep_extremes=False)
+        variants[WITHOUT_EXTREMES] = tamed, estimate(tamed)
+    if model:
+        months = np.arange(estimates.first, estimates.last + 1)
+        panel.check_overlap(months, model.first, model.last, model.label)
+    inputs = (*panel.inputs, *panel.catalog.inputs)  # Only now do they hold every alert.
+    estimates = replace(estimates, inputs=inputs, left_out=estimates.left_out + impossible)
+    columns = ("id", "month", "returns", "timing", "unadjusted_price")
+    described = {name: getattr(panel.spec, name) for name in columns}
+    if panel.spec.unadjusted_price and settings.min_price is None:
+        described["min_price"] = MIN_PRICE
+    return estimates, variants, {"input": "panel", "signed": signed, **described}

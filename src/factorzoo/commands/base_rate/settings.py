@@ -1,0 +1,80 @@
+"""The options of a base-rate run that shape its numbers, and the rules that join them."""
+
+import math
+from dataclasses import dataclass
+
+from factorzoo.data.series.window import parse_window
+from factorzoo.errors import require
+from factorzoo.methods.baserate.forecasts import Autoregression
+from factorzoo.methods.baserate.portfolios import LEG_SHARES, Recipe
+from factorzoo.methods.baserate.strategies import TradingRule
+from factorzoo.options.base_rate import Estimator, SlopeOrSort
+from factorzoo.runs.running import grouped
+
+
+@dataclass(frozen=True)
+class BaseRateOptions:
+    """See `base_rate` for their meanings."""
+
+    start: str | None
+    end: str | None
+    signed: bool | None
+    threshold: float
+    cost: float
+    scale: float
+    absolute: bool
+    min_premium: float
+    estimator: Estimator
+    cap: float
+    order: int
+    window: int
+    portfolio: SlopeOrSort
+    rank: bool
+    winsorize: float
+    weight: str | None
+    min_price: float | None
+    min_stocks: int
+    nw_lags: int | None
+    seed: int
+    keep_extremes: bool = True
+
+    def __post_init__(self) -> None:
+        require(
+            self.estimator != "cv" or self.cap < math.inf,
+            "--estimator cv needs a finite --cap: it is infinite whenever no shrinkage fits best.",
+        )
+        require(
+            self.allows_order(self.order),
+            f"--order {self.order} leaves too few rows in a --window of {self.window} months. "
+            "Lower the order to a fifth of the window, or lengthen the window.",
+        )
+        if share := LEG_SHARES[self.portfolio]:
+            require(
+                share * self.min_stocks >= 2,
+                f"--portfolio {self.portfolio} needs two stocks in each leg, so --min-stocks must "
+                f"be at least {math.ceil(2 / share)}.",
+            )
+        require(
+            self.portfolio == "slope" or not (self.rank or self.winsorize),
+            "--rank and --winsorize do not apply to sorted portfolios. Leave them out.",
+        )
+
+    def allows_order(self, order: int) -> bool:
+        """Whether the window leaves enough rows, also for the fit to the squared residuals."""
+        return self.window - 2 * order >= Autoregression(order, self.window).min_rows
+
+    @property
+    def last_month(self) -> int | None:
+        return parse_window(None, self.end)[1]
+
+    @property
+    def rule(self) -> TradingRule:
+        return grouped(TradingRule, vars(self))
+
+    @property
+    def autoregression(self) -> Autoregression:
+        return grouped(Autoregression, vars(self))
+
+    @property
+    def recipe(self) -> Recipe:
+        return grouped(Recipe, vars(self))

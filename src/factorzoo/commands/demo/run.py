@@ -1,0 +1,96 @@
+"""The `demo` function."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from factorzoo.commands.audit.run import audit
+from factorzoo.commands.base_rate.run import base_rate
+from factorzoo.commands.combine.run import combine
+from factorzoo.commands.demo import story
+from factorzoo.commands.demo.result import DemoResult
+from factorzoo.commands.demo.world import SIGNAL, World
+from factorzoo.commands.rank.run import rank
+from factorzoo.commands.scan.run import scan
+from factorzoo.commands.select.run import select
+from factorzoo.commands.sort.run import sort
+from factorzoo.commands.vet.run import vet
+from factorzoo.data.files.archives import Scratch
+from factorzoo.options.table import DEFAULTS
+from factorzoo.report.provenance import SIMULATED
+from factorzoo.runs.result import Folder, Result
+from factorzoo.runs.running import analysis
+
+
+@analysis
+def demo(
+    *,
+    seed: int = DEFAULTS["seed"],
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> DemoResult:
+    """Go from a stock-level signal to a portfolio on simulated data, and compare with the truth.
+
+    It runs `sort`, `audit`, `vet`, `scan`, `rank`, `select`, `combine` and `base_rate`, and needs
+    no files and no network.
+
+    Args:
+        seed: The same seed gives the same data.
+        out: A folder for the comparison. Each analysis and the inputs get a folder inside it.
+        export: With `out`, any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Example:
+        >>> import factorzoo
+        >>> factorzoo.demo().parts["vet"].verdict
+        'tradable'
+    """
+    DemoResult.check_output(out, export, needed_bytes=60_000_000)
+    world = World.simulated(seed)
+    inputs = world.files()
+    scratch = Scratch()
+    for name, write in inputs.items():
+        write(scratch.path / name)
+    steps = _steps({Path(name).stem: scratch.path / name for name in inputs}, progress)
+    parts = tuple(map(_labelled, vars(steps).values()))
+    anomalies = story.anomalies(world, steps)
+    verdicts = story.verdicts(anomalies)
+    return DemoResult(
+        settings={"q": DEFAULTS["q"]},
+        story=story.story(world, steps, verdicts),
+        anomalies=anomalies,
+        verdicts=verdicts,
+        prior=story.prior(world, steps),
+        candidate=story.candidate(steps.vet),
+        _parts=parts,
+        _inputs=inputs,
+    )
+
+
+def _steps(files: Mapping[str, Path], progress: bool) -> story.Steps:
+    zoo, benchmark, catalog = files["zoo"], files["benchmark"], files["catalog"]
+    sorted_ = sort(
+        files["stocks"],
+        timing="same-month",
+        spread="spread",
+        size="size",
+        group="sector",
+        benchmark=benchmark,
+        progress=progress,
+    )
+    signal = sorted_.returns.filter(signal=SIGNAL)
+    return story.Steps(
+        sorted_,
+        audit(files["trials"], progress=progress),
+        vet(signal, zoo=zoo, benchmark=benchmark, catalog=catalog),
+        scan(zoo, benchmark, catalog=catalog, progress=progress),
+        rank(zoo, benchmark, catalog=catalog),
+        select(zoo, benchmark, catalog=catalog),
+        combine([zoo, signal], catalog=files["book_catalog"], benchmark=benchmark),
+        base_rate(files["panel"], progress=progress),
+    )
+
+
+def _labelled(result: Result) -> Result:
+    return replace(result, inputs=tuple(replace(r, layout=SIMULATED) for r in result.inputs))

@@ -1,0 +1,72 @@
+"""Sets of test assets: which files form a set, and which of its months and columns are usable."""
+
+import glob
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorzoo.commands.common.models import NamedInputs, named_inputs
+from factorzoo.commands.evaluate.study import ScannedReturns
+from factorzoo.data.files.months import format_span
+from factorzoo.data.files.sources import Source
+from factorzoo.data.series.comparisons import check_against
+from factorzoo.data.series.reading import read_parts
+from factorzoo.data.series.returns import Returns, join_returns
+from factorzoo.data.series.window import describe_gaps
+from factorzoo.errors import listed, require
+
+
+@dataclass(frozen=True, eq=False)
+class AssetSet:
+    """Complete excess returns, and the names of the assets left out for their gaps."""
+
+    name: str
+    returns: Returns
+    incomplete: list[str]
+
+
+def read_test_assets(given: NamedInputs | None, study: ScannedReturns) -> list[AssetSet]:
+    named = named_inputs(given, "set")
+    return [_read_set(name, sources, study) for name, sources in named.items()]
+
+
+def _matching_files(source: Source) -> list[Source]:
+    if source.path is None or source.path.exists() or not glob.has_magic(str(source.path)):
+        return [source]
+    paths = sorted(glob.glob(str(source.path)))  # noqa: PTH207 (the pattern may be absolute)
+    require(paths, f"No file matches {source.data}. Check the pattern.")
+    return [replace(source, data=path) for path in paths]
+
+
+def _read_set(name: str, sources: list[Source], study: ScannedReturns) -> AssetSet:
+    files = [file for source in sources for file in _matching_files(source)]
+    parts = [part.less(study.risk_free) for part in read_parts(files)]
+    for part in parts:
+        check_against(part, study.benchmark)
+    require(any(part.names for part in parts), f"The test assets {name} hold no returns.")
+    if len(parts) > 1:
+        parts = [
+            replace(part, names=tuple(f"{own} of file {number}" for own in part.names))
+            for number, part in enumerate(parts, 1)
+        ]
+    joined, benchmark = join_returns(parts), study.benchmark
+    first, last = benchmark.first, benchmark.last
+    for part in parts:
+        covered = part.months[np.isfinite(part.values).any(axis=1)]
+        first = max(first, int(covered.min(initial=10**6)))
+        last = min(last, int(covered.max(initial=0)))
+    require(
+        first <= last,
+        f"The test assets {name} ({format_span(joined.first, joined.last)}) have no month in "
+        f"which all their files overlap the evaluation's "
+        f"({format_span(benchmark.first, benchmark.last)}). Check their dates.",
+    )
+    returns = joined.window(int(first), int(last))
+    gaps = describe_gaps(returns)
+    kept = [own for own in returns.names if own not in gaps]
+    require(
+        kept,
+        f"None of the test assets {name} is complete in {format_span(first, last)}: "
+        f"{listed((f'{own} has {gap}' for own, gap in gaps.items()), 2)}. Fill the gaps.",
+    )
+    return AssetSet(name, returns.select(kept), list(gaps))

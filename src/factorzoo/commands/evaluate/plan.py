@@ -1,0 +1,114 @@
+"""What the exhibits share: the sets to evaluate, and the record of what could not be made."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from factorzoo.commands.evaluate.study import GROUPS, ScannedReturns
+from factorzoo.data.series.returns import Returns
+from factorzoo.methods.evaluation.sets import Sets, choose_sets
+from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.workers import Workers
+from factorzoo.report.progress import Progress
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SetSettings:
+    set_size: int
+    draws: int
+    max_sets: int
+    splits: int
+    recursive_months: int
+    seed: int
+
+
+@dataclass
+class _CountingWorkers:
+    """Reports each chunk of sets as it is done, which gives the estimate of the time left."""
+
+    workers: Workers
+    report: Progress
+    step: str
+    total: int
+    done: int = 0
+
+    def grain(self, pieces: int) -> int:
+        return self.workers.grain(pieces)
+
+    def map(
+        self, function: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]
+    ) -> Iterator[Any]:
+        chunks = list(items)
+        for chunk, outcome in zip(chunks, self.workers.map(function, shared, chunks), strict=True):
+            self.done += len(chunk)
+            self.report(self.step, self.done, self.total)
+            yield outcome
+
+
+@dataclass(eq=False)
+class Plan:
+    study: ScannedReturns
+    settings: SetSettings
+    workers: Workers
+    report: Progress
+    not_made: list[tuple[str, str]] = field(default_factory=list)
+    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+    _sets: dict[tuple[str, int], Sets] = field(default_factory=dict)
+
+    def begin(self, step: str, sets: Iterable[Sets], passes: int = 1) -> Workers:
+        """The workers for a step that goes through these sets so many times."""
+        total = passes * sum(map(len, sets))
+        self.report(step, 0, total)
+        return _CountingWorkers(self.workers, self.report, step, total)
+
+    def pool(self, group: str) -> Returns:
+        """The anomalies of a group. The group `benchmark` has none."""
+        groups = self.study.groups
+        return groups[group] if group in groups else self.study.benchmark.select([])
+
+    def sets(self, group: str, size: int) -> Sets:
+        if (group, size) not in self._sets:
+            limit = self.settings.draws if group == "removed" else self.settings.max_sets
+            count = len(self.pool(group).names)
+            self._sets[group, size] = choose_sets(count, size, limit, self.settings.seed)
+        return self._sets[group, size]
+
+    def groups_with(self, size: int, exhibit: str, remedy: bool = True) -> list[str]:
+        """The groups that have `size` anomalies. The others are recorded as not made."""
+        for group in GROUPS:
+            count = len(self.pool(group).names)
+            advice = f" Use --set-size {count}." if remedy and count else ""
+            self.possible(
+                count >= size,
+                exhibit,
+                f"Sets of {size} need as many {group} anomalies, and there are {count}.{advice}",
+            )
+        return [group for group in GROUPS if len(self.pool(group).names) >= size]
+
+    def possible(self, condition: bool, exhibit: str, reason: str) -> bool:
+        if not condition:
+            self.not_made.append((exhibit, reason))
+        return condition
+
+    def usable(self, values: Floats, exhibit: str, group: str) -> Floats:
+        """The values of sets that are not singular, along the last axis. The rest are counted."""
+        finite = np.isfinite(np.atleast_2d(values)).all(axis=0)
+        reason = "Their returns are linearly dependent in these months."
+        self.left_out.append(
+            (f"{exhibit}: sets of {group} anomalies", int((~finite).sum()), reason)
+        )
+        return values if finite.all() else values[..., finite]
+
+
+def counted(sets: Sets, values: Floats) -> Row:
+    """How many sets a figure rests on, and whether they are a sample."""
+    return {"combinations": values.shape[-1], "sampled": sets.sampled}
+
+
+def enough(months: int, factors: int) -> bool:
+    """Whether this many months estimate a mean and an invertible covariance, with one to spare."""
+    return months > factors + 1

@@ -1,0 +1,143 @@
+"""`factorzoo.evaluate`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from factorzoo.commands.common.models import NamedInputs
+from factorzoo.commands.evaluate import exhibits, schemas
+from factorzoo.commands.evaluate import scans as comparison
+from factorzoo.commands.evaluate.assets import AssetSet, read_test_assets
+from factorzoo.commands.evaluate.plan import Plan, Row, SetSettings
+from factorzoo.commands.evaluate.pricing import pricing_rows
+from factorzoo.commands.evaluate.result import EvaluateResult
+from factorzoo.commands.evaluate.study import prepare_study
+from factorzoo.data.files.months import format_month
+from factorzoo.data.files.sources import Inputs
+from factorzoo.errors import listed
+from factorzoo.methods.evaluation.systems import CollinearError
+from factorzoo.numerics.workers import open_workers
+from factorzoo.options.table import DEFAULTS
+from factorzoo.report.progress import progress_bar
+from factorzoo.runs.result import Folder, left_out_table
+from factorzoo.runs.running import analysis, given_options, grouped
+
+
+@analysis
+def evaluate(
+    scans: comparison.Scans,
+    *,
+    test_assets: NamedInputs | None = None,
+    set_size: int = DEFAULTS["set_size"],
+    draws: int = DEFAULTS["draws"],
+    max_sets: int = DEFAULTS["max_sets"],
+    splits: int = DEFAULTS["splits"],
+    recursive_months: int = DEFAULTS["recursive_months"],
+    zoo: Inputs | None = None,
+    benchmark: Inputs | None = None,
+    end: str | None = None,
+    seed: int = DEFAULTS["seed"],
+    threads: int | None = None,
+    out: Folder | None = None,
+    export: str | Sequence[str] = "",
+    progress: bool = True,
+) -> EvaluateResult:
+    """Compare the anomalies that remain after a scan with those that it removed.
+
+    This is section 4 of Chib, Xiao and Zhao (2025), in closed form: predictive likelihoods,
+    tangency portfolios, pricing tests and prices of risk, over many sets of anomalies. A scan has
+    seen the months that judge it, unless `zoo` and `benchmark` supply later ones; each figure is
+    labelled accordingly. What cannot be computed is listed in `not_made`, with the reason.
+
+    As in the paper, the removed group is all that the scan removed, spanned or not.
+
+    Args:
+        scans: Scan results or their folders: one, a list, or a mapping from labels. Several must
+            share a window. They are compared, and an anomaly then remains only if it remains in
+            all. The first scan's benchmark and training sample are used.
+        test_assets: Returns to price. Each item of a list is one set. Several files form one set
+            through a pattern (`"tree_*.csv"`), a shared name (`"trees=a.csv"`, `"trees=b.csv"`)
+            or a mapping from names to lists. Assets with gaps are left out and listed.
+        set_size: Anomalies in a set.
+        draws: Sets of removed anomalies to draw. If there are no more, all are used.
+        max_sets: Use every set of remaining anomalies up to this many, and a sample beyond.
+        splits: Predictive likelihoods hold out the last 12, 24, … months, this many times.
+        recursive_months: The last months, in which tangency portfolios are renewed monthly.
+        zoo: The scan's zoo with later months, to carry the evaluation past the scan's end.
+        benchmark: The first scan's benchmark with later months. It goes with `zoo`.
+        end: The last month to take from `zoo` and `benchmark`. The default is all that both have.
+        seed: Seed of the draws of sets.
+        threads: Threads to use. The default is one per core.
+        out: A folder for `report.html`, the tables and `run.json`.
+        export: Any of `"latex"`, `"xlsx"`, `"pdf"` and `"png"`, to save tables and figures too.
+        progress: Show a progress bar in a terminal or notebook.
+
+    Example:
+        >>> import factorzoo
+        >>> scan = factorzoo.scan("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", max_size=2)
+        >>> factorzoo.evaluate(scan, set_size=2).recursive_sharpe["added"].to_list()
+        [0, 1, 2]
+    """
+    settings = grouped(SetSettings, given_options())
+    opened = comparison.open_scans(scans)
+    first = next(iter(opened.values()))
+    statuses = comparison.long_statuses(opened)
+    anomalies = comparison.combined_anomalies(statuses)
+    study = prepare_study(first, anomalies, zoo, benchmark, end, seed)
+    assets = read_test_assets(test_assets, study)
+
+    with open_workers(threads) as workers, progress_bar(progress) as report:
+        plan = Plan(study, settings, workers, report)
+        tables = _tables(plan, assets)
+    themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
+    prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")
+    tables["risk_prices"] = prices.select(
+        "name", "group", "theme", pl.nth(range(2, prices.width - 1))
+    )
+
+    records = [record for scan in opened.values() for record in scan.inputs]
+    records += [*study.inputs, *(record for each in assets for record in each.returns.inputs)]
+    gaps = [
+        (f"assets of {each.name}", len(each.incomplete), f"Gaps in {listed(each.incomplete, 200)}.")
+        for each in assets
+    ]
+    start = format_month(study.benchmark.first)
+    return EvaluateResult(
+        settings={"scans": list(opened), "factors": study.benchmark.names},
+        inputs=tuple({(record.name, record.sha256): record for record in records}.values()),
+        window=(start, format_month(study.benchmark.last)),
+        scan_window=(start, format_month(study.scan_last)),
+        left_out=left_out_table([*study.left_out, *gaps, *plan.left_out]),
+        not_made=pl.DataFrame(
+            list(dict.fromkeys(plan.not_made)),
+            {"exhibit": pl.String, "reason": pl.String},
+            orient="row",
+        ),
+        scans=comparison.scans_table(opened),
+        scan_stages=comparison.stages_table(opened),
+        anomalies=anomalies,
+        survivors=comparison.survivors_table(anomalies, first),
+        overlap=comparison.overlap_table(statuses, anomalies),
+        **tables,
+    )
+
+
+def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
+    makers: dict[str, Iterator[Row]] = {
+        "predictive": exhibits.predictive_rows(plan),
+        "sharpe": exhibits.sharpe_rows(plan),
+        "pricing": pricing_rows(plan, assets),
+        "spanning_check": exhibits.spanning_check_rows(plan),
+        "recursive_sharpe": exhibits.recursive_rows(plan),
+        "risk_prices": exhibits.risk_price_rows(plan),
+    }
+    rows: dict[str, list[Row]] = {}
+    for name, maker in makers.items():
+        try:
+            rows[name] = list(maker)
+        except CollinearError:
+            rows[name] = []
+            plan.not_made.append((name, "The factors are linearly dependent in the months used."))
+    rows["recursive_histogram"] = list(exhibits.histogram_rows(rows["recursive_sharpe"]))
+    return {name: schemas.table(name, own) for name, own in rows.items()}

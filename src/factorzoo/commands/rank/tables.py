@@ -1,0 +1,175 @@
+"""The tables of `rank`."""
+
+import numpy as np
+import polars as pl
+
+from factorzoo.commands.common import periods as dates
+from factorzoo.commands.rank.judging import JudgedZoo
+from factorzoo.data.series.returns import Returns
+from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats import corrections
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.mixture import INTERVAL
+from factorzoo.stats.performance import mean_and_sd
+
+_PERIODS = {
+    "mean_in_sample": "original sample",
+    "mean_post_sample": "after the sample",
+    "mean_post_publication": "after publication",
+}
+VERDICTS = ("tradable", "past", "undecided", "negligible")
+TOO_GOOD = "a Sharpe ratio that is too good to be true"
+_BINS = 40
+_MOST_PRIORS = 500
+
+
+def described(zoo: Returns, entries: pl.DataFrame, fits: Alphas, suspect: Bools) -> pl.DataFrame:
+    """What is known of every series, and why some cannot be tested."""
+    periods = (
+        dates.in_sample(zoo, entries),
+        dates.after(zoo, entries, "sample_end"),
+        dates.after(zoo, entries, "published"),
+    )
+    returns = zoo.percent
+    means = (mean_and_sd(np.where(chosen, returns, np.nan))[0] for chosen in periods)
+    reasons = {
+        f"fewer than {MIN_MONTHS} months shared with the benchmark": fits.months < MIN_MONTHS,
+        "constant, or a combination of the benchmark's factors": ~fits.usable,
+        TOO_GOOD: suspect,
+    }
+    columns = {
+        "name": zoo.names,
+        "theme": entries["theme"],
+        **dict(zip(_PERIODS, means, strict=True)),
+        "months": fits.months,
+        "note": pl.Series(np.select(list(reasons.values()), list(reasons), "")).replace("", None),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def judged(ranking: JudgedZoo, lfdrs: Floats, unseen: int) -> pl.DataFrame:
+    """A row per tested series."""
+    fits, past, future = ranking.fits, ranking.past, ranking.future
+    expected_low, expected_high = future.belief.interval(INTERVAL)
+    shrunk_low, shrunk_high = past.posterior.interval(INTERVAL)
+    p = corrections.p_values(fits.t)
+    sign = np.where(np.isin(ranking.verdicts, ("tradable", "past")), ranking.direction, np.nan)
+    reversed_ = ranking.published & past.tradable & (fits.t < -SIGNIFICANT_T)
+    columns = {
+        "name": ranking.zoo.names,
+        "verdict": ranking.verdicts,
+        "sign": sign,
+        "opposes_published": np.where(reversed_, -1, sign),
+        "p_tradable": ranking.p_tradable,
+        "expected_alpha": future.belief.mean,
+        "expected_low": expected_low,
+        "expected_high": expected_high,
+        "hurdle": ranking.hurdle,
+        "cost": ranking.costs,
+        "first_alpha": future.before.mean,
+        "recent_alpha": future.after.mean,
+        "recent_t": future.after.t,
+        "recent_months": future.after.months.astype(np.int64),
+        "p_negligible": past.p_negligible,
+        "shrunk_alpha": past.posterior.mean,
+        "shrunk_low": shrunk_low,
+        "shrunk_high": shrunk_high,
+        "alpha": fits.alpha,
+        "se": fits.se,
+        "t": fits.t,
+        "p": p,
+        **{f"p_{m}": corrections.adjusted(p, m, unseen) for m in corrections.METHODS},
+        "t_above_3": np.abs(fits.t) > corrections.T_HURDLE,
+        "lfdr": lfdrs,
+        "nw_lags": fits.lags,
+    }
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(
+        pl.col("sign").cast(pl.Int64), pl.col("opposes_published") < 0
+    )
+
+
+def anomalies(described: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
+    """Every series: the tradable ones first, and the likeliest of each verdict first."""
+    order = "name", "theme", *judged.columns[1:], *described.columns[2:]
+    return (
+        described.join(judged, on="name", how="left")
+        .select(order)
+        .with_columns(pl.col("verdict").fill_null("undecided"))
+        .sort(
+            pl.col("verdict").cast(pl.Enum(VERDICTS)),
+            -pl.col("p_tradable").round(9),
+            "name",
+            nulls_last=True,
+        )
+    )
+
+
+def verdicts(table: pl.DataFrame) -> pl.DataFrame:
+    wrong = {
+        "tradable": 1 - pl.col("p_tradable"),
+        "past": pl.col("p_negligible"),
+        "undecided": pl.lit(None, pl.Float64),
+        "negligible": 1 - pl.col("p_negligible"),
+    }
+    rows = [
+        (name, *table.filter(verdict=name).select(pl.len(), efdr=wrong[name].mean()).row(0))
+        for name in VERDICTS
+    ]
+    schema = {"verdict": pl.String, "count": pl.Int64, "efdr": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def decay(ranking: JudgedZoo) -> dict[str, float]:
+    future = ranking.future
+    counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
+    counts["unpublished"] = int((ranking.entries["published"] > ranking.zoo.last).sum())
+    return future.model.described() | counts
+
+
+def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:
+    needed = corrections.hurdles(t, significance, unseen)
+    passed = [int((np.abs(t) >= hurdle).sum()) for hurdle in needed.values()]
+    return pl.DataFrame({"method": list(needed), "t": list(needed.values()), "passed": passed})
+
+
+def themes(table: pl.DataFrame) -> pl.DataFrame:
+    counts = {
+        v: (pl.col("verdict") == v).sum().cast(pl.Int64) for v in ("tradable", "past", "negligible")
+    }
+    return (
+        table.drop_nulls(["theme", "alpha"])
+        .group_by("theme")
+        .agg(
+            pl.len().cast(pl.Int64).alias("anomalies"),
+            pl.mean("alpha", "shrunk_alpha", "expected_alpha"),
+            **counts,
+        )
+        .sort("shrunk_alpha", "theme", descending=[True, False])
+    )
+
+
+def periods(table: pl.DataFrame) -> pl.DataFrame:
+    """Averages over the anomalies that have every period that any has, so that they compare."""
+    known = [column for column in _PERIODS if table[column].count()]
+    complete = table.select(known).drop_nulls()
+    rows = [(_PERIODS[c], complete.height, complete[c].mean()) for c in known if complete.height]
+    schema = {"period": pl.String, "anomalies": pl.Int64, "mean": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def prior(ranking: JudgedZoo) -> pl.DataFrame:
+    """The anomalies' average prior and their estimates, in bins with 0 at the centre of one."""
+    priors, alpha, hurdle = ranking.past.prior, ranking.fits.alpha, np.median(ranking.hurdle)
+    low, high = np.quantile(np.r_[alpha, -hurdle, hurdle, 0], [0.005, 0.995])
+    width = 1.2 * (high - low) / _BINS or 0.01
+    edges = width * (np.arange(np.floor(low / width) - 3, np.ceil(high / width) + 3) + 0.5)
+    some = priors[np.argsort(alpha)[:: len(alpha) // _MOST_PRIORS + 1]]
+    return pl.DataFrame(
+        {
+            "low": edges[:-1],
+            "high": edges[1:],
+            "probability": np.diff([some.below(edge).mean() for edge in edges]),
+            "share": np.histogram(alpha, edges)[0] / len(alpha),
+        }
+    )

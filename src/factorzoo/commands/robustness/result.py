@@ -1,0 +1,33 @@
+"""The result of `robustness`."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import polars as pl
+
+from factorzoo.runs.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RobustnessResult(Result):
+    """Each anomaly's status in a grid of scans: by model, subperiod, q and training share.
+
+    Attributes:
+        anomalies: A row per anomaly, the most robust first: whether it `holds` throughout, whether
+            it `always_remains`, in how many scans it was `remaining` and `tested`, its lowest and
+            highest alpha in % a month, and its `weakest_t`, the furthest from its usual sign.
+        grid: A row per anomaly and scan: its `status` and `stage`, as `scan` gives them, and its
+            `alpha` and `t` in that subperiod under that model.
+        scans: A row per scan: its months, the `stages` that ran, and its count of each status.
+    """
+
+    command: ClassVar[str] = "robustness"
+
+    anomalies: pl.DataFrame
+    grid: pl.DataFrame
+    scans: pl.DataFrame
+
+    @property
+    def holding(self) -> list[str]:
+        """The names of the anomalies that hold throughout, the strongest first."""
+        return self.anomalies.filter("holds")["name"].to_list()

@@ -1,0 +1,73 @@
+"""What `select` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from factorzoo.commands.common.record_views import Standing
+from factorzoo.data.files.results import Handover
+from factorzoo.data.known import Known
+from factorzoo.runs.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SelectResult(Result):
+    """A small factor model, and the record of choosing one. docs/guides/select.md has the columns.
+
+    Returns and alphas are in % a month, but for `model`. Squared Sharpe ratios are monthly, and
+    Sharpe ratios yearly.
+
+    Attributes:
+        path: A row per pick: step (from 1), name, squared_sharpe, grs, alphas_left and more.
+        series: A row per series of the zoo: status, alphas before and after, and stability.
+        stand_ins: step, pick, theme, count, names: the series whose alphas each pick explains.
+        model: The benchmark's factors and the picks, in decimals. Any `benchmark` takes it.
+        yearly: as_of, start, candidates, picks, names: the model of each December.
+        returns: month, strategy (`selected`, `benchmark`), gross: their tangency portfolios.
+        record: Those returns' mean, volatility, drawdown and Sharpe ratio, by period.
+        models: name, model, term, estimate, t, r2, months: the picks under each named model.
+        comparison: Each model's squared Sharpe ratio, and its Sharpe ratio out of sample.
+        differences: The same for each pair of models, with intervals and errors.
+        pricing: model, priced_by, factors, grs, p: each model's factors under each other one.
+        factor_alphas: model, factor, priced_by, alpha, t: the same, factor by factor.
+        benchmark: The figures of `path` before the first pick.
+        dated: Whether the yearly models kept to publication dates.
+        suspects: The picks whose records are too good to be true.
+    """
+
+    command = "select"
+
+    path: pl.DataFrame
+    series: pl.DataFrame
+    stand_ins: pl.DataFrame
+    model: pl.DataFrame
+    yearly: pl.DataFrame
+    returns: pl.DataFrame
+    record: pl.DataFrame
+    models: pl.DataFrame
+    comparison: pl.DataFrame
+    differences: pl.DataFrame
+    pricing: pl.DataFrame
+    factor_alphas: pl.DataFrame
+    benchmark: Mapping[str, float]
+    dated: bool
+    suspects: tuple[str, ...]
+
+    @property
+    def gain(self) -> bool:
+        """Whether the yearly models' Sharpe ratio is reliably above 0 and the benchmark's."""
+        standing = Standing.of(self.record, "selected")
+        return not self.suspects and standing is not None and standing.ahead
+
+    def handover(self) -> Handover:
+        picks, last = set(self.path["name"]), self.window and self.window[1]
+        known = {
+            name: Known(
+                suspect=name in self.suspects,
+                chosen_until=last if name in picks else None,
+                ours=True,
+            )
+            for name in self.model.columns[1:]
+        }
+        return Handover("model", known)

@@ -1,0 +1,303 @@
+"""The tables of the report of `sort`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from factorzoo.commands.sort import labels
+from factorzoo.commands.sort.reading import Reading
+from factorzoo.report.page import Column, TableView
+
+MOST_PANELS = 6
+_MOST_ROWS = 500
+_MOST_ACROSS = 10
+_ORDINARY = "Without extreme returns"
+_BOTH = ("gross", "net")
+_ERRORS = "Newey-West t-statistics are in brackets."
+
+
+def _ordinary(column: Column) -> Column:
+    return replace(column, below=column.below and f"ordinary_{column.below}", group=_ORDINARY)
+
+
+class Views:
+    """Tables by signal have a panel for each of the first few."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.result, self.period = reading, reading.result, reading.period
+        self.names = self.result.signals["signal"].head(MOST_PANELS).to_list()
+        self.several, self.form = len(self.names) > 1, f".{reading.digits}f"
+        self.units = f"Returns are in % a {self.period}, {reading.weighting}."
+        self.net_note = (
+            f"{self.units} Net returns are after {reading.costs}. The break-even cost is in % of "
+            f"the value traded. {_ERRORS}"
+        )
+        self.means = {
+            "gross": Column("Gross", self.form, below="t"),
+            "turnover": Column("Turnover", ".0%"),
+            "cost": Column("Cost", self.form),
+            "net": Column("Net", self.form, below="net_t"),
+            "break_even": Column("Break-even", self.form),
+        }
+
+    def _view(
+        self,
+        name: str,
+        caption: str,
+        rows: pl.DataFrame,
+        columns: Mapping[str, Column],
+        note: str,
+        panel: str | None = None,
+        doubtful: tuple[str, ...] = (),
+    ) -> TableView | None:
+        """`doubtful` columns are repeated without extreme returns, if that moves them."""
+        shown = rows.filter(pl.col("signal").is_in(self.names)) if panel else rows.head(_MOST_ROWS)
+        note += " The result's tables have the other signals." * (shown.height < rows.height)
+        known = {key: column for key, column in columns.items() if shown[key].count()}
+        if any(
+            shown.select(self.reading.moved(key).any()).item() for key in doubtful if key != "net"
+        ):
+            known |= {f"ordinary_{key}": _ordinary(columns[key]) for key in doubtful}
+        if panel in ("signal", "title") and not self.several:
+            panel = None
+        return TableView(name, caption, shown, known, note, panel=panel) if shown.height else None
+
+    def signals(self) -> TableView | None:
+        columns = {
+            "title": Column("Signal"),
+            "outcome": Column("Outcome"),
+            **self.means,
+            "ic": Column("IC", ".3f", below="ic_t"),
+            "alpha": Column("Alpha", below="alpha_t"),
+        }
+        caption = "Long-short returns, before and after costs."
+        note = self.net_note + " Alphas are monthly and before costs." * bool(
+            self.result.models.height
+        )
+        return self._view("signals", caption, self.reading.signals, columns, note)
+
+    def summary(self) -> TableView:
+        """For the terminal, a line per signal."""
+        columns = {
+            "title": Column("Signal"),
+            "outcome": Column("Outcome"),
+            "gross": Column("Gross, %", self.form),
+            "t": Column("t"),
+            "turnover": Column("Turnover", ".0%"),
+            "net": Column("Net, %", self.form),
+            "net_t": Column("t"),
+            "break_even": Column("Break-even, %", self.form),
+        }
+        return TableView("top", "", self.reading.signals, columns)
+
+    def extremes(self) -> TableView | None:
+        given, without = "As given", _ORDINARY
+        columns = {"title": Column("Signal")}
+        for prefix, group in (("", given), ("ordinary_", without)):
+            columns |= {
+                f"{prefix}gross": Column("Gross", self.form, below=f"{prefix}t", group=group),
+                f"{prefix}net": Column("Net", self.form, below=f"{prefix}net_t", group=group),
+                f"{prefix}outcome": Column("Outcome", group=group),
+            }
+        caption = "Signals whose results depend on extreme stock returns."
+        note = f"{self.units} A stock whose return is left out earns its portfolio's. {_ERRORS}"
+        return self._view(
+            "without_extremes", caption, self.reading.changed_by_extremes, columns, note
+        )
+
+    def quantiles(self) -> TableView | None:
+        rows = self.result.quantiles
+        small = rows.select(pl.col("size").abs().min() < 100).item()
+        columns = {
+            "portfolio": Column("Portfolio"),
+            "value": Column("Signal's value", "g"),
+            "mean": Column("Mean", self.form),
+            "excess": Column("Less all stocks", self.form, below="excess_t"),
+            "alpha": Column("Alpha", below="alpha_t"),
+            "stocks": Column("Stocks", ",.0f"),
+            "size": Column("Mean size", ",.2f" if small else ",.0f"),
+        }
+        alphas = " Alphas are monthly, of the return less that of all stocks." * bool(
+            rows["alpha"].count()
+        )
+        note = f"{self.units} Portfolio 1 has the lowest values.{alphas} {_ERRORS}"
+        return self._view(
+            "quantiles", "Each portfolio, before costs.", rows, columns, note, "signal", ("mean",)
+        )
+
+    def legs(self) -> TableView | None:
+        mean, fall = "Mean", "Worst drawdown, %"
+        columns = {
+            "signal": Column("Signal"),
+            "long": Column("High", self.form, group=mean),
+            "short": Column("Low", self.form, group=mean),
+            "long_excess": Column("High − all", self.form, below="long_excess_t"),
+            "short_excess": Column("Low − all", self.form, below="short_excess_t"),
+            "monotonicity": Column("Monotonicity"),
+            "drawdown": Column("Gross", ".0f", group=fall),
+            "net_drawdown": Column("Net", ".0f", group=fall),
+        }
+        note = (
+            f"{self.units} “All” is all the stocks sorted. Monotonicity is the rank correlation "
+            "of the portfolios' order with their mean returns. Drawdowns are those of high less "
+            f"low. {_ERRORS}"
+        )
+        return self._view(
+            "legs",
+            "Returns of the long and short legs.",
+            self.result.signals,
+            columns,
+            note,
+            doubtful=("long_excess", "short_excess"),
+        )
+
+    def decay(self) -> TableView | None:
+        horizons = self.result.decay["horizon"].unique().sort()
+        rows = self.result.decay.group_by("signal", maintain_order=True).agg(
+            pl.col(part).filter(horizon=h).first().alias(f"{part}_{h}")
+            for h in horizons
+            for part in ("ic", "t")
+        )
+        over = f"IC by horizon, {self.period}s"
+        columns = {f"ic_{h}": Column(str(h), ".3f", below=f"t_{h}", group=over) for h in horizons}
+        note = f"Mean Spearman correlations. {_ERRORS} Their lags allow for the overlap."
+        caption = "Prediction at longer horizons."
+        return self._view("decay", caption, rows, {"signal": Column("Signal"), **columns}, note)
+
+    def trading(self) -> TableView | None:
+        ways = {
+            labels.AS_SORTED: f"Rebalanced every {self.period}",
+            labels.BAND: "Buy/hold band",
+            labels.LATE: f"One {self.period} late",
+        }
+        held = pl.format("Held for {} " + f"{self.period}s", "holding")
+        rows = self.reading.faced(self.result.trading).with_columns(
+            pl.col("way").replace_strict(ways, default=held)
+        )
+        note = (
+            "Longer holdings overlap: one part of the book is replaced each period. The band keeps "
+            f"a stock while it stays in a tail twice as wide. {self.net_note}"
+        )
+        columns = {"way": Column("Trading rule"), **self.means}
+        return self._view(
+            "trading",
+            "Long-short returns under other trading rules.",
+            rows,
+            columns,
+            note,
+            "title",
+            _BOTH,
+        )
+
+    def _families(self, name: str) -> pl.Expr:
+        return pl.format("{}: {}", name, "family") if self.several else pl.col("family")
+
+    def subsets(self) -> TableView | None:
+        rows = self.reading.faced(self.result.subsets).with_columns(panel=self._families("title"))
+        columns = {
+            "subset": Column("Stocks"),
+            "leg_stocks": Column("Stocks per leg", ",.0f"),
+            **self.means,
+        }
+        caption = "The long-short return within groups of stocks."
+        return self._view("subsets", caption, rows, columns, self.net_note, "panel", _BOTH)
+
+    def double_sorts(self) -> TableView | None:
+        cells = self.result.double_sorts
+        places = cells["portfolio"].unique().sort()
+        if len(places) > _MOST_ACROSS:
+            places = places.gather([i * (len(places) - 1) // 8 for i in range(9)])
+        moved = cells.filter(self.reading.moved("mean").any().over("signal", "family", "subset"))
+        moved = moved.with_columns(pl.col("subset") + "*", mean="ordinary_mean")
+        cells = pl.concat([cells, moved])
+        rows = cells.group_by("signal", "family", "subset", maintain_order=True).agg(
+            pl.col("mean").filter(portfolio=place).first().alias(str(place)) for place in places
+        )
+        rows = rows.with_columns(panel=self._families("signal"))
+        group = "Portfolio, from low to high"
+        columns = {str(place): Column(str(place), self.form, group=group) for place in places}
+        note = f"{self.units} Each group has its own breakpoints."
+        note += " A star marks a group without extreme stock returns." * bool(moved.height)
+        caption = "Conditional double sorts: mean returns before costs."
+        columns = {"subset": Column("Group"), **columns}
+        return self._view("double_sorts", caption, rows, columns, note, "panel")
+
+    def fama_macbeth(self) -> TableView | None:
+        """A row per signal, or per control, and a column per kind of regression."""
+        fits, parts = self.result.fama_macbeth, ("slope", "t", "ordinary_slope", "ordinary_t")
+        kinds = list(enumerate(fits["regression"].unique(maintain_order=True)))
+        joint, own = pl.col("signal").is_null(), pl.col("signal") == pl.col("term")
+        cells = fits.filter(joint | own) if self.several else fits
+        whole = (fits.filter(joint) if self.several else fits).unique("regression", keep="first")
+        blank = pl.lit(None, pl.Float64)
+        extras = [
+            whole.with_columns(
+                **dict.fromkeys(parts[1:], blank),
+                slope=pl.col(column).cast(pl.Float64),
+                term=pl.lit(term),
+                format=pl.lit(form),
+            )
+            for term, column, form in (
+                ("R²", "r2", ".3f"),
+                ("Stocks", "stocks", ",.0f"),
+                (f"{self.period.capitalize()}s", "periods", ",.0f"),
+            )
+        ]
+        rows = pl.concat([cells, *extras], how="diagonal")
+        rows = rows.group_by("term", "format", maintain_order=True).agg(
+            pl.col(parts).filter(regression=kind).first().name.suffix(f"_{i}") for i, kind in kinds
+        )
+        columns = {f"slope_{i}": Column(kind, self.form, below=f"t_{i}") for i, kind in kinds}
+        if cells.select(self.reading.moved("slope").any()).item():
+            columns |= {f"ordinary_{key}": _ordinary(column) for key, column in columns.items()}
+        controls = ", ".join(fits.filter(~own)["term"].unique(maintain_order=True))
+        note = (
+            f"Slopes are in % a {self.period} per standard deviation, from equally weighted "
+            f"regressions with a constant.{f' Controls: {controls}.' * bool(controls)} {_ERRORS}"
+        )
+        caption, columns = "Fama-MacBeth regressions.", {"term": Column("Variable"), **columns}
+        return TableView("fama_macbeth", caption, rows, columns, note, row_format="format")
+
+    def correlations(self) -> TableView | None:
+        pairs = self.result.correlations.drop_nulls("correlation")
+        rows = pairs.sort(pl.col("correlation").abs(), descending=True, maintain_order=True).head(
+            15
+        )
+        columns = {
+            "signal": Column("Signal"),
+            "other": Column("Other signal"),
+            "correlation": Column("Rank correlation"),
+            "periods": Column(f"{self.period.capitalize()}s compared"),
+        }
+        note = f"Correlations across stocks, averaged over {self.period}s."
+        note += " correlations.csv has the other pairs." * (rows.height < pairs.height)
+        return self._view("correlations", "The most alike pairs of signals.", rows, columns, note)
+
+    def designs(self) -> TableView | None:
+        passed, groups = self.reading.needed_t, {"t": "Gross t", "net_t": "Net t"}
+        rows = (
+            self.reading.faced(self.result.designs)
+            .group_by("title", maintain_order=True)
+            .agg(
+                pl.col("t").count().alias("designs"),
+                *(
+                    getattr(pl.col(*groups), how)().name.suffix(f"_{how}")
+                    for how in ("min", "median", "max")
+                ),
+                (pl.col(*groups) > passed).sum().name.suffix("_passed"),
+            )
+        )
+        headings = {
+            "min": "Min.",
+            "median": "Median",
+            "max": "Max.",
+            "passed": f"Over {passed:.2f}",
+        }
+        columns = {"title": Column("Signal"), "designs": Column("Designs")} | {
+            f"{t}_{part}": Column(heading, group=group)
+            for t, group in groups.items()
+            for part, heading in headings.items()
+        }
+        note = f"Newey-West t-statistics. Net returns are after {self.reading.costs}."
+        return self._view("designs", "The range over all designs.", rows, columns, note)

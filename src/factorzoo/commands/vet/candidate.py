@@ -1,0 +1,223 @@
+"""The signal under review: its returns, or only the numbers quoted for it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorzoo.commands.common.inputs import between
+from factorzoo.data.files.months import format_month, format_span, parse_month
+from factorzoo.data.files.sources import Input, as_sources
+from factorzoo.data.panels.layout import PanelSpec, is_panel
+from factorzoo.data.series.reading import read_zoo
+from factorzoo.data.series.returns import Returns
+from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
+from factorzoo.errors import listed, require
+from factorzoo.methods.sorts.biases import ONLY_SURVIVORS
+from factorzoo.methods.sorts.options import SortOptions
+from factorzoo.methods.verdicts.decay import HORIZON, Record, recent_record
+from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.runs.running import refuse_given
+from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.dependence import correlations
+
+_TWIN_CORRELATION = 0.98
+_TWIN_MONTHS = 12
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What is said of the candidate, with or without its returns."""
+
+    name: str | None
+    direction: int
+    start: str | None
+    end: str | None
+    as_of: str | None
+    published: str | None
+    mean: float | None
+    t: float | None
+    sample_months: int | None
+
+    def check(self, *, has_returns: bool) -> None:
+        dates = {"start": self.start, "end": self.end, "published": self.published}
+        quote = {"mean": self.mean, "t": self.t, "sample_months": self.sample_months}
+        if has_returns:
+            refuse_given(
+                quote, "is for a quoted result. Give that or a candidate's returns, not both"
+            )
+        else:
+            require(
+                None not in (self.mean, self.t),
+                "Give a candidate's returns, or its --mean and --t.",
+            )
+            refuse_given(dates, "needs the candidate's returns")
+
+    def quoted(self, usual_months: float) -> Record:
+        """The record behind the quoted mean and t-statistic."""
+        assert self.mean is not None and self.t is not None
+        mean, t, months = self.mean, self.t, self.sample_months or int(usual_months)
+        require(
+            math.isfinite(mean) and math.isfinite(t) and mean * t > 0,
+            f"--mean and --t must have the same sign and cannot be 0, but are {mean:g} and {t:g}.",
+        )
+        record = Record.quoted(self.direction * mean, self.direction * t, months)
+        volatility = record.volatility[0] / 100
+        require(
+            SMALLEST_SPREAD <= volatility <= LARGEST_SPREAD,
+            f"A mean of {mean:g} with a t of {t:g} over {months} months implies a volatility of "
+            f"{volatility:.2%} a month, which no portfolio has. --mean is in % a month: for 6% a "
+            "year, write 0.5.",
+        )
+        return record
+
+
+@dataclass(frozen=True)
+class Identity:
+    """How to recognise the candidate in a zoo: by any of its names, or by its returns."""
+
+    names: tuple[str, ...]
+    returns: Returns | None
+
+    def has_name_of(self, zoo: Returns) -> Bools:
+        names = {name.casefold() for name in self.names}
+        return np.array([name.casefold() in names for name in zoo.names], dtype=bool)
+
+    def has_returns_of(self, zoo: Returns) -> Bools:
+        return np.abs(self.correlations(zoo)) >= _TWIN_CORRELATION
+
+    def correlations(self, zoo: Returns) -> Floats:
+        if self.returns is None:
+            return np.zeros(len(zoo.names))
+        own = self.returns.window(zoo.first, zoo.last).values[:, 0]
+        return correlations(own, zoo.values, _TWIN_MONTHS)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A signal as it was given. The rest is for returns that were formed from stocks.
+
+    Attributes:
+        ic: The signal's rank correlations with the returns that it should predict.
+        ordinary: Its returns without the extreme stock returns, if there are any.
+        left_out: Rows for the result's `left_out`.
+        adjusted_price: Whether the signal is a price that later splits set.
+    """
+
+    identity: Identity
+    ic: Floats | None = None
+    ordinary: Returns | None = None
+    notes: tuple[str, ...] = ()
+    left_out: tuple[tuple[str, int, str], ...] = ()
+    adjusted_price: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.identity.names[0] if self.identity.names else "the quoted signal"
+
+
+def read_candidate(
+    given: Input | None,
+    claim: Claim,
+    spec: PanelSpec,
+    sorting: SortOptions,
+    risk_free: Returns | None,
+) -> Candidate:
+    claim.check(has_returns=given is not None)
+    names = (claim.name,) if claim.name else ()
+    if given is not None and is_panel(given, spec):
+        return _sorted_candidate(given, claim, spec, sorting)
+    refuse_given(
+        vars(spec) | vars(sorting), "applies only to a stock-level signal, which needs --timing"
+    )
+    if given is None:
+        return Candidate(Identity(names, None))
+    returns = read_zoo(given, risk_free)
+    pick = as_sources(given)[0].spelled("columns", returns.names[0])
+    require(
+        len(returns.names) == 1,
+        f"{returns.label} holds {len(returns.names):,} series ({listed(returns.names, 4)}), and "
+        f"vet takes one. Pick it, as in {pick}, or use rank or audit for them all.",
+    )
+    return Candidate(Identity((*names, *returns.names), returns))
+
+
+def _sorted_candidate(
+    panel: Input, claim: Claim, spec: PanelSpec, sorting: SortOptions
+) -> Candidate:
+    from factorzoo.methods.sorts.sorting import long_short_returns  # Slow to import.
+
+    ends = [parse_month(month, "--end") for month in (claim.end, claim.as_of) if month]
+    found = long_short_returns(panel, spec, sorting, min(ends, default=None))
+    count = f"{sorting.portfolio} portfolios" if isinstance(sorting.portfolio, int) else None
+    rate = "half of each stock's spread"
+    if found.flat_cost is not None:
+        assumed = "an assumed " if sorting.trade_cost is None else ""
+        rate = f"{assumed}{found.flat_cost:g}% of the value traded"
+    note = (
+        f"Stocks were sorted into {count or sorting.portfolio}, high minus low, weighted "
+        f"{'by ' + spec.weight if spec.weight else 'equally'}, with a turnover of "
+        f"{found.traded / 4:.0%} a month. Unless a cost was given, trading pays {rate}."
+    )
+    causes = [(cause.partition(": "), rows) for cause, rows in found.left_out.items()]
+    return Candidate(
+        Identity((*filter(None, [claim.name]), *found.returns.names), found.returns),
+        found.ic,
+        found.ordinary,
+        (ONLY_SURVIVORS, note) if found.only_survivors else (note,),
+        tuple((f"panel's {item}", rows, reason) for (item, _, reason), rows in causes),
+        found.adjusted_price,
+    )
+
+
+def until(returns: Returns, month: int) -> Returns:
+    """The returns up to a month; one empty row if they all come later."""
+    return returns.window(min(returns.first, month), min(returns.last, month))
+
+
+def claimed(returns: Returns, claim: Claim, as_of: int) -> Returns:
+    """The candidate from its first to its last month in use, long the side claimed to win."""
+    returns = between(returns, claim.start, claim.end)
+    present = returns.months[np.isfinite(returns.values[:, 0]) & (returns.months <= as_of)]
+    require(
+        len(present) >= MIN_MONTHS,
+        f"{returns.label} has {len(present)} returns of {returns.names[0]} up to "
+        f"{format_month(as_of)}, and vet needs {MIN_MONTHS}. Check --start, --end and --as-of. For "
+        "a shorter record of daily returns, use audit.",
+    )
+    returns = returns.window(int(present[0]), int(present[-1]))
+    return replace(returns, values=claim.direction * returns.values)
+
+
+def check_backtest(returns: Returns, launch: int) -> None:
+    """Refuse a record up to `launch` that no forecast can start from."""
+    before = Record.of(until(returns, launch).percent)
+    require(
+        before.months[0] >= MIN_MONTHS,
+        f"{returns.label} has {before.months[0]:.0f} returns up to its publication in "
+        f"{format_month(launch)}, and vet needs {MIN_MONTHS}. Check --published and --start.",
+    )
+    require(
+        before.usable[0],
+        f"{returns.label}: {returns.names[0]} is constant from "
+        f"{format_span(returns.first, min(launch, returns.last))}. Give monthly returns.",
+    )
+    require(
+        before.volatility[0] / 100 >= SMALLEST_SPREAD,
+        f"{returns.label}: {returns.names[0]} moves by {before.volatility[0]:.2g}% a month, which "
+        "no portfolio does. Was it divided by 100 twice? A return of 1% is 0.01.",
+    )
+
+
+def records(
+    returns: Returns, factors: Floats | None, launch: int, nw_lags: int | None
+) -> tuple[Record, Record | None]:
+    """The backtest, and any live months among the candidate's last ten years of returns."""
+    values, live = returns.percent, returns.months[:, None] > launch
+    before = Record.of(np.where(live, np.nan, values), factors, nw_lags)
+    if not before.usable[0]:  # The benchmark begins too late to tell the two apart.
+        return Record.of(values, factors, nw_lags), None
+    known = np.isfinite(values[:, 0] + (0 if factors is None else factors.sum(axis=1)))
+    rows = np.flatnonzero(known)[-HORIZON:]
+    after, _ = recent_record(values[rows], None if factors is None else factors[rows], live[rows])
+    return before, after if after.usable[0] else None

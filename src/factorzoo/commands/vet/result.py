@@ -1,0 +1,100 @@
+"""What `vet` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from factorzoo.commands.common.models import no_fits
+from factorzoo.commands.vet.questions import Verdict
+from factorzoo.runs.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class VetResult(Result):
+    """A referee's report on one signal. Returns are in % a month, in the claimed direction.
+
+    Tables that need the candidate's returns are empty for a quoted mean and t-statistic. A
+    `suspect` signal has no forecast and no probability: those attributes are None.
+
+    Attributes:
+        name: The candidate's name.
+        verdict: The first that applies of `suspect`, `broken`, `unproven`, `too costly` and
+            `not new`; else `tradable`. None in a run saved in format 1.
+        answers: question, answer (`yes`, `no`, `untested` or `partly tested`), reason.
+        p_tradable: The probability that from now on, and after any known cost, its true alpha
+            (without a benchmark, its mean) exceeds the hurdle.
+        hurdle: That hurdle.
+        cost: Its trading cost, if known.
+        break_even: The cost that would use up its expected alpha (or mean).
+        base_rate: The same probability for a published signal not yet seen, before costs.
+        expected_alpha: Its expected true alpha from now on, before costs; None with no benchmark.
+        alpha_interval: A 90% interval for that.
+        expected_return: Its expected true mean from now on, before costs.
+        sd: Its standard deviation.
+        interval: A 90% interval for it.
+        predictive_interval: A 90% interval for the mean that the next ten years will show.
+        zoo: The zoo that the prior came from.
+        shipped_prior: Whether that prior is the one that comes with the package.
+        p_search: Its search-adjusted p-value, given `trials`.
+        without_extremes: verdict, mean, t, months and volatility without extreme stock returns.
+        p_spanned: The scan's stage-1 probability that the whole benchmark spans the candidate.
+        in_sample: The mean, t, months and volatility that the forecast starts from.
+        after_publication: The same for its live months, if it has any.
+        model: kept (the share of a shrunk in-sample mean that lasts), kept_low, kept_high,
+            spread (per unit of volatility), forerunners, tried, genuine_share (of those
+            tried), and p_noise (the probability that the candidate is pure noise).
+        notes: Warnings about this run.
+        sensitivity: prior, expected_return, min_premium, p_tradable.
+        forerunners: The anomalies behind the prior, in sample and after publication.
+        alphas: benchmark, factors, alpha, t, r2 (adjusted), months, nw_lags, p_spanned.
+        models: name, model, term, estimate, t, r2, months: the same alphas, with loadings.
+        spanning: term, estimate, t, months: against the zoo's series that help to explain it.
+        hurdles: method, t (needed), passed.
+        percentiles: measure, candidate, zoo_median, percentile.
+        neighbours: name, correlation, alpha, t, r2, months.
+        subsamples: period, start, end, months, mean, t, alpha, alpha_t, alpha_months.
+        cumulative: month, ret, cumulative, hedged (running sums).
+    """
+
+    command = "vet"
+
+    name: str
+    zoo: str
+    base_rate: float | None
+    p_tradable: float | None
+    expected_return: float | None
+    sd: float | None
+    interval: tuple[float, float] | None
+    predictive_interval: tuple[float, float] | None
+    p_spanned: float | None
+    in_sample: Mapping[str, float]
+    after_publication: Mapping[str, float] | None
+    model: Mapping[str, float]
+    notes: tuple[str, ...]
+    sensitivity: pl.DataFrame
+    forerunners: pl.DataFrame
+    alphas: pl.DataFrame
+    hurdles: pl.DataFrame
+    percentiles: pl.DataFrame
+    neighbours: pl.DataFrame
+    subsamples: pl.DataFrame
+    cumulative: pl.DataFrame
+    verdict: Verdict | None = None
+    answers: pl.DataFrame = field(default_factory=pl.DataFrame)
+    hurdle: float | None = None
+    cost: float | None = None
+    break_even: float | None = None
+    expected_alpha: float | None = None
+    alpha_interval: tuple[float, float] | None = None
+    shipped_prior: bool = False
+    p_search: float | None = None
+    without_extremes: Mapping[str, Any] | None = None
+    models: pl.DataFrame = field(default_factory=no_fits)
+    spanning: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+    @property
+    def threshold(self) -> float:
+        """The hurdle, also of a run saved in format 1."""
+        return float(self.settings["min_premium"] if self.hurdle is None else self.hurdle)

@@ -1,0 +1,93 @@
+"""The search that produced the candidate: a number of signals tried, or the trials themselves."""
+
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from factorzoo.commands.vet.candidate import Identity
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import listed, require
+from factorzoo.methods.verdicts.decay import Record
+from factorzoo.methods.verdicts.mining import counted_share, genuine_share
+from factorzoo.methods.verdicts.outlook import SignalPrior
+from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.dependence import effective_count
+from factorzoo.stats.stepdown import search_adjusted
+
+# Variants of one idea can be very alike, so only the same returns make a trial the candidate.
+_SAME = 0.9999
+
+
+@dataclass(frozen=True)
+class Search:
+    """What the candidate was picked from.
+
+    Attributes:
+        tried: The number of signals, the candidate included.
+        rivals: The other trials' returns over the backtest, in the claimed direction, if known.
+        either_way: Whether the search could have claimed either sign.
+    """
+
+    tried: int
+    rivals: Returns | None = None
+    either_way: bool = False
+    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+
+    @classmethod
+    def observed(cls, trials: Returns, candidate: Identity, direction: int) -> "Search":
+        alike = candidate.correlations(trials)
+        twin = candidate.has_name_of(trials) | (np.abs(alike) >= _SAME)
+        usable = Record.of(trials.percent, None, 0).usable
+        require(
+            (usable & ~twin).any(),
+            f"{trials.label} has no trial but the candidate with {MIN_MONTHS} months in use. "
+            "Give the returns of the other signals tried, or their number with --tried.",
+        )
+        rivals = trials.select(list(compress(trials.names, usable & ~twin)))
+        reasons = {
+            "the candidate itself": twin,
+            f"constant, or fewer than {MIN_MONTHS} months": ~usable & ~twin,
+        }
+        return cls(
+            tried=int((~twin).sum()) + 1,
+            rivals=Returns(rivals.names, rivals.first, direction * rivals.values, rivals.inputs),
+            either_way=direction < 0 or bool((alike[twin] < 0).any()),
+            left_out=[
+                ("trials", int(rows.sum()), f"{reason}: {listed(compress(trials.names, rows))}")
+                for reason, rows in reasons.items()
+            ],
+        )
+
+    def share(self, prior: SignalPrior, benchmark: Returns | None, nw_lags: int | None) -> float:
+        """The share of the signals tried that are like published ones; the rest are noise."""
+        if self.rivals is None:
+            return counted_share(self.tried)
+        hedged, record = _hedged(self.rivals, benchmark, nw_lags)
+        if not hedged.size:
+            return counted_share(self.tried)
+        return genuine_share(record.score, prior.t, effective_count(hedged - record.mean))
+
+    def p_value(self, backtest: Returns, benchmark: Returns | None, seed: int) -> float | None:
+        """The chance that luck would do as well as the candidate in a search like this one."""
+        if self.rivals is None:
+            return None
+        first, last = min(backtest.first, self.rivals.first), max(backtest.last, self.rivals.last)
+        own, rivals = (
+            _hedged(each.window(first, last), benchmark, 0)[0] for each in (backtest, self.rivals)
+        )
+        if not own.size:
+            return None
+        trials = np.hstack([own, rivals, *([-own, -rivals] if self.either_way else [])])
+        return float(search_adjusted(trials[np.isfinite(trials).any(axis=1)], seed)[0])
+
+
+def _hedged(
+    series: Returns, benchmark: Returns | None, nw_lags: int | None
+) -> tuple[Floats, Record]:
+    """The series that have an alpha, less their factor exposure, and their records."""
+    returns = series.percent
+    factors = benchmark.window(series.first, series.last).percent if benchmark else returns[:, :0]
+    fits = Alphas.of(returns, factors, nw_lags)
+    return fits.hedged(returns, factors)[:, fits.usable], Record.from_fits(fits)[fits.usable]

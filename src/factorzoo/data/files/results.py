@@ -1,0 +1,47 @@
+"""One command's output as the next one's input: its table, and what is known about its series."""
+
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from factorzoo import registry
+from factorzoo.data.known import Known
+
+
+class Handover(NamedTuple):
+    """The name of the table that a result stands for, and the facts of each series in it."""
+
+    table: str
+    known: Mapping[str, Known]
+
+
+# A frame has no room for facts, so those of a result's own table are kept here, by its identity.
+_KNOWN_OF_FRAMES: dict[int, Mapping[str, Known]] = {}
+
+
+def remember(result: Any) -> None:
+    """Let the table that this result stands for carry its facts when it is passed on alone."""
+    if handover := result.handover():
+        frame = getattr(result, handover.table)
+        _KNOWN_OF_FRAMES[id(frame)] = handover.known
+        weakref.finalize(frame, _KNOWN_OF_FRAMES.pop, id(frame), None)
+
+
+def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:
+    """A result's table with its facts; or any other object as it is, with the facts that it has."""
+    if isinstance(data, pl.DataFrame):
+        return data, _KNOWN_OF_FRAMES.get(id(data), {})
+    handover = data.handover() if hasattr(type(data), "handover") else None
+    return (getattr(data, handover.table), handover.known) if handover else (data, {})
+
+
+def saved_handover(folder: Path, table: str | None = None) -> Handover | None:
+    """What the run in a folder hands on, if anything. Given a `table`, only if it is that one."""
+    if not (folder / "run.json").is_file():
+        return None
+    # Only `runs` knows the stored formats, and it sits above this package.
+    handover: Handover | None = registry.imported("load_handover", "runs.loading")(folder, table)
+    return handover if handover and table in (None, handover.table) else None

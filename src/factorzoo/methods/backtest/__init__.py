@@ -1,0 +1,1 @@
+"""One schedule of refits, one way to hold, and one record."""

@@ -1,0 +1,1 @@
+"""A zoo as one portfolio."""

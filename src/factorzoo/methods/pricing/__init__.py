@@ -1,0 +1,1 @@
+"""Factor models against each other, and against test assets."""

@@ -1,0 +1,139 @@
+"""Pass over all of a stage's groups, in pieces and as often as an exact selection needs.
+
+Memory does not grow with the number of groups: each piece leaves only tallies and each
+candidate's smallest lfdr.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from factorzoo.methods.scan.kernel import Lfdrs, lfdrs_in_ranges
+from factorzoo.methods.scan.tally import Cut, Tally, Window, whole_window
+from factorzoo.methods.scan.terms import Stage
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.workers import Workers
+from factorzoo.stats.efdr import TRILLION
+
+# Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
+PIECE_WORK = 8_000_000
+_MAX_PIECE = 4_000_000
+# No lfdr up to this is skipped in a first pass.
+_NEVER_SKIPPED = 99 * TRILLION // 100
+
+# Called with a remark on the current pass, and the groups done in it.
+Advance = Callable[[str, int], None]
+
+
+@dataclass
+class Survey:
+    groups: int
+    tallies: list[Tally]
+    smallest: Floats
+    smallest_group: Ints
+
+    def merge(self, later: "Survey") -> None:
+        self.groups += later.groups
+        for tally, other in zip(self.tallies, later.tallies, strict=True):
+            tally.merge(other)
+        better = later.smallest < self.smallest
+        self.smallest[better] = later.smallest[better]
+        self.smallest_group[better] = later.smallest_group[better]
+
+
+class _Batch(NamedTuple):
+    pieces: Sequence[range]
+    windows: Sequence[Window]
+
+
+def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
+    def summary(piece: range, found: Lfdrs) -> Survey:
+        tallies = [Tally.of(found.values, window) for window in batch.windows]
+        return Survey(len(piece), tallies, found.smallest, found.smallest_group)
+
+    ceiling = max(window.top for window in batch.windows) / TRILLION
+    parts = map(summary, batch.pieces, lfdrs_in_ranges(stage, batch.pieces, ceiling))
+    survey = next(parts)
+    for part in parts:
+        survey.merge(part)
+    return survey
+
+
+def _one_pass(
+    stage: Stage,
+    windows: Sequence[Window],
+    workers: Workers,
+    done: Callable[[int], None],
+) -> Survey:
+    groups = math.comb(stage.candidates, stage.size)
+    # Pieces depend on the stage alone, so any number of threads or machines gives the same bits.
+    piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
+    starts = range(0, groups, piece)
+    grain = workers.grain(len(starts))
+    batches = (
+        _Batch([range(at, min(at + piece, groups)) for at in starts[i : i + grain]], windows)
+        for i in range(0, len(starts), grain)
+    )
+    done(0)
+    parts = workers.map(_survey_batch, stage, batches)
+    survey = next(parts)
+    for part in parts:
+        survey.merge(part)
+        done(survey.groups)
+    return survey
+
+
+def _is_safe(cut: Cut, level: int) -> bool:
+    """Whether no lfdr above 0.99 could have joined this selection."""
+    return cut.total + _NEVER_SKIPPED >= level * (cut.selected + 1)
+
+
+def likely_windows(
+    sample: Stage, scale: float, levels: Sequence[int], workers: Workers
+) -> list[Window]:
+    """Where each level's cut-off should lie in a stage like `sample`, `scale` times as large."""
+    cuts, survey = select(sample, levels, workers, lambda remark, done: None, skip=True)
+    seen = survey.tallies[0]
+    return [seen.around(cut.selected, scale) for cut in cuts] if len(seen.slots) else []
+
+
+def select(
+    stage: Stage,
+    levels: Sequence[int],
+    workers: Workers,
+    advance: Advance,
+    *,
+    skip: bool,
+    likely: Sequence[Window] = (),
+) -> tuple[list[Cut], Survey]:
+    """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99.
+
+    A cut-off that falls in one of the `likely` windows needs no second pass.
+    """
+
+    def first_cut(level: int) -> Cut | Window:
+        cut = survey.tallies[0 if skip else 1].cut(level)
+        if isinstance(cut, Window):
+            for tally in survey.tallies:
+                if tally.holds(cut):
+                    return tally.cut(level)
+        return cut
+
+    def tallied(windows: Sequence[Window], remark: str) -> Survey:
+        return _one_pass(stage, windows, workers, lambda done: advance(remark, done))
+
+    also = likely if skip else [whole_window(TRILLION)]
+    survey = tallied([whole_window(_NEVER_SKIPPED), *also], "")
+    cuts = list(map(first_cut, levels))
+    while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
+        tallies = dict(zip(narrower, tallied(narrower, ", second pass").tallies, strict=True))
+        cuts = [
+            tallies[cut].cut(level) if isinstance(cut, Window) else cut
+            for cut, level in zip(cuts, levels, strict=True)
+        ]
+    settled = [cut for cut in cuts if isinstance(cut, Cut)]
+    skipped = skip and survey.tallies[0].counts.sum() < survey.groups
+    if skipped and not all(map(_is_safe, settled, levels)):
+        return select(stage, levels, workers, advance, skip=False)
+    return settled, survey

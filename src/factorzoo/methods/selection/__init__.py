@@ -1,0 +1,1 @@
+"""The few series that span a zoo."""

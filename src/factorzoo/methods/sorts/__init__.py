@@ -1,0 +1,1 @@
+"""From a stock panel to positions, returns and costs."""

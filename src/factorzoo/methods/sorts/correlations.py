@@ -1,0 +1,101 @@
+"""Rank correlations within periods: of a signal with later returns, and among signals."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factorzoo.methods.sorts.ranking import Indices
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.jit import kernel
+
+_FEWEST_PAIRS = 3
+
+
+def spearman(x: Indices, y: Indices, bounds: Ints) -> Floats:
+    """By period, from two `Ranking.levels`: the rank correlation among the rows that have both."""
+    found, width = np.full(len(bounds) - 1, np.nan), int(np.diff(bounds).max()) + 1
+    _spearman(x, y, bounds, np.zeros((2, width), np.int32), found)
+    return found
+
+
+def compounded(returns: Floats, stock: Indices, bounds: Ints, horizons: tuple[int, ...]) -> Floats:
+    """(horizons, rows): the return over so many periods. `returns` are (periods, stocks).
+
+    A stock needs a return in the first. If it then vanishes it keeps what it had earned, so that
+    failures stay in the sample. Spans that run past the last period are NaN. Horizons must rise.
+    """
+    found = np.full((len(horizons), len(stock)), np.nan)
+    _compound(returns, stock, bounds, np.array(horizons), np.empty(returns.shape[1]), found)
+    return found
+
+
+def centred_ranks(levels: Indices) -> NDArray[np.float32]:
+    """One period's levels as ranks between −½ and ½, with NaN for none. Ties share their mean."""
+    counts = np.bincount(levels)
+    counts[0] = 0
+    ranks = (counts.cumsum() - counts / 2) / max(counts.sum(), 1) - 0.5
+    ranks[0] = np.nan
+    return np.asarray(ranks.astype(np.float32).take(levels))
+
+
+def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:
+    """From (signals, stocks): each pair's correlation over the stocks that have both."""
+    known = np.isfinite(ranks)
+    filled, present = np.where(known, ranks, np.float32(0)), known.astype(np.float32)
+    count, sums = present @ present.T, filled @ present.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        spread = (filled * filled) @ present.T - sums * sums / count
+        found = (filled @ filled.T - sums * sums.T / count) / np.sqrt(spread * spread.T)
+    usable = (count >= min_stocks) & (np.minimum(spread, spread.T) > 1e-5 * count)
+    return np.where(usable, np.clip(found, -1, 1), np.nan).astype(np.float64)
+
+
+@kernel
+def _compound(
+    returns: Floats, stock: Indices, bounds: Ints, horizons: Ints, growth: Floats, found: Floats
+) -> None:
+    for t in range(len(returns)):
+        own, due = stock[bounds[t] : bounds[t + 1]], 0
+        for ahead in range(min(horizons[-1], len(returns) - t)):
+            later = returns[t + ahead]
+            for s in range(len(growth)):
+                factor = 1 + later[s]
+                growth[s] = (
+                    factor if ahead == 0 else growth[s] * (factor if factor == factor else 1.0)
+                )
+            if ahead + 1 == horizons[due]:
+                out, due = found[due][bounds[t] :], due + 1
+                for i in range(len(own)):
+                    out[i] = growth[own[i]] - 1
+
+
+@kernel
+def _spearman(
+    x: Indices, y: Indices, bounds: Ints, scratch: NDArray[np.int32], found: Floats
+) -> None:
+    of_x, of_y = scratch[0], scratch[1]
+    for t in range(len(found)):
+        own_x, own_y = x[bounds[t] : bounds[t + 1]], y[bounds[t] : bounds[t + 1]]
+        for level in range(len(own_x) + 1):
+            of_x[level] = of_y[level] = 0
+        pairs = 0
+        for i in range(len(own_x)):
+            level_x, level_y = own_x[i], own_y[i]
+            both = (level_x > 0) & (level_y > 0)
+            of_x[level_x] += both
+            of_y[level_y] += both
+            pairs += both
+        # The count at each level becomes twice its centred rank.
+        below_x = below_y = -pairs
+        xx = yy = xy = 0
+        for level in range(len(own_x) + 1):
+            count_x, count_y = of_x[level], of_y[level]
+            rank_x, rank_y = below_x + count_x, below_y + count_y
+            of_x[level], of_y[level] = rank_x, rank_y
+            below_x, below_y = rank_x + count_x, rank_y + count_y
+            xx += count_x * rank_x * rank_x
+            yy += count_y * rank_y * rank_y
+        of_x[0] = of_y[0] = 0
+        for i in range(len(own_x)):
+            xy += of_x[own_x[i]] * of_y[own_y[i]]
+        if pairs >= _FEWEST_PAIRS:
+            found[t] = xy / np.sqrt(float(xx) * float(yy))

@@ -1,1 +1,0 @@
-"""Small factor models and portfolios of a zoo: selection, comparison and combination."""

@@ -1,0 +1,1 @@
+"""Each option's default, rule and help. Import nothing heavy here."""

@@ -1,0 +1,71 @@
+"""The options of `base-rate` and `simulate`."""
+
+from typing import Literal, get_args
+
+from factorzoo.options.option import POSITIVE, RETURN, Option
+from factorzoo.options.rules import (
+    Choice,
+    File,
+    Files,
+    Flag,
+    Number,
+    Whole,
+)
+
+Estimator = Literal["moment", "constrained", "cv"]
+SlopeOrSort = Literal["slope", "30/30", "deciles"]
+
+DATA = {
+    "data": Option(
+        None,
+        File(),
+        "A stock panel, which needs --timing; or long-short returns (a file, jkp or osap).",
+    ),
+    "signed": Option(
+        None,
+        Flag(),
+        "High values already mean high returns, so the catalog's directions are not "
+        "applied. [default: for long-short returns and OSAP's signals]",
+    ),
+    "standard_errors": Option(
+        None, File(), "Monthly standard errors of long-short returns, laid out like them."
+    ),
+    "macro": Option(None, Files(), "Series to compare the prior variance with. Repeat for more."),
+    "macro_volatility": Option(
+        None, Files(), "Daily returns, whose realised volatility is such a series."
+    ),
+    "macro_growth": Option(None, Files(), "Levels, whose log growth is such a series."),
+}
+
+METHOD = {
+    "threshold": Option(1.0, RETURN, "Return that makes a month's trade worth making, % a month."),
+    "scale": Option(5.0, POSITIVE, "A variable's long-short return is this times its slope."),
+    "absolute": Option(False, Flag(), "Hold on a large forecast of either sign."),
+    "estimator": Option("moment", Choice(*get_args(Estimator)), "Estimator of the prior variance."),
+    "cap": Option(
+        16.0,
+        Number(0, open=(0,), hint="For no cap, give inf."),
+        "Largest monthly variance estimate, %²; or inf.",
+    ),
+    "order": Option(3, Whole(0), "Lags in the autoregressive forecasts."),
+    "window": Option(60, Whole(12), "Months that each forecast is fitted to."),
+    "rank": Option(False, Flag(), "Rank characteristics within each month."),
+    "robustness": Option(
+        False, Flag(), "Read the panel again to add sorts, price filters and cv to the grid."
+    ),
+    "runs": Option(10_000, Whole(100, 1_000_000), "Simulated markets for each point."),
+    "stocks": Option(1_000, Whole(30, 10_000_000), "Stocks in each market."),
+    "se": Option(
+        1.0,
+        Number(0.01, 100, hint="It is in % a month."),
+        "True standard error of a slope, % a month.",
+    ),
+}
+
+# Unlike the other commands, `base-rate` keeps its paper's slopes and fixed thresholds.
+EXCEPTIONS = {
+    "portfolio": Option(
+        "slope", Choice(*get_args(SlopeOrSort)), "Regression slopes, or sorted portfolios."
+    ),
+    "min_premium": Option(0.1, RETURN, "Smallest lasting mean return worth having, % a month."),
+}

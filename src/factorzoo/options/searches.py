@@ -1,0 +1,32 @@
+"""The options that describe a search among many trials."""
+
+from factorzoo.options.option import Option
+from factorzoo.options.rules import (
+    Files,
+    Number,
+    Whole,
+)
+
+SEARCH = {
+    "trials": Option(
+        None,
+        Files(),
+        "Every trial's returns, or a log with a column called sharpe.",
+        {"vet": "Instead of --tried, those signals' returns."},
+    ),
+    "tried": Option(
+        1,
+        Whole(1, 10**12, hint="It counts the candidate too."),
+        "The number of signals that it was picked from.",
+    ),
+    "periods": Option(
+        None,
+        Whole(36, 10**8, hint="It counts the returns behind a Sharpe ratio."),
+        "For a log: the number of returns behind each Sharpe ratio.",
+    ),
+    "periods_per_year": Option(
+        None,
+        Number(1, 10**6, hint="For daily returns, write 252."),
+        "Returns in a year, such as 252. Trials without dates need it.",
+    ),
+}

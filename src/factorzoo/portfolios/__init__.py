@@ -1,1 +1,0 @@
-"""Sorted portfolios as weights by stock and period: returns, turnover and costs."""

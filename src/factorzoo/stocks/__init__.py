@@ -1,1 +1,0 @@
-"""Streams a stock panel through a method."""

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+from factorzoo.methods.audit import likeness as audit_likeness
+from factorzoo.methods.audit import overfitting as audit_overfitting
+from factorzoo.methods.audit.deflation import TrackRecord, deflation_hurdle, expected_best
+from factorzoo.methods.audit.trials import TrialRecords, expected_sharpe
+from factorzoo.stats import blocks
+from tests.reference import audit as reference
+
+
+def test_the_published_deflated_sharpe_ratio():
+    hurdle, sharpe = deflation_hurdle(0.5 / 250, 100), 2.5 / 250**0.5
+    record = TrackRecord(sharpe, 1250, -3, 10)
+    assert record.chance_above(hurdle) == pytest.approx(0.9004, abs=5e-5)
+    longer = TrackRecord(sharpe, record.periods_needed(hurdle, 0.05), -3, 10)
+    assert longer.chance_above(hurdle) == pytest.approx(0.95)
+    assert (deflation_hurdle(1, 1), record.periods_needed(sharpe, 0.05)) == (0, np.inf)
+
+
+def test_the_expected_best_has_its_closed_forms():
+    found = [expected_best(n) for n in (1, 2, 3)]
+    assert found == pytest.approx([0, np.pi**-0.5, 1.5 * np.pi**-0.5], abs=1e-4)
+
+
+@pytest.mark.parametrize("trials", [2, 7, 20])
+def test_overfitting_matches_the_plain_version(trials, monkeypatch):
+    monkeypatch.setattr(audit_overfitting, "BLOCKS", 8)
+    monkeypatch.setattr(blocks, "_CELLS_AT_ONCE", 1000)
+    returns = np.random.default_rng(trials).normal(0.02, 1, (203, trials))
+    found = audit_overfitting.compare_halves(returns).overfit.mean()
+    assert found == reference.overfitting(returns, 8)
+
+
+def test_overfitting_averages_a_half_on_noise_even_if_ragged(monkeypatch):
+    monkeypatch.setattr(audit_overfitting, "BLOCKS", 8)
+    searches = np.random.default_rng(0).normal(size=(200, 160, 20))
+    searches[:, np.arange(160)[:, None] < 5 * np.arange(20)] = np.nan
+    shares = [audit_overfitting.compare_halves(x).overfit.mean() for x in searches]
+    assert np.mean(shares) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("ideas", [1, 5, 60])
+def test_copies_of_a_few_ideas_count_as_those_ideas(ideas, monkeypatch):
+    monkeypatch.setattr(blocks, "_CELLS_AT_ONCE", 7000)
+    rng, idea = np.random.default_rng(1), np.arange(60) % ideas
+    returns = rng.normal(size=(500, ideas))[:, idea] + 0.02 * rng.normal(size=(500, 60))
+    unit = audit_likeness.directions(returns * rng.uniform(1, 9, 60))
+    assert audit_likeness.effective_trials(unit, 0) == pytest.approx(ideas, rel=0.12)
+    np.testing.assert_array_equal(audit_likeness.clusters(unit, np.arange(60))[0], idea)
+
+
+def test_alphas_are_tested_with_their_regression_errors():
+    rng = np.random.default_rng(2)
+    factors = rng.normal(0.5, 1, (120, 3))
+    returns = factors @ rng.normal(size=(3, 2)) + rng.normal(0.2, 1, (120, 2))
+    returns[:40, 1] = np.nan
+    records = TrialRecords.of(returns, factors)
+    t = stats.ttest_1samp(records.tested, 0, nan_policy="omit").statistic
+    for i in range(2):
+        fit = sm.OLS(returns[:, i], sm.add_constant(factors), missing="drop").fit(cov_type="HC1")
+        assert (records.mean[i], t[i]) == pytest.approx((fit.params[0], fit.tvalues[0]))
+
+
+@pytest.mark.parametrize(("spread", "lead", "most"), [(0, 0, 0.5), (1, 0, 0.5), (0, 5.6, 1.5)])
+def test_the_corrected_sharpe_ratio_beats_the_winners_own(spread, lead, most):
+    rng, errors = np.random.default_rng(3), []
+    for _ in range(200):
+        truth = spread * rng.normal(size=200) + np.r_[lead, np.zeros(199)]
+        seen = truth + rng.normal(size=200)
+        best = seen.argmax()
+        corrected = expected_sharpe(seen, np.ones(200), np.full(200, 1260), 200, best)[0]
+        errors.append([corrected - truth[best], seen[best] - truth[best]])
+    corrected, own = np.mean(np.square(errors), axis=0)
+    assert corrected <= most * own
