@@ -61,6 +61,7 @@ nav:
       - results/base-rate.md
       - speed.md
   - Reference:
+      - glossary.md
       - reference/inputs.md
       - reference/downloads.md
       - reference/outputs.md

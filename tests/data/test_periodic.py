@@ -105,8 +105,7 @@ def sorted_returns(index, dated):
 def test_sorts_returns_are_a_zoo_with_costs(tmp_path):
     gross, table = sorted_returns(pd.date_range("2018-01", periods=48, freq="MS"), "month")
     write_table(table, tmp_path / "returns.csv")
-    (tmp_path / "run.json").write_text("{}")
-    for source in (table, tmp_path / "returns.csv", tmp_path):
+    for source in (table, tmp_path / "returns.csv"):
         zoo = read_zoo([source, noise(gross.index, "z")])
         assert (zoo.names, zoo.costs.names) == (("-size", "value", "z"), ("value",))
         np.testing.assert_allclose(zoo.values[:, :2], gross)
@@ -127,9 +126,7 @@ def test_daily_costs_add_up_to_monthly_ones():
 def test_a_selection_stands_for_its_model(tmp_path):
     zoo, market = noise(MONTHS, "abc").add([0.005, 0, 0]), noise(MONTHS, ["MKT"], seed=1)
     result = select(zoo, market, max_factors=1, bootstraps=20)
-    write_table(result.model, tmp_path / "model.csv")
-    write_table(result.returns, tmp_path / "returns.csv")
-    (tmp_path / "run.json").touch()
+    result.save(tmp_path)
     for each in (result, tmp_path):
         model = read_zoo(each)
         assert model.names == ("MKT", "a")

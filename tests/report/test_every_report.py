@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import factorzoo
-from factorzoo.cli.main import COMMANDS
+from factorzoo.registry import COMMANDS
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.simulation.zoo import simulate_zoo
 from tests.report.typesetting import faults_of_tables

@@ -12,7 +12,8 @@ import pytest
 from typer.testing import CliRunner
 
 import factorzoo
-from factorzoo.cli.main import COMMANDS, app
+from factorzoo.cli.main import app
+from factorzoo.registry import COMMANDS
 from factorzoo.report import html
 from factorzoo.simulation.extracts import simulate_extracts
 from tests.report.typesetting import faults, faults_of_tables, need_tex

@@ -59,18 +59,22 @@ def load_handover(root: Path, table: str | None) -> Handover | None:
             return None
         if table is not None and table not in manifest["tables"]:
             return None
-        if manifest["format_version"] != FORMAT_VERSION:
-            handover = _restored(root, manifest).handover()
-        elif stored := encoding.from_json(manifest["handover"]):
-            handed_on, facts = stored
-            handover = Handover(handed_on, {name: Known(**each) for name, each in facts.items()})
+        if manifest["format_version"] == FORMAT_VERSION:
+            handover = _stored_handover(manifest)
         else:
-            handover = None
+            handover = _restored(root, manifest).handover()
         if handover is None or folder.is_as_saved(root, manifest, f"{handover.table}.csv"):
             return handover
     # The doubts still hold for a table that was edited, but its numbers are no longer ours.
     edited = {name: replace(known, ours=False) for name, known in handover.known.items()}
     return Handover(handover.table, edited)
+
+
+def _stored_handover(manifest: Manifest) -> Handover | None:
+    if manifest["handover"] is None:
+        return None
+    table, facts = encoding.from_json(manifest["handover"])
+    return Handover(table, {name: Known(**each) for name, each in facts.items()})
 
 
 def _damaged(root: Path) -> str:
@@ -111,10 +115,13 @@ def _restored(root: Path, manifest: Manifest) -> Result:
         window=stored["window"] and (stored["window"][0], stored["window"][1]),
         values={**stored["values"]},
         tables=_tables(root, manifest),
-        headline=_headline(**stored["headline"]) if "headline" in stored else None,
+        headline=None,
     )
     if run.version < FORMAT_VERSION:
         convert(run)
+    else:
+        run.headline = _headline(**stored["headline"])
+        _stored_handover(manifest)  # So that damage to it shows now, and not in the next command.
     own_fields: dict[str, Any] = {**run.values, **run.tables}
     return kind(
         settings=run.settings,

@@ -13,6 +13,7 @@ from factorzoo.data.files.downloads import dataset_of
 from factorzoo.data.files.sources import Inputs, Source, as_source, as_sources
 from factorzoo.data.series.reading import read_benchmark
 from factorzoo.data.series.returns import Returns
+from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
 from factorzoo.stats.alphas import Alphas
 
@@ -109,14 +110,14 @@ def loadings_view(fits: pl.DataFrame, most_series: int = 20) -> TableView | None
     caption = "Alphas, in % a month, and factor loadings under each model."
     if len(names) > 1:
         shown = fits.filter(pl.col("name").is_in(names.head(most_series).to_list()))
-        frame, columns = _side_by_side(shown, ["model", "name", "r2"], "term")
+        frame, columns = side_by_side(shown, ["model", "name", "r2"], "term")
         columns = {"name": Column("Series"), **columns, "r2": Column("Adj. R²")}
         rest = f" The first {most_series} series; models.csv has all." * (len(names) > most_series)
         return TableView("loadings", caption, frame, columns, _NOTE + rest, panel="model")
     fit = fits.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
     extras = {"Adjusted R²": pl.col("r2"), "Months": pl.col("months").cast(pl.Float64)}
     rows = [fit.with_columns(term=pl.lit(term), estimate=x) for term, x in extras.items()]
-    frame, columns = _side_by_side(pl.concat([fits, *rows]), ["term"], "model")
+    frame, columns = side_by_side(pl.concat([fits, *rows]), ["term"], "model")
     frame = frame.with_columns(format=pl.when(term="Months").then(pl.lit(",.0f")))
     columns = {"term": Column("Term"), **columns}
     return TableView("loadings", caption, frame, columns, _NOTE, row_format="format")
@@ -124,20 +125,7 @@ def loadings_view(fits: pl.DataFrame, most_series: int = 20) -> TableView | None
 
 def alphas_view(fits: pl.DataFrame) -> TableView | None:
     """A column per model and a row per series."""
-    frame, columns = _side_by_side(fits.filter(term=ALPHA), ["name"], "model")
+    frame, columns = side_by_side(fits.filter(term=ALPHA), ["name"], "model")
     caption = "Alphas under each model, in % a month."
     view = TableView("model_alphas", caption, frame, {"name": Column("Series"), **columns}, _NOTE)
     return view if fits.height else None
-
-
-def _side_by_side(
-    rows: pl.DataFrame, keys: list[str], across: str
-) -> tuple[pl.DataFrame, dict[str, Column]]:
-    labels = list(enumerate(rows[across].unique(maintain_order=True)))
-    cells = [
-        pl.col(part).filter(pl.col(across) == label).first().alias(f"{part}_{place}")
-        for place, label in labels
-        for part in ("estimate", "t")
-    ]
-    columns = {f"estimate_{place}": Column(label, below=f"t_{place}") for place, label in labels}
-    return rows.group_by(keys, maintain_order=True).agg(cells), columns

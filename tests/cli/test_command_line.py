@@ -5,17 +5,18 @@ import re
 from typer.testing import CliRunner
 
 import factorzoo
-from factorzoo.cli.headings import QUESTIONS
-from factorzoo.cli.main import COMMANDS, app
+from factorzoo.cli.headings import JOBS
+from factorzoo.cli.main import app
+from factorzoo.registry import COMMANDS
 from factorzoo.report import figures
 from factorzoo.runs import painter
 
 
-def test_help_lists_each_command_once_under_its_question():
+def test_help_lists_each_command_once_under_its_job():
     text = CliRunner().invoke(app, ["--help"]).output
     assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) == sorted(COMMANDS)
-    assert set(COMMANDS) <= set(" ".join(QUESTIONS.values()).split())
-    assert "Should I believe this signal?\n  vet " in text
+    assert set(COMMANDS) <= set(" ".join(JOBS.values()).split())
+    assert "From an idea to a book:\n  sort " in text
 
 
 def test_only_a_long_list_of_options_has_subjects():
@@ -25,7 +26,7 @@ def test_only_a_long_list_of_options_has_subjects():
 
 
 def test_arguments_are_shown_as_they_are_typed():
-    for name, argument in (("vet", "[CANDIDATE]"), ("audit", "TRIALS..."), ("scan", "ZOO")):
+    for name, argument in (("vet", "[CANDIDATE]"), ("audit", "TRIALS..."), ("scan", "ZOO...")):
         text = CliRunner().invoke(app, [name, "-h"]).output
         assert f" {name} {argument} [OPTIONS]\n" in text and f"Arguments:\n  {argument}  " in text
 
