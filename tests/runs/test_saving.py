@@ -154,6 +154,12 @@ def test_a_full_disk_or_a_bad_folder_is_found_before_the_inputs_are_read(tmp_pat
         factorzoo.scan("absent.csv", "absent.csv", out=tmp_path / "run")
 
 
+def test_a_small_run_is_saved_on_a_disk_with_little_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=400_000))
+    result = factorzoo.vet(mean=1, t=2.5, out=tmp_path)
+    assert factorzoo.load(tmp_path).finding == result.finding
+
+
 @pytest.mark.parametrize("step", ["open", "replace"])
 def test_a_file_that_a_spreadsheet_holds_is_named(tmp_path, monkeypatch, step):
     publish(tmp_path, a="1", b="1")

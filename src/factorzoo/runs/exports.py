@@ -39,7 +39,7 @@ def with_samples(
         said = view.caption + view.note
         dated = re.search(r"\d{4}-\d\d to \d{4}-\d\d", said)
         sample = data + ([" to ".join(window)] if window and not dated else [])
-        ending = [f"{'Data' if dated else 'Full sample'}: {', '.join(sample)}."] * bool(sample)
+        ending = [f"{'Data' if dated else 'Full sample'}: {', '.join(sample)}."] if sample else []
         if "model" not in said and not all(name in said for name in factors):
             ending.append(f"Benchmark factors: {listed(factors, 12)}.")
         return replace(view, note=" ".join([view.note, *ending]).strip())

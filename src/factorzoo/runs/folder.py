@@ -25,6 +25,8 @@ MANIFEST = "run.json"
 _READY = ".factorzoo-ready"
 _STAGING = ".factorzoo-staging"
 _SECONDS_FOR_MOVES = 1.5
+# No run fits in less. Whether a larger one does is found out by writing it.
+_SMALLEST_RUN_BYTES = 10_000
 
 Writer = Callable[[Path], object]
 
@@ -72,7 +74,6 @@ def check_folder(
     folder: Path,
     command: str,
     names: Iterable[str],
-    needed_bytes: int = 0,
     inputs: Iterable[Path] = (),
 ) -> None:
     """Make sure that these files can be written, so that long work does not fail at its end."""
@@ -98,7 +99,7 @@ def check_folder(
             with replacing(folder / name):
                 (folder / name).open("r+b").close()
         tempfile.TemporaryFile(dir=folder).close()
-        if shutil.disk_usage(folder).free < needed_bytes:
+        if shutil.disk_usage(folder).free < _SMALLEST_RUN_BYTES:
             raise OSError(errno.ENOSPC, "No space left")
 
 

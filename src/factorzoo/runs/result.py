@@ -180,7 +180,6 @@ class Result:
         cls,
         out: Folder | None,
         export: str | Sequence[str] = (),
-        needed_bytes: int = 5_000_000,
         inputs: Iterable[Path] = (),
     ) -> None:
         """Refuse now, before the work, an `out` or `export` that saving would refuse."""
@@ -189,7 +188,7 @@ class Result:
         if out is not None:
             names = [_REPORT, *(name for kind, name in SINGLE_FILES.items() if kind in kinds)]
             names += [cls._file_of(f.name) for f in fields(cls) if "DataFrame" in str(f.type)]
-            folder.check_folder(Path(out).expanduser(), cls.command, names, needed_bytes, inputs)
+            folder.check_folder(Path(out).expanduser(), cls.command, names, inputs)
 
     @classmethod
     def _file_of(cls, table: str) -> str:

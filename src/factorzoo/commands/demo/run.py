@@ -46,7 +46,6 @@ def demo(
         >>> factorzoo.demo().parts["vet"].verdict
         'tradable'
     """
-    DemoResult.check_output(out, export, needed_bytes=60_000_000)
     world = World.simulated(seed)
     inputs = world.files()
     scratch = Scratch()
