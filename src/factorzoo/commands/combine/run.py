@@ -1,7 +1,6 @@
 """`combine`: the weights to hold now, and the record of the same rule."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -9,7 +8,7 @@ import polars as pl
 
 from factorzoo.commands.combine import changes, tables
 from factorzoo.commands.combine.result import CombineResult
-from factorzoo.commands.common.costs import known_costs
+from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.inputs import catalog_of, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -26,7 +25,6 @@ from factorzoo.commands.common.record import (
     reported_months,
     series_left_out,
 )
-from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.returns import Returns
@@ -100,7 +98,8 @@ def combine(
     known = catalog_of(series, catalog, zoo)
     series = reported_months(series, start, end)
     calendar = Calendar.of(series, known, test_start)
-    universe = Universe(series.percent, _monthly_costs(cost, known, series), calendar.known_from)
+    costs = costs_of(series, cost, known)
+    universe = Universe(series.percent, costs.by_period, calendar.known_from)
     sizing = Sizing(target_volatility, max_weight)
 
     book = universe.book(len(series.values) - 1)
@@ -137,18 +136,6 @@ def combine(
         dated=calendar.dated,
         suspects=tuple(compress(series.names, ever & implausible(series.values))),
     )
-
-
-def _monthly_costs(cost: float | None, catalog: Catalog, zoo: Returns) -> Floats:
-    """(months, series). Measured costs stay in their months, since their mean is hindsight."""
-    stated = known_costs(cost, catalog, replace(zoo, costs=None))
-    costs = np.tile(stated, (len(zoo.values), 1))
-    if zoo.costs:
-        measured = zoo.costs.window(zoo.first, zoo.last)
-        by_name = dict(zip(measured.names, measured.percent.T, strict=True))
-        for column in np.flatnonzero(np.isnan(stated)):
-            costs[:, column] = by_name.get(zoo.names[column], np.nan)
-    return costs
 
 
 def _alphas(

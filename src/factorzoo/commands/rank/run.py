@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.costs import known_costs
+from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.inputs import between, catalog_of, factors_for, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -114,7 +114,7 @@ def rank(
     first, last = anomalies.months[rows[[0, -1]]].tolist()
     tested = anomalies.select(list(compress(anomalies.names, used))).window(first, last)
     exposures = exposures[rows[0] : rows[-1] + 1]
-    costs = known_costs(cost, known, tested)
+    costs = costs_of(tested, cost, known).mean
     ranking = JudgedZoo(tested, known.of(tested.names), exposures, costs, criteria)
     lfdrs = own_lfdrs(tested.percent, exposures, train_share)
     table = tables.anomalies(

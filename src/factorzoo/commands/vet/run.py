@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factorzoo.commands.common.costs import known_costs
+from factorzoo.commands.common.costs import costs_of, stated_costs
 from factorzoo.commands.common.inputs import between
 from factorzoo.commands.common.models import NamedInputs
 from factorzoo.commands.vet.assemble import assemble
@@ -166,9 +166,7 @@ def _search(
 def _cost(
     cost: float | None, signal: Candidate, series: Returns | None, library: Library
 ) -> float | None:
-    """The option, else the catalog's for its name, else the one that came with its returns."""
-    listed = library.catalog.numbers("cost", [signal.name])[0]
-    if cost is None and np.isfinite(listed):
-        return float(listed)
-    found = known_costs(cost, library.catalog, series)[0] if series else cost
-    return float(found) if found is not None and np.isfinite(found) else None
+    found = stated_costs([signal.name], cost, library.catalog)[0]
+    if series:
+        found = costs_of(series, None if np.isnan(found) else found, library.catalog).mean[0]
+    return None if np.isnan(found) else float(found)

@@ -1,0 +1,95 @@
+"""The doubts that a series carries: who is left out, what a headline says, what is inherited.
+
+A result keeps facts in a field of the type `StoredFacts`, and reads them back with `restored`.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from factorzoo.data.known import NOTHING, Known
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import listed, require
+
+StoredFacts: TypeAlias = Mapping[str, Mapping[str, Any]]
+
+SUSPECT = "suspect, since its record is too good to be true"
+_NAMES_SHOWN = 3
+
+
+def without_suspects(
+    series: Returns, item: str = "series"
+) -> tuple[Returns, list[tuple[str, int, str]]]:
+    """The series that may enter a model or a book, and a row for `left_out` that names the rest."""
+    suspects = [name for name in series.names if series.about(name).suspect]
+    if not suspects:
+        return series, []
+    require(
+        len(suspects) < len(series.names),
+        f"{series.label}: no series is left, because an earlier run found {listed(suspects)} "
+        "suspect: too good to be true. Look for a leak from the future, mend it, and run that "
+        "step again.",
+    )
+    kept = [name for name in series.names if not series.about(name).suspect]
+    return series.select(kept), [(item, len(suspects), f"{SUSPECT}: {listed(suspects)}")]
+
+
+def doubt_sentences(known: Mapping[str, Known], *, named: bool = True) -> list[str]:
+    """One sentence for each kind of doubt among these series, the gravest first.
+
+    The first belongs in the finding, and the rest in the caveats. A headline about a single series
+    passes `named=False`, and the sentences then say "it".
+    """
+    suspect = [name for name, facts in known.items() if facts.suspect]
+    survivors = [name for name, facts in known.items() if facts.only_survivors]
+    extreme = [name for name, facts in known.items() if facts.extreme_returns]
+
+    def who(names: list[str]) -> str:
+        return listed(names, _NAMES_SHOWN) if named else "it"
+
+    sentences = []
+    if suspect:
+        sentences.append(
+            f"An earlier run found {who(suspect)} suspect: too good to be true, most often "
+            "because a signal knows the future."
+        )
+    if survivors:
+        sentences.append(
+            f"Almost no stock leaves the panel behind {who(survivors)}, and a sample of survivors "
+            "flatters risky stocks."
+        )
+    if extreme:
+        sentences.append(
+            f"A few extreme stock returns, which may be errors, change what was found for "
+            f"{who(extreme)}: check them first."
+        )
+    return sentences
+
+
+def inherited(parts: Iterable[Known]) -> Known:
+    """The facts of a series that we made from these parts, such as a book or a model.
+
+    It has every doubt of any part, and the latest month that chose any of them. The maker adds its
+    own facts, such as its costs, with `dataclasses.replace`.
+    """
+    parts = list(parts)
+    return Known(
+        suspect=any(part.suspect for part in parts),
+        only_survivors=any(part.only_survivors for part in parts),
+        extreme_returns=max((part.extreme_returns for part in parts), default=0),
+        chosen_until=max((part.chosen_until for part in parts if part.chosen_until), default=None),
+        ours=True,
+    )
+
+
+def stored(known: Mapping[str, Known]) -> StoredFacts:
+    """Facts as plain values, for a field of a result. Those at their defaults are left out."""
+    defaults = asdict(NOTHING)
+    return {
+        name: {fact: value for fact, value in asdict(facts).items() if value != defaults[fact]}
+        for name, facts in known.items()
+    }
+
+
+def restored(facts: StoredFacts) -> dict[str, Known]:
+    return {name: Known(**each) for name, each in facts.items()}
