@@ -21,7 +21,6 @@ from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, given_options, grouped
 
 OTHER_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
-_CSV_BYTES_PER_RETURN = 22
 
 
 @analysis
@@ -94,7 +93,6 @@ def scan(
     data = replace(data, tested=rest, untested=data.untested | own)
     count = len(data.tested.names)
     require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
-    ScanResult.check_output(out, export, _CSV_BYTES_PER_RETURN * data.tested.values.size)
     checkpoint = None if out is None else Checkpoint.of(out, data, settings)
     stages = checkpoint.read() if checkpoint else []
     # In one order, so that not even rounding depends on the order of the benchmark's files.
