@@ -54,8 +54,15 @@ def test_weeks_meet_whichever_day_dates_them():
     fridays = pd.date_range("2018-01-05", periods=99, freq="W-FRI")
     factor = noise(fridays + pd.Timedelta(days=2), "F", seed=1)
     np.testing.assert_array_equal(read_periodic(noise(fridays), factor).benchmark.values, factor)
-    with refused("Weeks straddle months"):
-        read_returns(factor)
+
+
+@pytest.mark.parametrize("dated", ["W-FRI", "W-MON"])
+def test_a_week_counts_in_the_month_in_which_it_ends(dated):
+    weekly = noise(pd.date_range("2018-01-01", periods=104, freq=dated))
+    fridays = pd.date_range("2018-01-05", periods=104, freq="W-FRI")
+    read = read_zoo(weekly)
+    np.testing.assert_allclose(read.values, by_month(weekly.set_axis(fridays)))
+    assert "Weekly returns were compounded" in read.inputs[0].alerts[0]
 
 
 def test_days_beside_months():
@@ -74,14 +81,13 @@ def test_compounding_is_the_default_and_is_said():
 
 
 @given(st.lists(st.tuples(st.integers(2, 200), st.integers(0, 1)), max_size=4))
-def test_a_month_counts_or_not_whatever_else_is_read(holes):
+def test_a_few_blank_days_lose_no_month_whatever_else_is_read(holes):
     daily = noise(DAYS[:216])
     for row, column in holes:
         daily.iloc[row, column] = np.nan
-    complete = daily["a"].notna().groupby(daily.index.to_period("M")).all()
     long = daily.rename_axis("date").melt(ignore_index=False, value_name="ret")
     for source in (daily, daily["a"], Source(daily, columns="a"), Source(long, columns="a")):
-        np.testing.assert_allclose(read_returns(source)["a"], by_month(daily)["a"].where(complete))
+        np.testing.assert_allclose(read_returns(source)["a"], by_month(daily)["a"])
 
 
 def test_blank_holidays_are_no_gaps_but_lost_weeks_are():

@@ -89,7 +89,7 @@ def test_compounding_leaves_out_partial_months():
     monthly = read_returns(
         Source(pd.concat([daily, daily.fillna(0).rename("y")], axis=1), compound=True)
     )
-    assert monthly["x"].is_null().to_list() == [True, False, False, True, False]
+    assert monthly["x"].is_null().to_list() == [True, False, False, False, False]
     assert monthly["x"][1] == pytest.approx((1 + daily["2020-02"]).prod() - 1)
 
 

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from factorzoo.data.calendar import Frequency
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Input, Provenance, Source, as_sources
@@ -20,7 +21,6 @@ from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.layout import PanelSpec, offered
 from factorzoo.data.panels.missing_codes import ends_of
 from factorzoo.data.panels.panel import Panel, kept_rows, open_panel
-from factorzoo.data.panels.periods import Frequency
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
@@ -94,6 +94,11 @@ class Formation:
     def labels(self) -> pl.Series:
         """The periods held: `month` as text, or `date`."""
         return self.panel.calendar.labels(self.first + np.arange(self.periods))
+
+    @property
+    def days(self) -> Ints:
+        """The date of each period held, in days since 1970."""
+        return self.panel.calendar.dates(self.first + np.arange(self.periods))
 
     @property
     def months(self) -> Ints:

@@ -15,7 +15,7 @@ from factorzoo.data.panels.periods import (
     PanelCalendar,
     check_not_earlier,
     day_numbers,
-    frequency_of,
+    panel_frequency,
 )
 from factorzoo.data.panels.returns import StockReturns
 from factorzoo.errors import listed, require
@@ -127,7 +127,9 @@ def _indexed(files: Sequence[Columns], wanted: Bools | None) -> tuple[Keys, Keys
 
 
 def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> PanelCalendar:
-    frequencies = [frequency_of(file.dates, code) for file, code in zip(files, codes, strict=True)]
+    frequencies = [
+        panel_frequency(file.dates, code) for file, code in zip(files, codes, strict=True)
+    ]
     frequency, labels = frequencies[0], [file.table.label for file in files]
     require(
         frequency == frequencies[-1],

@@ -1,42 +1,31 @@
 """A panel's periods as consecutive whole numbers: months, weeks or trading days."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from factorzoo.data.files.months import format_months, month_number
+from factorzoo.data.calendar import (
+    NOUNS,
+    Frequency,
+    frequency_of,
+    numbered,
+    periods_per_year,
+    starts_of,
+)
+from factorzoo.data.files.months import format_months
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Ints
-
-Frequency = Literal["monthly", "weekly", "daily"]
-
-NOUNS: dict[Frequency, str] = {"monthly": "month", "weekly": "week", "daily": "day"}
 
 # Markets have been shut for up to twelve days. A longer gap is missing data.
 LONGEST_CLOSURE = 14
 _ROWS_TO_JUDGE_SPACING = 100_000
-_EPOCH_MONTH, _EPOCH_WEEKDAY = month_number(1970, 1), 3
 
 
 def day_numbers(dates: pl.Series) -> Ints:
     """Days since 1970 of the dates that are not missing."""
     return dates.drop_nulls().to_physical().to_numpy().astype(np.int64)
-
-
-def numbered(days: Ints, frequency: Frequency) -> Ints:
-    """The calendar month, the week from Monday, or the day itself."""
-    if frequency == "monthly":
-        return days.astype("M8[D]").astype("M8[M]").astype(np.int64) + _EPOCH_MONTH
-    return (days + _EPOCH_WEEKDAY) // 7 if frequency == "weekly" else days
-
-
-def starts_of(periods: Ints, frequency: Frequency) -> Ints:
-    """The first day of each month or week that `numbered` gives."""
-    if frequency == "monthly":
-        return (periods - _EPOCH_MONTH).astype("M8[M]").astype("M8[D]").astype(np.int64)
-    return 7 * periods - _EPOCH_WEEKDAY
 
 
 def check_not_earlier(
@@ -54,22 +43,16 @@ def check_not_earlier(
     )
 
 
-def frequency_of(dates: pl.Series, stock: Ints) -> Frequency:
-    """How often a stock has a row. Stocks of a monthly panel need not share a day of the month."""
+def panel_frequency(dates: pl.Series, stock: Ints) -> Frequency:
+    """How often a stock has a row, judged on a sample of the stocks."""
     glance = pl.concat([dates.head(5_000), dates.gather_every(len(dates) // 20_000 + 1)])
     days = day_numbers(glance.unique())
     if len(np.unique(numbered(days, "monthly"))) == len(days):
         return "monthly"
-    some = stock % (len(stock) // _ROWS_TO_JUDGE_SPACING + 1) == 0
-    rows = pl.DataFrame({"stock": stock[some], "day": dates.to_physical().filter(some)})
-    gaps = rows.drop_nulls().sort("stock", "day").select(pl.all().diff())
-    return spacing(gaps.filter(pl.col("stock") == 0, pl.col("day") > 0)["day"].to_numpy())
-
-
-def spacing(gaps: Ints) -> Frequency:
-    """The frequency of dates that are this many days apart."""
-    usual = np.quantile(gaps, 0.6) if len(gaps) else np.inf
-    return "daily" if usual <= 4 else "weekly" if usual <= 10 else "monthly"
+    some = (
+        stock % (len(stock) // _ROWS_TO_JUDGE_SPACING + 1) == 0
+    ) & dates.is_not_null().to_numpy()
+    return frequency_of(day_numbers(dates.filter(some)), stock[some])
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +80,7 @@ class PanelCalendar:
 
     @property
     def periods_per_year(self) -> int:
-        if self.frequency == "daily":
-            return 365 if np.is_busday(self.days.astype("M8[D]")).mean() < 0.8 else 252
-        return 12 if self.frequency == "monthly" else 52
+        return periods_per_year(self.frequency, self.days)
 
     def periods(self, dates: pl.Series) -> Ints:
         """Each date's period, or −1."""
@@ -119,6 +100,10 @@ class PanelCalendar:
     def months(self, periods: Ints) -> Ints:
         """The month number of each period."""
         return periods if self.frequency == "monthly" else numbered(self.days[periods], "monthly")
+
+    def dates(self, periods: Ints) -> Ints:
+        """The date of each period, in days since 1970. A month is dated by its first day."""
+        return starts_of(periods, "monthly") if self.frequency == "monthly" else self.days[periods]
 
     def labels(self, periods: Ints) -> pl.Series:
         """Periods as the column of a result table: `month` as text, or `date`."""

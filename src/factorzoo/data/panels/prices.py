@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from factorzoo.data.calendar import Frequency, frequency_of, numbered, starts_of
 from factorzoo.data.files import limits
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed
@@ -19,13 +20,9 @@ from factorzoo.data.panels.keys import stock_codes
 from factorzoo.data.panels.layout import ID_NAMES, MONTH_NAMES, PanelSpec, key_columns
 from factorzoo.data.panels.periods import (
     LONGEST_CLOSURE,
-    Frequency,
     check_not_earlier,
     day_numbers,
-    frequency_of,
-    numbered,
-    spacing,
-    starts_of,
+    panel_frequency,
 )
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
@@ -174,8 +171,8 @@ class PriceReturns(NamedTuple):
 
 def returns_for(signal: Columns, prices: Prices) -> PriceReturns:
     """The returns from each of the signal's dates to the next."""
-    frequency = frequency_of(signal.dates, stock_codes([signal])[0])
-    own = spacing(np.diff(prices.days))
+    frequency = panel_frequency(signal.dates, stock_codes([signal])[0])
+    own = frequency_of(prices.days)
     require(
         own in ("daily", frequency),
         f"{signal.table.label} is {frequency}, but {prices.table.label} is {own}. Give prices "

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
+from factorzoo.data import calendar
+from factorzoo.data.calendar import Frequency
 from factorzoo.data.files import limits
 from factorzoo.data.files.months import format_month, month_number
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats, Ints
-
-Frequency: TypeAlias = Literal["daily", "weekly", "monthly"]
 
 _EPOCH_MONTH = month_number(1970, 1)
 
@@ -27,8 +26,7 @@ class Timeline:
 
     @classmethod
     def of_months(cls, first: int, last: int) -> "Timeline":
-        months = np.arange(first - _EPOCH_MONTH, last - _EPOCH_MONTH + 1).astype("datetime64[M]")
-        return cls("monthly", months.astype("datetime64[D]").astype(np.int64))
+        return cls("monthly", calendar.starts_of(np.arange(first, last + 1), "monthly"))
 
     @classmethod
     def covering(cls, frequency: Frequency, days: Ints) -> "Timeline":
@@ -40,26 +38,15 @@ class Timeline:
 
     @property
     def months(self) -> Ints:
-        months = self.days.astype("datetime64[D]").astype("datetime64[M]")
-        return months.astype(np.int64) + _EPOCH_MONTH
-
-    @property
-    def weekdays(self) -> Ints:
-        """From 0 for Monday to 6 for Sunday."""
-        return (self.days + 3) % 7
+        return calendar.numbered(self.days, "monthly")
 
     @property
     def periods(self) -> Ints:
-        """A number for each row's day, week (Monday to Sunday) or month."""
-        if self.frequency == "monthly":
-            return self.months
-        return self.days if self.frequency == "daily" else (self.days + 3) // 7
+        return calendar.numbered(self.days, self.frequency)
 
     @property
     def periods_per_year(self) -> int:
-        if self.frequency == "daily":
-            return 365 if (self.weekdays >= 5).mean() > 0.25 else 252
-        return 52 if self.frequency == "weekly" else 12
+        return calendar.periods_per_year(self.frequency, self.days)
 
     def rows_of(self, days: Ints) -> Ints:
         """The row in whose period each of these dates falls; −1 if there is none."""
@@ -117,19 +104,13 @@ def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
     days = np.sort(written.to_physical().to_numpy().astype(np.int64))
     months = np.unique(Timeline("daily", days).months)
     limits.check_limit(source.label, int(months[-1] - months[0]) + 1, limits.MAX_MONTHS, "months")
-    apart = np.median(np.diff(days)) if len(days) > 3 else 31
-    crowding = len(days) / max(len(months) - 1, 1)
-    frequency: Frequency = "monthly"
-    if apart <= 3 and crowding >= 10:
-        frequency = "daily"
-    elif 5 <= apart <= 8 and crowding >= 3:
-        frequency = "weekly"
     require(
         len(months) < 4 or np.diff(months).min() < 3,
         f"{source.label} has no two months in a row, so it is quarterly or annual. "
         "Give monthly returns.",
     )
-    timeline, written_days = Timeline.covering(frequency, days), dates.to_physical().to_numpy()
+    timeline = Timeline.covering(calendar.frequency_of(days), days)
+    written_days = dates.to_physical().to_numpy()
     row_of_day = np.empty(days[-1] - days[0] + 1, np.int64)
     row_of_day[days - days[0]] = timeline.rows_of(days)
     return timeline, row_of_day[written_days - days[0]]

@@ -45,11 +45,6 @@ class Dated(NamedTuple):
     def by_month(self) -> "Dated":
         if self.timeline.frequency == "monthly":
             return self
-        require(
-            self.timeline.frequency == "daily",
-            f"{self.returns.label} holds weekly returns. Weeks straddle months, so they cannot "
-            "be made monthly. Give daily or monthly returns, or sort a daily or monthly panel.",
-        )
         monthly = compounded(*self)
         return Dated(monthly, Timeline.of_months(monthly.first, monthly.last))
 
@@ -154,7 +149,7 @@ def _checked(
     dated = Dated(returns, timeline)
     require(
         not source.compound or timeline.frequency != "monthly",
-        f"{source.label} does not hold daily returns, so there is nothing to compound.",
+        f"{source.label} holds monthly returns, so there is nothing to compound.",
     )
     return dated.by_month() if source.compound else dated
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from factorzoo.data.calendar import NOUNS, Frequency
 from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.known import NOTHING, Known
-from factorzoo.data.series.alignment import Frequency, NumberedRows, Timeline
+from factorzoo.data.series.alignment import NumberedRows, Timeline
 from factorzoo.data.series.checked import Dated, read_files
 from factorzoo.data.series.reading import join_benchmark, join_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.arrays import Floats, Ints
-
-_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +63,8 @@ def read_periodic(
 ) -> Periodic:
     """The series of these inputs, sorted by name, with the benchmark's factors on their dates.
 
-    Daily files beside monthly series are compounded. Other frequencies must be the same. Given
-    `rows_per_year`, tables that all lack dates are matched row by row.
+    Daily and weekly files beside monthly series are compounded. Other frequencies must be the same.
+    Given `rows_per_year`, tables that all lack dates are matched row by row.
     """
     files = read_files(inputs, rows_per_year=rows_per_year)
     require(files, "No returns were given. Name a file or a frame.")
@@ -82,7 +81,7 @@ def read_periodic(
     zoo = join_zoo(
         [_on(timeline, file, files[0].returns) for file in files],
         model,
-        _PERIODS[timeline.frequency],
+        NOUNS[timeline.frequency],
     )
     return replace(
         _periodic(zoo, timeline),
@@ -124,9 +123,9 @@ def _on(timeline: Timeline, file: Dated, series: Returns) -> Returns:
     )
     returns, own = file.by_month() if timeline.frequency == "monthly" else file
     remedy = f"Give {timeline.frequency} returns in both"
-    if series.sources and (timeline.frequency, own.frequency) == ("daily", "monthly"):
+    if series.sources and own.frequency == "monthly":
         source = next(iter(series.sources.values()))
-        remedy += f", or compound the days into months: {source.spelled('compound', 'yes')}"
+        remedy += f", or compound them into months: {source.spelled('compound', 'yes')}"
     require(
         own.frequency == timeline.frequency,
         f"{returns.label} is {own.frequency}, and cannot go with {timeline.frequency} returns. "
