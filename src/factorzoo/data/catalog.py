@@ -1,6 +1,6 @@
 """Catalogs: what is known about each anomaly, from the user's table or a publisher's metadata."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +9,11 @@ import polars as pl
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.downloads import catalogs_of, resolve
 from factorzoo.data.files.headers import match_names, simplified
-from factorzoo.data.files.months import format_month, format_span, to_months
+from factorzoo.data.files.months import format_month, format_span, parse_month, to_months
 from factorzoo.data.files.numbers import BLANKS, typed_numbers
 from factorzoo.data.files.sources import Input, Inputs, Provenance, Source, as_sources
 from factorzoo.data.files.tables import Table, open_table
+from factorzoo.data.known import Known
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats
 
@@ -74,6 +75,21 @@ class Catalog:
     def numbers(self, column: str, names: Sequence[str]) -> Floats:
         """A column of months or directions for these series, with NaN where it is unknown."""
         return self.of(names)[column].to_numpy().astype(np.float64)
+
+    def completed_by(self, known: Mapping[str, Known]) -> "Catalog":
+        """This catalog, with the dates that came with the series wherever it has none."""
+        rows = [
+            {"name": name, field: parse_month(date, field)}
+            for name, facts in known.items()
+            for field in _YEAR_MEANS
+            if (date := getattr(facts, field))
+        ]
+        if not rows:
+            return self
+        spellings = match_names(list(known), self.names)
+        carried = pl.DataFrame(rows, SCHEMA).with_columns(pl.col("name").replace(spellings))
+        by_name = pl.concat([self.table, carried]).group_by("name", maintain_order=True)
+        return replace(self, table=by_name.agg(pl.all().drop_nulls().first()))
 
     def check_covers(self, names: Sequence[str]) -> None:
         """Refuse a catalog that belongs to another zoo, since it would be ignored."""

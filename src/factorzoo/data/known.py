@@ -1,9 +1,29 @@
 """What is known about a series, as it travels from the command that made it to the next."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 CostKind: TypeAlias = Literal["measured", "assumed", "paid"]
+
+
+@dataclass(frozen=True)
+class MonthlyPrior:
+    """How widely a zoo's true slopes will be spread in one month, as `base_rate` forecast it.
+
+    Attributes:
+        month: The month after the data, as YYYY-MM.
+        variance: The variance of true slopes, in %². That of true returns is `scale`² times it.
+        scale: A variable's return is this times its slope.
+        threshold: The return that is worth trading, in % a month.
+        upper_bound: Whether sampling error could not be taken out of the variance.
+    """
+
+    month: str
+    variance: float
+    scale: float
+    threshold: float
+    upper_bound: bool
 
 
 @dataclass(frozen=True)
@@ -26,6 +46,8 @@ class Known:
             errors, if they change what was found.
         chosen_until: The last month, as YYYY-MM, that was used to choose it. No month up to then
             is out of sample, and the later ones are a live record.
+        published, sample_start, sample_end: Its paper's dates, as YYYY-MM. They complete a catalog.
+        prior: The prior of the zoo that it belongs to, if `base_rate` estimated one.
         ours: Whether factorzoo made it, so that the input checks do not judge it again.
     """
 
@@ -41,7 +63,16 @@ class Known:
     only_survivors: bool = False
     extreme_returns: int = 0
     chosen_until: str | None = None
+    published: str | None = None
+    sample_start: str | None = None
+    sample_end: str | None = None
+    prior: MonthlyPrior | None = None
     ours: bool = False
+
+    @classmethod
+    def from_saved(cls, facts: Mapping[str, Any]) -> "Known":
+        prior = facts.get("prior")
+        return replace(cls(**facts), prior=MonthlyPrior(**prior) if prior else None)
 
     def signed(self) -> "Known":
         """The facts once the user has settled the sign, so that nothing turns the series again."""

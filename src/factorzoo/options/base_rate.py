@@ -1,7 +1,9 @@
 """The options of `base-rate` and `simulate`."""
 
+from dataclasses import replace
 from typing import Literal, get_args
 
+from factorzoo.options import sort_tables
 from factorzoo.options.option import POSITIVE, RETURN, Option
 from factorzoo.options.rules import (
     Choice,
@@ -67,5 +69,6 @@ EXCEPTIONS = {
     "portfolio": Option(
         "slope", Choice(*get_args(SlopeOrSort)), "Regression slopes, or sorted portfolios."
     ),
+    "winsorize": replace(sort_tables.TABLES["winsorize"], default=0.0),
     "min_premium": Option(0.1, RETURN, "Smallest lasting mean return worth having, % a month."),
 }

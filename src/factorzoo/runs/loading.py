@@ -74,7 +74,7 @@ def _stored_handover(manifest: Manifest) -> Handover | None:
     if manifest["handover"] is None:
         return None
     table, facts = encoding.from_json(manifest["handover"])
-    return Handover(table, {name: Known(**each) for name, each in facts.items()})
+    return Handover(table, {name: Known.from_saved(each) for name, each in facts.items()})
 
 
 def _damaged(root: Path) -> str:

@@ -70,3 +70,17 @@ def test_laplace_without_noise_or_without_signal():
 def test_exceedance_is_two_sided():
     found = variance.exceedance(np.array([0.0, 4.0, np.nan]), 1.0)
     np.testing.assert_allclose(found, [0, 2 * stats.norm.cdf(-0.5), np.nan])
+
+
+@pytest.mark.parametrize(("estimate", "se"), [(1.0, 0.4), (-2.0, 1.5), (0.0, 0.8)])
+def test_a_new_result_agrees_with_simulated_ones_like_it(estimate, se):
+    rng = np.random.default_rng(0)
+    truth = 5 * rng.normal(0, 0.3, 1_000_000)
+    alike = truth[np.abs(truth + rng.normal(0, se, len(truth)) - estimate) < 0.05]
+    found = variance.new_result(estimate, se, variance=0.09, scale=5, threshold=1)
+    expected = alike.mean(), alike.std(), np.mean(abs(alike) > 1), np.mean(abs(truth) > 1)
+    assert found == pytest.approx(expected, abs=0.02)
+
+
+def test_no_result_moves_a_prior_of_zero():
+    assert variance.new_result(9, 0.1, variance=0, scale=5, threshold=1).probability == 0

@@ -35,6 +35,7 @@ def assemble(
     """The result, with the settings that were taken from the data as `recorded`."""
     further = [record for series in (benchmark, macro) if series for record in series.inputs]
     return BaseRateResult(
+        known={},
         settings=recorded,
         inputs=(*estimates.inputs, *further),
         window=(estimates.labels[0], estimates.labels[-2]),
@@ -67,6 +68,7 @@ def _from_forecasts(
         "left_out": left_out_table([*estimates.left_out, *_unused(study, premia)]),
         "outlook": prior_tables.outlook(study),
         "long_run": long_run_tables.headline(study, premia),
+        "returns": prior_tables.returns(study),
         "missing_slopes": prior_tables.missing_slopes(study),
         "variables": prior_tables.variables(study, premia),
         "prior": prior_tables.prior(study),

@@ -43,6 +43,15 @@ def slopes(estimates: Estimates, settings: BaseRateOptions) -> pl.DataFrame:
     return table.select("month", "name", "slope", se, "variance", stocks, "in_zoo")
 
 
+def returns(study: Study) -> pl.DataFrame:
+    estimates = study.estimates
+    direction = np.where(np.isnan(estimates.given), study.model.direction[-1], estimates.given)
+    gross = study.settings.scale * np.nan_to_num(direction, nan=1) * estimates.slope
+    in_zoo = np.arange(len(gross))[:, None] >= estimates.entry
+    cost = np.full_like(gross, np.nan)
+    return by_cell(estimates, np.isfinite(gross), gross=gross, cost=cost, in_zoo=in_zoo)
+
+
 def missing_slopes(study: Study) -> pl.DataFrame:
     """For a panel, each variable-month without a slope, and why."""
     stocks, least = study.estimates.stocks, study.settings.min_stocks

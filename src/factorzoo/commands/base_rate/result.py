@@ -1,11 +1,13 @@
 """The result of `base_rate`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import polars as pl
 
+from factorzoo.data.files.results import Handover
+from factorzoo.data.known import Known, MonthlyPrior
 from factorzoo.runs.result import Result
 
 SIGNIFICANCE = 0.05
@@ -32,6 +34,9 @@ class BaseRateResult(Result):
             long_run rates, the adjusted and benchmark strategies' gross means, and gain.
         notes: What was assumed about the input, and any warnings.
         slopes: month, name, slope, se, variance, stocks, in_zoo.
+        returns: month, name, gross (scale × direction × slope), cost (if known), in_zoo. It starts
+            with the data, not at publication, and is what other commands take the result for.
+        known: For each variable, the facts that go on with its returns, where there are any.
         missing_slopes: month, name, stocks, reason.
         variables: A row per variable, over its months in the zoo: moments of its slopes and
             variances, its lasting premium, and the share of months that each strategy held it.
@@ -65,6 +70,8 @@ class BaseRateResult(Result):
     long_run: Mapping[str, Any]
     notes: tuple[str, ...]
     slopes: pl.DataFrame
+    returns: pl.DataFrame
+    known: Mapping[str, Mapping[str, Any]]
     missing_slopes: pl.DataFrame
     variables: pl.DataFrame
     prior: pl.DataFrame
@@ -88,6 +95,28 @@ class BaseRateResult(Result):
     robustness: pl.DataFrame
     gain: bool | None = None
     without_extremes: Mapping[str, Any] | None = None
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether the slopes have standard errors. If not, the prior variance is an upper bound."""
+        return bool(self.slopes["se"].count())
+
+    def handover(self) -> Handover:
+        """The run as a zoo: its variables' returns, with their dates and next month's prior."""
+        prior = None
+        if self.outlook["variance"] is not None:
+            prior = MonthlyPrior(
+                month=self.outlook["month"],
+                variance=self.outlook["variance"],
+                scale=self.settings["scale"],
+                threshold=self.settings["threshold"],
+                upper_bound=not self.has_errors,
+            )
+        known = {
+            name: replace(Known(**self.known.get(name, {})), published=date, prior=prior, ours=True)
+            for name, date in self.variables.select("name", "published").rows()
+        }
+        return Handover("returns", known)
 
     @property
     def is_from_0_1(self) -> bool:

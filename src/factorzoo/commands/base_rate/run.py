@@ -69,7 +69,7 @@ def base_rate(
     window: int = DEFAULTS["window"],
     portfolio: SlopeOrSort = _OWN_DEFAULTS["portfolio"],
     rank: bool = False,
-    winsorize: float = DEFAULTS["winsorize"],
+    winsorize: float = _OWN_DEFAULTS["winsorize"],
     weight: str | None = None,
     unadjusted_price: str | None = None,
     min_price: float | None = None,

@@ -63,7 +63,7 @@ def catalog_of(
 
     Its `inputs` say which series it lacks. A zoo that should be `signed` is refused if it is not.
     """
-    known = read_catalog(catalog, given).matched(zoo.names)
+    known = read_catalog(catalog, given).matched(zoo.names).completed_by(zoo.known)
     if signed:
         check_signed(zoo, known)
     return known

@@ -38,6 +38,10 @@ def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:
     return (getattr(data, handover.table), handover.known) if handover else (data, {})
 
 
+def loaded_run(folder: Path) -> Any:
+    return registry.imported("load", "runs.loading")(folder)
+
+
 def saved_handover(folder: Path, table: str | None = None) -> Handover | None:
     """What the run in a folder hands on, if anything. Given a `table`, only if it is that one."""
     if not (folder / "run.json").is_file():

@@ -26,7 +26,7 @@ from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.results import frame_of, saved_handover
+from factorzoo.data.files.results import frame_of, loaded_run, saved_handover
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.data.known import Known
 from factorzoo.errors import FactorzooError, InputError, listed, require
@@ -225,7 +225,11 @@ def _opened(source: Source) -> Table:
         handover = saved_handover(path)
         if handover is None:
             raise InputError(f"{source.data} is a folder. Name a file inside it.")
-        table = _opened_file(replace(source, data=path / f"{handover.table}.csv"))
+        file = path / f"{handover.table}.csv"
+        if not file.exists():  # An older run gains the table as it is loaded.
+            frame, known = frame_of(loaded_run(path))
+            return Table(source, scan_frame(frame, source.label), known=known)
+        table = _opened_file(replace(source, data=file))
         return replace(table, known=handover.known)
     table = _opened_file(source)
     handover = saved_handover(path.parent, path.stem) if path.suffix == ".csv" else None

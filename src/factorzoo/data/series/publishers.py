@@ -115,6 +115,16 @@ def _own_results(table: Table) -> Layout | None:
     return replace(layout, units="percent", certain=False, returns="excess")
 
 
+def _base_rate_returns(table: Table) -> Layout | None:
+    """The table `returns` of `base-rate`, in percent."""
+    if table.columns != ["month", "name", "gross", "cost", "in_zoo"]:
+        return None
+    names = pl.col("name").cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
+    table = replace(table, frame=table.frame.with_columns(names))
+    layout = Layout("base-rate", table, ("month",), series="name", value="gross", costs=("cost",))
+    return replace(layout, units="percent", returns="excess")
+
+
 def _pastor_stambaugh(table: Table) -> Layout | None:
     traded = [name for name in table.columns if simplified(name).startswith("tradedliq")]
     if not traded:
@@ -147,6 +157,7 @@ _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
     _global_q,
     _global_q_portfolios,
     _own_results,
+    _base_rate_returns,
     _pastor_stambaugh,
     _aqr,
 )

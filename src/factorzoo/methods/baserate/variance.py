@@ -3,6 +3,9 @@
 Slopes are in % a month and variances in %². Missing values are NaN and stay NaN.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from factorzoo.numerics.arrays import Floats
@@ -85,6 +88,38 @@ def exceedance(variance: Floats, threshold: float | Floats) -> Floats:
 
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(variance == 0, 0.0, 2 * ndtr(-threshold / np.sqrt(variance)))
+
+
+class NewResult(NamedTuple):
+    """What to believe about a new result's true return: N(`mean`, `sd`²), in % a month.
+
+    `probability` is the chance that it is beyond ±threshold, and `base_rate` is that chance before
+    the result was seen.
+    """
+
+    mean: float
+    sd: float
+    probability: float
+    base_rate: float
+
+
+def new_result(
+    estimate: float, se: float, variance: float, scale: float, threshold: float
+) -> NewResult:
+    """The paper's equation 3: update the base rate with one estimated return and its error.
+
+    True returns have the prior N(0, v²), where v² = `scale`² × `variance`. With k = v² / (v² + se²)
+    the true return is N(k × estimate, k × se²). Like the prior, this is about one month.
+    """
+    from scipy.special import ndtr
+
+    prior = scale**2 * variance
+    if prior == 0:
+        return NewResult(0.0, 0.0, 0.0, 0.0)
+    weight = prior / (prior + se**2)
+    mean, sd = weight * estimate, se * math.sqrt(weight)
+    beyond = ndtr((mean - threshold) / sd) + ndtr((-mean - threshold) / sd)
+    return NewResult(mean, sd, float(beyond), float(exceedance(np.array(prior), threshold)))
 
 
 def laplace_exceedance(variance: float, threshold: float) -> float:
