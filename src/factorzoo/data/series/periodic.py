@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.calendar import NOUNS, Frequency
-from factorzoo.data.files.sources import Inputs, Provenance
+from factorzoo.data.files.sources import Inputs, Provenance, Source
 from factorzoo.data.known import NOTHING, Known
 from factorzoo.data.series.alignment import NumberedRows, Timeline
 from factorzoo.data.series.checked import Dated, read_files
@@ -24,6 +24,8 @@ class Periodic:
     Monthly rows are consecutive months, dated by their first day. Daily and weekly rows are the
     dates on which any series has a return. `benchmark` and `costs` have the same rows.
     Unless `dated`, the dates only keep the rows in order. `undeclared` series may be total returns.
+    `risk_free` is the rate of each row, if the series or the benchmark came with one. `sources` and
+    `known` are as in `Returns`.
     """
 
     names: tuple[str, ...]
@@ -37,6 +39,8 @@ class Periodic:
     dated: bool = True
     undeclared: frozenset[str] = frozenset()
     known: Mapping[str, Known] = field(default_factory=dict, repr=False)
+    risk_free: Floats | None = None
+    sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
 
     def about(self, name: str) -> Known:
         return self.known.get(name, NOTHING)
@@ -83,8 +87,11 @@ def read_periodic(
         model,
         NOUNS[timeline.frequency],
     )
+    rate = zoo.risk_free or (model.risk_free if model else None)
     return replace(
         _periodic(zoo, timeline),
+        risk_free=rate.values[:, 0] if rate else None,
+        sources=zoo.sources,
         benchmark=_periodic(model, timeline) if model else None,
         costs=_periodic(zoo.costs, timeline) if zoo.costs else None,
     )

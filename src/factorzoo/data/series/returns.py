@@ -13,6 +13,9 @@ from factorzoo.data.known import NOTHING, Known
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 
+# About what Treasury bills have paid since 1926. It stands in where no rate was given.
+USUAL_YEARLY_RATE = 0.03
+
 
 @dataclass(frozen=True, eq=False)
 class Returns:
