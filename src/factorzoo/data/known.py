@@ -39,6 +39,8 @@ class Known:
         stock_level: Whether it is a sort's high less low, to which a catalog's direction applies.
         turned: Whether the returns have been multiplied by −1 since they were read.
         tried: The number of trials that it was picked from, itself included.
+        variants: The number of independent trials that its other ways of trading are worth, if
+            its holding period, band or lag may have been picked from among them.
         p_search: Its p-value after allowing for that search, if an audit gave one.
         suspect: Whether its record is too good to be true. It then enters no model or book.
         only_survivors: Whether it comes from a panel that almost no stock ever leaves.
@@ -58,6 +60,7 @@ class Known:
     stock_level: bool = False
     turned: bool = False
     tried: int = 1
+    variants: float = 1.0
     p_search: float | None = None
     suspect: bool = False
     only_survivors: bool = False
