@@ -39,6 +39,7 @@ def server(tmp_path, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(unquote(self.path[1:]))
+            state.agent = self.headers["User-Agent"]
             content = state.files.get(state.asked[-1])
             if state.stall:
                 finished.wait(30)
@@ -194,6 +195,12 @@ def test_a_failure_says_where_to_get_the_file_and_keeps_the_old_one(server, monk
         factorzoo.fetch("q5", refresh=True)
     assert {path.name: path.read_bytes() for path in server.cache.iterdir()} == before
     assert len(server.asked) == 1 + (1 if fault in ("missing", "page") else 3)
+
+
+def test_requests_carry_our_name_and_version(server):
+    server.files[Q5] = CONTENT
+    factorzoo.fetch("q5")
+    assert server.agent == f"factorzoo/{factorzoo.__version__}"
 
 
 def test_a_busy_server_is_asked_again(server):

@@ -110,7 +110,7 @@ def _as_arrays(terms: pl.DataFrame) -> dict[str, Floats]:
 
 
 class _Calendar:
-    """Every day of the grid's months, so that dates are looked up and not worked out.
+    """A table of every day in the grid's months: looking a date up is quicker than arithmetic.
 
     Day 0 stands for all dates outside those months.
     """

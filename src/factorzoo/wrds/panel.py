@@ -31,6 +31,12 @@ class CheckedExtracts:
     accounting: tuple[Extract, Extract] | None
     daily: tuple[DailyExtract, Extract] | None
 
+    @property
+    def read_whole(self) -> list[Extract]:
+        """Every extract but CRSP's daily file, which is streamed."""
+        daily_factors = self.daily[1:] if self.daily else ()
+        return [self.monthly, *(self.accounting or ()), self.french, *daily_factors]
+
     def lacks(self, variable: Variable) -> list[str]:
         """What would have to be added for the variable to be built."""
         absent: dict[str, Mapping[str, str] | None] = {

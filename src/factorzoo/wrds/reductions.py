@@ -103,7 +103,7 @@ class NextDayProducts(Reduction):
         return [f"{self.name}:pairs", f"{self.name}:sum"]
 
     def new_state(self, rows: int) -> Floats:
-        """Each pair of days has a place where the one that comes first waits for the other."""
+        """Days arrive in any order, so a day's value is stored until its neighbour is read."""
         state = np.full((rows, len(self.columns) + _MOST_TRADING_DAYS), np.nan, dtype=np.float32)
         state[:, : len(self.columns)] = 0
         return cast(Floats, state)

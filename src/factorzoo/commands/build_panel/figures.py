@@ -24,9 +24,8 @@ def coverage(table: pl.DataFrame, figure: "Figure") -> None:
     years = table["year"].to_numpy()
     first, last = years.min(), years.max()
     shares = np.full((len(names), last - first + 1), np.nan)
-    shares[table["name"].cast(pl.Enum(names)).to_physical().to_numpy(), years - first] = table[
-        "share"
-    ]
+    rows = table["name"].cast(pl.Enum(names)).to_physical().to_numpy()
+    shares[rows, years - first] = table["share"]
     axes = figure.subplots()
     image = axes.imshow(
         100 * shares,

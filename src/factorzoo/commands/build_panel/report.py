@@ -5,56 +5,22 @@ from functools import partial
 import polars as pl
 
 from factorzoo.commands.build_panel import figures
-from factorzoo.commands.build_panel.result import PANEL_FILE, PanelResult
+from factorzoo.commands.build_panel.result import PanelResult
 from factorzoo.errors import listed
-from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.report.page import Chart, Column, Page, Section, TableView
 from factorzoo.report.references import ABDI_RANALDO, CHINCO_NEUHIERL_WEBER, Work
-from factorzoo.report.wording import counted, share
+from factorzoo.report.wording import share
 
 _ESTIMATED = "daily highs and lows"
-_UNTRIED = (
-    "This command has been tested on simulated extracts only. The definitions rest on a few words "
-    "each in the paper, and the directions are model-labelled: check those that you rely on."
-)
 
 
 def report(result: PanelResult) -> Page:
-    table, rows = result.variables, result.sample["stock_months"].sum()
-    first, last = result.window or ("", "")
+    table = result.variables
     missing = table.filter(status="not built")
-    empty = table.filter(status="empty")["name"]
-    finding = (
-        f"Built {result.catalog.height} of the paper's {table.height} variables for "
-        f"{result.stocks:,} stocks, from {first} to {last}."
-    )
-    if missing.height:
-        finding += f" The other {missing.height} need inputs that were not given."
-    # A run without a table of spreads is from before they were built, and keeps its finding.
-    if len(empty) and result.spreads.height:
-        finding += f" Of those built, {len(empty)} came out with no values."
-    caveats = [*result.warnings, *_spread_caveats(result.spreads)]
-    if len(empty):
-        caveats.append(
-            f"No stock-month has a value of {listed(empty)}. The extracts may be too short, or "
-            "a column may be blank."
-        )
     lacking = _lacking(missing) if missing.height else None
-    readers = "it, or sort," if result.spreads.height else "it"
     methods, references = _methods(result)
     return Page(
         title="Stock panel",
-        finding=finding,
-        facts=[
-            Fact("Stock-months", f"{rows:,}"),
-            Fact("Variables", f"{result.catalog.height} of {table.height}"),
-            Fact(
-                "Coverage",
-                f"{table.select(pl.col('coverage').median()).item():.0%}",
-                "of stock-months have the median variable",
-            ),
-            Fact("Next", "base-rate", f"run {readers} on {PANEL_FILE}, with no other options"),
-        ],
-        caveats=[*caveats, _UNTRIED],
         summary_table=lacking,
         sections=[
             *([Section("Not built", [lacking])] if lacking else []),
@@ -97,20 +63,6 @@ def _methods(result: PanelResult) -> tuple[str, list[Work]]:
         sentences.append(f"Highs and lows enter the estimator of {ABDI_RANALDO}, over 12 months.")
         works.append(ABDI_RANALDO)
     return " ".join(sentences), works
-
-
-def _spread_caveats(spreads: pl.DataFrame) -> list[str]:
-    counts = dict(spreads.select("source", "stock_months").rows())
-    unknown, rows = counts.get("none"), sum(counts.values())
-    if not unknown:
-        return []
-    where = (
-        "every stock-month" if unknown == rows else f"{unknown:,} of {counted(rows, 'stock-month')}"
-    )
-    return [
-        f"bid_ask_spread is missing in {where}. It needs CRSP's bid and ask, daily or monthly, or "
-        "its daily highs and lows."
-    ]
 
 
 def _spreads(result: PanelResult) -> TableView:

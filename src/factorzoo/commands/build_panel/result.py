@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -14,7 +14,6 @@ from factorzoo.runs.folder import Writer
 from factorzoo.runs.result import Result
 
 PANEL_FILE = "panel.parquet"
-_SPREADS = pl.Schema({"source": pl.String, "stock_months": pl.Int64, "median": pl.Float64})
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,7 +39,7 @@ class PanelResult(Result):
     sample: pl.DataFrame
     stocks: int
     warnings: tuple[str, ...]
-    spreads: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_SPREADS))
+    spreads: pl.DataFrame
     _panel: pl.DataFrame | Path | None = None
 
     @property

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from factorzoo.commands.build_panel import tables
 from factorzoo.commands.build_panel.result import PanelResult
 from factorzoo.data.files.sources import Input
 from factorzoo.errors import require
 from factorzoo.options.table import DEFAULTS, defaults_of
 from factorzoo.report.progress import progress_bar
-from factorzoo.runs.result import Folder, left_out_table
+from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, given_options, grouped
-from factorzoo.wrds import requirements, spreads, variables
+from factorzoo.wrds import requirements
 from factorzoo.wrds.panel import BuiltPanel, CheckedExtracts, assemble
 from factorzoo.wrds.readers.compustat import read_compustat, read_links
 from factorzoo.wrds.readers.crsp import open_crsp_daily, read_crsp_monthly
@@ -38,7 +39,10 @@ def build_panel(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> PanelResult:
-    """Build the 85 variables of Chinco, Neuhierl and Weber (2019) from WRDS extracts.
+    """Build a stock panel from CRSP and Compustat extracts.
+
+    The panel holds the 85 variables of Chinco, Neuhierl and Weber (2019), and `sort` and
+    `base-rate` read it with no further options.
 
     A row of the panel holds a stock's excess return in one month, with the variables as they were
     known at the end of the month before. A fiscal year that ends in y − 1 serves from July of y to
@@ -46,7 +50,7 @@ def build_panel(
     positive; one whose columns are not in the extracts is reported as not built.
 
     Args:
-        crsp_monthly: CRSP's monthly stock file, legacy, CIZ or tidyfinance's. Like every input, a
+        crsp_monthly: CRSP's monthly stock file, CIZ, legacy or tidyfinance's. Like every input, a
             path or a frame; `"msf.csv::rename=id:permno"` renames a column.
         french: Ken French's monthly factors, with Mkt-RF and RF; `"ff3"` downloads them.
         compustat: Compustat's annual fundamentals. Without them, set `min_history` to 0.
@@ -107,65 +111,24 @@ def build_panel(
 
 
 def _result(inputs: CheckedExtracts, panel: BuiltPanel) -> PanelResult:
-    frame, names = panel.frame, [variable.name for variable in panel.built]
-    roles = dict(zip(("Compustat", "the link table"), inputs.accounting or (), strict=False))
-    roles = {requirements.MONTHLY: inputs.monthly, **roles}
-    extracts = [*roles.values(), inputs.french]
-    daily = []
+    frame, extracts = panel.frame, inputs.read_whole
+    records = [record for one in extracts for record in (one.provenance, *one.supplements)]
     if inputs.daily:
-        extracts.append(inputs.daily[1])
-        daily.append(inputs.daily[0].table.provenance(inputs.daily[0].layout))
-    left_out = [(f"rows of {role}", extract.left_out) for role, extract in roles.items()]
-
-    by_year = (
-        frame.group_by(year=pl.col("month").str.head(4).cast(pl.Int64))
-        .agg(pl.col(names).count(), stock_months=pl.len(), stocks=pl.col("permno").n_unique())
-        .sort("year")
-        .cast({pl.UInt32: pl.Int64})
-    )
-    coverage = by_year.unpivot(
-        names, index=["year", "stock_months"], variable_name="name", value_name="available"
-    ).select("name", "year", "available", share=pl.col("available") / pl.col("stock_months"))
-    table = _variables_table(inputs, panel)
-    built = table.filter(pl.col("status") != "not built")
+        days, _ = inputs.daily
+        records.append(days.table.provenance(days.layout))
+    variables, by_year = tables.variables(inputs, panel), tables.by_year(panel)
+    built = variables.filter(pl.col("status") != "not built")
     return PanelResult(
         settings={},
-        inputs=(*(p for e in extracts for p in (e.provenance, *e.supplements)), *daily),
+        inputs=tuple(records),
         window=frame.select(first=pl.col("month").min(), last=pl.col("month").max()).row(0),
-        left_out=left_out_table(
-            (item, count, cause)
-            for item, counts in [*panel.left_out.items(), *left_out]
-            for cause, count in counts.items()
-        ),
-        variables=table,
+        left_out=tables.left_out(inputs, panel),
+        variables=variables,
         catalog=built.select("name", "published", "direction", "citation", "description"),
-        coverage=coverage,
+        coverage=tables.coverage(by_year),
         sample=by_year.select("year", "stocks", "stock_months"),
         stocks=frame["permno"].n_unique(),
-        warnings=(*panel.warnings, *(w for extract in extracts for w in extract.warnings)),
-        spreads=_spreads_table(panel),
+        warnings=(*panel.warnings, *(text for one in extracts for text in one.warnings)),
+        spreads=tables.spreads(panel),
         _panel=frame,
     )
-
-
-def _spreads_table(panel: BuiltPanel) -> pl.DataFrame:
-    return (
-        panel.frame.select(spreads.COLUMN, source=panel.spread_sources)
-        .group_by("source")
-        .agg(stock_months=pl.len().cast(pl.Int64), median=100 * pl.col(spreads.COLUMN).median())
-        .sort("source")
-        .cast({"source": pl.String})
-    )
-
-
-def _variables_table(inputs: CheckedExtracts, panel: BuiltPanel) -> pl.DataFrame:
-    frame, rows = panel.frame, []
-    for variable in variables.ALL:
-        lacks = inputs.lacks(variable)
-        share = None if lacks else frame[variable.name].count() / frame.height
-        declared = {key: value for key, value in vars(variable).items() if key != "formula"}
-        status = "not built" if lacks else "built" if share else "empty"
-        rows.append(
-            {**declared, "status": status, "coverage": share, "lacks": "; ".join(lacks) or None}
-        )
-    return pl.DataFrame(rows, schema_overrides={"coverage": pl.Float64, "lacks": pl.String})

@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from factorzoo import __version__
 from factorzoo.data.files.datasets import DATASETS, VARIANTS, Dataset, RemoteFile
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import DownloadError, require
 
 TIMEOUT_SECONDS = 60
 TRIES = 3
+# Some publishers answer a library's default user agent with a web page.
+_HEADERS = {"User-Agent": f"factorzoo/{__version__}"}
 _RECORD = ".download.json"
 _TOO_MANY_REQUESTS = 429
 _PASSING_FAULTS = (408, _TOO_MANY_REQUESTS, *range(500, 600))
@@ -104,7 +107,7 @@ def download(file: RemoteFile, *, refresh: bool = False) -> Path:
 
     def checked(url: str, partial: str, owner: Any) -> None:
         try:
-            pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(url, partial, owner)
+            pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, headers=_HEADERS)(url, partial, owner)
         except requests.HTTPError as error:
             if error.response is None or error.response.status_code in _PASSING_FAULTS:
                 raise

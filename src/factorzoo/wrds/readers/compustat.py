@@ -66,11 +66,12 @@ def read_compustat(given: Input, items: Sequence[str]) -> Extract:
     without_dlcch = absent.pop("dlcch", None)
     if without_dlcch:
         yearly = yearly.with_columns(dlcch=pl.lit(None, pl.Float64))
-    return Extract(yearly, table.provenance("Compustat annual"), absent, left_out).warned(
-        without_dlcch
-        and "dltis" in present
-        and f"{table.label} has no column dlcch, so external_finance leaves out short-term debt."
-    )
+    reports = Extract(yearly, table.provenance("Compustat annual"), absent, left_out)
+    if without_dlcch and "dltis" in present:
+        return reports.warned(
+            f"{table.label} has no column dlcch, so external_finance leaves out short-term debt."
+        )
+    return reports
 
 
 def read_links(given: Input) -> Extract:

@@ -122,15 +122,16 @@ def read_crsp_monthly(
     left_out = {"repeats of another row": rows.height - frame.height}
     unchecked = [name for name in _SELECTORS if name in absent]
     months = Extract(frame, table.provenance(layout), absent, left_out)
-    months = months.warned(
-        unchecked
-        and f"{table.label} has no column {listed(unchecked)}, so its rows are taken to be "
-        "common stocks on NYSE, Amex or Nasdaq in that respect."
-    ).warned(
-        rescaled
-        and f"{table.label}: every shrout is a multiple of 1,000, so it was read as a number of "
-        "shares, where CRSP has thousands."
-    )
+    if unchecked:
+        months = months.warned(
+            f"{table.label} has no column {listed(unchecked)}, so its rows are taken to be "
+            "common stocks on NYSE, Amex or Nasdaq in that respect."
+        )
+    if rescaled:
+        months = months.warned(
+            f"{table.label}: every shrout is a multiple of 1,000, so it was read as a number of "
+            "shares, where CRSP has thousands."
+        )
     if "ret_adj" in columns["ret"].lower():
         require(
             delistings is None and missing_delisting_return is None,
@@ -179,7 +180,7 @@ def _monthly_names(table: Table, layout: str) -> dict[str, str]:
 
 
 def _not_daily(label: str, batch: pl.DataFrame) -> pl.DataFrame:
-    """Catch the daily file at its first batch, before it fills the memory."""
+    """Refuse a daily file given as the monthly one, at its first batch, to spare memory."""
     days = batch.select("permno", "date").head(_ROWS_TO_JUDGE).unique()
     require(
         days.height <= 2 * days.with_columns(month_of(pl.col("date"))).n_unique(),

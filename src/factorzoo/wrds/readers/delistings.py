@@ -1,4 +1,4 @@
-"""Count each delisting's return once, and say which ones could not be counted."""
+"""Add delisting returns to monthly returns, exactly once, and warn of those that are unknown."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -92,9 +92,10 @@ def with_ciz_delistings(months: Extract, events: Table | None, fill: float | Non
         months = replace(months, frame=frame.with_columns(dlret=pl.lit(None, pl.Float64)))
         late = frame.filter(mthdelflg="G").height
         months = _compounded(months, pl.col("mthdelflg") == "M", "of any cause (flag M)", fill)
+        if not late:
+            return months
         return months.warned(
-            late
-            and f"Delistings whose return CRSP leaves out of mthret (flag G): {late:,}. "
+            f"Delistings whose return CRSP leaves out of mthret (flag G): {late:,}. "
             "Give --delistings to count them."
         )
     rows = collapse_repeats(events.label, _read(events, CIZ_COLUMNS, CIZ_COLUMNS), ["permno"])
@@ -133,6 +134,7 @@ def _compounded(months: Extract, failed: pl.Expr, cause: str, fill: float | None
     frame = months.frame.with_columns(ret=pl.coalesce((1 + ret) * (1 + dlret) - 1, ret, dlret))
     frame = frame.drop("dlret", "dlstcd", "mthdelflg", "action", "reason", strict=False)
     outcome = "None was filled in" if fill is None else f"Each got {fill:g}"
-    return replace(months, frame=frame).warned(
-        count and f"Delistings {cause} without a return: {count:,}. {outcome}."
-    )
+    months = replace(months, frame=frame)
+    if count:
+        return months.warned(f"Delistings {cause} without a return: {count:,}. {outcome}.")
+    return months

@@ -30,9 +30,9 @@ class Extract:
     warnings: tuple[str, ...] = ()
     supplements: tuple[Provenance, ...] = ()
 
-    def warned(self, warning: object) -> "Extract":
-        """With one more warning, unless that is empty or false."""
-        return replace(self, warnings=(*self.warnings, str(warning))) if warning else self
+    def warned(self, warning: str) -> "Extract":
+        """A copy with one more warning."""
+        return replace(self, warnings=(*self.warnings, warning))
 
 
 def open_extract(given: Input) -> Table:
