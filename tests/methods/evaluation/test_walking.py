@@ -5,7 +5,7 @@ import pytest
 
 from factorzoo.commands.walk_forward.tables import figures
 from factorzoo.methods.scan.rescans import Job, bootstrap_jobs, known_window, rescan_all
-from factorzoo.methods.scan.stages import ScanInput, ScanSettings
+from factorzoo.methods.scan.stages import ScanInput, ScanSettings, removal_stages, run_stages
 from factorzoo.numerics.workers import Threads
 from tests.helpers import zoo_arrays
 
@@ -60,9 +60,26 @@ def test_a_difference_uses_the_months_that_both_have():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_progress_moves_within_a_scan_and_never_back(threads):
+def test_large_stages_count_their_groups_and_never_go_back(threads, monkeypatch):
+    monkeypatch.setattr("factorzoo.methods.scan.rescans._LARGE_STAGE", 100_000)
     market = ScanInput(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
-    jobs, seen = [Job(np.arange(480), np.arange(60), ScanSettings(max_size=5))] * 2, []
-    rescan_all(market, jobs, Threads(threads), lambda done, total: seen.append(done / total))
-    assert seen == sorted(seen) and (seen[0], seen[-1]) == (0, 1)
-    assert len({round(share, 1) for share in seen}) > 5
+    settings, seen = ScanSettings(max_size=5), []
+    jobs = [Job(np.arange(480), np.arange(60), settings)] * 2
+    outcomes = rescan_all(market, jobs, Threads(threads), lambda *step: seen.append(step), "Both")
+    stages = list(run_stages(market, settings))
+    assert outcomes[1].removed_in.tolist() == removal_stages(stages, 60).tolist()
+    last = [(done, total) for step, done, total in seen if step == "Both, stage 5 of 5"]
+    assert last == sorted(last) and len(set(last)) > 5
+    assert last[-1] == (2 * stages[-1].groups,) * 2
+
+
+@pytest.mark.parametrize("q", [0.05, 0.2, 0.5, 0.9])
+@pytest.mark.parametrize("room", [1, 10**12 // 5])
+def test_a_scan_without_histograms_selects_the_same(q, room, monkeypatch):
+    monkeypatch.setattr("factorzoo.methods.scan.stages._ROOM_ABOVE_Q", room)
+    market = ScanInput(*zoo_arrays(anomalies=40, factors=3, alpha_share=0.6), "abc", range(40))
+    quick, full = (
+        [(stage.choices, stage.removals) for stage in run_stages(market, ScanSettings(q, 4), **how)]
+        for how in ({"histograms": False}, {"skip": False})
+    )
+    assert quick == full

@@ -1,7 +1,6 @@
 """`factorzoo.robustness`."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -105,7 +104,7 @@ def robustness(
 
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
         jobs = [cell.job for cell in cells]
-        outcomes = rescan_all(market, jobs, workers, partial(report, f"{count:,} scans"))
+        outcomes = rescan_all(market, jobs, workers, report, f"{count:,} scans")
     for cell, outcome in zip(cells, outcomes, strict=True):
         if outcome.refusal:
             raise refusal(cell, outcome.refusal)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from itertools import dropwhile
 from typing import Any
 
@@ -109,7 +108,7 @@ def walk_forward(
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
 
         def run(step: str, jobs: Sequence[Job]) -> list[Rescan]:
-            return rescan_all(history.market, jobs, workers, partial(report, step))
+            return rescan_all(history.market, jobs, workers, report, step)
 
         years = _scan_years(history, jobs, run)
         latest = next(year for year in reversed(years) if year.job.columns.size)

@@ -130,8 +130,9 @@ def stack_forms(
             shared += 1
         for row in range(shared, size):
             member = members[index, np.uintp(row)]
+            # From the earlier members' rows, which neighbouring sets have left in the cache.
             for column in range(row + 1):
-                store(work, (0, row, column), load(table, (member, members[index, column])))
+                store(work, (0, row, column), load(table, (members[index, column], member)))
             for side in range(table.shape[1] - series):
                 store(work, (0, row, size + side), load(table, (member, series + side)))
             extend(work, 0, row)

@@ -76,27 +76,37 @@ class _Tests:
         sides = np.column_stack([self.seen.mean, self.seen.shift])
         self.later = _Regressions.of(self.seen.covariance, sides, *shape)
 
-    def statistics(self, members: Members) -> Floats:
-        """Alpha, its t, and the log odds of "spanned", each as (targets, sets)."""
-        factors = self.given + members.shape[1]
+    def alphas(self, members: Members) -> tuple[Floats, Floats]:
+        """Alpha and its t, each as (targets, sets)."""
         (squared,), (alpha,), residual = self.whole.fit(members)
-        t = alpha * np.sqrt((self.months - factors - 1) / (residual * (1 + squared)))
+        return alpha, alpha * np.sqrt(self._degrees(members) / (residual * (1 + squared)))
+
+    def log_odds(self, members: Members) -> Floats:
+        """The log odds of "spanned", as (targets, sets)."""
+        factors = self.given + members.shape[1]
         forms, intercepts, residual = self.later.fit(members)
         larger = forms[:, None] + intercepts**2 / residual
         months, inflations = self.seen.months, [self.seen.inflation(self.prior, m) for m in (0, 1)]
         unspanned = short_form(larger[0], larger[1], factors + 1, 0, months, inflations[0])
         spanned = short_form(forms[0], forms[1], factors, 1, months, inflations[1])
-        return np.stack([alpha, t, spanned - unspanned])
+        return np.asarray(spanned - unspanned)
 
     def screen(self, members: Members) -> tuple[Floats, Members, Ints, Ints]:
         """Per target: the best set's rank and members, and the sets that passed and were tried."""
         from scipy.special import stdtrit
 
-        _, t, odds = self.statistics(members)
-        critical = stdtrit(self.months - self.given - members.shape[1] - 1, 1 - LEVEL / 2)
-        passes, tried = (np.abs(t) < critical) & (odds > 0), np.isfinite(t + odds)
-        rank = np.where(tried, np.abs(t) + _FAILED * ~passes, np.inf)
+        size_of_t = np.abs(self.alphas(members)[1])
+        passes = size_of_t < stdtrit(self._degrees(members), 1 - LEVEL / 2)
+        tried = np.isfinite(size_of_t)
+        # Few of the large sets pass the first test, and only those need the second.
+        hopeful = passes.any(axis=0)
+        if hopeful.any():
+            passes[:, hopeful] &= self.log_odds(members[hopeful]) > 0
+        rank = np.where(tried, np.where(passes, size_of_t, size_of_t + _FAILED), np.inf)
         return rank.min(axis=1), members[rank.argmin(axis=1)], passes.sum(axis=1), tried.sum(axis=1)
+
+    def _degrees(self, members: Members) -> int:
+        return int(self.months - self.given - members.shape[1] - 1)
 
 
 def find_pricing_sets(
@@ -126,9 +136,11 @@ def find_pricing_sets(
         ranks, best, passed, tried = (np.stack(part) for part in parts)
         for column, target in enumerate(unpriced):
             if tried[:, column].any():
-                chosen = best[ranks[:, column].argmin(), column]
-                alpha, t, odds = tests.statistics(chosen[None])[:, column, 0]
+                chosen = best[None, ranks[:, column].argmin(), column]
+                alpha, t, odds = (
+                    values[column, 0] for values in (*tests.alphas(chosen), tests.log_odds(chosen))
+                )
                 counts = int(passed[:, column].sum()), int(tried[:, column].sum())
-                numbers = tuple(sorted(chosen.tolist()))
+                numbers = tuple(sorted(chosen[0].tolist()))
                 findings[target] = Finding(numbers, alpha, t, expit(odds), *counts)
     return findings

@@ -14,6 +14,9 @@ from factorzoo.methods.evaluation.sets import Members
 from factorzoo.numerics.arrays import SINGULAR, Floats, aligned, aligned_empty
 from factorzoo.numerics.lanes import WIDTH
 
+# Systems are turned into lanes this many rows at a time.
+_ROWS_IN_CACHE = 4
+
 
 class CollinearError(ArithmeticError):
     """The series that every set contains are linearly dependent."""
@@ -56,15 +59,17 @@ class System:
         variance = np.diagonal(moments)
         variance = np.where(variance > 0, variance, 1.0)
         sd = np.sqrt(variance)
-        table = np.column_stack([moments / sd, sides]) / sd[:, None]
-        root = unit_cholesky(table[:given, :given])
-        whitened = np.linalg.solve(root, table[:given, given:])
-        others = len(moments) - given
-        rest = table[given:, given:] - whitened[:, :others].T @ whitened
+        scaled_sides, leading = sides / sd[:, None], moments[:given] / sd / sd[:given, None]
+        root = unit_cholesky(leading[:, :given])
+        on_others = np.linalg.solve(root, leading[:, given:])
+        on_sides = np.linalg.solve(root, scaled_sides[:given])
+        matrix = moments[given:, given:] * (1 / sd[given:])
+        matrix *= 1 / sd[given:, None]
+        matrix -= on_others.T @ on_others.copy()  # NumPy's route for X′X is slower on a thin X.
         return cls(
-            matrix=np.ascontiguousarray(rest[:, :others]),
-            sides=np.ascontiguousarray(rest[:, others:]),
-            base=whitened[:, others:].T @ whitened[:, others:],
+            matrix=np.ascontiguousarray(matrix),
+            sides=np.ascontiguousarray(scaled_sides[given:] - on_others.T @ on_sides),
+            base=on_sides.T @ on_sides,
             base_log_determinant=float(2 * np.log(np.diagonal(root) * sd[:given]).sum()),
             log_variance=np.log(variance[given:]),
         )
@@ -159,10 +164,14 @@ class Stack:
 
     def __init__(self, systems: Sequence[System], pairs: Sequence[tuple[int, int]]) -> None:
         series, sides = systems[0].sides.shape
-        self._table = aligned(np.zeros((series, series + sides, WIDTH)))
-        for lane, system in enumerate(systems):
-            self._table[:, :series, lane] = system.matrix
-            self._table[:, series:, lane] = system.sides
+        self._table = aligned_empty(series, series + sides, WIDTH)
+        by_lane = np.zeros((WIDTH, _ROWS_IN_CACHE, series + sides))
+        for first in range(0, series, _ROWS_IN_CACHE):
+            rows = slice(first, first + _ROWS_IN_CACHE)
+            part = by_lane[:, : len(self._table[rows])]
+            for lane, system in zip(part, systems, strict=False):
+                lane[:, :series], lane[:, series:] = system.matrix[rows], system.sides[rows]
+            self._table[rows] = part.transpose(1, 2, 0)
         self._pairs = np.array(pairs, dtype=np.int64)
         self._count = len(systems)
         self._log_variance = np.column_stack([system.log_variance for system in systems])

@@ -1,6 +1,7 @@
 """Sharpe ratios of tangency portfolios, for many sets of anomalies (Table 3 and Figure 6)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,15 +81,17 @@ def recursive_sums(
     """Each set's sum of returns and of squared returns over the last `months`, as (2, sets)."""
     returns = np.column_stack([benchmark, anomalies])
 
-    def before(month: int) -> System:
-        posterior = Posterior.of(returns[:month], prior)
-        sides = np.column_stack([posterior.mean, returns[month], np.ones(returns.shape[1])])
-        return System.of(posterior.scale, sides, benchmark.shape[1])
+    def monthly_systems() -> Iterator[System]:
+        posterior = Posterior.of(returns[:-months], prior)
+        for earned in returns[-months:]:
+            sides = np.column_stack([posterior.mean, earned, np.ones(len(earned))])
+            yield System.of(posterior.scale, sides, benchmark.shape[1])
+            posterior = posterior.updated(earned)
 
     sums = [np.zeros((2, len(members))) for members in collections]
-    held = range(len(returns) - months, len(returns))
-    for first in range(0, months, WIDTH):
-        stack = Stack([before(month) for month in held[first : first + WIDTH]], [(0, 1), (0, 2)])
+    systems = monthly_systems()
+    while some_months := list(islice(systems, WIDTH)):
+        stack = Stack(some_months, [(0, 1), (0, 2)])
         for total, members in zip(sums, collections, strict=True):
             # A portfolio earns its payoff over the size of what it invests.
             total += over_chunks(stack.ratio_sums, members, 6 * WIDTH, workers)

@@ -8,13 +8,15 @@ import numpy as np
 
 from factorzoo.methods.scan.odds import add_leader, block_odds, given_leaders, start_rows
 from factorzoo.methods.scan.screen import condition, open_leaders, start_levels
-from factorzoo.methods.scan.terms import SKIP_ODDS, Stage, Terms
+from factorzoo.methods.scan.terms import Stage, Terms
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.jit import bare_kernel
 from factorzoo.numerics.lanes import WIDTH, keep_loops_rolled
 
 # Pairs take their last members in runs of this many, whose terms then stay in the cache.
 PAIR_RUN = 256
+# The screen asks for odds this much higher than it needs, so that rounding skips no group.
+_SCREEN_MARGIN = 1.01
 
 
 class SingularGroupError(ArithmeticError):
@@ -54,11 +56,12 @@ def group_at(rank: int, candidates: int, size: int) -> Ints:
 def lfdrs_in_ranges(stage: Stage, ranges: Iterable[range], ceiling: float = 1.0) -> Iterator[Lfdrs]:
     """The groups with each range of ranks. lfdrs above `ceiling` may be left out."""
     enough = ceiling / (1 - ceiling) * (1 + 1e-6) + 1e-9 if ceiling < 1 else math.inf
-    slack = stage.slack if enough < SKIP_ODDS else -math.inf
-    return (_lfdrs(stage, slack, ranks.start, ranks.stop, enough) for ranks in ranges)
+    screen, slack = stage.screen.at(_SCREEN_MARGIN * enough)
+    return (_lfdrs(stage, screen, slack, ranks, enough) for ranks in ranges)
 
 
-def _lfdrs(stage: Stage, slack: float, start: int, stop: int, enough: float) -> Lfdrs:
+def _lfdrs(stage: Stage, screen: Floats, slack: float, ranks: range, enough: float) -> Lfdrs:
+    start, stop = ranks.start, ranks.stop
     size, count, terms = stage.size, stage.candidates, stage.terms
     first = group_at(start, count, size)
     # The walk numbers candidates from the first one that it needs.
@@ -67,7 +70,7 @@ def _lfdrs(stage: Stage, slack: float, start: int, stop: int, enough: float) -> 
         offset, leaders = first[0], group_at(stop - 1, count, size)[0] + 1 if size > 1 else 0
         covariance = stage.residuals[offset:leaders] @ stage.residuals[offset:].T
     terms = terms._replace(alone=terms.alone[offset:], loadings=terms.loadings[offset:])
-    levels, rows = start_levels(stage.screen[:, offset:], slack, size), start_rows(terms, size)
+    levels, rows = start_levels(screen[:, offset:], slack, size), start_rows(terms, size)
     values, written = np.empty(stop - start), 0
     smallest, groups = np.full(count, np.inf), np.zeros((count, size), np.int64)
     run = PAIR_RUN if size == 2 else count

@@ -1,11 +1,11 @@
 """Many whole scans of one zoo: at each year's end, on resampled months, or with other settings."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import takewhile
+from itertools import accumulate, product, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +19,27 @@ from factorzoo.methods.scan.stages import (
     run_stages,
 )
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.workers import Threads, Workers
+from factorzoo.numerics.workers import Workers
 from factorzoo.stats.bootstrap import circular_blocks
 
-# Progress counts this many parts of each scan.
-_PARTS = 10_000
-# These stages remove the most, so the size of the later ones is unknown until they end.
-_EARLY_STAGES = 2
+# Smaller stages are not worth splitting, so one worker takes all of a scan's small stages.
+_LARGE_STAGE = 20_000_000
+
+# Called with a description of the current step, how much of it is done, and its total.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The values of q and of the training share at which a scan is repeated."""
+
+    q_grid: tuple[float, ...]
+    train_share_grid: tuple[float, ...]
+
+    def around(self, settings: ScanSettings) -> list[ScanSettings]:
+        """These settings at each point of the grid, by q and then by training share."""
+        pairs = product(self.q_grid, self.train_share_grid)
+        return [replace(settings, q=q, train_share=share) for q, share in pairs]
 
 
 @dataclass(frozen=True)
@@ -60,53 +74,87 @@ class Rescan:
     refusal: str | None = None
 
 
+@dataclass
+class _Scan:
+    """A job with the stages that it has finished."""
+
+    job: Job
+    stages: list[StageOutcome] = field(default_factory=list)
+    refusal: str | None = None
+
+    def groups_ahead(self) -> list[int]:
+        """The groups in each stage still to run, if none of those stages removes anything."""
+        settings = self.job.settings
+        left = len(self.job.columns) - sum(len(stage.removals) for stage in self.stages)
+        if self.refusal or not self.job.columns.size:
+            return []
+        sizes = range(len(self.stages) + 1, settings.max_size + 1)
+        counts = (math.comb(left, size) for size in sizes)
+        return list(takewhile(lambda groups: groups <= settings.max_groups, counts))
+
+    def next_is_small(self) -> bool:
+        ahead = self.groups_ahead()
+        return bool(ahead) and ahead[0] < _LARGE_STAGE
+
+    def advance(self, market: ScanInput, **how: Any) -> None:
+        """Run the next stage, and any small ones after it. `how` goes to `run_stages`."""
+        scan = self.job.seen(market), self.job.settings
+        try:
+            for stage in run_stages(*scan, finished=self.stages, histograms=False, **how):
+                self.stages.append(stage)
+                if not self.next_is_small():
+                    break
+        except InputError as error:
+            self.stages, self.refusal = [], error.with_flags
+
+    def outcome(self) -> Rescan:
+        removed_in = removal_stages(self.stages, len(self.job.columns))
+        return Rescan(removed_in, len(self.stages), self.refusal)
+
+
 def rescan_all(
-    market: ScanInput, jobs: Sequence[Job], workers: Workers, progress: Callable[[int, int], None]
+    market: ScanInput, jobs: Sequence[Job], workers: Workers, progress: Progress, step: str
 ) -> list[Rescan]:
-    """Each job's outcome. `progress` gets the work done and its total, one call at a time."""
-    shares, lock = np.zeros(len(jobs)), threading.Lock()
+    """Each job's outcome. `step` is what `progress` calls this work.
 
-    def note(number: int, share: float) -> None:
-        with lock:
-            shares[number] = max(share, shares[number])
-            progress(round(shares.sum() * _PARTS), len(jobs) * _PARTS)
-
-    # A cluster's workers cannot call back, so there only whole scans count.
-    local = isinstance(workers, Threads)
-    items = [(job, partial(note, at) if local else None) for at, job in enumerate(jobs)]
-    outcomes: list[Rescan] = []
-    note(0, 0)
-    for outcome in workers.map(_rescan, market, items):
-        note(len(outcomes), 1)
-        outcomes.append(outcome)
-    return outcomes
-
-
-def _rescan(market: ScanInput, item: tuple[Job, Callable[[float], None] | None]) -> Rescan:
-    job, note = item
-    if not job.columns.size:
-        return Rescan(job.columns, 0)
-    stages: list[StageOutcome] = []
-
-    def progress(step: str, done: int, total: int) -> None:
-        if note and len(stages) >= _EARLY_STAGES:
-            note(_share_done(stages, done, job.settings))
-
-    try:
-        for stage in run_stages(job.seen(market), job.settings, progress=progress):
-            stages.append(stage)
-    except InputError as error:
-        return Rescan(np.zeros(len(job.columns), np.int64), 0, error.with_flags)
-    return Rescan(removal_stages(stages, len(job.columns)), len(stages))
+    The small stages of all scans come first, then the large ones by size of group. So the number
+    of groups in each large step is known when it starts, and all workers share each stage.
+    """
+    scans: list[_Scan] = []
+    progress(step, 0, len(jobs))
+    for scan in workers.map(_small_stages, market, jobs):
+        scans.append(scan)
+        progress(step, len(scans), len(jobs))
+    while unfinished := [scan for scan in scans if scan.groups_ahead()]:
+        size = min(len(scan.stages) for scan in unfinished) + 1
+        due = [scan for scan in unfinished if len(scan.stages) + 1 == size]
+        name = f"{step}, stage {size} of {due[0].job.settings.max_size}"
+        _large_stage(market, due, workers, partial(progress, name))
+    return [scan.outcome() for scan in scans]
 
 
-def _share_done(finished: Sequence[StageOutcome], done: int, settings: ScanSettings) -> float:
-    """Of all a scan's groups, if no later stage removes anything."""
-    left = finished[-1].candidates - len(finished[-1].removals)
-    later = (math.comb(left, size) for size in range(len(finished) + 1, settings.max_size + 1))
-    to_come = sum(takewhile(lambda groups: groups <= settings.max_groups, later))
-    past = sum(stage.groups for stage in finished)
-    return (past + done) / (past + to_come)
+def _small_stages(market: ScanInput, job: Job) -> _Scan:
+    scan = _Scan(job)
+    if scan.next_is_small():
+        scan.advance(market)
+    return scan
+
+
+def _large_stage(
+    market: ScanInput, scans: Sequence[_Scan], workers: Workers, report: Callable[[int, int], None]
+) -> None:
+    """The next stage of each of these scans, with progress counted in groups."""
+    counts = [scan.groups_ahead()[0] for scan in scans]
+    total, reached = sum(counts), 0
+
+    def note(before: int, step: str, done: int, groups: int) -> None:
+        nonlocal reached
+        reached = min(max(reached, before + done), total)  # A second pass counts from 0 again.
+        report(reached, total)
+
+    for scan, before in zip(scans, accumulate(counts, initial=0), strict=False):
+        scan.advance(market, workers=workers, progress=partial(note, before))
+    report(total, total)
 
 
 def known_window(

@@ -11,7 +11,7 @@ from factorzoo.methods.scan import degeneracy
 from factorzoo.methods.scan.evidence import Sample, SplitMoments
 from factorzoo.methods.scan.histograms import Distribution, distribution
 from factorzoo.methods.scan.kernel import SingularGroupError
-from factorzoo.methods.scan.survey import Advance, likely_windows, select
+from factorzoo.methods.scan.survey import HISTOGRAM_CEILING, Advance, likely_windows, select
 from factorzoo.methods.scan.terms import Candidates, prepare_stage
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Threads, Workers
@@ -19,6 +19,8 @@ from factorzoo.options.table import DEFAULTS
 from factorzoo.stats.efdr import TRILLION, in_trillionths
 
 _PILOT_FROM, _PILOT_STEP = 3_000, 8
+# A stage's cut-off is seldom further above q than this. If it may be, the stage is done again.
+_ROOM_ABOVE_Q = TRILLION // 5
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,12 @@ def run_stages(
     workers: Workers | None = None,
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
     skip: bool = True,
+    histograms: bool = True,
 ) -> Iterator[StageOutcome]:
-    """Yield each stage after those `finished`, up to `max_size` or the first past `max_groups`."""
+    """Yield each stage after those `finished`, up to `max_size` or the first past `max_groups`.
+
+    Without `histograms` the selections are the same, and far fewer lfdrs have to be computed.
+    """
     names, max_size, qs = market.names, settings.max_size, [settings.q, *other_qs]
     candidates = checked_candidates(market, settings.train_share, max_size)
     stages, workers = list(finished), workers or Threads()
@@ -125,7 +131,9 @@ def run_stages(
             progress(f"Stage {size} of {max_size}: {groups:,} groups{step}", done, groups)
 
         try:
-            stages.append(_run_stage(candidates, remaining, size, qs, workers, advance, skip))
+            stages.append(
+                _run_stage(candidates, remaining, size, qs, workers, advance, skip, histograms)
+            )
         except SingularGroupError as error:
             raise degeneracy.collinear_error([names[i] for i in remaining[error.args[0]]]) from None
         yield stages[-1]
@@ -147,6 +155,7 @@ def _run_stage(
     workers: Workers,
     advance: Advance,
     skip: bool,
+    histograms: bool,
 ) -> StageOutcome:
     groups = math.comb(len(remaining), size)
     if not groups:
@@ -160,7 +169,12 @@ def _run_stage(
         # candidates of every strength tells the first pass which lfdrs to keep.
         pilot = prepare_stage(candidates, remaining[_PILOT_STEP // 2 :: _PILOT_STEP], size)
         likely = likely_windows(pilot, _PILOT_STEP**size, levels, workers)
-    cuts, survey = select(stage, levels, workers, advance, skip=skip and size > 1, likely=likely)
+    ceiling = HISTOGRAM_CEILING
+    if not histograms:
+        ceiling = min(max(levels) + _ROOM_ABOVE_Q, ceiling)
+    cuts, survey = select(
+        stage, levels, workers, advance, skip=skip and size > 1, ceiling=ceiling, likely=likely
+    )
     smallest = in_trillionths(np.minimum(survey.smallest, 2))
     choices = [
         LevelOutcome(
@@ -181,5 +195,5 @@ def _run_stage(
         for i in np.flatnonzero(smallest <= cuts[0].largest)
     ]
     lfdrs = survey.smallest.tolist() if size == 1 else []
-    spread = distribution(survey.tallies[0], groups)
+    spread = distribution(survey.tallies[0], groups) if histograms else None
     return StageOutcome(size, len(remaining), groups, choices, removals, spread, lfdrs)

@@ -7,6 +7,7 @@ candidate's smallest lfdr.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from factorzoo.methods.scan.kernel import Lfdrs, lfdrs_in_ranges
@@ -19,8 +20,8 @@ from factorzoo.stats.efdr import TRILLION
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000
 _MAX_PIECE = 4_000_000
-# No lfdr up to this is skipped in a first pass.
-_NEVER_SKIPPED = 99 * TRILLION // 100
+# The histograms need every lfdr up to this.
+HISTOGRAM_CEILING = 99 * TRILLION // 100
 
 # Called with a remark on the current pass, and the groups done in it.
 Advance = Callable[[str, int], None]
@@ -84,9 +85,9 @@ def _one_pass(
     return survey
 
 
-def _is_safe(cut: Cut, level: int) -> bool:
-    """Whether no lfdr above 0.99 could have joined this selection."""
-    return cut.total + _NEVER_SKIPPED >= level * (cut.selected + 1)
+def _is_safe(cut: Cut, level: int, ceiling: int) -> bool:
+    """Whether no lfdr above the ceiling could have joined this selection."""
+    return cut.total + ceiling >= level * (cut.selected + 1)
 
 
 def likely_windows(
@@ -105,11 +106,13 @@ def select(
     advance: Advance,
     *,
     skip: bool,
+    ceiling: int = HISTOGRAM_CEILING,
     likely: Sequence[Window] = (),
 ) -> tuple[list[Cut], Survey]:
-    """The exact EFDR selection at each level, and a survey whose first tally ends at 0.99.
+    """The exact EFDR selection at each level, and a survey whose first tally ends at `ceiling`.
 
-    A cut-off that falls in one of the `likely` windows needs no second pass.
+    With `skip`, lfdrs above the ceiling are not computed, unless one could have been selected. A
+    cut-off that falls in one of the `likely` windows needs no second pass.
     """
 
     def first_cut(level: int) -> Cut | Window:
@@ -124,7 +127,7 @@ def select(
         return _one_pass(stage, windows, workers, lambda done: advance(remark, done))
 
     also = likely if skip else [whole_window(TRILLION)]
-    survey = tallied([whole_window(_NEVER_SKIPPED), *also], "")
+    survey = tallied([whole_window(ceiling), *also], "")
     cuts = list(map(first_cut, levels))
     while narrower := list({cut for cut in cuts if isinstance(cut, Window)}):
         tallies = dict(zip(narrower, tallied(narrower, ", second pass").tallies, strict=True))
@@ -134,6 +137,6 @@ def select(
         ]
     settled = [cut for cut in cuts if isinstance(cut, Cut)]
     skipped = skip and survey.tallies[0].counts.sum() < survey.groups
-    if skipped and not all(map(_is_safe, settled, levels)):
-        return select(stage, levels, workers, advance, skip=False)
+    if skipped and not all(map(partial(_is_safe, ceiling=ceiling), settled, levels)):
+        return select(stage, levels, workers, advance, skip=ceiling < HISTOGRAM_CEILING)
     return settled, survey

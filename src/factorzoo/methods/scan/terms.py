@@ -4,6 +4,7 @@ With the group unspanned, B adds (weight × (1 + x̄′V⁻¹x̄) / (1 + d′V�
 group's odds. Each form is B's own part plus the group's part given B.
 """
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -14,12 +15,9 @@ from factorzoo.methods.scan.evidence import Sample, SplitMoments, short_form, su
 from factorzoo.numerics.arrays import Floats, Ints, aligned, aligned_empty
 from factorzoo.numerics.lanes import WIDTH
 
-# The screen skips a group whose odds of being unspanned are proven to exceed this.
-SKIP_ODDS = 100.0
-
 # Rows of `Terms.subsets`. From COUNT_BITS on they hold the binary digits of B's size.
 MEAN_FORM, SHIFT_FORM, WEIGHT, COUNT_BITS = range(4)
-# Rows of `Terms.alone` and of `Stage.screen`.
+# Rows of `Terms.alone` and of `Screen.moments`.
 VARIANCE, MEAN, SHIFT = range(3)
 
 
@@ -66,19 +64,45 @@ class Terms(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Screen:
+    """The term of the whole benchmark, which is a cheap lower bound on a group's odds.
+
+    `moments` are the candidates', given the whole benchmark. The rest is the benchmark's own.
+    """
+
+    moments: Floats
+    mean_form: float
+    shift_form: float
+    weight: float
+    inflation: float
+    months: int
+
+    def at(self, odds: float) -> tuple[Floats, float]:
+        """Scaled moments and a slack, which prove that a group's odds exceed `odds`.
+
+        They do if slack + Σ (mean² − shift²) / variance > 0, summed over the group's members,
+        each given those before it.
+        """
+        moments = np.pad(self.moments, ((0, 0), (0, WIDTH)))
+        moments[:SHIFT, -WIDTH:] = 1  # The spare candidates are then nearly always proven at once.
+        if odds == math.inf:
+            return moments, -math.inf
+        ratio_needed = odds ** (2 / self.months) / self.weight
+        moments[SHIFT] *= np.sqrt(ratio_needed / self.inflation)
+        return moments, self.mean_form - ratio_needed * self.shift_form
+
+
+@dataclass(frozen=True)
 class Stage:
     """All that a worker needs to evaluate any groups of one stage.
 
     `covariance` is that of the residuals. Only groups of three or more need all of it at once.
-    `screen` has the candidates' moments given the whole benchmark, scaled so that a group's odds
-    exceed SKIP_ODDS if `slack` + Σ (mean² − shift²) / variance > 0, summed over its members, each
-    given those before it. These three arrays end with WIDTH spare candidates, for the last vector.
+    Both arrays end with WIDTH spare candidates, for the last vector.
     """
 
     size: int
     terms: Terms
-    screen: Floats
-    slack: float
+    screen: Screen
     residuals: Floats
     covariance: Floats | None
 
@@ -132,11 +156,8 @@ def prepare_stage(zoo: Candidates, chosen: Ints, size: int) -> Stage:
     rows = np.array([mean_form[lanes], shift_form[lanes], weight[lanes] * real, *bits])
     terms = Terms(_in_blocks(rows), _in_blocks(leftover), alone, loadings, months - factors)
 
-    ratio_needed = SKIP_ODDS ** (2 / months) / weight[-1]  # The last subset is the whole benchmark.
-    whole[SHIFT] *= np.sqrt(ratio_needed / inflation[-1])
-    slack = mean_form[-1] - ratio_needed * shift_form[-1]
-    screen = np.pad(whole, ((0, 0), (0, WIDTH)))
-    screen[:SHIFT, -WIDTH:] = 1  # The spare candidates are then nearly always proven at once.
+    # The last subset is the whole benchmark.
+    screen = Screen(whole, mean_form[-1], shift_form[-1], weight[-1], inflation[-1], months)
     residuals = np.pad(residuals, ((0, WIDTH), (0, 0)))
     covariance = residuals @ residuals.T if size >= 3 else None
-    return Stage(size, terms, screen, slack, residuals, covariance)
+    return Stage(size, terms, screen, residuals, covariance)
