@@ -19,6 +19,7 @@ from factorzoo import Source, read_returns, scan
 from factorzoo.data.files import limits
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.series.reading import read_zoo
+from factorzoo.runs.encoding import write_table
 from factorzoo.simulation.zoo import simulate_zoo
 from tests.helpers import refused
 
@@ -438,3 +439,31 @@ def test_any_column_can_be_renamed(tmp_path):
     assert_clean(f"{path}::rename=what:name,x:ret")
     with refused("several columns named x"):
         read_returns(f"{path}::rename=what:x")
+
+
+@pytest.mark.parametrize("dates", ["Date", None])
+@pytest.mark.parametrize("levels", [[[4, 16], [30, 60]], [["a"], ["x", "y"], [1, 2]]])
+def test_several_header_rows_name_the_columns_together(tmp_path, dates, levels):
+    zoo = simulate_zoo(anomalies=4, months=40).zoo.to_pandas().set_index("month")
+    columns = pd.MultiIndex.from_product(levels, names=list("pqr")[: len(levels)])
+    grid = zoo.set_axis(columns, axis=1).rename_axis(dates)
+    grid.to_csv(tmp_path / "grid.csv")
+    grid.to_parquet(tmp_path / "grid.parquet")
+    grid.to_excel(tmp_path / "grid.xlsx", engine="xlsxwriter")
+    for given in (grid, *tmp_path.iterdir()):
+        read = read_returns(given)
+        assert read.columns[-1].endswith(("(16, 60)", "y, 2)")), given
+        np.testing.assert_allclose(read.drop("month"), zoo)
+
+
+@pytest.mark.parametrize("clock", [" 00:00:00+00:00", "T00:00:00Z", " 16:00:00-05:00", " 4:00 PM"])
+def test_a_time_stamp_is_no_header(tmp_path, clock):
+    lines = [f"{month}-15{clock},{value}" for month, value in CLEAN[:, :2].rows()]
+    assert read_returns(saved(tmp_path, "\n".join(lines)))["1"].equals(CLEAN["sim_1"])
+
+
+def test_names_read_back_from_our_own_csv(tmp_path):
+    wide = CLEAN.rename({"sim_1": "-size", "sim_2": "'=a", "sim_3": "'plain"})
+    for table in (wide, wide.unpivot(index="month", variable_name="name", value_name="ret")):
+        write_table(table, tmp_path / "ours.csv")
+        assert_frame_equal(read_returns(tmp_path / "ours.csv"), wide)

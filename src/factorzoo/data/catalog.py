@@ -165,6 +165,7 @@ def _read_rows(table: Table) -> pl.DataFrame:
         else pl.lit(None, pl.String).alias(field)
         for field in SCHEMA
     )
+    rows = rows.with_columns(table.as_names(rows["name"]))
     described = pl.exclude("name", "direction")
     rows = rows.with_columns(pl.when(~described.is_in(BLANKS)).then(described))
     if period:  # JKP's details hold their years inside the citation and the sample period.

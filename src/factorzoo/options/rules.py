@@ -1,6 +1,7 @@
 """The kinds of value that an option can take. Import nothing heavy here."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
@@ -10,8 +11,8 @@ from factorzoo.errors import InputError, listed, require
 
 
 def split_names(names: str | Iterable[object]) -> list[str]:
-    """Names given as a list, or as one text with commas."""
-    parts = names.split(",") if isinstance(names, str) else names
+    """Names given as a list, or as one text with commas. `(16, 60)` is one name."""
+    parts = re.split(r",(?![^(]*\))", names) if isinstance(names, str) else names
     return [str(part).strip() for part in parts if str(part).strip()]
 
 

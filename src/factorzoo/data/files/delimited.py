@@ -15,7 +15,14 @@ import polars as pl
 from charset_normalizer import from_bytes
 
 from factorzoo.data.files import limits
-from factorzoo.data.files.headers import Header, column_names, has_key, is_value, read_header
+from factorzoo.data.files.headers import (
+    GUARDED_TEXT,
+    Header,
+    column_names,
+    has_key,
+    is_value,
+    read_header,
+)
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError
 
@@ -67,7 +74,7 @@ def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
         )
         preamble, skip = "".join(lines[: starts[header.row]]), starts[header.body]
         limits.check_limit(source.label, len(header.cells) - 2, limits.MAX_SERIES, "series")
-        names = column_names(header.cells, source.label)
+        names = column_names([re.sub(GUARDED_TEXT, r"\1", c) for c in header.cells], source.label)
         found = preamble, separator, header.alerts, _NO_LABELS, source.encoding
         quick = not (french or source.encoding) and separator != " "
         if quick and _polars_can_read(lines[skip:], rows[header.row :], separator):

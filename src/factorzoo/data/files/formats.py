@@ -9,7 +9,7 @@ import polars as pl
 
 from factorzoo.data.files import limits
 from factorzoo.data.files.delimited import Scanned, scan_text
-from factorzoo.data.files.headers import column_names
+from factorzoo.data.files.headers import column_names, joined
 from factorzoo.data.files.sources import Source
 from factorzoo.data.files.workbooks import read_workbook
 from factorzoo.errors import listed, require
@@ -69,7 +69,10 @@ def _from_pandas(data: Any, label: str) -> pl.DataFrame:
     import pandas as pd
 
     if isinstance(data, pd.Series):
-        data = data.to_frame("unnamed series" if data.name is None else data.name)
+        name = joined(data.name) if isinstance(data.name, tuple) else data.name
+        data = data.to_frame("unnamed series" if name is None else name)
+    if data.columns.nlevels > 1:
+        data = data.set_axis([joined(name) for name in data.columns], axis=1)
     levels = [data.index.get_level_values(i) for i in range(data.index.nlevels)]
     kept = [
         (level.name or ("month" if level.dtype.kind in "MO" and len(levels) == 1 else ""), level)
@@ -133,6 +136,8 @@ def _read_r(path: Path, source: Source) -> Any:
         "POSIXct": lambda seconds, about: pd.to_datetime(seconds, unit="s", utc=True).tz_convert(
             str(about.get("tzone", [""])[0]) or "UTC"
         ),
+        "xts": _xts_frame,
+        "zoo": _zoo_frame,
         "yearmon": lambda years, _: (
             np.round(12 * (years - 1970)).astype(int).astype("M8[M]").astype("M8[s]")
         ),
@@ -149,7 +154,7 @@ def _read_r(path: Path, source: Source) -> Any:
             ) from error
     objects = read if isinstance(read, dict) else {path.stem: read}
     frames = {str(name): x for name, x in objects.items() if isinstance(x, pd.DataFrame)}
-    require(frames, f"{source.label} holds no data frame. In R, save one made with data.frame().")
+    require(frames, f"{source.label} holds no data frame. In R, save a data.frame, xts or zoo.")
     chosen = [frame for name, frame in frames.items() if source.sheet in (None, name)]
     require(
         len(chosen) == 1,
@@ -158,6 +163,23 @@ def _read_r(path: Path, source: Source) -> Any:
     )
     numbered = chosen[0].index.astype(str).str.fullmatch(r"\d{1,5}").all()
     return chosen[0].reset_index(drop=True) if numbered else chosen[0]
+
+
+def _zoo_frame(values: Any, about: Any) -> Any:
+    """R's zoo: a matrix or vector whose dates are its attribute `index`."""
+    import pandas as pd
+
+    names = about.get("dimnames", [None, None])[1]
+    cells = np.asarray(values).reshape(len(about["index"]), -1)
+    return pd.DataFrame(cells, pd.Index(about["index"], name="date"), names)
+
+
+def _xts_frame(values: Any, about: Any) -> Any:
+    """R's xts: a zoo whose dates are seconds since 1970."""
+    import pandas as pd
+
+    stamps = pd.to_datetime(np.asarray(about["index"]), unit="s")
+    return _zoo_frame(values, {**about, "index": stamps})
 
 
 def _read_sas(path: Path, source: Source) -> Any:

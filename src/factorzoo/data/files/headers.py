@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median_low
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from factorzoo.data.files.numbers import BLANKS
 from factorzoo.errors import listed, require
@@ -20,12 +20,21 @@ OSAP_NAMES = (
 _KEY_NAMES = {*DATE_NAMES, "year", "name", "acronym", "characteristic", "permno", "gvkey", "id"}
 _BLANK = frozenset(BLANKS)
 _MOST_HEADER_ROWS = 4
+_CELLS_TO_JUDGE_A_ROW = 50
 _STARTS_LIKE_DATE = re.compile(r"\d{5,8}$|\d+[-/mM]\w|\d+\.\d+\.|.*[^\W\deE]{3}")
 _UNNAMED = "unnamed column"
 _NO_NAME = re.compile(r"|Unnamed: \d+|__index\w+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_VALUE = re.compile(rf"[-+−(]?[\d.,]*\d[\d.,/: -]*(e[-+]?\d+)?[%)]?|\d*[ -]?{_MONTH}[ -]\d+", re.I)
+_NUMBER = r"[-+−(]?[\d.,]*\d[\d.,/: -]*(e[-+]?\d+)?[%)]?"
+_NAMED_MONTH = r"\d*[ -]?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[ -]\d+"
+_TIME_STAMP = r"\d[\d./-]{5,9}[T ]\d\d?:\d\d[\d:.]* ?([a-z]{1,4}|[-+][\d:]+)?"
+_VALUE = re.compile(f"{_NUMBER}|{_NAMED_MONTH}|{_TIME_STAMP}", re.I)
+# How pandas names a column with several levels in a Parquet file.
+_QUOTED_LEVELS = re.compile(r"\('.*', '.*'\)")
+# Our own CSV files put an apostrophe before text that a spreadsheet would run as a formula.
+GUARDED_TEXT = r"^'('*[=+\-@\t\r])"
+
+Row: TypeAlias = Sequence[str]
 
 
 def simplified(name: str) -> str:
@@ -64,8 +73,27 @@ def is_unnamed(name: str) -> bool:
     return name.startswith(_UNNAMED)
 
 
-def _filled(row: Sequence[str]) -> list[str]:
-    return [cell for cell in row if cell]
+def joined(levels: Iterable[object]) -> str:
+    """One name for a column with several header rows or index levels, such as `(16, 60)`."""
+    parts = [text for level in levels if (text := str(level).strip())]
+    return f"({', '.join(parts)})" if len(parts) > 1 else "".join(parts)
+
+
+def levels_of(name: str) -> tuple[str, ...]:
+    """The parts that `joined` made a name of. A plain name has one."""
+    is_joined = name.startswith("(") and name.endswith(")") and ", " in name
+    return tuple(name[1:-1].split(", ")) if is_joined else (name,)
+
+
+def column_names(header: Row, label: str) -> list[str]:
+    """The header's cells as distinct names."""
+    cells = [cell.strip() for cell in header]
+    require(cells, f"{label} has no columns.")
+    cells = [joined(c[2:-2].split("', '")) if _QUOTED_LEVELS.fullmatch(c) else c for c in cells]
+    names = [f"{_UNNAMED} {i}" if _NO_NAME.fullmatch(c) else c for i, c in enumerate(cells, 1)]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    require(not repeated, f"{label} has several columns named {listed(repeated)}. Rename them.")
+    return names
 
 
 def is_value(cell: str) -> bool:
@@ -73,13 +101,37 @@ def is_value(cell: str) -> bool:
     return bool(_VALUE.fullmatch(cell))
 
 
-def _is_data(row: Sequence[str]) -> bool:
+def has_key(row: Row) -> bool:
+    """Whether a row has a name that only a header would, such as `date` or `permno`."""
+    return any(simplified(cell) in _KEY_NAMES for cell in row)
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def _is_data(row: Row) -> bool:
+    """Whether most of a row's cells are numbers or dates."""
     cells = [cell for cell in row if cell not in _BLANK]
     return 2 * sum(map(is_value, cells)) > len(cells)
 
 
-def has_key(row: Sequence[str]) -> bool:
-    return any(simplified(cell) in _KEY_NAMES for cell in row)
+def _is_note(row: Row) -> bool:
+    """Whether a row is one remark, or a label with its value, as "Date:, 2024-05-01" is."""
+    cells = _filled(row)
+    return len(cells) == 1 or (len(cells) == 2 and is_value(cells[1]))
+
+
+def _describes(row: Row, header: Row) -> bool:
+    """Whether a row has words under all the names, as a row of descriptions or units has."""
+    cells = [cell for cell, name in zip(row[1:], header[1:], strict=False) if name]
+    has_words = bool(cells) and not any(cell in _BLANK or is_value(cell) for cell in cells)
+    return has_words and not is_value(row[0])
+
+
+def _are_names(cells: Row) -> bool:
+    """Whether these cells could name their columns: none is empty, and none repeats."""
+    return all(cells) and len(set(cells)) == len(cells)
 
 
 class Header(NamedTuple):
@@ -87,91 +139,120 @@ class Header(NamedTuple):
 
     row: int
     body: int
-    cells: Sequence[str]
+    cells: Row
     alerts: tuple[str, ...] = ()
 
 
-def read_header(rows: Sequence[Sequence[str]], label: str) -> Header:
+def read_header(rows: Sequence[Row], label: str) -> Header:
     """The header among a table's first rows, whose cells are stripped."""
-    top, has_names = _find_header(rows, label)
-    if not has_names:
-        dated = bool(_STARTS_LIKE_DATE.match(rows[top][0]))
-        numbers = map(str, range(1, len(rows[top]) + 1 - dated))
-        alert = "It has no header, so its columns were numbered from 1."
-        return Header(top, top, ["date"] * dated + list(numbers), (alert,))
-    below = rows[top + 1 : top + _MOST_HEADER_ROWS + 1]
-    extra = next((i for i, row in enumerate(below) if not _describes(row, rows[top])), 0)
-    if not extra or not _is_data(below[extra]):
-        return Header(top, top + 1, rows[top])
-    texts = "; ".join(listed(_filled(row), 3) for row in below[:extra])
-    return Header(
-        top, top + 1 + extra, rows[top], (f"Left out the words below the header: {texts}.",)
-    )
+    require(any(map(any, rows)), f"{label} is empty. Export it again.")
+    if stacked := _stacked_header(rows):
+        return stacked
+    used = _without_footer(rows)
+    wide = _wide_rows(rows, used)
+    data = next((i for i in wide if _is_data(rows[i]) and not has_key(rows[i])), None)
+    if data is None:
+        candidates = wide or used
+        return _header_at(rows, _row_with_key(rows, candidates, otherwise=candidates[0]))
+    above = [i for i in wide if i < data] or [i for i in used if i < data and has_key(rows[i])]
+    if above:
+        return _header_at(rows, _row_with_key(rows, above, _row_of_names(rows, above, data)))
+    if _numbers_the_series(rows[data], last_row=rows[used[-1]]):
+        return _header_at(rows, data)
+    return _no_header(rows, data)
 
 
-def _describes(row: Sequence[str], header: Sequence[str]) -> bool:
-    """Whether a row has words under all the names, as a row of descriptions or units has."""
-    cells = [cell for cell, name in zip(row[1:], header[1:], strict=False) if name]
-    has_words = bool(cells) and not any(cell in _BLANK or is_value(cell) for cell in cells)
-    return has_words and not is_value(row[0])
-
-
-def _find_header(rows: Sequence[Sequence[str]], label: str) -> tuple[int, bool]:
-    """The index of the header; or, with False, of the first row of a table that has none."""
+def _without_footer(rows: Sequence[Row]) -> list[int]:
+    """The rows that are not empty, less the notes below the data, which may outnumber it."""
     used = [i for i, row in enumerate(rows) if any(row)]
-    require(used, f"{label} is empty. Export it again.")
-    filled = [len(row) - row.count("") for row in rows]
-    if 1 in filled:  # Notes below the data may outnumber its rows.
-        data = (i for i in reversed(used) if filled[i] > 1 and _is_data(rows[i][:50]))
-        last = next(data, len(rows))
-        used = [i for i in used if i <= last or filled[i] > 1]
-    typical, bottom = median_low(filled[i] for i in used[len(used) // 2 :]), rows[used[-1]]
-    # A header may leave the name of its first column empty, as French's and R's files do.
-    wide = [
-        i
-        for i in used
-        if filled[i] + (not rows[i][0]) >= max(typical, min(2, len(rows[i])))
-        and (typical == 1 or len(rows[i]) > 1)
-    ]
-    first_data = next((i for i in wide if _is_data(rows[i]) and not has_key(rows[i])), None)
-    above = [i for i in (wide or used) if first_data is None or i < first_data]
-    above = above or [i for i in used if i < (first_data or 0) and has_key(rows[i])]
-    if not above and first_data is not None:
-        # Series may be numbered, as deciles are; the name above their dates is then no date.
-        corner = rows[first_data][0]
-        counted = all(re.fullmatch(r"\d\d?", cell) for cell in rows[first_data]) and "." in "".join(
-            bottom
-        )
-        return first_data, counted or not corner or (
-            not re.search(r"\d", corner) and is_value(bottom[0])
-        )
-    # Among rows with key words, "Date: 2024-05-01" above the table is the narrower or earlier.
-    for i in sorted(above, key=lambda i: (_is_note(rows[i]), -filled[i])):
-        if has_key(rows[i]):
-            return i, True
-    if first_data is None:
-        return above[0], True
-    # Of several rows of words just above the data, the first with distinct names is the header.
-    stacked = [
-        i
-        for i in above[-_MOST_HEADER_ROWS:]
-        if len(set(rows[i])) == len(rows[i]) == len(rows[first_data])
-        and rows[i][0]
-        and all(_describes(row, rows[i]) for row in rows[i:first_data])
-    ]
-    return (stacked or above[-1:])[0], True
+    notes = {i for i in used if len(_filled(rows[i])) == 1}
+    data = (
+        i for i in reversed(used) if i not in notes and _is_data(rows[i][:_CELLS_TO_JUDGE_A_ROW])
+    )
+    last = next(data, len(rows))
+    return [i for i in used if i <= last or i not in notes]
 
 
-def _is_note(row: Sequence[str]) -> bool:
-    cells = _filled(row)
-    return len(cells) == 1 or (len(cells) == 2 and is_value(cells[1]))
+def _wide_rows(rows: Sequence[Row], used: list[int]) -> list[int]:
+    """The rows with as many filled cells as the lower half of the table has. Titles have fewer."""
+    usual = median_low(len(_filled(rows[i])) for i in used[len(used) // 2 :])
+
+    def is_wide(row: Row) -> bool:
+        # The first cell always counts: French's and R's headers leave it empty.
+        width = 1 + len(_filled(row[1:]))
+        return usual == 1 if len(row) == 1 else width >= max(usual, 2)
+
+    return [i for i in used if is_wide(rows[i])]
 
 
-def column_names(header: Sequence[str], label: str) -> list[str]:
-    """The header's cells as distinct names."""
-    cells = [cell.strip() for cell in header]
-    require(cells, f"{label} has no columns.")
-    names = [f"{_UNNAMED} {i}" if _NO_NAME.fullmatch(c) else c for i, c in enumerate(cells, 1)]
-    repeated = [name for name, count in Counter(names).items() if count > 1]
-    require(not repeated, f"{label} has several columns named {listed(repeated)}. Rename them.")
+def _row_with_key(rows: Sequence[Row], candidates: list[int], otherwise: int) -> int:
+    """The fullest candidate that has a key's name. A note counts only if no other row has one."""
+    keyed = [i for i in candidates if has_key(rows[i])]
+    return min(keyed, key=lambda i: (_is_note(rows[i]), -len(_filled(rows[i]))), default=otherwise)
+
+
+def _row_of_names(rows: Sequence[Row], above: list[int], data: int) -> int:
+    """The first row of distinct names with only descriptions below; else the last above."""
+    for i in above[-_MOST_HEADER_ROWS:]:
+        row = rows[i]
+        distinct = row[0] and len(set(row)) == len(row) == len(rows[data])
+        if distinct and all(_describes(below, row) for below in rows[i:data]):
+            return i
+    return above[-1]
+
+
+def _numbers_the_series(row: Row, last_row: Row) -> bool:
+    """Whether a first row of numbers is a header after all, as one of deciles is."""
+    only_counts = all(re.fullmatch(r"\d\d?", cell) for cell in row)
+    has_decimals = any("." in cell for cell in last_row)
+    word_above_dates = not re.search(r"\d", row[0]) and is_value(last_row[0])
+    return not row[0] or word_above_dates or (only_counts and has_decimals)
+
+
+def _header_at(rows: Sequence[Row], top: int) -> Header:
+    """The header in this row. Rows of descriptions between it and the data are left out."""
+    below = rows[top + 1 : top + _MOST_HEADER_ROWS + 1]
+    described = next((i for i, row in enumerate(below) if not _describes(row, rows[top])), 0)
+    if not described or not _is_data(below[described]):
+        return Header(top, top + 1, rows[top])
+    texts = "; ".join(listed(_filled(row), 3) for row in below[:described])
+    alert = f"Left out the words below the header: {texts}."
+    return Header(top, top + 1 + described, rows[top], (alert,))
+
+
+def _no_header(rows: Sequence[Row], data: int) -> Header:
+    dates = ["date"] if _STARTS_LIKE_DATE.match(rows[data][0]) else []
+    numbers = [str(i + 1) for i in range(len(rows[data]) - len(dates))]
+    alert = "It has no header, so its columns were numbered from 1."
+    return Header(data, data, dates + numbers, (alert,))
+
+
+def _stacked_header(rows: Sequence[Row]) -> Header | None:
+    """A header of several rows that name the columns together, as pandas saves a grid of trials.
+
+    Below those rows, pandas puts the name of the dates on a row of its own.
+    """
+    body = next((i for i, row in enumerate(rows) if len(row) > 1 and is_value(row[0])), 0)
+    above = [i for i in range(body) if any(rows[i])]
+    dates_name = rows[above.pop()][0] if above and not any(rows[above[-1]][1:]) else ""
+    above = above[-_MOST_HEADER_ROWS:]
+    if not dates_name and any(_are_names(rows[i][1:]) for i in above if len(rows[i]) > 1):
+        return None  # One row is enough, and the others are titles or descriptions.
+    for top in reversed(range(len(above) - 1)):
+        levels = [rows[i] for i in above[top:]]
+        if any(len(row) != len(rows[body]) or not row[1] for row in levels[:-1]):
+            return None
+        names = _joined_levels(levels) if len(levels[-1]) == len(rows[body]) else [""]
+        one_more = top > 0 and len(_filled(rows[above[top - 1]][1:])) == len(names)
+        if _are_names(names) and not one_more:
+            return Header(above[top], body, [dates_name, *names])
+    return None
+
+
+def _joined_levels(levels: Sequence[Row]) -> list[str]:
+    """The name of each column but the first. A workbook leaves merged cells empty."""
+    names, upper = [], [""] * (len(levels) - 1)
+    for *cells, lowest in zip(*(row[1:] for row in levels), strict=True):
+        upper = [cell or left for cell, left in zip(cells, upper, strict=True)] if lowest else cells
+        names.append(joined([*upper, lowest]))
     return names

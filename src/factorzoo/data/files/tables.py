@@ -23,7 +23,7 @@ from factorzoo.data.files.formats import (
     scan_frame,
 )
 from factorzoo.data.files.hashes import deferred_hash
-from factorzoo.data.files.headers import column_names, match_name, simplified
+from factorzoo.data.files.headers import GUARDED_TEXT, column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
 from factorzoo.data.files.results import frame_of, loaded_run, saved_handover
@@ -111,6 +111,12 @@ class Table:
                 labels, default=column.cast(pl.String), return_dtype=pl.String
             )
         return column
+
+    def as_names(self, column: pl.Series) -> pl.Series:
+        """A column as text, without the apostrophes that keep a CSV file's names from running."""
+        names = column.cast(pl.String)
+        guarded = self.separator and names.str.starts_with("'").any()
+        return names.str.replace(GUARDED_TEXT, "${1}") if guarded else names
 
     def sample(self, name: str) -> pl.Series:
         """The filled cells at the top of a column, as text."""

@@ -104,12 +104,10 @@ def _own_results(table: Table) -> Layout | None:
     if not {series, "gross", "net"} <= set(table.columns):
         return None
     gross, net = (pl.col(name).cast(pl.Float64, strict=False) for name in ("gross", "net"))
-    # A saved table has an apostrophe before a name that a spreadsheet would take for a formula.
-    names = pl.col(series).cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
     # Net returns that are the gross ones throughout mean that no cost was known, not that it is 0.
     charged = pl.when((gross != net).any().over(series)).then((gross - net).round(12))
     costs = {} if "cost" in table.schema else {"cost": charged}
-    table = replace(table, frame=table.frame.with_columns(names, **costs))
+    table = replace(table, frame=table.frame.with_columns(**costs))
     layout = Layout("sort" if series == "signal" else "combine", table, date_columns(table))
     layout = replace(layout, series=series, value="gross", costs=("cost",))
     return replace(layout, units="percent", certain=False, returns="excess")

@@ -119,7 +119,7 @@ def _wide(layout: Layout, wanted: Sequence[str] | None) -> SeriesRows:
 def _long(layout: Layout, column: str, wanted: Sequence[str] | None) -> SeriesRows:
     table = layout.table
     keys, values = read_cells(table, [column, *layout.dates], [layout.value, *layout.costs])
-    labels = keys[column].cast(pl.String)
+    labels = table.as_names(keys[column])
     distinct = labels.unique(maintain_order=True).to_list()
     if not all(distinct):
         raise InputError(
