@@ -13,13 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
+from factorzoo.commands.common import shipped_prior
 from factorzoo.commands.vet import forerunners
 from factorzoo.commands.vet.candidate import Identity
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.reading import read_benchmark, read_zoo
 
-TARGET = Path(forerunners.__file__).with_name(forerunners.SHIPPED_FILE)
+TARGET = Path(shipped_prior.__file__).with_name(shipped_prior.SHIPPED_FILE)
 
 
 def fitted(folder):

@@ -14,10 +14,11 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from factorzoo.commands.vet.candidate import Identity, records
+from factorzoo.commands.vet.candidate import Identity
 from factorzoo.commands.vet.forerunners import find_forerunners
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.series.reading import read_zoo
+from factorzoo.methods.verdicts.decay import backtest_and_live
 from factorzoo.methods.verdicts.mining import counted_share
 from factorzoo.methods.verdicts.outlook import Outlook, chance
 from factorzoo.stats.mixture import Mixture
@@ -73,7 +74,7 @@ def forecasts(zoo, catalog, wait=0):
 
         own = zoo.select([name]).window(int(first[i]), now)
         sample_end = int(min(last[i], published[i]))
-        before, lately = records(own, None, sample_end, None)
+        before, lately = backtest_and_live(own.percent, None, own.months > sample_end, None)
         known = find_forerunners(zoo, catalog, None, Identity((name,), own), now, None)
         outlook = Outlook(before, lately if wait else None, known.mean, counted_share(1))
         past = (part[earlier] for part in (mean, variance, after, after_variance))

@@ -63,7 +63,7 @@ def test_the_shipped_prior_matches_a_refit(shared):
             return [x for key in sorted(value) if key not in TEXTS for x in numbers(value[key])]
         return value if isinstance(value, list) else [value]
 
-    stored = json.loads(files("factorzoo.commands.vet").joinpath("prior.json").read_bytes())
+    stored = json.loads(files("factorzoo.commands.common").joinpath("prior.json").read_bytes())
     assert numbers(stored) == pytest.approx(numbers(to_json(fitted(shared))), rel=1e-4, abs=1e-12)
 
 
@@ -87,6 +87,13 @@ def test_each_verdict_leads_its_headline_and_survives_saving(verdict, tmp_path):
     assert ("radable" in finding(result)) == (verdict == "tradable")
     assert ("before costs" in finding(result)) == (verdict != "suspect" and "cost" not in options)
     assert factorzoo.load(tmp_path).summary() == result.summary()
+
+
+def test_costs_are_judged_before_novelty():
+    copy = (ZOO["a3"] + signal(0) / 4).rename("copy")
+    free, costly = (factorzoo.vet(copy, **KNOWN, cost=cost) for cost in (0, 0.6))
+    assert (free.verdict, answers(free)) == ("not new", ["yes", "no", "yes"])
+    assert (costly.verdict, answers(costly)) == ("too costly", ["yes", "no", "no"])
 
 
 def test_a_suspect_record_gets_a_cause_and_no_probability():

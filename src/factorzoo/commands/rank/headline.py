@@ -8,10 +8,15 @@ from factorzoo.commands.rank.result import RankResult
 from factorzoo.commands.rank.tables import TOO_GOOD
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, percent, share
 
 _FEW_RECENT = 10
+_FEW_INDEPENDENT = 8
+
+
+def headline(result: RankResult) -> Headline:
+    return Headline(finding(result), facts(result), [*caveats(result), *_caveats(result)])
 
 
 def measure(result: RankResult) -> str:
@@ -91,3 +96,16 @@ def caveats(result: RankResult) -> list[str]:
     if len(suspect := table.filter(pl.col("note") == TOO_GOOD)["name"]):
         lines.append(f"Not judged, since too good to be true (look for a leak): {listed(suspect)}.")
     return lines
+
+
+def _caveats(result: RankResult) -> list[str]:
+    caveats = []
+    opposed = result.anomalies.filter("opposes_published")["name"]
+    if len(opposed):
+        caveats.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
+    if result.effective_count < _FEW_INDEPENDENT:
+        caveats.append(
+            f"The zoo is worth only {result.effective_count:.1f} independent series, so the prior "
+            "is poorly known and few verdicts can be given."
+        )
+    return caveats

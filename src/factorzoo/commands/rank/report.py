@@ -6,7 +6,7 @@ from typing import cast
 import polars as pl
 
 from factorzoo.commands.common.models import alphas_view, loadings_view
-from factorzoo.commands.rank import earlier, figures, headline
+from factorzoo.commands.rank import figures, headline
 from factorzoo.commands.rank.result import RankResult
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
@@ -16,7 +16,6 @@ from factorzoo.report.wording import share
 from factorzoo.stats.mixture import INTERVAL
 
 _MOST_ROWS = 1000
-_FEW_INDEPENDENT = 8
 _NAME = {"name": Column("Anomaly")}
 _FORECAST = {
     "call": Column("Verdict"),
@@ -38,50 +37,36 @@ _ERRORS = "Newey-West t-statistics are in brackets."
 
 
 def report(result: RankResult) -> Page:
-    table, forward = _with_calls(result), result.decay is not None
-    top = headline if forward else earlier
-    leading = _FORECAST if forward else earlier.COLUMNS
-    brief = {key: Column(column.label) for key, column in leading.items() if table[key].count()}
-    best = table.filter(verdict="tradable") if forward else table
+    table = _with_calls(result)
+    brief = {key: Column(column.label) for key, column in _filled(table, _FORECAST).items()}
+    best = table.filter(verdict="tradable")
     models = [alphas_view(result.models), loadings_view(result.models)]
+    sections = [
+        _forecasts(result, table),
+        _past(result, table),
+        Section("Under each model", models) if result.models.height else None,
+        _prior(result),
+        _hurdles(result, table),
+        _periods(result, table) if result.periods.height else None,
+    ]
     return Page(
-        title="Which anomalies will last?" if forward else "A verdict on each anomaly",
-        finding=top.finding(result),
-        facts=top.facts(result),
-        caveats=[*(headline.caveats(result) if forward else [earlier.CAVEAT]), *_caveats(result)],
-        sections=[
-            *([_forecasts(result, table)] if forward else []),
-            _past(result, table),
-            *([Section("Under each model", models)] if result.models.height else []),
-            _prior(result),
-            _hurdles(result, table),
-            *([_periods(result, table)] if result.periods.height else []),
-        ],
+        title="Which anomalies will last?",
+        sections=list(filter(None, sections)),
         summary_table=TableView("top", "", best, _NAME | brief) if best.height else None,
-        methods=_methods(result) if forward else "",
-        references=[NEWEY_WEST, EFRON, *([MCLEAN_PONTIFF] if forward else [])],
+        methods=_methods(result) if result.decay else "",
+        references=[NEWEY_WEST, EFRON, MCLEAN_PONTIFF],
     )
 
 
+def _filled(table: pl.DataFrame, columns: dict[str, Column]) -> dict[str, Column]:
+    """Those of the columns that hold any value."""
+    return {key: column for key, column in columns.items() if table[key].count()}
+
+
 def _with_calls(result: RankResult) -> pl.DataFrame:
-    marks = {-1: " (short)"} if result.decay else {1: " (+)", -1: " (−)"}
-    short = pl.col("sign").replace_strict(marks, default="", return_dtype=pl.String)
+    short = pl.when(sign=-1).then(pl.lit(" (short)")).otherwise(pl.lit(""))
     flag = pl.when("opposes_published").then(pl.lit("*")).otherwise(pl.lit(""))
     return result.anomalies.with_columns(call=pl.col("verdict") + short + flag)
-
-
-def _caveats(result: RankResult) -> list[str]:
-    caveats = []
-    opposed = result.anomalies.filter("opposes_published")["name"]
-    if len(opposed):
-        opening = "With an alpha" if result.decay else "Tradable, but"
-        caveats.append(f"{opening} against the published direction (*): {listed(opposed)}.")
-    if result.effective_count < _FEW_INDEPENDENT:
-        caveats.append(
-            f"The zoo is worth only {result.effective_count:.1f} independent series, so the prior "
-            "is poorly known and few verdicts can be given."
-        )
-    return caveats
 
 
 def _measured(result: RankResult) -> str:
@@ -107,39 +92,37 @@ def _typical_hurdle(result: RankResult) -> float:
 
 
 def _listing(name: str, caption: str, table: pl.DataFrame, columns: dict[str, Column]) -> TableView:
-    known = {key: column for key, column in columns.items() if table[key].count()}
-    note = f"The first {_MOST_ROWS:,} rows; anomalies.csv has all." * (table.height > _MOST_ROWS)
-    return TableView(name, caption, table.head(_MOST_ROWS), _NAME | known, note)
+    cut = table.height > _MOST_ROWS
+    note = f"The first {_MOST_ROWS:,} rows; anomalies.csv has all." if cut else ""
+    return TableView(name, caption, table.head(_MOST_ROWS), _NAME | _filled(table, columns), note)
 
 
 def _forecasts(result: RankResult, table: pl.DataFrame) -> Section:
-    decay = result.decay
-    assert decay
-    return Section(
-        "What to expect",
-        [
-            f"In their recent months these series kept {share(decay['kept'])} of their first "
-            f"records, once those are shrunk for noise ({INTERVAL:.0%} interval "
-            f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
-            "from that share, and moves toward the series' own recent record."
-            if decay["recent"]
-            else "No series has a later record, so the forecasts know nothing of what lasts.",
-            Chart(
-                "outlook",
-                f"Each series' expected {headline.measure(result)} against what it has earned.",
-                partial(figures.outlook, result.anomalies),
-                (8.0, 3.8),
-            ),
-            _listing(
-                "anomalies",
-                f"Verdicts. {_measured(result)}, in % a month before costs: expected from now on, "
-                "over the whole window, and in the months since publication among the last 120. "
-                + _ERRORS,
-                table,
-                _FORECAST | {"theme": Column("Theme")},
-            ),
-        ],
+    verdicts = _listing(
+        "anomalies",
+        f"Verdicts. {_measured(result)}, in % a month before costs. Past ones are over the whole "
+        f"window, and any recent ones over the months since publication among the last 120. "
+        + _ERRORS,
+        table,
+        _FORECAST | {"theme": Column("Theme")},
     )
+    decay = result.decay
+    if not decay:
+        return Section("Verdicts", [verdicts])
+    kept = (
+        f"In their recent months these series kept {share(decay['kept'])} of their first "
+        f"records, once those are shrunk for noise ({INTERVAL:.0%} interval "
+        f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
+        "from that share, and moves toward the series' own recent record."
+    )
+    unknown = "No series has a later record, so the forecasts know nothing of what lasts."
+    outlook = Chart(
+        "outlook",
+        f"Each series' expected {headline.measure(result)} against what it has earned.",
+        partial(figures.outlook, result.anomalies),
+        (8.0, 3.8),
+    )
+    return Section("What to expect", [kept if decay["recent"] else unknown, outlook, verdicts])
 
 
 def _past(result: RankResult, table: pl.DataFrame) -> Section:
@@ -156,7 +139,7 @@ def _past(result: RankResult, table: pl.DataFrame) -> Section:
                 (8.0, 4.0),
             ),
             _listing(
-                "past" if result.decay else "anomalies",
+                "past",
                 f"{_measured(result)} over the window, in % a month. {_ERRORS} A star marks a sign "
                 "that opposes the published direction.",
                 table,
@@ -179,7 +162,7 @@ def _prior(result: RankResult) -> Section:
         "themes",
         "Themes. Each has its own prior, pooled toward the zoo's. Means are in % a month.",
         result.themes.head(_MOST_ROWS),
-        {key: column for key, column in columns.items() if key in result.themes.columns},
+        _filled(result.themes, columns),
     )
     return Section(
         "The prior",

@@ -1,11 +1,10 @@
 """What `rank` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
-from factorzoo.commands.common.models import no_fits
 from factorzoo.runs.result import Result
 
 
@@ -36,5 +35,5 @@ class RankResult(Result):
     periods: pl.DataFrame
     prior: pl.DataFrame
     effective_count: float
-    models: pl.DataFrame = field(default_factory=no_fits)
-    decay: Mapping[str, float] | None = None
+    models: pl.DataFrame
+    decay: Mapping[str, float] | None

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from factorzoo.commands.common.doubts import stored
 from factorzoo.commands.common.models import model_fits, no_fits
-from factorzoo.commands.vet import evidence, notes
+from factorzoo.commands.vet import notes, tables
 from factorzoo.commands.vet.background import Library
 from factorzoo.commands.vet.candidate import Candidate, claimed
 from factorzoo.commands.vet.questions import Ruling, Verdict, rule
 from factorzoo.commands.vet.result import VetResult
 from factorzoo.commands.vet.review import Review
-from factorzoo.commands.vet.sensitivity import sensitivity
 from factorzoo.data.files.months import format_month
+from factorzoo.data.known import Known
 from factorzoo.methods.verdicts.decay import HORIZON, Record
 from factorzoo.runs.result import left_out_table
 from factorzoo.runs.running import each_once
@@ -29,7 +30,7 @@ def assemble(
     outlook, lags = review.mean.outlook, review.standards.nw_lags
     believed = ruling.verdict != "suspect"
     decisive = review.decisive.outlook if review.decisive and believed else None
-    alphas = evidence.alphas(series, library, train_share, lags)
+    alphas = tables.alphas(series, library, train_share, lags)
     read = [candidate.identity.returns, library, search.rivals]
     return VetResult(
         settings={
@@ -59,22 +60,26 @@ def assemble(
             "genuine_share": outlook.share,
             "p_noise": float(outlook.belief.weights[0, 0]),
         },
+        known=stored({candidate.name: Known(only_survivors=candidate.only_survivors)}),
         notes=(*notes.warnings(candidate, review, library), *candidate.notes),
-        sensitivity=sensitivity(decisive, search.tried, review.hurdle, review.cost or 0.0),
+        sensitivity=tables.sensitivity(decisive, search.tried, review.hurdle, review.cost or 0.0),
         forerunners=known.table,
         alphas=alphas,
-        models=model_fits(series, evidence.models(library), lags) if series else no_fits(),
-        spanning=evidence.spanning(review.spanning),
-        hurdles=evidence.hurdles(review),
-        percentiles=evidence.percentiles(outlook.before, known),
-        neighbours=evidence.neighbours(series, review.background.peers, lags),
-        subsamples=evidence.subsamples(series, review.factors, review.launch, lags),
-        cumulative=evidence.cumulative(series, review.factors, lags),
+        models=model_fits(series, tables.models(library), lags) if series else no_fits(),
+        spanning=tables.spanning(review.spanning),
+        hurdles=tables.hurdles(review),
+        percentiles=tables.percentiles(outlook.before, known),
+        neighbours=tables.neighbours(series, review.background.peers, lags),
+        subsamples=tables.subsamples(series, review.factors, review.launch, lags),
+        cumulative=tables.cumulative(series, review.factors, lags),
     )
 
 
 _NO_FORECASTS = dict.fromkeys(
-    ("base_rate", "p_tradable", "expected_return", "sd", "interval", "predictive_interval")
+    (
+        *("base_rate", "p_tradable", "expected_return", "sd", "interval", "predictive_interval"),
+        *("expected_alpha", "alpha_interval", "break_even"),
+    )
 )
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from factorzoo.commands.common.inputs import catalog_of, zoo_against
 from factorzoo.commands.common.models import NamedInputs, main_benchmark, read_models
+from factorzoo.commands.common.shipped_prior import shipped_prior
 from factorzoo.commands.vet.candidate import Identity, until
-from factorzoo.commands.vet.forerunners import Forerunners, find_forerunners, shipped_forerunners
+from factorzoo.commands.vet.forerunners import Forerunners, find_forerunners
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Inputs, Provenance
@@ -67,7 +68,7 @@ class Library:
         """A zoo with publication dates gives the prior. Otherwise it is the shipped one."""
         zoo = self.zoo
         published = self.catalog.numbers("published", zoo.names if zoo else [])
-        shipped = None if np.isfinite(published).any() else shipped_forerunners()
+        shipped = None if np.isfinite(published).any() else Forerunners(*shipped_prior())
         latest = max(each.last for each in (zoo, shipped, candidate.returns) if each)
         now = latest if as_of is None else parse_month(as_of, "--as-of")
         if shipped:

@@ -13,16 +13,12 @@ from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.errors import listed, require
-from factorzoo.methods.sorts.biases import ONLY_SURVIVORS
 from factorzoo.methods.sorts.options import SortOptions
-from factorzoo.methods.verdicts.decay import HORIZON, Record, recent_record
+from factorzoo.methods.verdicts.decay import Record
+from factorzoo.methods.verdicts.novelty import is_twin, likeness
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.runs.running import refuse_given
 from factorzoo.stats.alphas import MIN_MONTHS
-from factorzoo.stats.dependence import correlations
-
-_TWIN_CORRELATION = 0.98
-_TWIN_MONTHS = 12
 
 
 @dataclass(frozen=True)
@@ -84,13 +80,13 @@ class Identity:
         return np.array([name.casefold() in names for name in zoo.names], dtype=bool)
 
     def has_returns_of(self, zoo: Returns) -> Bools:
-        return np.abs(self.correlations(zoo)) >= _TWIN_CORRELATION
+        return is_twin(self.correlations(zoo))
 
     def correlations(self, zoo: Returns) -> Floats:
         if self.returns is None:
             return np.zeros(len(zoo.names))
         own = self.returns.window(zoo.first, zoo.last).values[:, 0]
-        return correlations(own, zoo.values, _TWIN_MONTHS)
+        return likeness(own, zoo.values)
 
 
 @dataclass(frozen=True)
@@ -110,6 +106,7 @@ class Candidate:
     notes: tuple[str, ...] = ()
     left_out: tuple[tuple[str, int, str], ...] = ()
     adjusted_price: bool = False
+    only_survivors: bool = False
 
     @property
     def name(self) -> str:
@@ -164,9 +161,10 @@ def _sorted_candidate(
         Identity((*filter(None, [claim.name]), *found.returns.names), found.returns),
         found.ic,
         found.ordinary,
-        (ONLY_SURVIVORS, note) if found.only_survivors else (note,),
+        (note,),
         tuple((f"panel's {item}", rows, reason) for (item, _, reason), rows in causes),
         found.adjusted_price,
+        found.only_survivors,
     )
 
 
@@ -207,17 +205,3 @@ def check_backtest(returns: Returns, launch: int) -> None:
         f"{returns.label}: {returns.names[0]} moves by {before.volatility[0]:.2g}% a month, which "
         "no portfolio does. Was it divided by 100 twice? A return of 1% is 0.01.",
     )
-
-
-def records(
-    returns: Returns, factors: Floats | None, launch: int, nw_lags: int | None
-) -> tuple[Record, Record | None]:
-    """The backtest, and any live months among the candidate's last ten years of returns."""
-    values, live = returns.percent, returns.months[:, None] > launch
-    before = Record.of(np.where(live, np.nan, values), factors, nw_lags)
-    if not before.usable[0]:  # The benchmark begins too late to tell the two apart.
-        return Record.of(values, factors, nw_lags), None
-    known = np.isfinite(values[:, 0] + (0 if factors is None else factors.sum(axis=1)))
-    rows = np.flatnonzero(known)[-HORIZON:]
-    after, _ = recent_record(values[rows], None if factors is None else factors[rows], live[rows])
-    return before, after if after.usable[0] else None

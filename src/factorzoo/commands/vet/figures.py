@@ -49,7 +49,7 @@ def outlook(result: VetResult, figure: "Figure") -> None:
         axes.annotate(label, (centre, place), (0, 8), textcoords="offset points", ha="center")
     labels = [row[0] for row in [*rows, *ranges]]
     axes.axvline(0, color=style.GREY, lw=0.8)
-    axes.axvline(result.threshold + (result.cost or 0), color=style.RED, ls="--", lw=1)
+    axes.axvline(result.hurdle + (result.cost or 0), color=style.RED, ls="--", lw=1)
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="Return, % a month", ylim=(len(labels) - 0.5, -0.8))
 

@@ -1,11 +1,8 @@
 """The published anomalies that were known at a date, and the priors that they teach."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib.resources import files
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,17 +11,16 @@ from numpy.typing import ArrayLike
 from factorzoo.commands.common import periods
 from factorzoo.commands.vet.candidate import Identity, until
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_month, format_months, parse_month
+from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
-from factorzoo.methods.verdicts.decay import HORIZON, Decay, Record, recent_record
+from factorzoo.methods.verdicts.decay import HORIZON, Record, recent_record
 from factorzoo.methods.verdicts.outlook import SignalPrior
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import mean_and_sd
 
 MIN_FORERUNNERS = 10
-SHIPPED_FILE = "prior.json"
 
 _SCHEMA = {
     **dict.fromkeys(("name", "published"), pl.String),
@@ -60,29 +56,6 @@ class Forerunners:
     @property
     def shipped(self) -> bool:
         return self.before is None
-
-
-def shipped_forerunners() -> Forerunners:
-    """The aggregates that come with the package. examples/fit_prior.py makes them."""
-    stored = json.loads(files(__package__).joinpath(SHIPPED_FILE).read_bytes())
-    last = parse_month(stored["last"], SHIPPED_FILE)
-    return Forerunners(
-        _prior(stored["mean"]),
-        _prior(stored["alpha"]),
-        stored["source"],
-        stored["count"],
-        last,
-        stored["volatility"],
-    )
-
-
-def _prior(stored: dict[str, Any]) -> SignalPrior:
-    parts = _arrays(stored)
-    return SignalPrior(Decay(**_arrays(parts.pop("decay"))), **parts)
-
-
-def _arrays(stored: dict[str, Any]) -> dict[str, Any]:
-    return {key: np.array(x) if isinstance(x, list) else x for key, x in stored.items()}
 
 
 def find_forerunners(

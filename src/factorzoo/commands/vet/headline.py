@@ -2,13 +2,14 @@
 
 import polars as pl
 
+from factorzoo.commands.common.doubts import restored
 from factorzoo.commands.vet.questions import NEW, REAL, WORTH
 from factorzoo.commands.vet.result import VetResult
 from factorzoo.errors import listed
 from factorzoo.methods.sorts.biases import ONLY_SURVIVORS
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T, describe_hurdle
 from factorzoo.methods.verdicts.novelty import COVERAGE
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import chance, counted, number, percent
 from factorzoo.stats.mixture import INTERVAL
 
@@ -16,12 +17,20 @@ _STALE_YEARS = 3
 _DECIDING = {"suspect": REAL, "broken": REAL, "unproven": REAL, "too costly": WORTH, "not new": NEW}
 
 
+def headline(result: VetResult) -> Headline:
+    return Headline(finding(result), facts(result), caveats(result))
+
+
+def _survivors(result: VetResult) -> list[str]:
+    return [ONLY_SURVIVORS] if restored(result.known)[result.name].only_survivors else []
+
+
 def finding(result: VetResult) -> str:
     assert result.verdict
     answers = {question: rest for question, *rest in result.answers.rows()}
     if result.verdict == "tradable":
         parts = [_promise(result), _dissent(result), _untested(result, answers[NEW][0])]
-        parts += [ONLY_SURVIVORS] * (ONLY_SURVIVORS in result.notes)
+        parts += _survivors(result)
     else:
         parts = [f"{result.verdict.capitalize()}.", answers[_DECIDING[result.verdict]][1]]
     if (other := result.without_extremes) and other["verdict"] != result.verdict:
@@ -135,5 +144,6 @@ def caveats(result: VetResult) -> list[str]:
     return [
         *reasons,
         f"To last is to keep clearing the hurdle: {hurdle}. The prior comes from {source}.",
-        *(note for note in result.notes if (note, result.verdict) != (ONLY_SURVIVORS, "tradable")),
+        *result.notes,
+        *(_survivors(result) if result.verdict != "tradable" else []),
     ]

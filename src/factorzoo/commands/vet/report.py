@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from factorzoo.commands.common.models import loadings_view
-from factorzoo.commands.vet import earlier, figures, headline
+from factorzoo.commands.vet import figures
 from factorzoo.commands.vet.result import VetResult
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
 from factorzoo.report.page import Chart, Column, Page, Section, TableView
@@ -24,7 +24,7 @@ _UNITS = "Returns are in % a month, and Newey-West t-statistics in brackets."
 
 
 def report(result: VetResult) -> Page:
-    top, believed = headline if result.verdict else earlier, result.interval is not None
+    believed = result.interval is not None
     sections = [
         _forecast(result) if believed else None,
         *([_alphas(result), _history(result)] if result.cumulative.height else []),
@@ -33,9 +33,6 @@ def report(result: VetResult) -> Page:
     ]
     return Page(
         title=f"Should you believe {result.name}?",
-        finding=top.finding(result),
-        facts=top.facts(result),
-        caveats=top.caveats(result),
         sections=list(filter(None, sections)),
         methods=_methods(result) if result.verdict and believed else "",
         references=[
@@ -113,14 +110,13 @@ def _forecast(result: VetResult) -> Section:
 
 
 def _alphas(result: VetResult) -> Section:
-    columns = {"model": Column("Model"), **_FIT, "nw_lags": Column("Lags")}
+    columns = {"benchmark": Column("Model"), **_FIT, "nw_lags": Column("Lags")}
     if result.alphas["p_spanned"].count() and result.interval:
         columns["p_spanned"] = Column("P(spanned)")
-    label = pl.col("benchmark") if result.verdict else pl.coalesce("factors", "benchmark")
     alphas = TableView(
         "alphas",
         f"Alphas, each on its own months. {_UNITS}",
-        result.alphas.with_columns(model=label),
+        result.alphas,
         columns,
         "P(spanned) is the scan's stage-1 probability that the model explains the signal."
         * ("p_spanned" in columns),
@@ -149,7 +145,6 @@ def _alphas(result: VetResult) -> Section:
 
 def _history(result: VetResult) -> Section:
     alphas = {"alpha": Column("Alpha", below="alpha_t"), "alpha_months": Column("Alpha months")}
-    alphas = {key: column for key, column in alphas.items() if key in result.subsamples.columns}
     return Section(
         "Is it steady?",
         [
@@ -205,7 +200,7 @@ def _standing(result: VetResult) -> Section:
 
 
 def _sensitivity(result: VetResult) -> Section:
-    limit = result.threshold
+    limit = result.hurdle
     shown = {f"{threshold:.3g}": threshold for threshold in sorted({*_THRESHOLDS, limit})}
     what = "mean" if result.expected_alpha is None else "alpha"
     wide = result.sensitivity.group_by("prior", maintain_order=True).agg(

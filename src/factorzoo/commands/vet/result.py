@@ -1,12 +1,12 @@
 """What `vet` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from factorzoo.commands.common.models import no_fits
+from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.commands.vet.questions import Verdict
 from factorzoo.runs.result import Result
 
@@ -81,20 +81,16 @@ class VetResult(Result):
     neighbours: pl.DataFrame
     subsamples: pl.DataFrame
     cumulative: pl.DataFrame
-    verdict: Verdict | None = None
-    answers: pl.DataFrame = field(default_factory=pl.DataFrame)
-    hurdle: float | None = None
-    cost: float | None = None
-    break_even: float | None = None
-    expected_alpha: float | None = None
-    alpha_interval: tuple[float, float] | None = None
-    shipped_prior: bool = False
-    p_search: float | None = None
-    without_extremes: Mapping[str, Any] | None = None
-    models: pl.DataFrame = field(default_factory=no_fits)
-    spanning: pl.DataFrame = field(default_factory=pl.DataFrame)
-
-    @property
-    def threshold(self) -> float:
-        """The hurdle, also of a run saved in format 1."""
-        return float(self.settings["min_premium"] if self.hurdle is None else self.hurdle)
+    verdict: Verdict | None
+    answers: pl.DataFrame
+    hurdle: float
+    cost: float | None
+    known: StoredFacts
+    shipped_prior: bool
+    p_search: float | None
+    without_extremes: Mapping[str, Any] | None
+    break_even: float | None
+    expected_alpha: float | None
+    alpha_interval: tuple[float, float] | None
+    models: pl.DataFrame
+    spanning: pl.DataFrame

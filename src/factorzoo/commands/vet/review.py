@@ -8,21 +8,18 @@ import numpy as np
 
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.commands.vet.background import Background
-from factorzoo.commands.vet.candidate import Claim, Identity, check_backtest, records, until
+from factorzoo.commands.vet.candidate import Claim, check_backtest, until
 from factorzoo.commands.vet.search import Search
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
-from factorzoo.methods.verdicts.decay import Record
+from factorzoo.methods.verdicts.decay import Record, backtest_and_live
 from factorzoo.methods.verdicts.hurdle import hurdles
-from factorzoo.methods.verdicts.novelty import USUAL_STEPS, covering, spanning_series
+from factorzoo.methods.verdicts.novelty import Spanning, span
 from factorzoo.methods.verdicts.outlook import Outlook, SignalPrior, chance
 from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.dependence import correlations
+from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.performance import mean_and_sd, sharpe_ratio, yearly
-
-_ALIKE = 0.95
 
 
 @dataclass(frozen=True)
@@ -42,21 +39,6 @@ class Measure:
     whole: Record
     outlook: Outlook
     p_search: float | None
-
-
-@dataclass(frozen=True)
-class Spanning:
-    """The candidate's regression on the benchmark and on the zoo's series that help to explain it.
-
-    `compared` series cover enough of its months; `gaps` of the chosen ones' returns count as 0.
-    It is `broad` if it is a mix of more series than the usual steps take.
-    """
-
-    names: list[str]
-    fit: Alphas
-    compared: int
-    gaps: int
-    broad: bool
 
 
 @dataclass(frozen=True)
@@ -139,31 +121,13 @@ class Review:
             return None
         others = peers.window(series.first, series.last).percent
         factors = others[:, :0] if self.factors is None else self.factors
-        own = series.percent[:, 0] + 0 * factors.sum(axis=1)
-        twins = Identity((), series).has_returns_of(peers)
-        if twins.any() and not covering(own, others[:, twins]).any():
-            # A longer history of a known series is compared on the months that they share.
-            shared = own + 0 * others[:, twins.argmax()]
-            own = shared if np.isfinite(shared).sum() >= MIN_MONTHS else own
-        rows, columns = np.isfinite(own), np.flatnonzero(covering(own, others))
-        if not columns.size:
-            return None
-        others = others[:, columns]
-        average = np.nan_to_num(others).mean(axis=1, keepdims=True)
-        if len(columns) > USUAL_STEPS and correlations(own, average, MIN_MONTHS)[0] > _ALIKE:
-            # Hundreds of small weights: no few series stand for it.
-            chosen, names, broad = average, ["average"], True
-        else:
-            steps = spanning_series(own[rows], factors[rows], np.nan_to_num(others[rows]))
-            chosen, broad = others[:, steps], len(steps) > USUAL_STEPS
-            names = [peers.names[column] for column in columns[steps]]
-        design = np.hstack([factors, np.nan_to_num(chosen)])
-        fit = Alphas.of(own, design, self.standards.nw_lags, loadings=True)
-        return Spanning(names, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
+        return span(series.percent[:, 0], factors, others, peers.names, self.standards.nw_lags)
 
     def _measure(self, series: Returns, benchmark: Returns | None, prior: SignalPrior) -> Measure:
         factors, lags = self.factors if benchmark else None, self.standards.nw_lags
-        before, after = records(series, factors, self.launch, lags)
+        before, after = backtest_and_live(
+            series.percent, factors, series.months > self.launch, lags
+        )
         return Measure(
             Record.of(series.percent, factors, lags),
             Outlook(before, after, prior, self.search.share(prior, benchmark, lags)),

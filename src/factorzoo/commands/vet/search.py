@@ -9,15 +9,11 @@ from factorzoo.commands.vet.candidate import Identity
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.methods.verdicts.decay import Record
-from factorzoo.methods.verdicts.mining import counted_share, genuine_share
+from factorzoo.methods.verdicts.mining import counted_share, observed_share, search_p_value
+from factorzoo.methods.verdicts.novelty import is_same
 from factorzoo.methods.verdicts.outlook import SignalPrior
 from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.dependence import effective_count
-from factorzoo.stats.stepdown import search_adjusted
-
-# Variants of one idea can be very alike, so only the same returns make a trial the candidate.
-_SAME = 0.9999
+from factorzoo.stats.alphas import MIN_MONTHS
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class Search:
     @classmethod
     def observed(cls, trials: Returns, candidate: Identity, direction: int) -> "Search":
         alike = candidate.correlations(trials)
-        twin = candidate.has_name_of(trials) | (np.abs(alike) >= _SAME)
+        twin = candidate.has_name_of(trials) | is_same(alike)
         usable = Record.of(trials.percent, None, 0).usable
         require(
             (usable & ~twin).any(),
@@ -64,30 +60,19 @@ class Search:
         """The share of the signals tried that are like published ones; the rest are noise."""
         if self.rivals is None:
             return counted_share(self.tried)
-        hedged, record = _hedged(self.rivals, benchmark, nw_lags)
-        if not hedged.size:
-            return counted_share(self.tried)
-        return genuine_share(record.score, prior.t, effective_count(hedged - record.mean))
+        factors = _factors(benchmark, self.rivals.first, self.rivals.last)
+        observed = observed_share(self.rivals.percent, factors, prior.t, nw_lags)
+        return counted_share(self.tried) if observed is None else observed
 
     def p_value(self, backtest: Returns, benchmark: Returns | None, seed: int) -> float | None:
         """The chance that luck would do as well as the candidate in a search like this one."""
         if self.rivals is None:
             return None
         first, last = min(backtest.first, self.rivals.first), max(backtest.last, self.rivals.last)
-        own, rivals = (
-            _hedged(each.window(first, last), benchmark, 0)[0] for each in (backtest, self.rivals)
-        )
-        if not own.size:
-            return None
-        trials = np.hstack([own, rivals, *([-own, -rivals] if self.either_way else [])])
-        return float(search_adjusted(trials[np.isfinite(trials).any(axis=1)], seed)[0])
+        own, rivals = (each.window(first, last).percent for each in (backtest, self.rivals))
+        factors = _factors(benchmark, first, last)
+        return search_p_value(own, rivals, factors, seed, either_way=self.either_way)
 
 
-def _hedged(
-    series: Returns, benchmark: Returns | None, nw_lags: int | None
-) -> tuple[Floats, Record]:
-    """The series that have an alpha, less their factor exposure, and their records."""
-    returns = series.percent
-    factors = benchmark.window(series.first, series.last).percent if benchmark else returns[:, :0]
-    fits = Alphas.of(returns, factors, nw_lags)
-    return fits.hedged(returns, factors)[:, fits.usable], Record.from_fits(fits)[fits.usable]
+def _factors(benchmark: Returns | None, first: int, last: int) -> Floats:
+    return benchmark.window(first, last).percent if benchmark else np.empty((last - first + 1, 0))

@@ -86,13 +86,26 @@ def recent_record(returns: Floats, factors: Floats | None, after: Bools) -> tupl
     returns, after = returns[-HORIZON:], after[-HORIZON:]
     factors = np.empty((len(returns), 0)) if factors is None else factors[-HORIZON:]
     fits = Alphas.of(returns, factors, 0)
-    hedged = fits.hedged(returns, factors) + 0 * fits.se
+    hedged = np.where(fits.usable, fits.hedged(returns, factors), np.nan)
     later = np.where(after, hedged, np.nan)
     months = np.isfinite(later).sum(axis=0).astype(np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
         freedom = (fits.months - 1) / (fits.months - 1 - factors.shape[1])
         se = mean_and_sd(hedged)[1] * np.sqrt(freedom / np.where(months > 0, months, np.nan))
     return Record(mean_and_sd(later)[0], se, months), later
+
+
+def backtest_and_live(
+    returns: Floats, factors: Floats | None, live: Bools, nw_lags: int | None
+) -> tuple[Record, Record | None]:
+    """One signal's backtest, and its record in any `live` months among its last ten years."""
+    before = Record.of(np.where(live[:, None], np.nan, returns), factors, nw_lags)
+    if not before.usable[0]:  # The factors begin too late to tell the two apart.
+        return Record.of(returns, factors, nw_lags), None
+    factors = returns[:, :0] if factors is None else factors
+    rows = np.flatnonzero(np.isfinite(np.hstack([returns, factors])).all(axis=1))[-HORIZON:]
+    after, _ = recent_record(returns[rows], factors[rows], live[rows, None])
+    return before, after if after.usable[0] else None
 
 
 @dataclass(frozen=True)

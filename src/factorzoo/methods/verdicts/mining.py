@@ -7,8 +7,12 @@ of the first kind come from the number tried, or from the trials' own t-statisti
 import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
+from factorzoo.methods.verdicts.decay import Record
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.mixture import Mixture
+from factorzoo.stats.stepdown import search_adjusted
 
 
 def log_bayes_factors(t: Floats, centres: Floats) -> Floats:
@@ -31,6 +35,38 @@ def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> flo
     )
     logs = each @ counts * effective / len(trial_t) + (log_share + log_rest) / 2
     return float(softmax(logs) @ np.exp(log_share))
+
+
+def observed_share(
+    trials: Floats, factors: Floats, published_t: Floats, nw_lags: int | None
+) -> float | None:
+    """`genuine_share`, from the trials' returns. None if none of them has an alpha."""
+    hedged, record = _hedged(trials, factors, nw_lags)
+    if not hedged.size:
+        return None
+    return genuine_share(record.score, published_t, effective_count(hedged - record.mean))
+
+
+def search_p_value(
+    signal: Floats, rivals: Floats, factors: Floats, seed: int, *, either_way: bool
+) -> float | None:
+    """The chance that luck would do as well as the signal, in a search among it and its rivals.
+
+    If the search could have claimed `either_way`, each trial's reverse is a trial too.
+    """
+    own, others = _hedged(signal, factors, 0)[0], _hedged(rivals, factors, 0)[0]
+    if not own.size:
+        return None
+    trials = np.hstack([own, others])
+    if either_way:
+        trials = np.hstack([trials, -trials])
+    return float(search_adjusted(trials[np.isfinite(trials).any(axis=1)], seed)[0])
+
+
+def _hedged(returns: Floats, factors: Floats, nw_lags: int | None) -> tuple[Floats, Record]:
+    """The series that have an alpha, less their factor exposure, and their records."""
+    fits = Alphas.of(returns, factors, nw_lags)
+    return fits.hedged(returns, factors)[:, fits.usable], Record.from_fits(fits)[fits.usable]
 
 
 def counted_share(tried: int) -> float:

@@ -1,11 +1,89 @@
 """Whether a zoo spans a signal: a stepwise regression that adds only what clearly helps."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from factorzoo.numerics.arrays import SINGULAR, Bools, Floats
+from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.dependence import correlations
 
+# The share of a signal's months in which a zoo's series must have returns, to be compared with it.
 COVERAGE = 0.8
 USUAL_STEPS = 10
+NEIGHBOURS = 5
+# Two series with this correlation, in size, over at least a year are one idea.
+_TWIN_CORRELATION, _TWIN_MONTHS = 0.98, 12
+# Variants of one idea can be very alike, so only this correlation makes two series the same.
+_SAME_CORRELATION = 0.9999
+_LIKE_THE_AVERAGE = 0.95
+
+
+@dataclass(frozen=True)
+class Spanning:
+    """A signal's regression on the factors and on the zoo's series that help to explain it.
+
+    Attributes:
+        names: Those series, in the order in which they were added.
+        fit: The regression. Its last loadings are theirs.
+        compared: How many of the zoo's series cover enough of the signal's months.
+        gaps: How many of the chosen series' returns were missing, and counted as 0.
+        broad: Whether the signal is a mix of more series than the usual steps take.
+    """
+
+    names: list[str]
+    fit: Alphas
+    compared: int
+    gaps: int
+    broad: bool
+
+
+def likeness(signal: Floats, zoo: Floats) -> Floats:
+    """The signal's correlation with each series, for `is_twin` and `is_same`."""
+    return correlations(signal, zoo, _TWIN_MONTHS)
+
+
+def is_twin(correlation: Floats) -> Bools:
+    return np.abs(correlation) >= _TWIN_CORRELATION
+
+
+def is_same(correlation: Floats) -> Bools:
+    return np.abs(correlation) >= _SAME_CORRELATION
+
+
+def nearest(signal: Floats, zoo: Floats) -> tuple[Ints, Floats]:
+    """The columns that are most correlated with the signal, of either sign, and by how much."""
+    rho = correlations(signal, zoo, MIN_MONTHS)
+    columns = np.argsort(-np.abs(rho), kind="stable")[: min(NEIGHBOURS, np.isfinite(rho).sum())]
+    return columns, rho[columns]
+
+
+def span(
+    signal: Floats, factors: Floats, zoo: Floats, names: Sequence[str], nw_lags: int | None
+) -> Spanning | None:
+    """Explain a signal by the factors and the zoo. None if no series covers its months."""
+    twins = is_twin(likeness(signal, zoo))
+    signal = np.where(np.isfinite(factors).all(axis=1), signal, np.nan)
+    if twins.any() and not covering(signal, zoo[:, twins]).any():
+        # A longer history of a known series is compared on the months that they share.
+        shared = np.where(np.isfinite(zoo[:, twins.argmax()]), signal, np.nan)
+        signal = shared if np.isfinite(shared).sum() >= MIN_MONTHS else signal
+    rows, columns = np.isfinite(signal), np.flatnonzero(covering(signal, zoo))
+    if not columns.size:
+        return None
+    zoo = zoo[:, columns]
+    average = np.nan_to_num(zoo).mean(axis=1, keepdims=True)
+    like_the_average = correlations(signal, average, MIN_MONTHS)[0] > _LIKE_THE_AVERAGE
+    if len(columns) > USUAL_STEPS and like_the_average:
+        # Hundreds of small weights: no few series stand for it.
+        chosen, added, broad = average, ["average"], True
+    else:
+        steps = spanning_series(signal[rows], factors[rows], np.nan_to_num(zoo[rows]))
+        chosen, broad = zoo[:, steps], len(steps) > USUAL_STEPS
+        added = [names[column] for column in columns[steps]]
+    fit = Alphas.of(signal, np.hstack([factors, np.nan_to_num(chosen)]), nw_lags, loadings=True)
+    return Spanning(added, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
 
 
 def covering(signal: Floats, zoo: Floats) -> Bools:

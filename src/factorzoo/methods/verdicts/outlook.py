@@ -15,6 +15,7 @@ from factorzoo.stats.mixture import Mixture
 _QUANTILES = (np.arange(100) + 0.5) / 100
 # "Exceeds 0" must not count the point mass at 0.
 _JUST_ABOVE = 1e-12
+_SEARCHES = (10, 100, 1000)
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,23 @@ class Outlook:
 
     def updated(self, belief: Mixture) -> Mixture:
         return belief if self.after is None else belief.given(self.after.mean, self.after.se)
+
+
+def other_beliefs(outlook: Outlook) -> dict[str, Mixture]:
+    """What the same record would make one believe under other priors, by their names."""
+    before, prior = outlook.before, outlook.prior
+
+    def best_of(count: int) -> Mixture:
+        return Outlook(before, outlook.after, prior, counted_share(count)).belief
+
+    zero_mean = Mixture.of(1.0, 0.0, np.sqrt(prior.later_variance) * before.volatility)
+    return {
+        "not mined": best_of(1),
+        **{f"best of {count:,}": best_of(count) for count in _SEARCHES},
+        "zero-mean normal": outlook.updated(zero_mean.given(before.mean, before.se)),
+        "face value": outlook.updated(Mixture.of(1.0, before.mean, before.se)),
+        "base rate": prior.unseen(float(before.volatility[0])),
+    }
 
 
 def chance(belief: Mixture, threshold: float) -> float:

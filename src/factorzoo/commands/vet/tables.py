@@ -1,4 +1,4 @@
-"""The referee's checks. They are the tables under the verdict."""
+"""The tables of `vet`: the evidence under the verdict."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,20 +10,21 @@ from factorzoo.commands.common.inputs import factors_for
 from factorzoo.commands.common.models import ALPHA, label_of, with_benchmark
 from factorzoo.commands.vet.background import Library
 from factorzoo.commands.vet.forerunners import Forerunners
-from factorzoo.commands.vet.review import Review, Spanning
+from factorzoo.commands.vet.review import Review
 from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.verdicts.decay import HORIZON, Record
+from factorzoo.methods.verdicts.novelty import Spanning, nearest
+from factorzoo.methods.verdicts.outlook import Outlook, chance, other_beliefs
 from factorzoo.methods.verdicts.stage_one import own_lfdrs
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats import corrections
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.dependence import correlations
+from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.performance import yearly
 
 _MARKET_NAMES = {"mktrf", "mkt", "market", "rmrf", "mktexcess"}
-_NEIGHBOURS = 5
+_THRESHOLDS = np.arange(21) / 20
 _FIT = {"alpha": pl.Float64, "t": pl.Float64, "r2": pl.Float64, "months": pl.Int64}
 
 
@@ -103,17 +104,14 @@ def neighbours(candidate: Returns | None, zoo: Returns | None, nw_lags: int | No
     rows: list[tuple[Any, ...]] = []
     if candidate is not None and zoo is not None:
         returns, others = candidate.percent, zoo.window(candidate.first, candidate.last).percent
-        rho = correlations(returns[:, 0], others, MIN_MONTHS)
-        nearest = np.argsort(-np.abs(rho), kind="stable")[
-            : min(_NEIGHBOURS, np.isfinite(rho).sum())
-        ]
+        closest, rho = nearest(returns[:, 0], others)
 
         def against(columns: Any) -> tuple[Any, ...]:
             return _cells(Alphas.of(returns, others[:, columns], nw_lags))
 
-        rows = [(zoo.names[i], rho[i], *against([i])) for i in nearest]
-        if len(nearest) > 1:
-            rows.append(("all together", None, *against(nearest)))
+        rows = [(zoo.names[i], own, *against([i])) for i, own in zip(closest, rho, strict=True)]
+        if len(closest) > 1:
+            rows.append(("all together", None, *against(closest)))
     return _table(rows, {"name": pl.String, "correlation": pl.Float64, **_FIT})
 
 
@@ -161,6 +159,20 @@ def cumulative(
     table = pl.DataFrame(dict(zip(schema, columns, strict=True)), nan_to_null=True)
     table = table.with_columns(pl.col("cumulative", "hedged").cum_sum())
     return table.with_columns(hedged=pl.lit(None, pl.Float64)) if factors is None else table
+
+
+def sensitivity(outlook: Outlook | None, tried: int, hurdle: float, cost: float) -> pl.DataFrame:
+    """The prior in use comes first. Chances are net of the cost; expected returns are not."""
+    beliefs = other_beliefs(outlook) if outlook else {}
+    if outlook and tried > 1:
+        beliefs = {"your search": outlook.belief, **beliefs}
+    rows = [
+        (prior, float(belief.mean.mean()), threshold, chance(belief, threshold + cost))
+        for prior, belief in beliefs.items()
+        for threshold in np.union1d(_THRESHOLDS, [hurdle]).tolist()
+    ]
+    numbers = dict.fromkeys(("expected_return", "min_premium", "p_tradable"), pl.Float64)
+    return _table(rows, {"prior": pl.String, **numbers})
 
 
 def _cells(fit: Alphas) -> tuple[Any, ...]:
