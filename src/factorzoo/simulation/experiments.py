@@ -1,8 +1,8 @@
 """Monte Carlo experiments on the estimators of the prior variance.
 
 A run is one cross-section, Rₙ = β·Xₙ + εₙ, of N + 1 stocks with a standardised normal
-characteristic and noise of variance N·se². Every estimator sees a run only through a few sums,
-whose joint distribution is known, so the sums are drawn directly and no stock is.
+characteristic and noise of variance N·se². The estimators need only a few sums from a run, and
+their joint distribution is known. So we draw the sums directly, and never a single stock.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factorzoo.methods.baserate.variance import constrained_variance, moment_variance
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.performance import performance
 
 SIGNIFICANCE = 0.05
 
@@ -31,6 +33,15 @@ class Runs:
     se: Floats
     fold_xr: Floats
     fold_xx: Floats
+
+    def mean_estimates(self) -> dict[str, float]:
+        """The mean of each estimator of σ² over the runs, with that mean's standard error."""
+        found = {}
+        for name, estimator in (("moment", moment_variance), ("constrained", constrained_variance)):
+            values = estimator(self.slope, self.se)
+            found[name] = float(values.mean())
+            found[f"{name}_se"] = float(values.std(ddof=1) / np.sqrt(len(values)))
+        return found
 
 
 @dataclass(frozen=True)
@@ -89,6 +100,30 @@ class CrossSection:
             kept += int(significant.sum())
             tried += runs
         return np.concatenate(truths)[:runs], np.concatenate(slopes)[:runs], kept / tried
+
+
+def slope_densities(truth: Floats, estimated: Floats, bins: int) -> dict[str, Floats]:
+    """Histograms of both kinds of slope, and a normal with the true ones' mean and variance."""
+    reach = np.abs([truth, estimated]).max()
+    edges = np.linspace(-reach, reach, bins + 1)
+    centres = (edges[1:] + edges[:-1]) / 2
+    bell = np.exp(-((centres - truth.mean()) ** 2) / (2 * truth.var()))
+    return {
+        "slope": centres,
+        "estimated": np.histogram(estimated, edges, density=True)[0],
+        "true": np.histogram(truth, edges, density=True)[0],
+        "normal": bell / np.sqrt(2 * np.pi * truth.var()),
+    }
+
+
+def slope_moments(slopes: Floats, estimated: Floats) -> dict[str, float]:
+    """The mean of the slopes in the direction that was `estimated`, their variance and tails."""
+    moments = performance(slopes)
+    return {
+        "signed_mean": float(np.mean(np.sign(estimated) * slopes)),
+        "variance": moments.sd**2,
+        "excess_kurtosis": moments.kurtosis - 3,
+    }
 
 
 # The three objectives leave out the least-squares error RSS / N, which no candidate changes.

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.base_rate.result import SIGNIFICANCE, BaseRateResult
+from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.methods.baserate.study import SIGNIFICANCE
 from factorzoo.methods.baserate.variance import exceedance
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import number

@@ -5,7 +5,8 @@ from typing import Any
 import polars as pl
 
 from factorzoo.commands.base_rate import earlier
-from factorzoo.commands.base_rate.result import SIGNIFICANCE, BaseRateResult
+from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.methods.baserate.study import SIGNIFICANCE
 from factorzoo.report.page import Fact
 from factorzoo.report.wording import number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS

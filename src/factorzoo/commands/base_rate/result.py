@@ -10,10 +10,6 @@ from factorzoo.data.files.results import Handover
 from factorzoo.data.known import Known, MonthlyPrior
 from factorzoo.runs.result import Result
 
-SIGNIFICANCE = 0.05
-# The terms that the regressions on holdings control for.
-CONTROLS = "forecast noise", "size of forecast"
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaseRateResult(Result):

@@ -2,34 +2,28 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
-from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from factorzoo.commands.base_rate.assemble import assemble
-from factorzoo.commands.base_rate.estimates import Estimates, from_panel, from_zoo
+from factorzoo.commands.base_rate.inputs.panel import from_panel
+from factorzoo.commands.base_rate.inputs.series import from_series
 from factorzoo.commands.base_rate.result import BaseRateResult
-from factorzoo.commands.base_rate.robustness import WITHOUT_EXTREMES, Variants, panel_variants
 from factorzoo.commands.base_rate.settings import BaseRateOptions
-from factorzoo.commands.common.inputs import catalog_of, factors_for, zoo_against
+from factorzoo.commands.base_rate.tables.assemble import assemble
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.sources import Input, Inputs, as_sources
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels import layout as panel_layout
 from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.panels.panel import MIN_PRICE, Panel, open_panel
+from factorzoo.data.panels.panel import open_panel
 from factorzoo.data.series.macro import read_macro
-from factorzoo.data.series.reading import read_benchmark, read_returns
-from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.reading import read_benchmark
 from factorzoo.errors import require
-from factorzoo.numerics.workers import Workers, open_workers
+from factorzoo.numerics.workers import open_workers
 from factorzoo.options.base_rate import Estimator, SlopeOrSort
 from factorzoo.options.panels import Timing
 from factorzoo.options.table import DEFAULTS, defaults_of
-from factorzoo.report.progress import Progress, progress_bar
+from factorzoo.report.progress import progress_bar
 from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, given_options, grouped, refuse_given
 
@@ -153,12 +147,11 @@ def base_rate(
         >>> 0 < result.long_run["base_rate"] < 1
         True
     """
-    options = given_options()
-    spec = grouped(PanelSpec, options)
+    given = given_options()
+    spec = grouped(PanelSpec, given)
     is_panel = panel_layout.is_panel(data, spec)
-    if cost is None:
-        options["cost"] = _PAPER_COST if is_panel else 0.0
-    settings = grouped(BaseRateOptions, options)
+    chosen = {"cost": _PAPER_COST if is_panel else 0.0} if cost is None else {}
+    options = grouped(BaseRateOptions, given | chosen)
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
     model = None if benchmark is None else read_benchmark(benchmark, factors)
     macro_series = read_macro(macro, macro_volatility, macro_growth)
@@ -166,70 +159,20 @@ def base_rate(
         require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")
         panel = open_panel(open_table(as_sources(data)[0]), spec, read_catalog(catalog, data))
         with open_workers(threads) as workers, progress_bar(progress) as report:
-            estimates, variants, found = _from_panel(
-                panel, settings, model, robustness, workers, report
-            )
+            estimates = from_panel(panel, options, model, workers, report)
     else:
-        refuse_given({name: options[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
-        estimates, variants = _from_returns(data, catalog, standard_errors, model, settings), {}
-        found = {"input": "returns", "signed": signed is not False, **dict.fromkeys(_PANEL_ONLY)}
-    found |= {"factors": model.names if model else None, "cost": settings.cost}
+        refuse_given({name: given[name] for name in _PANEL_ONLY}, _NEEDS_PANEL, "base-rate")
+        require(estimator != "cv", f"--estimator cv {_NEEDS_PANEL}.")
+        require(
+            estimator != "constrained" or standard_errors is not None,
+            "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
+            "estimate is negative, so there is nothing to floor.",
+        )
+        estimates = from_series(data, catalog, standard_errors, model, options)
+        chosen |= dict.fromkeys(_PANEL_ONLY)
+    settings = {**chosen, **estimates.settings, "factors": model.names if model else None}
     # The matrices are small, so more threads would only spin.
     with ThreadPoolExecutor(1) as spare_core, threadpool_limits(1):
         if out is not None:  # Saving needs the files' hashes, and the rest uses one core.
             spare_core.map(lambda record: record.sha256, estimates.inputs)
-        return assemble(estimates, settings, found, model, macro_series, variants)
-
-
-def _from_returns(
-    data: Input,
-    catalog: Inputs | None,
-    standard_errors: Input | None,
-    model: Returns | None,
-    settings: BaseRateOptions,
-) -> Estimates:
-    require(settings.estimator != "cv", f"--estimator cv {_NEEDS_PANEL}.")
-    require(
-        settings.estimator != "constrained" or standard_errors is not None,
-        "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
-        "estimate is negative, so there is nothing to floor.",
-    )
-    zoo = zoo_against(data, model)
-    known = catalog_of(zoo, catalog, data, signed=settings.signed is not False)
-    if model:
-        factors_for(zoo, model)  # For its refusals: alphas are taken on the strategies' months.
-    errors = None if standard_errors is None else read_returns(standard_errors, as_returns=False)
-    return from_zoo(zoo, errors, known, settings)
-
-
-def _from_panel(
-    panel: Panel,
-    settings: BaseRateOptions,
-    model: Returns | None,
-    robustness: bool,
-    workers: Workers,
-    report: Progress,
-) -> tuple[Estimates, Variants, dict[str, Any]]:
-    signed = settings.signed
-    if signed is None:
-        signed = panel_layout.is_signed(panel.keys.columns.table)
-
-    def estimate(chosen: BaseRateOptions) -> Estimates:
-        step = "Slopes" if chosen is settings else "Robustness"
-        return from_panel(panel, chosen, signed, workers, partial(report, step))
-
-    estimates = estimate(settings)
-    variants, impossible = panel_variants(panel, settings, estimate) if robustness else ({}, [])
-    if estimates.extremes:
-        tamed = replace(settings, keep_extremes=False)
-        variants[WITHOUT_EXTREMES] = tamed, estimate(tamed)
-    if model:
-        months = np.arange(estimates.first, estimates.last + 1)
-        panel.check_overlap(months, model.first, model.last, model.label)
-    inputs = (*panel.inputs, *panel.catalog.inputs)  # Only now do they hold every alert.
-    estimates = replace(estimates, inputs=inputs, left_out=estimates.left_out + impossible)
-    columns = ("id", "month", "returns", "timing", "unadjusted_price")
-    described = {name: getattr(panel.spec, name) for name in columns}
-    if panel.spec.unadjusted_price and settings.min_price is None:
-        described["min_price"] = MIN_PRICE
-    return estimates, variants, {"input": "panel", "signed": signed, **described}
+        return assemble(estimates, options, settings, model, macro_series)

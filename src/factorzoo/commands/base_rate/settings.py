@@ -7,34 +7,23 @@ from factorzoo.data.series.window import parse_window
 from factorzoo.errors import require
 from factorzoo.methods.baserate.forecasts import Autoregression
 from factorzoo.methods.baserate.portfolios import LEG_SHARES, Recipe
-from factorzoo.methods.baserate.strategies import TradingRule
-from factorzoo.options.base_rate import Estimator, SlopeOrSort
-from factorzoo.runs.running import grouped
+from factorzoo.methods.baserate.study import StudyOptions
+from factorzoo.options.base_rate import SlopeOrSort
 
 
 @dataclass(frozen=True)
-class BaseRateOptions:
-    """See `base_rate` for their meanings."""
+class BaseRateOptions(StudyOptions):
+    """These, and the options that shape the slopes. See `base_rate` for their meanings."""
 
-    start: str | None
     end: str | None
     signed: bool | None
-    threshold: float
-    cost: float
-    scale: float
-    absolute: bool
-    min_premium: float
-    estimator: Estimator
-    cap: float
-    order: int
-    window: int
     portfolio: SlopeOrSort
     rank: bool
     winsorize: float
     weight: str | None
     min_price: float | None
     min_stocks: int
-    nw_lags: int | None
+    robustness: bool
     seed: int
     keep_extremes: bool = True
 
@@ -44,7 +33,7 @@ class BaseRateOptions:
             "--estimator cv needs a finite --cap: it is infinite whenever no shrinkage fits best.",
         )
         require(
-            self.allows_order(self.order),
+            Autoregression(self.order, self.window).has_enough_rows,
             f"--order {self.order} leaves too few rows in a --window of {self.window} months. "
             "Lower the order to a fifth of the window, or lengthen the window.",
         )
@@ -59,22 +48,10 @@ class BaseRateOptions:
             "--rank and --winsorize do not apply to sorted portfolios. Leave them out.",
         )
 
-    def allows_order(self, order: int) -> bool:
-        """Whether the window leaves enough rows, also for the fit to the squared residuals."""
-        return self.window - 2 * order >= Autoregression(order, self.window).min_rows
-
     @property
     def last_month(self) -> int | None:
         return parse_window(None, self.end)[1]
 
     @property
-    def rule(self) -> TradingRule:
-        return grouped(TradingRule, vars(self))
-
-    @property
-    def autoregression(self) -> Autoregression:
-        return grouped(Autoregression, vars(self))
-
-    @property
     def recipe(self) -> Recipe:
-        return grouped(Recipe, vars(self))
+        return Recipe(self.portfolio, self.rank, self.winsorize)

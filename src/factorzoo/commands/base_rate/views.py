@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.base_rate.result import CONTROLS, BaseRateResult
+from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.methods.baserate.regressions import CONTROLS
 from factorzoo.report.page import Column, Sparkline, TableView
 
 _MOST_SPARKLINES = 1_000

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from factorzoo.commands.simulate import figures
+from factorzoo.commands.simulate import figures, views
 from factorzoo.commands.simulate.result import SimulationResult
-from factorzoo.commands.simulate.tables import MEANS_VARIANCE, PUBLISHED_VARIANCE, REGIMES
-from factorzoo.report.page import Chart, Column, Fact, Page, Section, TableView
+from factorzoo.commands.simulate.tables import MEANS_VARIANCE, PUBLISHED_VARIANCE
+from factorzoo.report.page import Chart, Page, Section, TableView
 from factorzoo.report.references import CHINCO_NEUHIERL_WEBER
 
 _PANELS = (8.0, 3.0)
@@ -13,30 +13,9 @@ _BARS = "Bars are ±2 Monte Carlo standard errors."
 
 
 def report(result: SimulationResult) -> Page:
-    settings, low = result.settings, REGIMES[0]
-    floor = result.floor.filter(variance=low).row(0, named=True)
-    minima = result.minima.filter(variance=low).row(0, named=True)
-    noise = result.floor.filter(variance=0).row(0, named=True)
-    table = _minima(result)
+    settings, table = result.settings, views.minima(result)
     return Page(
         title="Simulations with a known prior variance",
-        finding=(
-            f"When the true prior variance is {low:g} %², the estimate β̂² − se² averages "
-            f"{floor['moment']:.2f}. Flooring it at zero in each run, as the paper's Proposition "
-            f"2.2 does, makes that {floor['constrained']:.2f}. The LASSO objective of its "
-            f"Proposition B is least at {minima['lasso_printed']:.2f}."
-        ),
-        facts=[
-            Fact(
-                "Runs", f"{settings['runs']:,}", f"for each point, of {settings['stocks']:,} stocks"
-            ),
-            Fact("Standard error of a slope", f"{settings['se']:g}%", "a month"),
-            Fact(
-                "Base rate of pure noise, floored",
-                f"{noise['constrained_base_rate']:.0%}",
-                f"{noise['moment_base_rate']:.0%} without the floor, by sampling error; truly 0%",
-            ),
-        ],
         methods=(
             f"Following {CHINCO_NEUHIERL_WEBER}, each of {settings['runs']:,} runs draws a true "
             f"slope from a prior with variance σ², and then the returns of {settings['stocks']:,} "
@@ -54,23 +33,6 @@ def report(result: SimulationResult) -> Page:
             _lasso(result),
         ],
     )
-
-
-def _minima(result: SimulationResult) -> TableView:
-    columns = {
-        "variance": Column("True σ², %²"),
-        "ridge": Column("Ridge"),
-        "cross_validated": Column("Cross-validated"),
-        "lasso_printed": Column("LASSO, λ"),
-        "lasso_halved": Column("LASSO, λ/2"),
-        "laplace_likelihood": Column("Laplace likelihood"),
-    }
-    note = (
-        "True slopes are normal in the first two columns and Laplace in the rest. Candidates are "
-        "2% apart, and a minimum beyond a figure's axis shows as the end of that axis."
-    )
-    caption = "The variance, in %², that each objective picks from all runs together."
-    return TableView("minima", caption, result.minima, columns, note)
 
 
 def _publication(result: SimulationResult) -> Section:
@@ -142,19 +104,6 @@ def _other_priors(result: SimulationResult) -> Section:
 
 
 def _floor(result: SimulationResult) -> Section:
-    columns = {
-        "variance": Column("True σ², %²"),
-        "moment": Column("Unfloored", ".3f", group="Mean of β̂² − se²"),
-        "constrained": Column("Floored", ".3f", group="Mean of β̂² − se²"),
-        "base_rate": Column("True", ".0%", group="Base rate"),
-        "moment_base_rate": Column("Unfloored", ".0%", group="Base rate"),
-        "constrained_base_rate": Column("Floored", ".0%", group="Base rate"),
-    }
-    note = (
-        f"The base rate is the chance that {result.settings['scale']:g} times a true slope is "
-        f"beyond ±{result.settings['threshold']:g}% a month. Near σ² = 0 it magnifies Monte Carlo "
-        "error in the variance."
-    )
     return Section(
         "The bias of the floor",
         [
@@ -163,13 +112,11 @@ def _floor(result: SimulationResult) -> Section:
             "when there is little to find.",
             Chart(
                 "floor",
-                f"Mean estimates with and without the floor. {_BARS}",
+                f"Mean estimates with and without the paper's floor (Proposition 2.2). {_BARS}",
                 partial(figures.floor, result.floor),
                 _PANELS,
             ),
-            TableView(
-                "floor", "Mean estimates, in %², and base rates.", result.floor, columns, note
-            ),
+            views.floor(result),
         ],
     )
 
@@ -184,7 +131,7 @@ def _lasso(result: SimulationResult) -> Section:
             "last column of the table of minima, is the estimator to use.",
             Chart(
                 "lasso",
-                "The mean objective of Proposition B, with a mark at its minimum.",
+                "The mean objective of the paper's Proposition B, with a mark at its minimum.",
                 partial(figures.objectives, result.fits, ["lasso_printed", "lasso_halved"]),
                 _PANELS,
             ),

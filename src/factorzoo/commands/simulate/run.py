@@ -1,4 +1,4 @@
-"""The public function."""
+"""Run the simulations of the base-rate paper."""
 
 from collections.abc import Sequence
 
@@ -25,10 +25,14 @@ def simulate(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> SimulationResult:
-    """Run the simulations of Chinco, Neuhierl and Weber (2019), and test two of its propositions.
+    """Test the base-rate paper's estimators on simulated markets.
+
+    It draws markets in which the truth is known, and shows what each estimator of Chinco, Neuhierl
+    and Weber (2019) makes of them. That gives the paper's Figures 2 to 5, and a test of its
+    Propositions 2.2 and B. It needs no data, and the defaults are the paper's.
 
     Each run draws a true slope β from a prior with variance σ², then a cross-section of returns
-    Rₙ = β·Xₙ + εₙ, and estimates β, its standard error and σ². The defaults are the paper's.
+    Rₙ = β·Xₙ + εₙ, and estimates β, its standard error and σ².
 
     Args:
         runs: The number of simulated markets behind each point.

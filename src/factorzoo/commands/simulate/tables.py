@@ -33,27 +33,11 @@ class Experiments:
     def publication_bias(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Figure 2's densities, and the moments of the slopes behind them."""
         truth, slope, share = self.market.draw_published(self.rng, PUBLISHED_VARIANCE, self.runs)
-        reach = np.abs([truth, slope]).max()
-        edges = np.linspace(-reach, reach, _BINS + 1)
-        centres = (edges[1:] + edges[:-1]) / 2
-        bell = np.exp(-((centres - truth.mean()) ** 2) / (2 * truth.var()))
-        densities = {
-            "slope": centres,
-            "estimated": np.histogram(slope, edges, density=True)[0],
-            "true": np.histogram(truth, edges, density=True)[0],
-            "normal": bell / np.sqrt(2 * np.pi * truth.var()),
-        }
         moments = [
-            {
-                "slopes": name,
-                "share_published": share,
-                "signed_mean": np.mean(np.sign(slope) * values),
-                "variance": values.var(ddof=1),
-                "excess_kurtosis": np.mean((values - values.mean()) ** 4) / values.var() ** 2 - 3,
-            }
+            {"slopes": name, "share_published": share, **experiments.slope_moments(values, slope)}
             for name, values in (("estimated", slope), ("true", truth))
         ]
-        return pl.DataFrame(densities), pl.DataFrame(moments)
+        return pl.DataFrame(experiments.slope_densities(truth, slope, _BINS)), pl.DataFrame(moments)
 
     def fits(self) -> tuple[pl.DataFrame, list[float]]:
         """The curves of Figures 3 and 5 and of Proposition B, and the pooled Laplace estimates."""
@@ -85,13 +69,15 @@ class Experiments:
     def nonzero_means(self) -> pl.DataFrame:
         """The top of Figure 4."""
         return pl.DataFrame(
-            {"mean": mean, **_estimates(self._draw(MEANS_VARIANCE, mean=mean))} for mean in _MEANS
+            {"mean": mean, **self._draw(MEANS_VARIANCE, mean=mean).mean_estimates()}
+            for mean in _MEANS
         )
 
     def other_priors(self) -> pl.DataFrame:
         """The bottom of Figure 4."""
         return pl.DataFrame(
-            {"prior": prior, "variance": variance, **_estimates(self._draw(variance, prior=prior))}
+            {"prior": prior, "variance": variance}
+            | self._draw(variance, prior=prior).mean_estimates()
             for prior in PRIORS
             for variance in _VARIANCES
         )
@@ -99,7 +85,7 @@ class Experiments:
     def floor(self, slope_threshold: float) -> pl.DataFrame:
         """The mean estimates with and without the floor, and the base rates that they imply."""
         table = pl.DataFrame(
-            {"variance": variance, **_estimates(self._draw(variance))}
+            {"variance": variance, **self._draw(variance).mean_estimates()}
             for variance in _FLOOR_VARIANCES
         )
 
@@ -117,16 +103,3 @@ class Experiments:
     ) -> Runs:
         truth = mean + np.sqrt(variance) * PRIORS[prior](self.rng, self.runs)
         return self.market.draw(self.rng, truth, folds)
-
-
-def _estimates(runs: Runs) -> dict[str, float]:
-    """The mean of each estimator over the runs, with that mean's standard error."""
-    found = {}
-    for name, estimator in (
-        ("moment", estimators.moment_variance),
-        ("constrained", estimators.constrained_variance),
-    ):
-        values = estimator(runs.slope, runs.se)
-        found[name] = float(values.mean())
-        found[f"{name}_se"] = float(values.std(ddof=1) / np.sqrt(len(values)))
-    return found

@@ -4,6 +4,7 @@ Arrays are months × variables. A forecast array has one row more than its data:
 t − window to t − 1 only, so the last row is the forecast for the month after the data end.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,7 +54,12 @@ class Autoregression:
     @property
     def min_rows(self) -> int:
         """Complete rows that a fit needs: three fifths of the window, so 36 of 60."""
-        return max(-(-3 * self.window // 5), self.order + 2)
+        return max(math.ceil(3 * self.window / 5), self.order + 2)
+
+    @property
+    def has_enough_rows(self) -> bool:
+        """Whether the window leaves that many, also for the fit to the squared residuals."""
+        return self.window - 2 * self.order >= self.min_rows
 
     def forecast(self, series: Floats) -> Floats:
         """Forecast each column. Gaps are never closed up: only complete rows are fitted."""

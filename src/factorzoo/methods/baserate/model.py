@@ -54,10 +54,6 @@ class Forecasts:
         """scale × direction × slope; NaN before a variable is in the zoo."""
         return scale * self.direction[:-1] * self.slope
 
-    def after_publication(self, values: Floats) -> Floats:
-        """The values, with NaN in the months before each variable's entry."""
-        return np.where(np.arange(len(values))[:, None] >= self.entry, values, np.nan)
-
     def adjusted(self, constant: float | None = None) -> Floats:
         """Forecasts shrunk by the others' prior variance, or by a constant in the same months."""
         variance = self.prior.others

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.performance import performance
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class TradingRule:
     cost: float
 
     def holds(self, forecast: Floats, direction: Floats) -> Bools:
-        """Which variables are held. None is whose forecast or direction is NaN."""
+        """Which variables are held. One whose forecast or direction is NaN is not."""
         expected = self.scale * direction * forecast
         return (np.abs(expected) if self.absolute else expected) > self.threshold
 
@@ -51,6 +53,28 @@ class Earnings:
         """The same, with no return outside these months."""
         gross, net = (np.where(months, values, np.nan) for values in (self.gross, self.net))
         return Earnings(gross, net, self.held, self.unpriced)
+
+    def summary(self, nw_lags: int | None) -> dict[str, float]:
+        """The moments of the returns. Those that are not called gross are net of costs.
+
+        `traded` is the share of months with a holding. `break_even` is the cost, in each of those
+        months, that would leave no return.
+        """
+        net, gross = performance(self.net), performance(self.gross)
+        traded = np.count_nonzero(self.held[np.isfinite(self.gross)]) / max(gross.months, 1)
+        return {
+            "months": net.months,
+            "gross": gross.mean,
+            "net": net.mean,
+            "sd": net.sd,
+            "skewness": net.skewness,
+            "kurtosis": net.kurtosis,
+            "sharpe": net.sharpe,
+            "gross_t": Alphas.of(self.gross, None, nw_lags).t[0],
+            "gross_sharpe": gross.sharpe,
+            "traded": traded,
+            "break_even": gross.mean / traded if traded else np.nan,
+        }
 
 
 def directions(slope: Floats, given: Floats, entry: Ints, window: int) -> Floats:

@@ -1,0 +1,1 @@
+"""The tables of a base-rate run, cut from its study."""
