@@ -43,13 +43,15 @@ def test_reference_values(shared):
     expected = [[-1.610494, 0.892014], [-3.966792, 0.861920]]
     np.testing.assert_allclose(slopes.select("slope", "se"), expected, atol=1e-6)
     prior = found.prior.filter(pl.col("month").is_in(["2000-03", "2010-06"]))
-    np.testing.assert_allclose(prior["variance"], [8.757698, 2.176445], atol=1e-6)
+    np.testing.assert_allclose(prior["variance"], [8.757698, 2.098464], atol=1e-6)
     june = found.strategies.filter(month="2010-06")
     np.testing.assert_allclose(june["gross"], [1.648057, 0, 1.648057], atol=1e-6)
     means = found.performance.filter(threshold=1)["gross"][:3]
-    np.testing.assert_allclose(means, [0.40, 0.70, -0.58], atol=0.005)
+    np.testing.assert_allclose(means, [0.40, 0.72, -0.59], atol=0.005)
     capped = found.estimators.select("share_capped", "uncapped", "variance").row(0)
-    assert capped == pytest.approx((0.065, 8.1, 2.9), rel=0.02)
+    assert capped == pytest.approx(
+        (0.066, 8.1, 2.9), rel=0.02
+    )  # 6.5% above 16, the rest below −16.
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,10 @@ def test_a_result_its_table_and_its_folder_are_one_zoo(result, tmp_path):
 def test_so_is_a_run_of_an_older_format(number, tmp_path):
     shutil.unpack_archive(FIXTURES / f"format-{number}.tar.xz", tmp_path, filter="data")
     folder = tmp_path / "demo" / "base-rate"
-    assert_is_the_zoo(folder, factorzoo.load(folder))
+    result = factorzoo.load(folder)
+    assert_is_the_zoo(folder, result)
+    assert all(result.to_latex(name) for name in ("performance", "robustness", "selection"))
+    assert ("earned 0.51% a month, against 0.04%" in result.finding) == (number == 1)
 
 
 def test_a_catalog_overrules_the_dates_and_a_new_name_keeps_them(result):

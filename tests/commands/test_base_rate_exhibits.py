@@ -1,10 +1,13 @@
 """Each exhibit, recomputed from the result's own long tables with pandas and statsmodels."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
+from polars.testing import assert_frame_equal
 from scipy import stats
 
 from factorzoo import base_rate
@@ -148,3 +151,48 @@ def test_the_report_has_every_exhibit(result):
     last = page.tables["slopes"].frame.row(-1, named=True)
     slopes = result.slopes.filter("in_zoo", name=last["name"])["slope"].to_list()
     assert last["history"] == [None] * (259 - len(slopes)) + slopes
+
+
+def test_each_exhibit_of_the_paper_can_be_found_by_its_number(result):
+    page = result.page()
+    captions = " ".join(x.caption for x in [*page.tables.values(), *page.charts.values()])
+    found = set(re.findall(r"the paper's (\w+ C?\d+)", captions))
+    tables = {f"Table {n}" for n in [*range(2, 12), "C1", "C2", "C3"]}
+    assert found == tables | {"Figure 1", "Figure 6", "Figure 7", "Figure 8", "equation 9"}
+
+
+@pytest.mark.parametrize("threshold", [0.5, 1.5])
+def test_table_9_nets_each_threshold_whatever_the_cost(result, threshold):
+    alone = base_rate(PANEL, **OPTIONS, threshold=threshold, cost=0.2)
+    months = alone.strategies.filter(strategy="adjusted").drop_nulls()
+    net = (months["gross"] - threshold * (months["held"] > 0)).to_numpy()
+    sd = net.std(ddof=1)
+    expected = net.mean(), sd, stats.skew(net), stats.kurtosis(net) + 3, 12**0.5 * net.mean() / sd
+    for rows in (
+        result.performance.filter(strategy="adjusted"),
+        result.net_of_threshold.filter(table="9", column="adjusted"),
+        alone.net_of_threshold.filter(table="9", column="adjusted"),
+    ):
+        row = rows.filter(threshold=threshold).select("net", "sd", "skewness", "kurtosis", "sharpe")
+        assert row.row(0) == pytest.approx(expected)
+    assert f"{sd:.2f}" in result.to_latex("performance")
+
+
+def test_the_appendix_tables_are_net_and_say_what_they_lack(result):
+    appendix = result.net_of_threshold.filter(pl.col("table") != "9")
+    grid = dict(result.robustness.select("variant", "net").rows())
+    own = ("price at least 1", "AR(3)", "estimator moment")
+    assert appendix.height == 8 and not appendix["missing"].count()
+    for label, net in appendix.select("column", "net").rows():
+        assert net == pytest.approx(grid["as run" if label in own else label])
+    plain = base_rate(PANEL, **OPTIONS | {"unadjusted_price": None}).page().tables
+    assert "price at least 1, price at least 5. The panel has no prices" in plain["samples"].note
+    assert "estimator cv. It needs --robustness" in plain["cross_validation"].note
+
+
+def test_start_cuts_the_strategies_but_not_the_priors_history(result):
+    given = {"benchmark": SERIES[["market"]], "macro": SERIES[["vix", "spread"]]}
+    later = base_rate(PANEL, **OPTIONS, **given, nw_lags=3, start="2010-01")
+    for name in ("prior", "prior_summary", "macro_summary", "macro_regressions"):
+        assert_frame_equal(getattr(later, name), getattr(result, name))
+    assert later.strategies["month"][0] == "2010-01" > later.prior["month"][0]

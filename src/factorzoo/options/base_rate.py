@@ -1,5 +1,6 @@
 """The options of `base-rate` and `simulate`."""
 
+import math
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -40,6 +41,12 @@ DATA = {
 }
 
 METHOD = {
+    "as_printed": Option(
+        False,
+        Flag(),
+        "Follow the paper's text: --estimator constrained --cap inf --scale 1 --absolute, and the "
+        "threshold as the cost. Any of these that you give yourself overrules it.",
+    ),
     "threshold": Option(1.0, RETURN, "Return that makes a month's trade worth making, % a month."),
     "scale": Option(5.0, POSITIVE, "A variable's long-short return is this times its slope."),
     "absolute": Option(False, Flag(), "Hold on a large forecast of either sign."),
@@ -47,7 +54,7 @@ METHOD = {
     "cap": Option(
         16.0,
         Number(0, open=(0,), hint="For no cap, give inf."),
-        "Largest monthly variance estimate, %²; or inf.",
+        "Limit on the size of a monthly variance estimate, %²; or inf.",
     ),
     "order": Option(3, Whole(0), "Lags in the autoregressive forecasts."),
     "window": Option(60, Whole(12), "Months that each forecast is fitted to."),
@@ -64,8 +71,19 @@ METHOD = {
     ),
 }
 
+# Our readings and corrections that have an option, as the paper's text has them.
+AS_PRINTED = {"estimator": "constrained", "cap": math.inf, "scale": 1.0, "absolute": True}
+
+
+def _left_open(name: str) -> Option:
+    """The option without a default, so that a value given beside --as-printed can be told."""
+    option = METHOD[name]
+    return replace(option, default=None, help=f"{option.help} [default: {option.default}]")
+
+
 # Unlike the other commands, `base-rate` keeps its paper's slopes and fixed thresholds.
 EXCEPTIONS = {
+    **{name: _left_open(name) for name in AS_PRINTED},
     "portfolio": Option(
         "slope", Choice(*get_args(SlopeOrSort)), "Regression slopes, or sorted portfolios."
     ),

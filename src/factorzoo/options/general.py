@@ -55,7 +55,7 @@ MONTHS = {
         None,
         Month(year_means=1),
         "First month.",
-        {"base-rate": "First month reported; earlier ones still feed forecasts."},
+        {"base-rate": "First month of the strategies. The base rates use all months."},
     ),
     "end": Option(
         None, Month(year_means=12), "Last month.", {"evaluate": "Last month to take from --zoo."}

@@ -44,6 +44,6 @@ COSTS = {
         None,
         RETURN,
         "Trading cost of each series, % a month. [default: the catalog's or the sort's, else none]",
-        {"base-rate": "Cost of a month's trading, %. [default: 1 for a panel, 0 for returns]"},
+        {"base-rate": "Cost of a month's trading, %. [default: 1 for a panel; a series' own]"},
     ),
 }

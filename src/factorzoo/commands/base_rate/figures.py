@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.commands.base_rate.wording import before_costs, net_of
 from factorzoo.numerics.arrays import Floats
 from factorzoo.report import style
 from factorzoo.report.page import Chart
@@ -56,7 +57,10 @@ def prior_variance(result: BaseRateResult) -> Chart | None:
         _whole_ticks(bottom.yaxis)
         _whole_ticks(bottom.xaxis)
 
-    caption = "The prior variance, forecast a month ahead, and the variables published each year."
+    caption = (
+        "The prior variance, forecast a month ahead, and the variables published each year "
+        "(the paper's Figure 1)."
+    )
     return Chart("prior_variance", caption, draw, (8, 4.4)) if prior.height else None
 
 
@@ -65,25 +69,30 @@ def monthly_base_rate(result: BaseRateResult) -> Chart | None:
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        axes.plot(_years(prior["month"]), prior["base_rate"], color=style.BLUE, linewidth=1)
+        years, scale = _years(prior["month"]), result.settings["scale"]
+        label = f"Returns are {scale:g} × slopes"
+        axes.plot(years, prior["base_rate"], color=style.BLUE, linewidth=1, label=label)
+        if scale != 1:
+            unscaled, label = result.unscaled(prior["variance"]), "Unscaled, as printed"
+            axes.plot(years, unscaled, color=style.ORANGE, linewidth=1, label=label)
+            axes.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
         _shares(axes, "Monthly base rate")
         _whole_ticks(axes.xaxis)
 
     caption = (
         "The chance that a variable's true return in the month is beyond "
-        f"±{result.settings['threshold']:g}%."
+        f"±{result.settings['threshold']:g}% (the paper's equation 9)."
     )
-    return Chart("base_rate", caption, draw, (8, 2.6)) if prior["base_rate"].count() else None
+    return Chart("base_rate", caption, draw, (8, 2.9)) if prior["base_rate"].count() else None
 
 
 def long_run(result: BaseRateResult) -> Chart | None:
     curve, history = result.long_run_curve, result.long_run_history
     premium = result.settings["min_premium"]
-    limits = "95% interval" if result.is_from_0_1 else "Plausible range"
 
     def draw(figure: "Figure") -> None:
         left, right = figure.subplots(1, 2, sharey=True)
-        band = {"color": style.SKY, "alpha": 0.35, "linewidth": 0, "label": limits}
+        band = {"color": style.SKY, "alpha": 0.35, "linewidth": 0, "label": "Plausible range"}
         left.plot(curve["premium"], curve["base_rate"], color=style.BLUE, label="Estimate")
         left.fill_between(curve["premium"], curve["lower"], curve["upper"], **band)
         left.plot(premium, result.long_run["base_rate"], "o", color=style.BLUE)
@@ -112,18 +121,21 @@ def zoo_size(result: BaseRateResult) -> Chart:
         _whole_ticks(axes.yaxis)
         _whole_ticks(axes.xaxis)
 
-    return Chart("zoo_size", "How many variables had entered the zoo.", draw, (8, 2.4))
+    caption = "How many variables had entered the zoo (the paper's Figure 6)."
+    return Chart("zoo_size", caption, draw, (8, 2.4))
 
 
-def _side_by_side(result: BaseRateResult, column: str) -> pl.DataFrame:
-    """A column per strategy, from the first month in which all of them exist."""
-    wide = result.strategies.pivot("strategy", index="month", values=column)
-    return wide.slice(wide["adjusted"].is_not_null().arg_max() or 0)
+def _by_strategy(result: BaseRateResult, value: pl.Expr) -> pl.DataFrame:
+    """A column per strategy, from the first month in which all that are judged exist."""
+    long = result.strategies.with_columns(value=value)
+    wide = long.pivot("strategy", index="month", values="value")
+    latest = "adjusted" if "adjusted" in result.earned else "benchmark"
+    return wide.slice(wide[latest].is_not_null().arg_max() or 0)
 
 
 def holdings(result: BaseRateResult) -> Chart | None:
     def draw(figure: "Figure") -> None:
-        held = _side_by_side(result, "held")
+        held = _by_strategy(result, pl.col("held"))
         axes, years = figure.subplots(), _years(held["month"])
         kept, everything = held["adjusted"].to_numpy(), held["benchmark"].to_numpy()
         fill: dict[str, Any] = {"step": "post", "linewidth": 0}
@@ -134,20 +146,33 @@ def holdings(result: BaseRateResult) -> Chart | None:
         _whole_ticks(axes.yaxis)
         _whole_ticks(axes.xaxis)
 
-    caption = "The benchmark's holdings, split into those that the base rate keeps and discards."
-    return Chart("holdings", caption, draw) if result.strategies.height else None
+    caption = (
+        "The benchmark's holdings, split into those that the base rate keeps and discards "
+        "(the paper's Figure 7)."
+    )
+    return Chart("holdings", caption, draw) if "adjusted" in result.earned else None
 
 
 def cumulative_returns(result: BaseRateResult) -> Chart | None:
     def draw(figure: "Figure") -> None:
-        titles = {"gross": "Before costs"}
-        if result.cost:
-            titles["net"] = f"Net of {result.cost:g}% a month"
+        threshold = result.settings["threshold"]
+        charged = pl.when(pl.col("held") > 0).then(threshold).otherwise(0)
+        titles = {
+            before_costs(result): pl.col("gross"),
+            f"Net of the {threshold:g}% threshold": pl.col("gross") - charged,
+        }
+        if (
+            result.cost != threshold
+            and (result.strategies["net"] != result.strategies["gross"]).any()
+        ):
+            titles[net_of(result).capitalize()] = pl.col("net")
         panels = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
-        for axes, (kind, title) in zip(panels, titles.items(), strict=True):
-            returns = _side_by_side(result, kind)
+        for axes, (title, kind) in zip(panels, titles.items(), strict=True):
+            returns = _by_strategy(result, kind)
             ends = _years(returns["month"]) + 1 / 12
             for name, look in _LOOKS.items():
+                if name not in result.earned:
+                    continue
                 value = np.append(1.0, wealth(returns[name].to_numpy()))
                 years, ruined = np.append(ends[0] - 1 / 12, ends), np.flatnonzero(value == 0)
                 value[ruined] = np.nan
@@ -160,7 +185,8 @@ def cumulative_returns(result: BaseRateResult) -> Chart | None:
         panels[0].set_ylabel("Value of 1 (log scale)")
         figure.legend(*panels[0].get_legend_handles_labels(), ncols=3, loc="outside lower center")
 
-    caption = "The value of 1 reinvested each month. A line that ends in a cross lost everything."
-    return (
-        Chart("cumulative_returns", caption, draw, (8, 3.6)) if result.strategies.height else None
+    caption = (
+        "The value of 1 reinvested each month (the paper's Figure 8). A line that ends in a cross "
+        "lost everything."
     )
+    return Chart("cumulative_returns", caption, draw, (8, 3.6)) if result.earned else None

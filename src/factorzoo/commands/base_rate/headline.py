@@ -1,75 +1,81 @@
-"""The finding, the headline numbers and the caveats of a base-rate run."""
+"""The finding, the key figures and the caveats of a base-rate run."""
 
 from typing import Any
 
 import polars as pl
 
-from factorzoo.commands.base_rate import earlier
+from factorzoo.commands.base_rate import doubts
 from factorzoo.commands.base_rate.result import BaseRateResult
+from factorzoo.commands.base_rate.wording import before_costs, net_of
 from factorzoo.methods.baserate.study import SIGNIFICANCE
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS
 
-_FEW_VARIABLES = 20
 _LARGER_PREMIA = (0.3, 0.5)
 
 
-def finding(result: BaseRateResult) -> str:
-    return " ".join([*_rate_sentences(result), _trading_sentence(result)])
+def headline(result: BaseRateResult) -> Headline:
+    """The rates, what trading on them earned, and the gravest doubt. Other doubts are caveats."""
+    gravest_first = [
+        *doubts.about_the_data(result),
+        *_the_paper_disagrees(result),
+        *doubts.about_the_dates(result),
+    ]
+    third = gravest_first[:1] or _break_even(result)
+    return Headline(
+        " ".join([_rates(result), _trading(result), *third]),
+        [*_rate_facts(result), *_strategy_facts(result)],
+        [*doubts.without_extremes(result), *gravest_first[1:], *doubts.caveats(result)],
+    )
 
 
-def has_errors(result: BaseRateResult) -> bool:
-    return result.settings["input"] == "panel" or bool(result.slopes["se"].count())
-
-
-def _earned(result: BaseRateResult) -> dict[str, dict[str, Any]]:
-    rows = result.performance.filter(threshold=result.settings["threshold"])
-    return {row["strategy"]: row for row in rows.iter_rows(named=True)}
-
-
-def _rate_sentences(result: BaseRateResult) -> list[str]:
+def _rates(result: BaseRateResult) -> str:
     settings, outlook, lasting = result.settings, result.outlook, result.long_run
-    kind = "published variable" if result.variables["published"].count() else "variable"
-    sentences = []
+    kind = "a published variable" if result.variables["published"].count() else "a variable"
+    monthly = ""
     if outlook["base_rate"] is not None:
-        sentences.append(
-            f"The chance that a {kind}'s true return in {outlook['month']} is beyond "
-            f"±{settings['threshold']:g}% is {outlook['base_rate']:.0%}."
+        monthly = (
+            f"The chance that {kind}'s true return in {outlook['month']} is beyond "
+            f"±{settings['threshold']:g}% is {share(outlook['base_rate'])}"
         )
-    if lasting["base_rate"] is not None:
-        like_noise = not (lasting["variance_lower"] or result.is_from_0_1)
-        doubt = ", but noise alone could have given these mean returns" if like_noise else ""
-        sentences.append(
-            f"The chance that {'it' if sentences else f'a {kind}'} has a lasting premium beyond "
-            f"±{settings['min_premium']:g}% a month is {lasting['base_rate']:.0%} "
-            f"({'95% interval' if result.is_from_0_1 else 'plausible range'}: "
-            f"{lasting['lower']:.0%} to {lasting['upper']:.0%}){doubt}."
-        )
-    else:
-        sentences.append(
-            f"No variable has the {MIN_MONTHS} months in the zoo that a base rate needs."
-        )
-    return sentences
+    if lasting["base_rate"] is None:
+        lacking = f"variable has the {MIN_MONTHS} months in the zoo that a long-run base rate needs"
+        return f"{monthly}; no {lacking}." if monthly else f"No {lacking}."
+    sentence = f"{monthly}; the chance that it" if monthly else f"The chance that {kind}"
+    sentence += (
+        f" has a lasting premium beyond ±{settings['min_premium']:g}% a month is "
+        f"{share(lasting['base_rate'])} (plausible range: {share(lasting['lower'])} to "
+        f"{share(lasting['upper'])})"
+    )
+    if result.net_long_run_rate is not None:
+        sentence += f", or {share(result.net_long_run_rate)} {result.own_costs}"
+    if not lasting["variance_lower"]:
+        sentence += ", but noise alone could have given these mean returns"
+    return f"{sentence}."
 
 
-def _trading_sentence(result: BaseRateResult) -> str:
-    earned, window = _earned(result), result.settings["window"]
+def _trading(result: BaseRateResult) -> str:
+    earned, window = result.earned, result.settings["window"]
     if "benchmark" not in earned:
-        return f"There is no strategy to judge: a forecast needs {window} earlier months."
+        return (
+            f"There is no strategy to judge: one needs {MIN_MONTHS} months of returns, and each "
+            f"month's forecast needs {window} earlier ones."
+        )
     if "adjusted" not in earned:
-        return f"The adjusted strategy needs three variables with {window} months in the zoo."
-    if result.is_from_0_1:
-        return earlier.trading_sentence(result, earned)
+        return (
+            f"Trading on the base rate cannot be judged: it needs {MIN_MONTHS} months of returns, "
+            f"from when three variables have had {window} months in the zoo."
+        )
     adjusted, benchmark = earned["adjusted"], earned["benchmark"]
     if not adjusted["traded"]:
         return "Trading on the base rate never held anything, so it shows no gain."
-    even = ""
-    if adjusted["gross"] > 0:
-        even = f" It breaks even at a cost of {percent(adjusted['break_even'])} a month traded."
+    net = ""
+    if result.own_costs and adjusted["net"] != adjusted["gross"]:
+        net = f" ({percent(adjusted['net'])} and {percent(benchmark['net'])} {net_of(result)})"
     return (
-        f"Before costs, trading on the base rate earned {percent(adjusted['gross'])} a month, "
-        f"against {percent(benchmark['gross'])} without it: {_comparison(result)}.{even}"
+        f"{before_costs(result)}, trading on the base rate earned {percent(adjusted['gross'])} a "
+        f"month, against {percent(benchmark['gross'])} without it{net}: {_comparison(result)}."
     )
 
 
@@ -87,108 +93,89 @@ def _comparison(result: BaseRateResult) -> str:
         return f"its Sharpe ratio is significantly lower ({chance})"
     if result.without_extremes and not result.without_extremes["gain"]:
         return "no evidence of a gain once extreme stock returns are left out"
-    return "no evidence of a gain, since it did not reliably beat holding nothing"
+    costs = " after costs" if result.own_costs else ""
+    return f"no evidence of a gain, since it did not reliably beat holding nothing{costs}"
 
 
-def facts(result: BaseRateResult) -> list[Fact]:
-    settings, outlook, lasting = result.settings, result.outlook, result.long_run
+def _papers_sharpe_ratios(result: BaseRateResult) -> tuple[float, float] | None:
+    """The adjusted strategy's and the benchmark's, net of the threshold."""
+    rows = result.net_of_threshold.filter(table="9", threshold=result.settings["threshold"])
+    sharpe = dict(rows.select("column", "sharpe").drop_nulls().rows())
+    if "adjusted" in sharpe and "benchmark" in sharpe:
+        return sharpe["adjusted"], sharpe["benchmark"]
+    return None
+
+
+def _the_paper_disagrees(result: BaseRateResult) -> list[str]:
+    if not (ratios := _papers_sharpe_ratios(result)):
+        return []
+    adjusted, benchmark = ratios
+    measure = (
+        "By the paper's own measure, the Sharpe ratio net of the "
+        f"{result.settings['threshold']:g}% threshold"
+    )
+    score = f"{number(adjusted)} to {number(benchmark)}"
+    if not result.gain and adjusted > max(benchmark, 0):
+        return [
+            f"{measure}, the base rate wins by {score}, though that measure also rewards merely "
+            "trading less."
+        ]
+    if result.gain and adjusted < benchmark:
+        return [f"{measure}, the base rate loses by {score}."]
+    return []
+
+
+def _break_even(result: BaseRateResult) -> list[str]:
+    adjusted = result.earned.get("adjusted")
+    if not adjusted or adjusted["gross"] <= 0:
+        return []
+    return [f"It breaks even at a cost of {percent(adjusted['break_even'])} a month traded."]
+
+
+def _rate_facts(result: BaseRateResult) -> list[Fact]:
+    outlook, lasting, scale = result.outlook, result.long_run, result.settings["scale"]
     facts = []
     if outlook["base_rate"] is not None:
         detail = f"{outlook['month']}; prior variance {outlook['variance']:.2f} %²"
-        facts.append(Fact("Monthly base rate", f"{outlook['base_rate']:.0%}", detail))
+        facts.append(Fact("Monthly base rate", share(outlook["base_rate"]), detail))
+        if scale != 1:
+            detail = f"the paper's equation 9 as printed, without our scale of {scale:g}"
+            facts.append(Fact("The same, unscaled", share(result.unscaled_base_rate), detail))
     if lasting["base_rate"] is not None:
         larger = result.long_run_curve.filter(pl.col("premium").is_in(_LARGER_PREMIA))
-        detail = ", ".join(f"{share(row[1])} beyond ±{row[0]:g}%" for row in larger.rows())
-        if result.is_from_0_1:
-            detail = f"lasting premia have an sd of {lasting['variance'] ** 0.5:.2f}% a month"
-        facts.append(Fact("Long-run base rate", f"{lasting['base_rate']:.0%}", detail))
-    facts.append(
-        Fact("Variables", f"{result.variables.height:,}", " to ".join(result.window or ()))
-    )
-    for name, row in _earned(result).items():
-        if name in ("benchmark", "adjusted"):
-            old = result.is_from_0_1
-            facts.append(earlier.strategy_fact(name, row) if old else _strategy(result, name, row))
+        rates = larger.select("premium", "base_rate").rows()
+        detail = ", ".join(f"{share(rate)} beyond ±{premium:g}%" for premium, rate in rates)
+        facts.append(Fact("Long-run base rate", share(lasting["base_rate"]), detail))
+    count = f"{result.variables.height:,}"
+    return [*facts, Fact("Variables", count, " to ".join(result.window or ()))]
+
+
+def _strategy_facts(result: BaseRateResult) -> list[Fact]:
+    threshold, earned = result.settings["threshold"], result.earned
+    facts = [
+        _strategy(result, earned[name]) for name in ("benchmark", "adjusted") if name in earned
+    ]
+    if ratios := _papers_sharpe_ratios(result):
+        detail = (
+            f"adjusted, against the benchmark's {number(ratios[1])}; the paper's measure, net of "
+            f"the {threshold:g}% threshold"
+        )
+        facts.append(Fact("Net Sharpe ratio", number(ratios[0]), detail))
+    if "adjusted" in earned and earned["adjusted"]["gross"] > 0:
+        cost = percent(earned["adjusted"]["break_even"])
+        facts.append(Fact("Break-even cost", cost, "of the adjusted strategy, a month traded"))
     if result.next_month["adjusted"].count():
         held, candidates = result.next_month["adjusted"].sum(), result.next_month["benchmark"].sum()
-        detail = f"of {candidates} whose forecast clears {settings['threshold']:g}%"
-        facts.append(Fact(f"Held in {outlook['month']}", str(held), detail))
+        detail = f"of {candidates} whose forecast clears {threshold:g}%"
+        facts.append(Fact(f"Held in {result.outlook['month']}", str(held), detail))
     return facts
 
 
-def _strategy(result: BaseRateResult, name: str, row: dict[str, Any]) -> Fact:
+def _strategy(result: BaseRateResult, row: dict[str, Any]) -> Fact:
     detail = (
         f"a month over {row['months']} months, trading in {share(row['traded'])} of them; "
         f"Sharpe ratio {number(row['gross_sharpe'])}"
     )
-    if cost := result.settings["cost"]:
-        detail += f"; {percent(row['net'])} net of {cost:g}% a month traded"
-    return Fact(f"{name.title()} strategy, gross", percent(row["gross"]), detail)
-
-
-def _without_extremes(result: BaseRateResult) -> list[str]:
-    """Those of the headline's numbers that extreme stock returns change, as they are printed."""
-    if not (tamed := result.without_extremes):
-        return []
-    gross = {name: row["gross"] for name, row in _earned(result).items()}
-    pairs = {
-        "the monthly base rate is": map(share, (tamed["monthly"], result.outlook["base_rate"])),
-        "the long-run base rate is": map(share, (tamed["long_run"], result.long_run["base_rate"])),
-        **{
-            f"the {name} strategy earns": map(percent, (tamed[name], gross.get(name)))
-            for name in ("adjusted", "benchmark")
-        },
-    }
-    changes = [f"{what} {new} (not {old})" for what, (new, old) in pairs.items() if new != old]
-    return [f"Without the extreme stock returns, {'; '.join(changes)}."] if changes else []
-
-
-def caveats(result: BaseRateResult) -> list[str]:
-    settings, caveats = result.settings, _without_extremes(result)
-    if not result.variables["published"].count():
-        caveats.append(
-            "No publication dates were given, so each variable counts from its first month and "
-            "publication bias is not removed. Add them with --catalog."
-        )
-    if (
-        result.is_from_0_1
-        and result.long_run["base_rate"]
-        and not result.long_run["variance_lower"]
-    ):
-        caveats.append(
-            "The long-run interval reaches 0: sampling error alone could spread mean returns this "
-            "widely."
-        )
-    if result.long_run["base_rate"]:
-        caveats.append(
-            "The long-run rate counts premia in either direction, over all months in the zoo. "
-            "vet's base rate counts only the claimed direction, from now on, so the two differ."
-        )
-    if result.is_from_0_1:
-        caveats += earlier.dominant_variables(result)
-    if not has_errors(result):
-        caveats.append(
-            "Long-short returns have no monthly standard errors, so the prior variance is an upper "
-            "bound, mostly volatility. It drives the strategies, but gives no monthly base rate."
-        )
-    if settings["portfolio"] == "slope":
-        caveats.append(
-            f"A variable's return is {settings['scale']:g} × its slope. That is leverage: a decile "
-            "spread is nearer 3.5 × the slope."
-        )
-    else:
-        caveats.append(f"A variable's slope is its long-short return over {settings['scale']:g}.")
-    for row in result.estimators.filter(estimator=settings["estimator"]).iter_rows(named=True):
-        if row["share_capped"]:
-            uncapped = "infinity" if row["uncapped"] is None else number(row["uncapped"])
-            caveats.append(
-                f"The cap of {settings['cap']:g} %² binds in {row['share_capped']:.2%} of "
-                f"variable-months and lowers the mean variance from {uncapped} to "
-                f"{number(row['variance'])} %²."
-            )
-    if 0 < (pooled := result.outlook["variables"]) < _FEW_VARIABLES:
-        caveats.append(f"The latest prior is noisy: it rests on only {pooled} of the variables.")
-    dropped = result.left_out.filter(item="variables")["count"].sum()
-    if dropped:
-        caveats.append(f"Variables left out for having no publication date: {dropped}.")
-    return caveats
+    if row["net"] != row["gross"]:
+        detail += f"; {percent(row['net'])} {net_of(result)}"
+    return Fact(f"{row['strategy'].title()} strategy, gross", percent(row["gross"]), detail)

@@ -4,11 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.costs import cost_basis
+from factorzoo.commands.common.doubts import StoredFacts, restored
 from factorzoo.data.files.results import Handover
-from factorzoo.data.known import Known, MonthlyPrior
+from factorzoo.data.known import NOTHING, MonthlyPrior
+from factorzoo.methods.baserate.variance import exceedance
+from factorzoo.numerics.arrays import Floats
 from factorzoo.runs.result import Result
+
+# Items of `left_out` that the headline tells of.
+COPIES, SUSPECTS = "copies of variables", "suspect variables"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -16,7 +24,7 @@ class BaseRateResult(Result):
     """The anomaly base rate, and the strategies that trade on it.
 
     Slopes, returns and forecasts are in % a month, variances in %², and base rates are shares.
-    A table is empty when the data are too short for it.
+    A table is empty when the data are too short for it: a strategy needs 36 months.
 
     Attributes:
         outlook: Next month's prior: month, variance, base_rate, variables.
@@ -25,9 +33,11 @@ class BaseRateResult(Result):
             variables, and how many independent ones they are worth (effective).
         gain: Whether the adjusted strategy, before costs, has a significantly higher Sharpe ratio
             than the benchmark and a mean significantly above 0, with and without any extreme stock
-            returns. None in runs saved by 0.1.
+            returns. Where series have known costs, that mean is net. None if it was not judged.
         without_extremes: If the panel has such returns, these again without them: the monthly and
             long_run rates, the adjusted and benchmark strategies' gross means, and gain.
+        net_long_run_rate: The long-run rate after the series' own costs, if any are known.
+        negative_means: How many series lose money, if so many do that they look unsigned; else 0.
         notes: What was assumed about the input, and any warnings.
         slopes: month, name, slope, se, variance, stocks, in_zoo.
         returns: month, name, gross (scale × direction × slope), cost (if known), in_zoo. It starts
@@ -48,7 +58,11 @@ class BaseRateResult(Result):
             own_variance and others_variance, in slope units), and the realised return.
         next_month: The same for the month after the data, with the adjusted strategy's weight.
         performance: Each strategy's moments at three thresholds, net of costs unless called gross;
-            the share of months in which it traded, and the cost at which it breaks even.
+            the share of months in which it traded, and the cost at which it breaks even. If the
+            cost is the threshold, as it is by default for a panel, each threshold is its own cost.
+        net_of_threshold: The paper's Tables 9 and C1 to C3, a row for each of their columns:
+            table, threshold, column, the gross mean, the moments net of that threshold, and why
+            they are missing if they are.
         sharpe_test: The adjusted strategy's Sharpe ratio less the benchmark's, net and gross.
         selection: Regressions of returns on being held, clustered by variable.
         selection_tests: Differences between their coefficients.
@@ -67,7 +81,7 @@ class BaseRateResult(Result):
     notes: tuple[str, ...]
     slopes: pl.DataFrame
     returns: pl.DataFrame
-    known: Mapping[str, Mapping[str, Any]]
+    known: StoredFacts
     missing_slopes: pl.DataFrame
     variables: pl.DataFrame
     prior: pl.DataFrame
@@ -89,8 +103,11 @@ class BaseRateResult(Result):
     macro_summary: pl.DataFrame
     macro_regressions: pl.DataFrame
     robustness: pl.DataFrame
-    gain: bool | None = None
-    without_extremes: Mapping[str, Any] | None = None
+    net_of_threshold: pl.DataFrame
+    gain: bool | None
+    without_extremes: Mapping[str, Any] | None
+    net_long_run_rate: float | None
+    negative_means: int
 
     @property
     def has_errors(self) -> bool:
@@ -108,18 +125,37 @@ class BaseRateResult(Result):
                 threshold=self.settings["threshold"],
                 upper_bound=not self.has_errors,
             )
+        facts = restored(self.known)
         known = {
-            name: replace(Known(**self.known.get(name, {})), published=date, prior=prior, ours=True)
+            name: replace(facts.get(name, NOTHING), published=date, prior=prior, ours=True)
             for name, date in self.variables.select("name", "published").rows()
         }
         return Handover("returns", known)
 
     @property
-    def is_from_0_1(self) -> bool:
-        """Whether 0.1 saved this run, with one normal long-run prior and the threshold as cost."""
-        return self.gain is None
+    def cost(self) -> float:
+        """What a month's trading cost, in %, apart from any costs of the series' own."""
+        return float(self.settings["cost"])
 
     @property
-    def cost(self) -> float:
-        """What a month's trading cost, in %."""
-        return float(self.settings.get("cost", self.settings["threshold"]))
+    def own_costs(self) -> str | None:
+        """If the series have costs of their own, the kind: such as "after measured costs"."""
+        kinds = [facts.get("costs") for facts in self.known.values()]
+        return cost_basis(kinds) if any(kinds) else None
+
+    @property
+    def earned(self) -> dict[str, dict[str, Any]]:
+        """Each strategy's row of `performance` at the run's own threshold."""
+        rows = self.performance.filter(threshold=self.settings["threshold"])
+        return {row["strategy"]: row for row in rows.iter_rows(named=True)}
+
+    @property
+    def unscaled_base_rate(self) -> float | None:
+        """Next month's base rate by the paper's equation 9 as it stands, without our scale."""
+        if self.outlook["base_rate"] is None:
+            return None
+        return float(self.unscaled(pl.Series([self.outlook["variance"]]))[0])
+
+    def unscaled(self, variances: pl.Series) -> Floats:
+        """That rate for any prior variances, such as those of the table `prior`."""
+        return exceedance(np.maximum(variances.to_numpy(), 0), self.settings["threshold"])

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from factorzoo.commands.base_rate.inputs.panel import from_panel
 from factorzoo.commands.base_rate.inputs.series import from_series
 from factorzoo.commands.base_rate.result import BaseRateResult
-from factorzoo.commands.base_rate.settings import BaseRateOptions
+from factorzoo.commands.base_rate.settings import BaseRateOptions, defaults_for
 from factorzoo.commands.base_rate.tables.assemble import assemble
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.sources import Input, Inputs, as_sources
@@ -34,7 +34,6 @@ _PANEL_ONLY = (
 _NEEDS_PANEL = (
     "applies to a stock panel only. For a panel, add --timing; for long-short returns, leave it out"
 )
-_PAPER_COST = 1.0
 _OWN_DEFAULTS = defaults_of("base-rate")
 
 
@@ -52,13 +51,14 @@ def base_rate(
     standard_errors: Input | None = None,
     start: str | None = None,
     end: str | None = None,
+    as_printed: bool = False,
     threshold: float = DEFAULTS["threshold"],
     cost: float | None = None,
-    scale: float = DEFAULTS["scale"],
-    absolute: bool = False,
+    scale: float | None = None,
+    absolute: bool | None = None,
     min_premium: float = _OWN_DEFAULTS["min_premium"],
-    estimator: Estimator = DEFAULTS["estimator"],
-    cap: float = DEFAULTS["cap"],
+    estimator: Estimator | None = None,
+    cap: float | None = None,
     order: int = DEFAULTS["order"],
     window: int = DEFAULTS["window"],
     portfolio: SlopeOrSort = _OWN_DEFAULTS["portfolio"],
@@ -81,17 +81,17 @@ def base_rate(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> BaseRateResult:
-    """Estimate how likely a published predictor is to be worth trading, and trade on that.
+    """Estimate how often a published predictor is worth trading.
 
-    Each month, returns are regressed on each lagged, standardised characteristic. β̂² − se²
-    estimates the variance σ² of true slopes; it is forecast from the months after publication
-    and averaged over the zoo. The monthly base rate is 2Φ(−threshold / (scale·σ)). The
-    long-run base rate is the share of mean returns that are truly beyond ±`min_premium`, under a
-    prior learned from the zoo. The adjusted strategy shrinks each return forecast by the other
-    variables' σ² before it decides what to hold.
+    This is the method of Chinco, Neuhierl and Weber (2019), "Estimating the Anomaly Base Rate". It
+    learns from how predictors did after their publication, and gives two rates. The monthly base
+    rate is the chance that a predictor's true return next month is beyond ±`threshold`. The
+    long-run base rate is the chance that its lasting mean return is beyond ±`min_premium`. It also
+    tests whether a strategy that heeds the base rate beats one that does not.
 
-    Lags are by calendar month, and nothing is filled in. All that is left out is counted by
-    cause in the result's `left_out`.
+    Give it a stock panel or long-short returns. Returns without standard errors get only the
+    long-run rate. The report has the paper's tables and figures, each with its number there. To
+    judge a new result by the base rate, give the saved run to vet as its zoo.
 
     Args:
         data: A stock panel, or long-short returns (a file, a frame, `"jkp"` or `"osap"`).
@@ -106,16 +106,20 @@ def base_rate(
         signed: Whether high values already mean high expected returns, so that the catalog's
             directions are not applied. By default true of long-short returns and of OSAP's signals.
         standard_errors: Monthly standard errors of long-short returns, laid out like them.
-        start: The first month reported and judged. Earlier data still feed the forecasts.
+        start: The first month of the strategies. The prior and the base rates use all months.
         end: The last month of returns used.
+        as_printed: Follow the paper's text, and not our readings and corrections of it: the
+            `"constrained"` estimator, no cap, a scale of 1, absolute forecasts, and the threshold
+            as the cost. Any of these that is given beside it overrules it.
         threshold: The forecast that a month's trade must clear, in % a month.
         cost: What a month's trading costs, in %. By default the paper's 1 for a stock panel, and
-            0 for long-short returns.
-        scale: A variable's return is this times its direction and slope.
+            for long-short returns any costs that the catalog or the series themselves have.
+        scale: A variable's return is this times its direction and slope. 5 by default.
         absolute: Hold a variable when its forecast is large in either direction.
         min_premium: The smallest lasting mean return worth having, in % a month.
-        estimator: `"moment"`, `"constrained"` (floored at 0 each month) or `"cv"`.
-        cap: The largest monthly variance estimate, in %². `math.inf` lifts it.
+        estimator: `"moment"` (the default), `"constrained"` (floored at 0 each month) or `"cv"`.
+        cap: Monthly variance estimates are kept within ± this, 16 %² by default. `math.inf`
+            lifts it.
         order: The number of lags in the forecasts.
         window: The number of months that they are fitted to.
         portfolio: `"slope"`, or sorts: `"30/30"` or `"deciles"`.
@@ -150,8 +154,10 @@ def base_rate(
     given = given_options()
     spec = grouped(PanelSpec, given)
     is_panel = panel_layout.is_panel(data, spec)
-    chosen = {"cost": _PAPER_COST if is_panel else 0.0} if cost is None else {}
-    options = grouped(BaseRateOptions, given | chosen)
+    chosen = defaults_for(given, is_panel)
+    options = grouped(
+        BaseRateOptions, given | chosen | {"threshold_is_cost": as_printed and cost is None}
+    )
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
     model = None if benchmark is None else read_benchmark(benchmark, factors)
     macro_series = read_macro(macro, macro_volatility, macro_growth)
@@ -168,7 +174,7 @@ def base_rate(
             "--estimator constrained needs --standard-errors, or a stock panel. Without errors no "
             "estimate is negative, so there is nothing to floor.",
         )
-        estimates = from_series(data, catalog, standard_errors, model, options)
+        estimates = from_series(data, catalog, standard_errors, cost, model, options)
         chosen |= dict.fromkeys(_PANEL_ONLY)
     settings = {**chosen, **estimates.settings, "factors": model.names if model else None}
     # The matrices are small, so more threads would only spin.

@@ -1,14 +1,19 @@
 """The options of a base-rate run that shape its numbers, and the rules that join them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from factorzoo.data.series.window import parse_window
 from factorzoo.errors import require
 from factorzoo.methods.baserate.forecasts import Autoregression
 from factorzoo.methods.baserate.portfolios import LEG_SHARES, Recipe
 from factorzoo.methods.baserate.study import StudyOptions
-from factorzoo.options.base_rate import SlopeOrSort
+from factorzoo.options.base_rate import AS_PRINTED, SlopeOrSort
+from factorzoo.options.table import DEFAULTS
+
+_PAPER_COST = 1.0
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,13 @@ class BaseRateOptions(StudyOptions):
     @property
     def recipe(self) -> Recipe:
         return Recipe(self.portfolio, self.rank, self.winsorize)
+
+
+def defaults_for(given: Mapping[str, Any], is_panel: bool) -> dict[str, Any]:
+    """Values for the options that were not given, and whose default depends on the others."""
+    if given["as_printed"]:
+        defaults = {**AS_PRINTED, "cost": given["threshold"]}
+    else:
+        defaults = {name: DEFAULTS[name] for name in AS_PRINTED}
+        defaults["cost"] = _PAPER_COST if is_panel else 0.0
+    return {name: value for name, value in defaults.items() if given[name] is None}

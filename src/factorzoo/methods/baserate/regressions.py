@@ -73,11 +73,10 @@ def new_variables(study: Study) -> dict[str, Regression]:
 def alphas(study: Study, factors: Terms) -> dict[str, Regression]:
     """Each strategy's net return on a constant, and on any factors."""
     found = {}
-    for name, earnings in study.earnings.items():
-        net = earnings.over(study.compared).net
-        found[name] = _over_time(study, net, {})
+    for name, earnings in study.judged.items():
+        found[name] = _over_time(study, earnings.net, {})
         if factors:
-            found[f"{name}, with factors"] = _over_time(study, net, factors)
+            found[f"{name}, with factors"] = _over_time(study, earnings.net, factors)
     return found
 
 
@@ -110,8 +109,9 @@ def _over_time(study: Study, response: Floats, terms: Terms) -> Regression:
 
 
 def _judged_cells(study: Study) -> Bools:
-    months = study.compared & study.holdings["adjusted"].exists[:-1]
-    return study.eligible[:-1] & months[:, None]
+    if "adjusted" not in study.judged:
+        return np.zeros_like(study.eligible[:-1])
+    return study.eligible[:-1] & study.compared[:, None]
 
 
 def _holding_terms(study: Study, cells: Bools | tuple[Ints, Ints]) -> Terms:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
@@ -99,6 +100,16 @@ class MonthlySums:
             )
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _trailing_zeros(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, in one instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return bits(bits), generate
+
+
 @kernel
 def _accumulate(
     values: NDArray[np.floating[Any]],
@@ -120,7 +131,7 @@ def _accumulate(
         # Missing values fall at random, so a test of each row's bit would be mispredicted.
         bits = valid[word]
         while bits:
-            row = np.uint64(64 * word) + trailing_zeros(bits)
+            row = np.uint64(64 * word) + _trailing_zeros(bits)
             bits &= bits - np.uint64(1)
             cell = np.uint64(month[row])
             if cell != current:

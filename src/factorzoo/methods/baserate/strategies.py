@@ -4,12 +4,12 @@ Arrays are months × variables, in % a month. Forecasts and holdings have one ro
 returns, for the month after the data end.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.stats.alphas import Alphas
+from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.performance import performance
 
 
@@ -18,13 +18,13 @@ class TradingRule:
     """Hold a variable when `scale` × direction × forecast is above `threshold`.
 
     With `absolute`, hold it when the forecast is that large in either direction. A month that holds
-    anything pays `cost`.
+    anything pays `cost`: one number, or the mean of its holdings' costs (months × variables).
     """
 
     threshold: float
     scale: float
     absolute: bool
-    cost: float
+    cost: float | Floats
 
     def holds(self, forecast: Floats, direction: Floats) -> Bools:
         """Which variables are held. One whose forecast or direction is NaN is not."""
@@ -53,6 +53,15 @@ class Earnings:
         """The same, with no return outside these months."""
         gross, net = (np.where(months, values, np.nan) for values in (self.gross, self.net))
         return Earnings(gross, net, self.held, self.unpriced)
+
+    def paying(self, cost: float) -> "Earnings":
+        """The same, with this as the only cost of a month that holds anything."""
+        return replace(self, net=self.gross - np.where(self.held > 0, cost, 0.0))
+
+    @property
+    def can_be_judged(self) -> bool:
+        """Whether there are enough months to report on."""
+        return bool(np.isfinite(self.gross).sum() >= MIN_MONTHS)
 
     def summary(self, nw_lags: int | None) -> dict[str, float]:
         """The moments of the returns. Those that are not called gross are net of costs.
@@ -120,7 +129,7 @@ def select(
     }
 
 
-def earn(holdings: HeldVariables, returns: Floats, cost: float) -> Earnings:
+def earn(holdings: HeldVariables, returns: Floats, cost: float | Floats) -> Earnings:
     """Equal-weighted returns. A month that holds nothing earns 0 and pays no cost.
 
     A holding with no return is left out of its month's mean; if none has one, the month is NaN.
@@ -128,7 +137,12 @@ def earn(holdings: HeldVariables, returns: Floats, cost: float) -> Earnings:
     held = holdings.held[: len(returns)]
     priced = held & np.isfinite(returns)
     count, priced_count = held.sum(axis=1), priced.sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        gross = np.where(count == 0, 0.0, np.where(priced, returns, 0.0).sum(axis=1) / priced_count)
-    gross[~holdings.exists[: len(returns)]] = np.nan
-    return Earnings(gross, gross - cost * (count > 0), count, count - priced_count)
+
+    def mean_of(values: Floats) -> Floats:
+        total = np.where(priced, values, 0.0).sum(axis=1)
+        with np.errstate(invalid="ignore"):
+            return np.where(count == 0, 0.0, total / priced_count)
+
+    gross = np.where(holdings.exists[: len(returns)], mean_of(returns), np.nan)
+    charged = mean_of(cost) if isinstance(cost, np.ndarray) else np.where(count > 0, cost, 0.0)
+    return Earnings(gross, gross - charged, count, count - priced_count)

@@ -1,13 +1,20 @@
 """A zoo as monthly slopes, with each variable's date of publication and its direction."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from factorzoo.methods.baserate import variance
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.options.base_rate import Estimator
+
+# Slopes that differ by less than this share of their typical size differ only by rounding.
+_SAME = 1e-4
+# About half of an unsigned zoo's mean returns are negative, and far fewer of a signed one's.
+_UNSIGNED_SHARE, _FEWEST_NEGATIVE = 1 / 3, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +26,8 @@ class ZooSlopes:
         published: Each variable's month of publication; all NaN if none is known.
         given: Each variable's direction, or NaN if it has to be learnt.
         stocks, shrinkage: For a panel, the size of each regression and its cross-validated factor.
+        costs: What each series costs to trade, if any cost is known; 0 where there is none.
+        paid: Which series are net of their costs already.
     """
 
     names: tuple[str, ...]
@@ -29,6 +38,8 @@ class ZooSlopes:
     given: Floats
     stocks: Ints | None = None
     shrinkage: Floats | None = None
+    costs: Floats | None = None
+    paid: Bools | None = None
 
     @property
     def last(self) -> int:
@@ -54,7 +65,7 @@ class ZooSlopes:
         return np.where(self.in_zoo, values, np.nan)
 
     def variance(self, estimator: Estimator, cap: float = np.inf) -> Floats:
-        """Each month's estimate of the prior variance, in %²."""
+        """Each month's estimate of the prior variance, in %², kept within ±`cap`."""
         se = np.zeros(1) if self.se is None else self.se
         if estimator == "cv" and self.shrinkage is not None:
             found = variance.cv_variance(self.shrinkage, se)
@@ -62,4 +73,45 @@ class ZooSlopes:
             found = variance.constrained_variance(self.slope, se)
         else:
             found = variance.moment_variance(self.slope, se)
-        return np.minimum(found, cap)
+        # One extreme stock return can make se², and so the estimate, huge in either direction.
+        return np.clip(found, -cap, cap)
+
+    def copies(self) -> dict[int, int]:
+        """Each column that repeats another, but perhaps for its sign, with the column it repeats.
+
+        Of variables that are the same, the one that was published first is the original.
+        """
+        values = np.nan_to_num(self.slope)
+        weights = np.random.default_rng(0).normal(size=len(values))
+        # Copies have the same weighted sum, so only neighbours in that order need comparing.
+        sums, sizes = np.abs(weights @ values), np.abs(weights) @ np.abs(values)
+        order = np.argsort(sums)[np.count_nonzero(sums == 0) :]
+        apart = np.diff(sums[order]) > _SAME * sizes[order][1:]
+        found = {}
+        for group in np.split(order, np.flatnonzero(apart) + 1):
+            originals: list[int] = []
+            for column in sorted(group.tolist(), key=lambda i: (self.entry[i], i)):
+                same = [i for i in originals if _are_same(values[:, i], values[:, column])]
+                if same:
+                    found[column] = same[0]
+                else:
+                    originals.append(column)
+        return dict(sorted(found.items()))
+
+    def without(self, columns: Collection[int]) -> "ZooSlopes":
+        kept = [i for i in range(len(self.names)) if i not in columns]
+        own = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays: dict[str, Any] = {
+            name: x[..., kept] for name, x in own.items() if isinstance(x, np.ndarray)
+        }
+        return replace(self, names=tuple(self.names[i] for i in kept), **arrays)
+
+
+def _are_same(one: Floats, other: Floats) -> bool:
+    gap = min(np.abs(one - other).max(), np.abs(one + other).max())
+    return bool(gap <= _SAME * np.abs(one).mean())
+
+
+def looks_unsigned(negative: int, series: int) -> bool:
+    """Whether so many mean returns are negative that the series are probably high less low."""
+    return negative >= max(_FEWEST_NEGATIVE, _UNSIGNED_SHARE * series)

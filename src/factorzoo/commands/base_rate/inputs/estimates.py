@@ -1,13 +1,16 @@
 """What both kinds of input lead to, and the rules that they share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from factorzoo.commands.base_rate.result import COPIES
 from factorzoo.data.catalog import Catalog
+from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Provenance
+from factorzoo.data.known import NOTHING, Known
 from factorzoo.errors import listed
 from factorzoo.methods.baserate.study import Study
 from factorzoo.methods.baserate.zoo import ZooSlopes
@@ -25,6 +28,9 @@ class Estimates:
     Attributes:
         settings: Those that were taken from the data.
         variants: For a panel, the study again on slopes that were made in other ways.
+        known: The facts about each variable, as the slopes stand.
+        impossible: The variants that could not be made, each with the reason.
+        negative_means: How many series lose money, if so many do that they look unsigned.
         extremes: How many extreme stock returns went into the slopes.
     """
 
@@ -34,6 +40,9 @@ class Estimates:
     inputs: tuple[Provenance, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     variants: Mapping[str, Study] = field(default_factory=dict)
+    known: Mapping[str, Known] = field(default_factory=dict)
+    impossible: Mapping[str, str] = field(default_factory=dict)
+    negative_means: int = 0
     extremes: int = 0
 
 
@@ -51,15 +60,43 @@ def dated(names: Sequence[str], catalog: Catalog) -> tuple[list[str], LeftOut]:
     return kept, [named("variables", dropped, "no publication date")]
 
 
-def directions(names: Sequence[str], catalog: Catalog, signed: bool) -> tuple[Floats, list[str]]:
-    """Each variable's direction, or NaN where it has to be learnt; and notes that say so."""
-    given = catalog.numbers("direction", names)
-    if signed:
-        note = (
-            "The data were taken as already signed, so that high means a high expected return; "
-            "the catalog's directions were not applied again. If they are not, give --no-signed."
+def each_once(zoo: ZooSlopes) -> tuple[ZooSlopes, LeftOut]:
+    """The zoo without the variables that only repeat another."""
+    if not (copies := zoo.copies()):
+        return zoo, []
+    pairs = [f"{zoo.names[copy]} (as {zoo.names[original]})" for copy, original in copies.items()]
+    return zoo.without(copies), [named(COPIES, pairs, "the same slopes as another variable")]
+
+
+def with_samples(
+    names: Sequence[str], catalog: Catalog, known: Mapping[str, Known]
+) -> dict[str, Known]:
+    """The facts about each variable, with the dates of its paper's sample."""
+    samples = catalog.of(names).select("name", "sample_start", "sample_end")
+    return {
+        name: replace(
+            known.get(name, NOTHING),
+            sample_start=start and format_month(start),
+            sample_end=end and format_month(end),
         )
-        return np.ones(len(names)), [note] if (given < 0).any() else []
-    learnt = np.array(names)[np.isnan(given)]
+        for name, start, end in samples.rows()
+    }
+
+
+def directions(names: Sequence[str], catalog: Catalog, signed: bool) -> tuple[Floats, list[str]]:
+    """Each variable's direction, or NaN where it has to be learnt; and any note on that."""
+    given = catalog.numbers("direction", names)
+    if not signed:
+        return given, []
+    note = (
+        "The data were taken as already signed, so that high means a high expected return; "
+        "the catalog's directions were not applied again. If they are not, give --no-signed."
+    )
+    return np.ones(len(names)), [note] if (given < 0).any() else []
+
+
+def learnt_directions(zoo: ZooSlopes) -> list[str]:
+    """A note that names the variables whose direction is learnt, if there are any."""
+    learnt = np.array(zoo.names)[np.isnan(zoo.given)]
     note = f"No direction is given for {listed(learnt, 5)}; each is the sign of its early slopes."
-    return given, [note] if len(learnt) else []
+    return [note] if len(learnt) else []

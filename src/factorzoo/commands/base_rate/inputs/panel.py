@@ -11,10 +11,12 @@ import numpy as np
 from factorzoo.commands.base_rate.inputs.estimates import (
     WITHOUT_EXTREMES,
     Estimates,
-    LeftOut,
     dated,
     directions,
+    each_once,
+    learnt_directions,
     named,
+    with_samples,
 )
 from factorzoo.commands.base_rate.settings import BaseRateOptions
 from factorzoo.data.panels.layout import is_signed
@@ -25,6 +27,7 @@ from factorzoo.methods.baserate.panel_slopes import estimate_slopes
 from factorzoo.methods.baserate.study import Study
 from factorzoo.methods.baserate.zoo import ZooSlopes
 from factorzoo.numerics.workers import Workers
+from factorzoo.options.table import DEFAULTS
 from factorzoo.report.progress import Progress
 
 _PRICES = (1.0, 5.0)
@@ -44,14 +47,14 @@ def from_panel(
     if estimates.extremes:
         changes[WITHOUT_EXTREMES] = {"keep_extremes": False}
     variants: dict[str, Study] = {}
-    impossible: LeftOut = []
+    impossible: dict[str, str] = {}
     for label, change in changes.items():
         try:
             if (changed := replace(options, **change)) != options:
                 zoo = _estimate(panel, changed, workers, partial(progress, "Robustness")).zoo
                 variants[label] = Study(zoo, changed)
         except InputError as error:
-            impossible.append((f"variant {label}", 1, str(error)))
+            impossible[label] = str(error)
     if benchmark:
         panel.check_overlap(estimates.zoo.months, benchmark.first, benchmark.last, benchmark.label)
     columns = ("id", "month", "returns", "timing", "unadjusted_price")
@@ -61,7 +64,12 @@ def from_panel(
     return replace(
         estimates,
         inputs=(*panel.inputs, *panel.catalog.inputs),  # Only now do they hold every alert.
-        left_out=estimates.left_out + impossible,
+        left_out=[
+            *estimates.left_out,
+            *((f"variant {x}", 1, why) for x, why in impossible.items()),
+        ],
+        known=with_samples(estimates.zoo.names, panel.catalog, {}),
+        impossible=impossible,
         settings={"input": "panel", "signed": options.signed, **settings},
         variants=variants,
     )
@@ -83,8 +91,9 @@ def _changes(panel: Panel, options: BaseRateOptions) -> dict[str, dict[str, Any]
         changes["equal weights"] = {"weight": None}
     elif weight := panel.metadata.get("weight"):
         changes["value weights"] = {"weight": weight}
-    if options.cap < math.inf:
-        changes["estimator cv"] = {"estimator": "cv"}
+    # Cross-validation is infinite whenever no shrinkage fits best, so it always needs a cap.
+    cap = options.cap if options.cap < math.inf else DEFAULTS["cap"]
+    changes["estimator cv"] = {"estimator": "cv", "cap": cap}
     return changes
 
 
@@ -135,4 +144,6 @@ def _estimate(
         stocks=found.stocks,
         shrinkage=found.shrinkage,
     )
-    return Estimates(zoo, left_out, [*panel.notes, *notes], extremes=sample.extremes.height)
+    zoo, copies = each_once(zoo)
+    notes = [*panel.notes, *notes, *learnt_directions(zoo)]
+    return Estimates(zoo, left_out + copies, notes, extremes=sample.extremes.height)

@@ -1,17 +1,32 @@
 """Slopes from long-short returns: each return, over `scale`, is taken as a slope."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from factorzoo.commands.base_rate.inputs.estimates import Estimates, LeftOut, dated, directions
+from factorzoo.commands.base_rate.inputs.estimates import (
+    Estimates,
+    LeftOut,
+    dated,
+    directions,
+    each_once,
+    learnt_directions,
+    with_samples,
+)
+from factorzoo.commands.base_rate.result import SUSPECTS
 from factorzoo.commands.base_rate.settings import BaseRateOptions
+from factorzoo.commands.common.costs import costs_of
+from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import catalog_of, factors_for, zoo_against
+from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.series.reading import read_returns
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
-from factorzoo.methods.baserate.zoo import ZooSlopes
+from factorzoo.methods.baserate.zoo import ZooSlopes, looks_unsigned
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.performance import mean_and_sd
 
 # A return's mean square is σ² + se², so its error cannot be many times its size.
 _LARGEST_ERROR = 3
@@ -21,6 +36,7 @@ def from_series(
     data: Input,
     catalogs: Inputs | None,
     standard_errors: Input | None,
+    cost: float | None,
     benchmark: Returns | None,
     options: BaseRateOptions,
 ) -> Estimates:
@@ -28,27 +44,84 @@ def from_series(
     catalog = catalog_of(series, catalogs, data, signed=signed)
     if benchmark:
         factors_for(series, benchmark)  # Only to refuse one that no alpha could come from.
-    names, left_out = dated(series.names, catalog)
+    series, suspects = without_suspects(series, SUSPECTS)
+    names, undated = dated(series.names, catalog)
     series, unused_months = _up_to_the_end(series.select(names), options)
-    left_out += unused_months
+    left_out = [*suspects, *undated, *unused_months]
     errors = None if standard_errors is None else read_returns(standard_errors, as_returns=False)
     se = None
     if errors is not None:
         se = _standard_errors(series, errors) / options.scale
         lacking = int((np.isfinite(series.values) & np.isnan(se)).sum())
         left_out.append(("variable-months", lacking, "no standard error, so no variance"))
-    given, notes = directions(names, catalog, signed)
-    if all(record.layout in ("JKP", "OSAP") for record in series.inputs):
-        require(
-            signed, f"{series.label} is already signed by its publisher. Leave out --no-signed."
-        )
-        notes = []
-    published = catalog.numbers("published", names)
+    given, notes = _directions(series, catalog, signed)
     zoo = ZooSlopes(
-        series.names, series.first, series.percent / options.scale, se, published, given
+        names=series.names,
+        first=series.first,
+        slope=series.percent / options.scale,
+        se=se,
+        published=catalog.numbers("published", names),
+        given=given,
     )
-    inputs = (*series.inputs, *(errors.inputs if errors else ()), *catalog.inputs)
-    return Estimates(zoo, left_out, notes, inputs, {"input": "returns", "signed": signed})
+    known, costs = dict(series.known), costs_of(series, cost, catalog)
+    if costs.paid.any() or (costs.mean > 0).any():
+        zoo = replace(zoo, costs=-costs.net(np.zeros_like(zoo.slope)), paid=costs.paid)
+        kinds = zip(names, costs.kinds, strict=True)
+        known = {name: replace(series.about(name), costs=kind) for name, kind in kinds}
+    zoo, copies = each_once(zoo)
+    return Estimates(
+        zoo,
+        left_out + copies,
+        notes + learnt_directions(zoo),
+        inputs=(*series.inputs, *(errors.inputs if errors else ()), *catalog.inputs),
+        settings={"input": "returns", "signed": signed},
+        known=with_samples(zoo.names, catalog, known),
+        negative_means=_negative_means(series.select(zoo.names), options),
+    )
+
+
+def _is_signed_by_publisher(series: Returns) -> bool:
+    return all(record.layout in ("JKP", "OSAP") for record in series.inputs)
+
+
+def _directions(series: Returns, catalog: Catalog, signed: bool) -> tuple[Floats, list[str]]:
+    """The way that each series is held, or NaN if the strategies must learn it as they go."""
+    require(
+        signed or not _is_signed_by_publisher(series),
+        f"{series.label} is already signed by its publisher. Leave out --no-signed.",
+    )
+    paid = [name for name in series.names if series.about(name).costs == "paid"]
+    require(
+        signed or not paid,
+        f"{listed(paid)} is net of costs, so it cannot be reversed: the costs would become gains. "
+        "Leave out --no-signed, or give returns before costs.",
+    )
+    given, notes = directions(series.names, catalog, signed)
+    stated = dict(zip(series.names, catalog.numbers("direction", series.names), strict=True))
+    held = series.held(stated)
+    for column, name in enumerate(series.names):
+        before, after = series.about(name), held.about(name)
+        if (after.direction_chosen or after.sign_unknown) and name not in paid:
+            given[column] = np.nan
+        elif before.ours:
+            given[column] = 1 if after.turned == before.turned else -1
+    is_ours = all(series.about(name).ours for name in series.names)
+    return given, [] if is_ours or _is_signed_by_publisher(series) else notes
+
+
+def _negative_means(series: Returns, options: BaseRateOptions) -> int:
+    """How many mean returns are negative, if nobody vouched for the signs and they look wrong."""
+    if options.signed is not None or _is_signed_by_publisher(series):
+        return 0
+    assumed = [
+        name
+        for name in series.names
+        if series.sources[name].signs is None
+        and not series.about(name).ours
+        and series.about(name).costs != "paid"
+    ]
+    negative = int((mean_and_sd(series.select(assumed).values)[0] < 0).sum())
+    return negative if looks_unsigned(negative, len(assumed)) else 0
 
 
 def _up_to_the_end(series: Returns, options: BaseRateOptions) -> tuple[Returns, LeftOut]:

@@ -1,6 +1,7 @@
 """Fit the model to the slopes, and put its tables together as the result."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ import numpy as np
 from factorzoo.commands.base_rate.inputs.estimates import WITHOUT_EXTREMES, Estimates, LeftOut
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.settings import BaseRateOptions
-from factorzoo.commands.base_rate.tables import rates, regressions, robustness, strategies
+from factorzoo.commands.base_rate.tables import printed, rates, regressions, robustness, strategies
+from factorzoo.commands.base_rate.tables.shapes import or_none
+from factorzoo.commands.common.doubts import stored
 from factorzoo.data.files.months import format_month, format_span
+from factorzoo.data.known import Known
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.baserate.study import Study
@@ -52,9 +56,12 @@ def _from_forecasts(
     if WITHOUT_EXTREMES in estimates.variants:
         without_extremes = robustness.headline_numbers(estimates.variants[WITHOUT_EXTREMES])
     variants = robustness.variants(study, estimates.variants)
+    earned_at = strategies.by_threshold(study)
     return {
         "left_out": left_out_table([*estimates.left_out, *_unused(study)]),
-        "known": {},
+        "known": stored(_known_after(study, estimates)),
+        "negative_means": estimates.negative_means,
+        "net_long_run_rate": or_none(study.net_long_run_rate()),
         "outlook": rates.outlook(study),
         "long_run": rates.long_run(study),
         "gain": study.gain() and (without_extremes is None or without_extremes["gain"]),
@@ -68,13 +75,34 @@ def _from_forecasts(
         "strategies": strategies.strategies(study),
         "constant_prior": strategies.constant_prior(study),
         "next_month": strategies.next_month(study),
-        "performance": strategies.performance(study),
+        "performance": strategies.performance(study, earned_at),
+        "net_of_threshold": printed.net_of_threshold(earned_at, variants, estimates, options),
         "sharpe_test": strategies.sharpe_test(study),
         "robustness": robustness.grid(variants, options.nw_lags),
         **regressions.tables(study, benchmark, macro),
         "holdings": strategies.holdings(study),
-        "returns": rates.returns(study),
+        "returns": rates.returns(study, estimates.known),
     }
+
+
+def _known_after(study: Study, estimates: Estimates) -> dict[str, Known]:
+    """The facts about each variable's returns, once they are turned the way that it is held."""
+    other = estimates.variants.get(WITHOUT_EXTREMES)
+    moved = set(study.moved_by(other) if other else ())
+    known = {}
+    for name, given, direction in zip(
+        study.zoo.names, study.zoo.given, study.direction, strict=True
+    ):
+        facts = estimates.known[name]
+        known[name] = replace(
+            facts.signed(),
+            direction_chosen=bool(np.isnan(given)),
+            turned=facts.turned != bool(direction == -1),
+            extreme_returns=estimates.extremes if name in moved else facts.extreme_returns,
+            published=None,  # This and the prior are in the result's other fields.
+            prior=None,
+        )
+    return known
 
 
 def _unused(study: Study) -> LeftOut:

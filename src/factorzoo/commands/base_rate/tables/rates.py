@@ -1,5 +1,6 @@
 """Tables of slopes, prior variances and base rates."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from factorzoo.commands.base_rate.tables.shapes import (
     or_none,
 )
 from factorzoo.data.files.months import format_month
+from factorzoo.data.known import Known
 from factorzoo.methods.baserate.study import Study, StudyOptions
 from factorzoo.methods.baserate.zoo import ZooSlopes
 from factorzoo.stats.performance import mean_and_sd
@@ -39,10 +41,13 @@ def slopes(zoo: ZooSlopes, options: StudyOptions) -> pl.DataFrame:
     return table.select("month", "name", "slope", se, "variance", stocks, "in_zoo")
 
 
-def returns(study: Study) -> pl.DataFrame:
+def returns(study: Study, known: Mapping[str, Known]) -> pl.DataFrame:
     zoo = study.zoo
     gross = study.options.scale * np.nan_to_num(study.direction, nan=1) * zoo.slope
     cost = np.broadcast_to(np.nan, gross.shape)
+    if zoo.costs is not None:
+        unpaid = [known[name].costs in ("measured", "assumed") for name in zoo.names]
+        cost = np.where(unpaid, zoo.costs, np.nan)
     return by_cell(zoo, np.isfinite(gross), gross=gross, cost=cost, in_zoo=zoo.in_zoo)
 
 
@@ -138,7 +143,7 @@ def long_run_history(study: Study) -> pl.DataFrame:
     fit = study.long_run
     return by_month(
         study.zoo,
-        from_first(fit.variables > 0) & study.from_start,
+        from_first(fit.variables > 0),
         variance=fit.variance,
         base_rate=fit.base_rate,
         variables=fit.variables,

@@ -14,6 +14,7 @@ from factorzoo.methods.baserate.forecasts import Autoregression
 from factorzoo.methods.baserate.strategies import Earnings
 from factorzoo.methods.baserate.study import Study
 from factorzoo.numerics.arrays import Bools
+from factorzoo.stats.performance import performance
 
 _ORDERS = (1, 3, 5)
 _OF_THE_BENCHMARK = ("net", "sharpe", "gross", "gross_sharpe")
@@ -30,7 +31,7 @@ def variants(study: Study, others: Mapping[str, Study]) -> dict[str, Earned]:
     The `others` have slopes of their own, from reading the panel again.
     """
     zoo, options, rule = study.zoo, study.options, study.rule
-    if np.isnan(study.earnings["adjusted"].net[study.compared]).all():
+    if "adjusted" not in study.judged:
         return {}
     found = {"as run": study.earnings}
     for order in _ORDERS:
@@ -52,7 +53,7 @@ def variants(study: Study, others: Mapping[str, Study]) -> dict[str, Earned]:
         if start % step == 0:
             later = study.compared & (zoo.months >= start)
             found[f"start in {start // 12}"] = _over(study.earnings, later)
-    return found
+    return {label: earned for label, earned in found.items() if earned["adjusted"].can_be_judged}
 
 
 def _over(earned: Earned, months: Bools) -> Earned:
@@ -73,13 +74,10 @@ def grid(earned_by_variant: Mapping[str, Earned], nw_lags: int | None) -> pl.Dat
 
 def headline_numbers(study: Study) -> dict[str, Any]:
     """The numbers that the headline rests on, for a comparison with the main run's."""
-    gross = {
-        name: study.earnings[name].over(study.compared).summary(study.options.nw_lags)["gross"]
-        for name in ("adjusted", "benchmark")
-    }
+    gross = {name: performance(earned.gross).mean for name, earned in study.judged.items()}
     return {
         "monthly": outlook(study)["base_rate"],
         "long_run": or_none(study.long_run.base_rate[-1]),
-        **{name: or_none(mean) for name, mean in gross.items()},
+        **{name: gross.get(name) for name in ("adjusted", "benchmark")},
         "gain": study.gain(),
     }

@@ -1,5 +1,6 @@
 """Tables of holdings, and of what the strategies earn."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
 import numpy as np
@@ -81,14 +82,21 @@ def next_month(study: Study) -> pl.DataFrame:
     return table.sort("adjusted_forecast", "forecast", descending=True, nulls_last=True)
 
 
-def performance(study: Study) -> pl.DataFrame:
+def by_threshold(study: Study) -> dict[float, dict[str, Earnings]]:
+    thresholds = (multiple * study.options.threshold for multiple in _THRESHOLD_MULTIPLES)
+    return {threshold: study.earnings_at(threshold) for threshold in thresholds}
+
+
+def performance(study: Study, earned_at: Mapping[float, Mapping[str, Earnings]]) -> pl.DataFrame:
+    """Where the cost is the threshold, as in the paper, it moves with the threshold."""
+    cost_follows = np.all(study.rule.cost == study.options.threshold)
     rows = []
-    for threshold in dict.fromkeys(m * study.options.threshold for m in _THRESHOLD_MULTIPLES):
-        for name, earned in study.earnings_at(threshold).items():
-            row = earned.over(study.compared).summary(study.options.nw_lags)
-            if row["months"]:
-                held = earned.held[study.compared].mean()
-                rows.append({"threshold": threshold, "strategy": name, **row, "held": held})
+    for threshold, strategies in earned_at.items():
+        for name, earned in strategies.items():
+            charged = earned.paying(threshold) if cost_follows else earned
+            row = charged.summary(study.options.nw_lags)
+            held = earned.held[study.compared].mean()
+            rows.append({"threshold": threshold, "strategy": name, **row, "held": held})
     return from_rows(rows, threshold=pl.Float64, strategy=pl.String, **PERFORMANCE, held=pl.Float64)
 
 

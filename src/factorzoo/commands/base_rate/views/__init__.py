@@ -1,0 +1,1 @@
+"""The report's tables. One that has no rows is not shown."""
