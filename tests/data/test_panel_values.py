@@ -11,8 +11,9 @@ from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import month_number
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.formation import form, open_formation
-from factorzoo.data.panels.layout import PanelSpec, is_signed
+from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
+from factorzoo.data.panels.signs import is_signed
 from factorzoo.methods.baserate.panel_slopes import estimate_slopes
 from factorzoo.methods.baserate.portfolios import Recipe
 from factorzoo.numerics.workers import Threads
@@ -134,7 +135,16 @@ def test_codes_in_characteristics_are_named_at_once(dtype, tmp_path):
 
 @pytest.mark.parametrize(
     "values",
-    [ROW % 100, ROW % 199 - 99, np.minimum(np.exp(5 + 2 * NOISE), 999), np.round(40 * NOISE)],
+    [
+        ROW % 100,
+        ROW % 199 - 99,
+        np.minimum(np.exp(5 + 2 * NOISE), 999),
+        np.round(40 * NOISE),
+        np.round(70 * NOISE).clip(-99, 99),
+        (700 * NOISE).clip(-999),
+        np.round(6 * NOISE).clip(-9, 9),
+        (20 * np.round(4 * NOISE)).clip(-99, 99),
+    ],
 )
 def test_nines_among_their_neighbours_are_values(values):
     assert np.isfinite(form(opened(PANEL.with_columns(a=values))).signal("a")).all()
@@ -212,15 +222,32 @@ def test_two_files_may_name_their_keys_differently(tmp_path):
         opened(signals, returns_file=returns.with_columns(pl.col("id") + 100))
 
 
-@pytest.mark.parametrize(
-    ("name", "sign", "signed"),
-    [("Predictors", 1, False), ("signed_predictors", -1, True), ("x", 1, False), ("x", -1, True)],
+SIGNAL_DOC = pl.DataFrame(
+    {
+        "name": ["Mom12m", "BMdec", "IdioVol3F", "Accruals", "Illiquid"],
+        "direction": [1, 1, -1, -1, -1],
+    }
 )
-def test_osap_signals_are_signed_only_if_their_name_or_values_say_so(name, sign, signed, tmp_path):
-    frame = PANEL.select(
-        permno="id", yyyymm="month", Mom12m="a", BMdec="a", IdioVol3F=sign * pl.col("a").abs()
-    )
-    assert is_signed(open_table(saved(frame, tmp_path, f"{name}.parquet"))) is signed
+
+
+def signed(name, folder, **signals):
+    frame = PANEL.select("ret", permno="id", yyyymm="month", **signals)
+    return is_signed(opened(saved(frame, folder, f"{name}.parquet"), read_catalog(SIGNAL_DOC)))
+
+
+@pytest.mark.parametrize("file", ["Predictors", "predictors_subset", "x"])
+@pytest.mark.parametrize("signal", ["IdioVol3F", "Illiquid"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_values_of_any_subset_of_osap_say_if_it_is_signed(file, signal, sign, tmp_path):
+    assert signed(file, tmp_path, **{signal: sign * pl.col("a").abs()}) is (sign < 0)
+
+
+def test_osap_signals_whose_values_do_not_say_need_a_known_name_or_the_user(tmp_path):
+    assert signed("signed_predictors_dl_wide", tmp_path, Accruals="a")
+    assert not signed("Predictors", tmp_path, Accruals="a")
+    assert not signed("mine", tmp_path, Mom12m="a")
+    with refused("whether Accruals has been multiplied.*--signed"):
+        signed("predictors_subset", tmp_path, Accruals="a", Mom12m="a")
 
 
 @pytest.mark.parametrize(("name", "extremes"), [("monthly", 3), ("wide", 24)])
@@ -228,5 +255,5 @@ def test_real_panels_raise_no_false_alarm(shared, name, extremes):
     path = shared / "stocks" / f"us_{name}_panel.parquet"
     found = open_formation(path, PanelSpec(timing="same-month"))
     assert all(np.isfinite(found.signal(signal)).any() for signal in found.signals)
-    assert 0.8 * extremes < found.extremes.height <= extremes
-    assert len(found.inputs[0].alerts) == 1
+    assert 0.8 * extremes < found.extremes.filter(pl.col("value") > 0).height <= extremes
+    assert all(alert.startswith("Returns ") for alert in found.inputs[0].alerts)

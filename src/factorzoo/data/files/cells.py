@@ -18,12 +18,18 @@ _PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
 def read_cells(
-    table: Table, keys: Sequence[str], numbers: Sequence[str] = (), *, keep_blank_rows: bool = False
+    table: Table,
+    keys: Sequence[str],
+    numbers: Sequence[str] = (),
+    *,
+    keep_blank_rows: bool = False,
+    infinite: bool = False,
 ) -> tuple[pl.DataFrame, Floats]:
     """`keys` in their own types, with text stripped, and `numbers` as (columns, rows), or NaN.
 
     Rows that hold nothing but a note or a repeat of the header count as blank. Blank rows go
-    unless `keep_blank_rows`, which keeps the rows of separate reads aligned.
+    unless `keep_blank_rows`, which keeps the rows of separate reads aligned. An infinite number is
+    refused, unless `infinite` allows it.
     """
     with table.reading():
         key_parts, number_parts = [], []
@@ -37,7 +43,7 @@ def read_cells(
         limits.check_limit(table.label, values.shape[1], limits.MAX_ROWS, "rows")
         blank = _blank_rows(table, key_table, values, numbers)
         values[:, blank] = np.nan
-        _settle(table, values, numbers, blank, key_table)
+        _settle(table, values, numbers, blank, key_table, infinite)
     for code in np.atleast_1d(table.source.missing or []):
         values[np.isclose(values, code, rtol=1e-7, atol=0)] = np.nan
     if not blank.any():
@@ -111,7 +117,12 @@ def _blank_rows(table: Table, keys: pl.DataFrame, values: Floats, numbers: Seque
 
 
 def _settle(
-    table: Table, values: Floats, numbers: Sequence[str], blank: Bools, keys: pl.DataFrame
+    table: Table,
+    values: Floats,
+    numbers: Sequence[str],
+    blank: Bools,
+    keys: pl.DataFrame,
+    infinite: bool,
 ) -> None:
     """Read again, with care, each column that the quick reading may have got wrong."""
 
@@ -120,6 +131,8 @@ def _settle(
         return f"row {key.removesuffix(' 00:00:00')}" if key else f"data row {row + 1}"
 
     doubtful = np.asarray(np.isinf(values).any(axis=1))
+    if infinite:
+        doubtful &= np.array([not table.schema[name].is_numeric() for name in numbers], bool)
     european = table.source.decimal == "comma" or (table.separator == ";" and doubtful.any())
     again = [
         i
@@ -134,7 +147,9 @@ def _settle(
         for i, column in zip(chunk, cells.iter_columns(), strict=True):
             column = column.cast(pl.String).scatter(np.flatnonzero(blank), None)
             try:
-                values[i] = typed_numbers(column, table.source, usual_mark, row_name).to_numpy()
+                values[i] = typed_numbers(
+                    column, table.source, usual_mark, row_name, infinite=infinite
+                ).to_numpy()
             except InputError as error:
                 faults[column.name] = error
     if faults:

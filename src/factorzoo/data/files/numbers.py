@@ -36,7 +36,12 @@ def plain_numbers(text: pl.Series) -> Floats:
 
 
 def typed_numbers(
-    text: pl.Series, source: Source, usual_mark: str | None, row_name: Callable[[int], str]
+    text: pl.Series,
+    source: Source,
+    usual_mark: str | None,
+    row_name: Callable[[int], str],
+    *,
+    infinite: bool = False,
 ) -> pl.Series:
     """Read one column, or name the first cell that is no number.
 
@@ -63,7 +68,8 @@ def typed_numbers(
     )
     cells = cells.str.replace_all(grouping, "", literal=True).str.replace(mark, ".", literal=True)
     values = cells.cast(pl.Float64, strict=False)
-    wrong = (cells.is_not_null() & (values.is_null() | values.is_infinite() | misplaced)).arg_true()
+    unread = values.is_null() if infinite else values.is_null() | values.is_infinite()
+    wrong = (cells.is_not_null() & (unread | misplaced)).arg_true()
     if len(wrong):
         others = f" ({len(wrong) - 1:,} more cells are like it)" if len(wrong) > 1 else ""
         message = (

@@ -33,6 +33,7 @@ Units: TypeAlias = Literal["decimal", "percent", "basis-points"]
 ReturnKind: TypeAlias = Literal["total", "excess"]
 RateKind: TypeAlias = Literal["yearly", "per-period"]
 Costs: TypeAlias = Literal["paid"]
+Values: TypeAlias = Literal["as-given"]
 Zeros: TypeAlias = Literal["missing", "returns"]
 DateOrder: TypeAlias = Literal["day-first", "month-first", "swapped"]
 Mark: TypeAlias = Literal["point", "comma"]
@@ -45,6 +46,7 @@ _CHOICES = {
     "returns": get_args(ReturnKind),
     "rate": get_args(RateKind),
     "costs": get_args(Costs),
+    "values": get_args(Values),
     "zeros": get_args(Zeros),
     "dates": get_args(DateOrder),
     "decimal": get_args(Mark),
@@ -108,6 +110,8 @@ class Source:
             decimal.
         returns: `"total"` takes the risk-free rate off. `"excess"` says that there is none to take.
         rate: `"yearly"` or `"per-period"`, for the file's risk-free rate.
+        values: `"as-given"` says that the numbers in a stock panel, or in its returns or prices,
+            are what they are given as. Nothing is then refused on a guess about them.
         zeros: Whether long runs of zeros are `"missing"` or `"returns"`.
         costs: `"paid"` if the returns are net of trading costs already.
         signs: A catalog by whose directions to multiply unsigned series; `"as-given"`; or
@@ -141,6 +145,7 @@ class Source:
     units: Units | None = None
     returns: ReturnKind | None = None
     rate: RateKind | None = None
+    values: Values | None = None
     zeros: Zeros | None = None
     costs: Costs | None = None
     signs: Inputs | None = None
@@ -207,6 +212,12 @@ class Source:
             return f"'{self.data}{''.join(parts)}'"
         keywords = (f"{name}={_as_code(name, text)}" for name, text in texts.items())
         return f"factorzoo.Source(data, {', '.join(keywords)})"
+
+    def if_real(self, what: str) -> str:
+        """The sentence that tells how to overrule a refusal which rests on a guess about values."""
+        if self.path:
+            return f"If you know that {what}, add ::values=as-given to the path."
+        return f'If you know that {what}, give the data as a Source with values="as-given".'
 
     def allow(self, *options: str) -> None:
         """Refuse options that the reader at hand would ignore."""

@@ -163,6 +163,7 @@ class Formation:
         values = as_array(column)[self._selection]
         if (infinite := np.isinf(values)).any():
             values = np.where(infinite, np.nan, values)
+            self.panel.infinite[name] = int(np.count_nonzero(infinite))
         self.panel.screen.check(column, ends_of(values), under_review=singled_out)
         return values.astype(np.float64, copy=False)
 
@@ -237,7 +238,7 @@ def open_formation(
     """Open a panel for sorting. `start` and `end` are the first and last months held."""
     sources = as_sources(data)
     require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
-    return form(open_panel(open_table(sources[0]), spec, catalog), min_price, start, end)
+    return form(open_panel(open_table(sources[0]), spec, catalog, end), min_price, start, end)
 
 
 def form(
@@ -256,10 +257,10 @@ def form(
     )
     causes = {
         **panel.unusable_rows(),
+        "after the end": held > (np.inf if end is None else last),
         f"no stock has a return as early or as late as the {calendar.noun} held": (held < earliest)
         | (held > latest),
         "before the start": held < first,
-        "after the end": held > last,
         **panel.price_filter(min_price),
     }
     kept, left_out = kept_rows(causes, panel.label)

@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-import numpy as np
 import polars as pl
 
 from factorzoo.data.files.formats import PARQUET
-from factorzoo.data.files.headers import DATE_NAMES, OSAP_NAMES, simplified
+from factorzoo.data.files.headers import DATE_NAMES, simplified
 from factorzoo.data.files.sources import Input, as_sources, renaming
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
@@ -19,18 +18,13 @@ _METADATA_KEY, _METADATA_FORMAT = "factorzoo", 1
 _DESCRIBED = (
     "id", "month", "returns", "timing", "weight", "size", "group", "spread", "breakpoints",
 )  # fmt: skip
+COUNTRY = "excntry"
 JKP_FLAGS = ("obs_main", "common", "exch_main", "primary_sec")
 
 ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip", "lpermno", "stock_id", "symbol")
 MONTH_NAMES = ("eom", "yyyymm", *DATE_NAMES)
 RETURN_NAMES = ("ret_exc", "ret_excess", "exret", "ret", "mthret", "return")
 _LEAD_RETURN_NAMES = ("ret_exc_lead1m", "ret_lead1m")
-# Mostly positive as they are measured, and so mostly negative once OSAP has signed them.
-_NEGATED_BY_OSAP = (
-    "IdioVol3F", "RealizedVol", "MaxRet", "VolSD", "Herf", "FirmAge", "ShortInterest", "Size",
-    "Price", "BookLeverage", "NOA", "AssetGrowth",
-)  # fmt: skip
-_ROWS_TO_JUDGE_SIGNS = 100_000
 _TIMING_HELP = (
     "same-month if a row's characteristics are from the end of its return's month, lagged if "
     "they are from the month before, or lead if the row's return is next month's"
@@ -159,6 +153,11 @@ def _column(table: Table, named: str | None, usual: tuple[str, ...], option: str
     return found
 
 
+def is_jkp(table: Table) -> bool:
+    """Whether a table is laid out as JKP's stock-level data are."""
+    return bool(table.find("eom") and table.find("obs_main", COUNTRY, "ret_exc_lead1m"))
+
+
 def key_columns(table: Table, spec: PanelSpec) -> tuple[str, str]:
     """The columns of the stock's identifier and of the month."""
     stock = _column(table, spec.id, ID_NAMES, "--id")
@@ -221,21 +220,3 @@ def with_keys_renamed(table: Table, spec: PanelSpec, second: Table | None) -> Ta
     if not second and not spec.returns and not table.find(*RETURN_NAMES, *_LEAD_RETURN_NAMES):
         names += [*RETURN_NAMES, *_LEAD_RETURN_NAMES]
     return renamed(table, {simplified(name) for name in names if name})
-
-
-def is_signed(table: Table) -> bool:
-    """Whether these are OSAP's signals in the form where high values mean high returns."""
-    label = table.label.lower()
-    own_names = sum(table.find(name) is not None for name in OSAP_NAMES)
-    if label.startswith(("signed_predictors", "predictors")):
-        return label.startswith("signed")
-    if not (table.find("permno") and table.find("yyyymm") and own_names >= 3):
-        return False
-    for name in filter(None, map(table.find, _NEGATED_BY_OSAP)):
-        with table.reading():
-            top = table.select([name]).head(_ROWS_TO_JUDGE_SIGNS).collect().to_series()
-        values = top.cast(pl.Float64, strict=False).to_numpy()
-        above, below = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
-        if abs(above - below) > max(0.15 * (above + below), 100):
-            return bool(below > above)
-    return True

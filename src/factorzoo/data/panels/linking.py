@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.files.tables import Table, open_table
-from factorzoo.data.panels import layout, prices
+from factorzoo.data.panels import delistings, layout, priced, prices
 from factorzoo.data.panels.columns import Columns
 from factorzoo.data.panels.keys import Keys, stock_codes
 from factorzoo.data.panels.layout import PanelSpec
@@ -17,7 +18,9 @@ from factorzoo.data.panels.periods import (
     day_numbers,
     panel_frequency,
 )
-from factorzoo.data.panels.returns import StockReturns
+from factorzoo.data.panels.return_checks import check_adjusted
+from factorzoo.data.panels.returns import EXTREME_PRICE_FALL, StockReturns
+from factorzoo.data.panels.signal_dates import follows_calendar, on_trading_days
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Ints
 
@@ -45,6 +48,7 @@ class PanelFiles:
     spec: PanelSpec
     second: Table | prices.Prices | None
     records: tuple[Provenance, ...]
+    end: int | None
 
     def own_column(self, name: str) -> str:
         """The panel's column of this name; empty if it is one that the file of returns has."""
@@ -55,50 +59,65 @@ class PanelFiles:
 
     def link(self, columns: Sequence[str], roles: Sequence[str]) -> Linked:
         """Index the rows, ready to read these `columns` of the panel and `roles` of either file."""
-        spec, flags, (record, *records) = self.spec, _flags(self.table), self.records
-        files = [Columns.open(self.table, str(spec.id), str(spec.month), [*columns, *flags])]
+        spec, flags, records = self.spec, _flags(self.table), list(self.records)
+        holder = self.second if isinstance(self.second, Table) else self.table
+        delisted = [] if spec.prices is not None else [delistings.delisting_column(holder, spec)]
+        returned = [str(spec.returns), *filter(None, delisted)]
+        wanted = [*columns, *flags, *([] if self.second else returned)]
+        wanted += filter(None, [self.table.find(layout.COUNTRY)])
+        files = [Columns.open(self.table, str(spec.id), str(spec.month), wanted)]
         if isinstance(self.second, Table):
             others = [self.second.column(name) for name in roles if not self.own_column(name)]
             names = layout.second_key_columns(self.second, spec)
-            files.append(Columns.open(self.second, *names, [str(spec.returns), *others]))
+            files.append(Columns.open(self.second, *names, [*returned, *others]))
         elif self.second:
-            found = prices.returns_for(files[0], self.second)
+            found = priced.returns_for(files[0], self.second)
             files.append(found.columns)
             spec = replace(spec, timing=found.timing)
-            record = record.adding(alerts=found.alerts)
+            records[0] = records[0].adding(alerts=found.signal_alerts)
+            records[1] = records[1].adding(alerts=found.price_alerts)
         flagged_out = np.zeros(len(files[0].stocks), dtype=bool)
         for flag in flags:
             flagged_out |= files[0].numbers(flag).to_numpy() != 1
         keys, return_keys = _indexed(files, ~flagged_out if flags else None)
-        returns = StockReturns.read(return_keys, str(spec.returns), int(spec.timing == "lead"))
-        return Linked(keys, returns, spec, flagged_out, (record, *records))
+        ahead = int(spec.timing == "lead")
+        returns = StockReturns.read(
+            return_keys, str(spec.returns), ahead, self.end, checked=spec.prices is None
+        )
+        if spec.prices is not None:
+            returns = replace(returns, extreme_fall=EXTREME_PRICE_FALL)
+        else:
+            doubts = check_adjusted(returns.values, return_keys, str(spec.returns))
+            returns, alerts = delistings.with_delistings(returns, spec)
+            records[-1] = records[-1].adding(alerts=[*doubts, *alerts])
+        return Linked(keys, returns, spec, flagged_out, tuple(records))
 
 
-def open_files(table: Table, spec: PanelSpec) -> PanelFiles:
+def open_files(table: Table, spec: PanelSpec, end: int | None = None) -> PanelFiles:
     """Open the file of returns or prices, if there is one, and find the keys and the returns."""
     if spec.prices is not None:
-        return _with_prices(table, spec, open_table(spec.prices))
+        return _with_prices(table, spec, open_table(spec.prices), end)
     second = None if spec.returns_file is None else open_table(spec.returns_file)
     unit = (second or table).source.units or "decimal"
-    table.source.allow("columns", "drop", *([] if second else ["units"]))
+    table.source.allow("columns", "drop", "values", *([] if second else ["units"]))
     records = [table.provenance("stock panel", None if second else unit)]
     if second:
-        second.source.allow("columns", "units")
+        second.source.allow("columns", "drop", "units", "values")
         records.append(second.provenance("stock returns", unit))
         second = layout.renamed(second)
     table = layout.with_keys_renamed(table, spec, second)
     stock, month = layout.key_columns(table, spec)
     returns = layout.return_column(second or table, spec)
     spec = replace(spec, id=stock, month=month, returns=returns)
-    return PanelFiles(table, spec, second, tuple(records))
+    return PanelFiles(table, spec, second, tuple(records), end)
 
 
-def _with_prices(table: Table, spec: PanelSpec, quotes: Table) -> PanelFiles:
-    table.source.allow("columns", "drop")
+def _with_prices(table: Table, spec: PanelSpec, quotes: Table, end: int | None) -> PanelFiles:
+    table.source.allow("columns", "drop", "values", *(["shift"] if table.source.shift == 0 else []))
     records = table.provenance("stock panel"), quotes.provenance("prices", notes=[_FROM_PRICES])
-    read = prices.Prices.read(quotes, spec)
-    table, spec = prices.long_signal(layout.with_keys_renamed(table, spec, None), spec, read)
-    return PanelFiles(table, replace(spec, returns=prices.RETURN), read, records)
+    read = prices.Prices.read(quotes, spec, end)
+    table, spec = priced.long_signal(layout.with_keys_renamed(table, spec, None), spec, read)
+    return PanelFiles(table, replace(spec, returns=priced.RETURN), read, records, end)
 
 
 def _flags(table: Table) -> list[str]:
@@ -110,7 +129,8 @@ def _indexed(files: Sequence[Columns], wanted: Bools | None) -> tuple[Keys, Keys
     """The keys of the panel and of its returns."""
     codes = stock_codes(files)
     stocks = max(int(code.max()) for code in codes) + 1
-    calendar = _calendar(files, codes)
+    calendar, dates = _calendar(files, codes)
+    files = [replace(files[0], dates=dates), *files[1:]]
     keys = Keys.index(files[0], calendar, codes[0], stocks, wanted)
     if len(files) == 1:
         return keys, keys
@@ -126,22 +146,25 @@ def _indexed(files: Sequence[Columns], wanted: Bools | None) -> tuple[Keys, Keys
     return keys, other
 
 
-def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> PanelCalendar:
-    frequencies = [
-        panel_frequency(file.dates, code) for file, code in zip(files, codes, strict=True)
-    ]
-    frequency, labels = frequencies[0], [file.table.label for file in files]
+def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> tuple[PanelCalendar, pl.Series]:
+    """The periods of the returns, and the panel's dates on them."""
+    panel, returns = files[0], files[-1]
+    frequency = panel_frequency(returns.dates, codes[-1])
+    own = frequency if returns is panel else panel_frequency(panel.dates, codes[0])
+    if own == frequency == "monthly":
+        return PanelCalendar.monthly(), panel.dates
+    dates, traded = panel.dates, np.sort(day_numbers(returns.dates.unique()))
+    if frequency == "daily" and returns is not panel:
+        own = own if follows_calendar(dates, codes[0], own, traded) else "daily"
+        dates = on_trading_days(dates, traded)
     require(
-        frequency == frequencies[-1],
-        f"{labels[0]} is {frequency}, but {labels[-1]} is {frequencies[-1]}. Give returns over the "
-        "panel's own periods; sort and vet also take daily prices, with --prices.",
+        own == frequency,
+        f"{panel.table.label} is {own}, but {returns.table.label} is {frequency}. Give returns "
+        "over the panel's own periods; sort and vet also take daily prices, with --prices.",
     )
-    if frequency == "monthly":
-        return PanelCalendar.monthly()
-    own, traded = (np.sort(day_numbers(file.dates.unique())) for file in (files[0], files[-1]))
+    days = np.sort(day_numbers(dates.unique()))
     if frequency == "weekly":
-        check_not_earlier(traded, own, frequency, labels[-1], labels[0])
+        check_not_earlier(traded, days, frequency, returns.table.label, panel.table.label)
     # The returns say which days are trading days: a signal may have rows for weekends too.
-    return PanelCalendar.of(
-        frequency, np.union1d(traded, own[(own < traded[0]) | (own > traded[-1])])
-    )
+    outside = days[(days < traded[0]) | (days > traded[-1])]
+    return PanelCalendar.of(frequency, np.union1d(traded, outside)), dates

@@ -38,7 +38,7 @@ def codes_in(column: pl.Series, hints: Floats) -> list[float]:
     found = [
         float(code)
         for code, value in zip(CODES[seen], written[seen], strict=True)
-        if _is_code(code, int(np.count_nonzero(values == value)), others / code)
+        if _is_code(code, int(np.count_nonzero(values == value)), others / code, -value in values)
     ]
     if not found:
         return []
@@ -46,23 +46,28 @@ def codes_in(column: pl.Series, hints: Floats) -> list[float]:
     return sorted([*found, *codes_in(pl.Series(rest), ends_of(rest))])
 
 
-def _is_code(code: float, count: int, ratios: Floats) -> bool:
-    """A code has no neighbours, or is far more common than they are. `ratios` are others to it."""
+def _is_code(code: float, count: int, ratios: Floats, has_opposite: bool) -> bool:
+    """A code has no values near it, or is far more common than they are and is no limit to them.
+
+    `ratios` are the other values over the code. A score that is clipped at −99 and 99 piles up
+    there too, but runs right up to those limits, or has both.
+    """
     distance = np.abs(ratios - 1)
     if not (distance < 0.5).any():
         return count > 1 or code <= -99
-    is_cap = code > 0 and ratios.max() < 1
     neighbours = int(np.count_nonzero(distance < 0.02 + 1 / abs(code)))
-    return not is_cap and count > _SPIKE * max(neighbours, 1)
+    is_limit = ratios.max() < 1 and (code > 0 or neighbours > 0 or has_opposite)
+    return not is_limit and count > _SPIKE * max(neighbours, 1)
 
 
 def coded_message(source: Source, coded: Mapping[str, list[float]]) -> str:
     found = (f"{name} holds {listed(map(_written, codes))}" for name, codes in coded.items())
     codes = {code for own in coded.values() for code in own}
     return (
-        f"{source.label}: {listed(found, 20)}, which the other values show to be a code for a "
+        f"{source.label}: {listed(found, 20)}, which the other values suggest is a code for a "
         "missing value. Empty those cells, or declare the code: "
-        f"{source.spelled('missing', ','.join(map(_written, sorted(codes))))}."
+        f"{source.spelled('missing', ','.join(map(_written, sorted(codes))))}. "
+        + source.if_real("it is a real value")
     )
 
 

@@ -23,11 +23,12 @@ from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.linking import open_files
 from factorzoo.data.panels.periods import PanelCalendar
 from factorzoo.data.panels.probe import Probe
-from factorzoo.data.panels.returns import EXTREME_RETURN, StockReturns
+from factorzoo.data.panels.return_checks import EXTREME_RETURN
+from factorzoo.data.panels.returns import StockReturns
 from factorzoo.data.panels.screen import ValueScreen
 from factorzoo.data.panels.traits import Traits
 from factorzoo.data.panels.variables import NOT_IN_PANEL, VariableChoice
-from factorzoo.errors import listed, require
+from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 MIN_PRICE = 1.0
@@ -60,7 +61,10 @@ class UsedRows:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """An opened panel. `spec` has the real column names; `variables` maps names to columns."""
+    """An opened panel. `spec` has the real column names; `variables` maps names to columns.
+
+    `infinite` counts the infinite values of each signal that has been read so far.
+    """
 
     keys: Keys
     returns: StockReturns
@@ -73,6 +77,7 @@ class Panel:
     _flagged_out: Bools
     _probe: Probe
     notes: list[str] = field(default_factory=list)
+    infinite: dict[str, int] = field(default_factory=dict)
     _alerts: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -91,13 +96,23 @@ class Panel:
     def inputs(self) -> tuple[Provenance, ...]:
         """The files' records, with the alerts so far."""
         own, *others = self._records
-        return own.adding(alerts=list(self._alerts.values())), *others
+        alerts = list(self._alerts.values())
+        if counts := [f"{count:,} of {name}" for name, count in sorted(self.infinite.items())]:
+            alerts.append(f"Infinite values were taken as missing: {listed(counts, 5)}.")
+        return own.adding(alerts=alerts), *others
 
     @property
     def traits(self) -> Traits:
         """The columns that describe stocks, as known before each row's return."""
         doubtful = self.spec.timing == "lagged" and not self.metadata and self.spec.prices is None
-        return Traits(self.keys, self.returns, self.variables, doubtful, self.note)
+        return Traits(
+            self.keys, self.returns, self.variables, self.spec, doubtful, self.alert, self.note
+        )
+
+    @property
+    def country(self) -> str | None:
+        """JKP's column of countries, if the panel has it."""
+        return self.keys.columns.table.find(layout.COUNTRY)
 
     @cached_property
     def held(self) -> Ints:
@@ -107,7 +122,7 @@ class Panel:
     @cached_property
     def screen(self) -> ValueScreen:
         """Every characteristic that is read must pass its check."""
-        return ValueScreen(self._probe, self.variables)
+        return ValueScreen(self._probe, self.variables, self.spec)
 
     def alert(self, topic: str, text: str) -> None:
         """Say something beside the finding. A rerun with other filters does not change it."""
@@ -180,13 +195,19 @@ class Panel:
         month, unused = held - first, ~used
         month[unused], returns[unused] = months, 0.0
         returns *= 100
-        means = np.bincount(month, returns) / np.maximum(np.bincount(month), 1)
-        returns -= means[month]
+        market = month
+        if self.country:  # Or a signal that differs between countries would earn their difference.
+            codes, countries = self.traits.groups(self.country)
+            market = month * (len(countries) + 1) + codes + 1
+            if len(countries) > 1:
+                self.alert("countries", "Each return is measured against its own country's mean.")
+        returns -= (np.bincount(market, returns) / np.maximum(np.bincount(market), 1))[market]
         return UsedRows(first, months, month.astype(np.int32), returns, weights, left_out, extremes)
 
     @cached_property
     def _return_rows(self) -> Ints:
-        if self.returns.keys is self.keys and self.spec.timing != "same-month":
+        in_own_row = self.returns.ahead == int(self.spec.timing != "lagged")
+        if self.returns.keys is self.keys and in_own_row:
             return np.arange(len(self.held))
         return self.returns.rows_of(self.keys.stock, self.held)
 
@@ -197,12 +218,18 @@ class Panel:
         return int(np.count_nonzero(unpaired))
 
     def report_extremes(self, extremes: pl.DataFrame) -> None:
-        if extremes.height:
-            cells = [f"{stock} in {at} ({value:+,.0f}%)" for stock, at, value in extremes.rows()]
-            lead = f"Returns above {EXTREME_RETURN:+,.0%} were used as given"
-            self.alert("extremes", f"{lead}: {listed(cells, 3)}.")
-            if len(cells) > 3 and not any(note.startswith(lead) for note in self.notes):
-                self.note(f"{lead}: {listed(cells, 50)}.")
+        kinds = {
+            f"Returns above {EXTREME_RETURN:+,.0%}": extremes.filter(pl.col("value") > 0),
+            f"Returns below {self.returns.extreme_fall:.0%}": extremes.filter(
+                pl.col("value") < 0
+            ).reverse(),
+        }
+        for kind, rows in kinds.items():
+            cells = [f"{stock} in {at} ({value:+,.0f}%)" for stock, at, value in rows.rows()]
+            if cells:
+                self.alert(kind, f"{kind} were used as given: {listed(cells, 3)}.")
+            if len(cells) > 3 and not any(note.startswith(kind) for note in self.notes):
+                self.note(f"{kind} were used as given: {listed(cells, 50)}.")
 
     def check_overlap(self, months: Ints, first: int, last: int, label: str) -> None:
         """Raise an alert if a file that runs from `first` to `last` lacks many of these months."""
@@ -226,6 +253,8 @@ class Panel:
         keys, other = self.keys, self.returns.keys
         label = other.columns.table.label if other is not keys else f"Its {self.spec.returns}"
         held = np.flatnonzero(keys.rows_per_period)[:-1] + (self.spec.timing != "lagged")
+        if self.returns.last is not None:
+            held = held[held <= self.returns.last]
         first, last = self.calendar.months(np.array(self.returns.span))
         self.check_overlap(self.calendar.months(held), first, last, label)
         unmatched = np.count_nonzero(keys.present & ~other.present)
@@ -250,27 +279,33 @@ def kept_rows(causes: Mapping[str, Bools], label: str) -> tuple[Bools, dict[str,
     return kept, left_out
 
 
-def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) -> Panel:
-    """Settle what each column is, and index the rows. A panel's own catalog is the default."""
+def open_panel(
+    table: Table,
+    spec: PanelSpec,
+    catalog: Catalog | None = None,
+    end: int | None = None,
+    *,
+    needs_signals: bool = True,
+) -> Panel:
+    """Settle what each column is, and index the rows. A panel's own catalog is the default.
+
+    No return or price after the month `end` is used, not even to bridge a halt. A panel that
+    only gives returns, to which signals are brought later, is opened without `needs_signals`.
+    """
     metadata = layout.own_metadata(table)
     catalog = catalog or _own_catalog(metadata)
-    files = open_files(table, layout.with_metadata(spec, metadata, table.label))
+    files = open_files(table, layout.with_metadata(spec, metadata, table.label), end)
     table, spec = files.table, files.spec
     named = [*spec.roles, *layout.offered(metadata).roles]
     roles = {files.own_column(name) for name in named} - {""}
     roles |= set() if files.second else {str(spec.returns)}
     keys = {str(spec.id), str(spec.month)}
-    variables, left_out = VariableChoice(
-        table, catalog, keys, roles, spec.timing == "lagged"
-    ).made()
+    variables, left_out = VariableChoice(table, catalog, keys, roles, spec.timing == "lagged").made(
+        required=needs_signals
+    )
     rows = files.link([*variables.values(), *roles], named)
     probe = Probe.of(rows.keys, rows.returns, ahead=int(rows.spec.timing != "lagged"))
-    require(
-        not probe.returns_overlap(),
-        f"{rows.returns.keys.columns.table.label}: each value of {spec.returns} is much like the "
-        f"next, as with running totals or returns over several {rows.keys.calendar.noun}s. Name "
-        f"the return over one {rows.keys.calendar.noun} with --returns.",
-    )
+    _check_no_overlap(probe, rows.spec)
     panel = Panel(
         rows.keys, rows.returns, rows.spec, variables, left_out, catalog, metadata, rows.records,
         rows.flagged_out, probe,
@@ -282,6 +317,22 @@ def open_panel(table: Table, spec: PanelSpec, catalog: Catalog | None = None) ->
         )
     panel.report_omissions()
     return panel
+
+
+def _check_no_overlap(probe: Probe, spec: PanelSpec) -> None:
+    source, noun = probe.returns.keys.columns.table.source, probe.keys.calendar.noun
+    if source.values or not probe.returns_overlap():
+        return
+    if spec.prices is not None:
+        raise InputError(
+            f"{source.label}: each change in price is much like the next, as with moving averages. "
+            f"Give prices that could be traded at. {source.if_real('these are such prices')}"
+        )
+    raise InputError(
+        f"{source.label}: each value of {spec.returns} is much like the next, as with running "
+        f"totals or returns over several {noun}s. Name the return over one {noun} with --returns. "
+        + source.if_real("these are such returns")
+    )
 
 
 def _own_catalog(metadata: Mapping[str, Any]) -> Catalog:

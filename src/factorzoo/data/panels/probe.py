@@ -21,6 +21,8 @@ _PERIODS, _STOCKS, _FEWEST_ROWS = 24, 100, 100
 _SAME_LEVEL = 0.7
 # A lasting predictor can agree with a long return too, but does not shed each return as it passes.
 _SAME_CHANGE = 0.25
+# Two-period returns that overlap correlate at 0.5. Changes in independent ones correlate at −0.5.
+_PERSISTENT, _REVERTING = 0.35, -0.25
 
 
 class ForwardReturn(NamedTuple):
@@ -93,6 +95,14 @@ class Probe:
             return None
         return ForwardReturn(self._horizons[best], abs(float(levels[0])))
 
+    def with_return(self, values: Floats) -> float:
+        """The rank correlation of a column's `values` with the return that they should predict."""
+        (returns,) = self._returns(1)
+        both = ~np.isnan(values + returns)
+        if np.count_nonzero(both) < _FEWEST_ROWS:
+            return 0.0
+        return float(_correlations(*(_ranks(np.where(both, x, np.nan)) for x in (values, returns))))
+
     def returns_overlap(self) -> bool:
         """Whether each return shares most of its span with the next, or is a running total."""
         now, then, last = (_ranks(values) for values in self._returns(3))
@@ -100,7 +110,9 @@ class Probe:
             return False
         # Lasting differences in mean make returns persist too, but then their changes revert.
         persistence, reversal = _correlations(now, then), _correlations(then - now, last - then)
-        return bool(persistence > 0.35 and reversal > -0.25 and (then != now).mean() > 0.5)
+        return bool(
+            persistence > _PERSISTENT and reversal > _REVERTING and (then != now).mean() > 0.5
+        )
 
 
 def _spaced(values: Ints, most: int) -> Ints:

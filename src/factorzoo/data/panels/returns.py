@@ -1,6 +1,6 @@
 """A panel's returns: checked once, in decimals, and found by stock and period."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -8,38 +8,51 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data import units
+from factorzoo.data.files.months import format_month
 from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.keys import Keys, gather
-from factorzoo.data.panels.missing_codes import coded_message, codes_in
-from factorzoo.errors import InputError, listed, require
+from factorzoo.data.panels.return_checks import EXTREME_RETURN, check_returns
+from factorzoo.errors import require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
-# A gain of 500% in one period. Some are real, but most are splits that were missed.
-EXTREME_RETURN = 5.0
-# Less the risk-free rate, a total loss is a little below −100%.
-_LOWEST_RETURN = -1.03
+# The falls that mirror extreme gains: to a sixth of the price. Failing firms do that too, so in a
+# column of returns, which is seldom made from raw prices, only a fall to a fiftieth is doubted.
+EXTREME_PRICE_FALL, EXTREME_FALL = 1 / (1 + EXTREME_RETURN) - 1, -0.98
 
-_CRSP_LETTERS = tuple(f"{dot}{letter}" for letter in "ABCDE" for dot in ("", "."))
+_CRSP_LETTERS = tuple(f"{dot}{letter}" for letter in "ABCDEPST" for dot in ("", "."))
 
 
 @dataclass(frozen=True, eq=False)
 class StockReturns:
-    """`values` has a return for each row of `keys`, earned `ahead` periods after that row's."""
+    """`values` has a return for each row of `keys`, earned `ahead` periods after that row's.
+
+    Attributes:
+        last: The last period whose returns were read, if later ones were kept out of sight.
+        extreme_fall: A return below this may be an error, unless it is a total loss.
+    """
 
     keys: Keys
     values: Floats
     ahead: int
+    last: int | None = None
+    extreme_fall: float = EXTREME_FALL
 
     @classmethod
-    def read(cls, keys: Keys, name: str, ahead: int) -> Self:
+    def read(
+        cls, keys: Keys, name: str, ahead: int, end: int | None = None, *, checked: bool = True
+    ) -> Self:
+        """The returns up to the month `end`."""
         source = keys.columns.table.source
-        values = np.array(as_array(keys.read(name, _CRSP_LETTERS)), dtype=np.float64)
-        values[np.isinf(values) | (keys.stock < 0)] = np.nan
-        if source.scale == 1:
-            low = np.flatnonzero(values < -1)
-            values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
-        _check(values, keys, name)
-        return cls(keys, values / source.scale if source.scale > 1 else values, ahead)
+        last = None if end is None else keys.calendar.last_period(end)
+        values = read_returns(keys, name, None if last is None else last - ahead)
+        require(
+            np.isfinite(values).any(),
+            f"{source.label}, column {name} holds no returns"
+            + ("." if end is None else f" up to {format_month(end)}. Give a later --end."),
+        )
+        if checked:
+            check_returns(values, keys, name)
+        return cls(keys, values / source.scale if source.scale > 1 else values, ahead, last)
 
     @cached_property
     def span(self) -> tuple[int, int]:
@@ -55,9 +68,8 @@ class StockReturns:
         """Each stock's return over each period, or NaN."""
         return gather(self.values, self.rows_of(stock, period))
 
-    @staticmethod
-    def is_extreme(values: Floats) -> Bools:
-        return values > EXTREME_RETURN
+    def is_extreme(self, values: Floats) -> Bools:
+        return (values > EXTREME_RETURN) | ((values < self.extreme_fall) & (values > -1))
 
     def listing(self, rows: Ints) -> pl.DataFrame:
         """These rows as a table, largest first: stock, month or date, and value in %."""
@@ -70,33 +82,13 @@ class StockReturns:
         return table.sort(table.columns[::-1], descending=[True, False, False])
 
 
-def _check(values: Floats, keys: Keys, name: str) -> None:
-    """Refuse numbers, still in the file's units, that cannot be stocks' returns."""
-    source = keys.columns.table.source
-    unit = source.units or "decimal"
-    known = values[np.isfinite(values)]
-    require(len(known), f"{source.label}, column {name} holds no returns.")
-    some = known[:: len(known) // 50_000 + 1]
-    units.check_not_prices(some[:, None], [name], source)
-    # Stocks may well move by 20% a month and never by 0.2%, so their units are not in doubt.
-    moving = some[some != 0] if some.any() else some
-    units.check_spread(
-        moving[:, None],
-        [name],
-        unit,
-        replace(source, units=unit),
-        periods_per_year=keys.calendar.periods_per_year,
-    )
-    units.check_missing_codes(
-        values[:, None], unit, source, lambda row, _: f"{name}, {keys.row_name(row)}"
-    )
-    if codes := codes_in(pl.Series(known), np.append(some[some > 0], known.max())):
-        raise InputError(coded_message(source, {name: codes}))
-    low = np.flatnonzero(values < _LOWEST_RETURN * source.scale)
-    if len(low):
-        cells = (f"{keys.row_name(row)} ({values[row]:g})" for row in low[:4])
-        raise InputError(
-            f"{source.label}, column {name}: no stock can lose more than 100%, but {len(low):,} "
-            f"returns are below that, such as {listed(cells)}. Correct or empty them. If they are "
-            "log returns, give exp(r) − 1; if some are in percent, put all in the same units."
-        )
+def read_returns(keys: Keys, name: str, last: int | None = None) -> Floats:
+    """A column in the file's units. CRSP's codes are NaN, and so are rows after period `last`."""
+    values = np.array(as_array(keys.read(name, _CRSP_LETTERS)), dtype=np.float64)
+    values[np.isinf(values) | (keys.stock < 0)] = np.nan
+    if last is not None:
+        values[keys.period > last] = np.nan
+    if keys.columns.table.source.scale == 1:
+        low = np.flatnonzero(values < -1)
+        values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
+    return values

@@ -9,13 +9,16 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.files.sources import Source
+from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.missing_codes import coded_message, codes_in, ends_of
 from factorzoo.data.panels.probe import Probe
-from factorzoo.errors import InputError, listed
+from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats
 
 # A signal under review that leaks this much is called suspect later on, with room for error here.
 _PLAIN_LEAK = 0.35
+# A column that agrees this closely with the return is the return: raw or excess, or in logs.
+_SAME_AS_RETURN = 0.95
 
 
 class _Fault(NamedTuple):
@@ -29,6 +32,7 @@ class ValueScreen:
 
     probe: Probe
     variables: Mapping[str, str]
+    spec: PanelSpec
     _refusals: dict[bool, str] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
 
@@ -41,11 +45,28 @@ class ValueScreen:
 
         One `under_review` may leak plainly, since its verdict will say so.
         """
-        if any(fault := self._fault(column, ends, under_review)):
+        self._check_timing(column)
+        if not self._source.values and any(fault := self._fault(column, ends, under_review)):
             with self._lock:
                 if under_review not in self._refusals:
                     self._refusals[under_review] = self._refusal({column.name: fault}, under_review)
             raise InputError(self._refusals[under_review])
+
+    def _check_timing(self, column: pl.Series) -> None:
+        """A row that holds its own return as a characteristic has the others too late as well."""
+        if self.spec.timing == "same-month" or self.spec.prices is not None:
+            return
+        if len(self.variables) == 1 or self._source.values:
+            return
+        agreement = self.probe.with_return(self.probe.values(column))
+        require(
+            abs(agreement) < _SAME_AS_RETURN,
+            f"{self._source.label}: under --timing {self.spec.timing}, {column.name} has a "
+            f"correlation of {agreement:.2f} with the return that it should predict, so it is that "
+            "return. The row's other characteristics then come too late as well. Name the row's "
+            "own return with --returns, and give --timing same-month. Only if you know that the "
+            f"others were all known before the return, leave {column.name} out instead.",
+        )
 
     def _fault(self, column: pl.Series, ends: Floats, under_review: bool) -> _Fault:
         values = self.probe.values(column)
@@ -69,6 +90,7 @@ class ValueScreen:
             parts.append(
                 f"{source.label}: by their values, these columns are returns still to come, not "
                 f"predictors: {listed(spans, 20)}. Leave them out: "
-                f"{source.spelled('drop', ','.join(ahead))}."
+                f"{source.spelled('drop', ','.join(ahead))}. "
+                + source.if_real("they were known in time")
             )
         return " ".join(parts)

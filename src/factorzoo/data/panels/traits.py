@@ -8,6 +8,7 @@ import polars as pl
 
 from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.keys import Keys, gather
+from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.missing_codes import coded_message, codes_in, ends_of
 from factorzoo.data.panels.returns import StockReturns
 from factorzoo.data.panels.variables import text_columns
@@ -16,6 +17,11 @@ from factorzoo.numerics.arrays import Floats, Ints
 
 # As a fraction of the price: several times the typical stock's spread in any era.
 _WIDEST_TYPICAL_SPREAD = 0.15
+_CRSP_PRICES = ("prc", "altprc")
+# Where a value turns negative and its size changes by less than this, in logs, the sign is a mark.
+_SAME_SIZE, _FEWEST_FLIPS = 0.3, 5
+# More negative weights than this share are a fault of the column, not of a few stocks.
+_MANY_NEGATIVE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,9 @@ class Traits:
     keys: Keys
     returns: StockReturns
     variables: Mapping[str, str]
+    spec: PanelSpec
     may_be_late: bool
+    alert: Callable[[str, str], None]
     note: Callable[[str], None]
 
     def _holder(self, name: str) -> tuple[Keys, str]:
@@ -49,10 +57,11 @@ class Traits:
         cells = keys.read(column)
         values = np.array(as_array(cells), dtype=np.float64)
         values[np.isinf(values)] = np.nan
-        if codes := codes_in(
-            cells, np.append(values[:: len(values) // 5_000 + 1], ends_of(values))
-        ):
-            raise InputError(coded_message(keys.columns.table.source, {column: codes}))
+        source, hints = keys.columns.table.source, values[:: len(values) // 5_000 + 1]
+        if not source.values and (codes := codes_in(cells, np.append(hints, ends_of(values)))):
+            raise InputError(coded_message(source, {column: codes}))
+        if name in (self.spec.weight, self.spec.size) and (values < 0).any():
+            values = self._as_sizes(keys, column, values, is_weight=name == self.spec.weight)
         late = self.may_be_late and self._moves_with_return(keys, values)
         if late:
             self.note(
@@ -62,6 +71,27 @@ class Traits:
         if keys is self.keys and not late:
             return values
         return gather(values, keys.rows_of(self.keys.stock, self.keys.period - late))
+
+    def _as_sizes(self, keys: Keys, column: str, values: Floats, *, is_weight: bool) -> Floats:
+        """CRSP marks a price that is a quote's midpoint by a minus, which market values inherit."""
+        negative = np.flatnonzero(values < 0)
+        count = f"{len(negative):,} of {np.count_nonzero(~np.isnan(values)):,} values of {column}"
+        before = gather(values, keys.rows_of(keys.stock[negative], keys.period[negative] - 1))
+        changes = np.abs(np.log(-values[negative][before > 0] / before[before > 0]))
+        keeps_size = len(changes) >= _FEWEST_FLIPS and np.median(changes) < _SAME_SIZE
+        if keeps_size or column.lower() in _CRSP_PRICES:
+            self.alert(column, f"{count} are negative, as CRSP marks quotes. The sign was ignored.")
+            return np.abs(values)
+        source = keys.columns.table.source
+        require(
+            not is_weight or len(negative) <= _MANY_NEGATIVE * np.count_nonzero(~np.isnan(values)),
+            f"{source.label}: {count} are negative, and a weight cannot be. If they come from "
+            "CRSP's prices, where a minus only marks a quote, take absolute values. If those "
+            "stocks are to be left out, empty their cells.",
+        )
+        if is_weight:
+            self.alert(column, f"{count} are negative, so those rows were left out.")
+        return values
 
     def spreads(self, column: str) -> Floats:
         """Each row's bid-ask spread, known beforehand. A negative one is missing."""

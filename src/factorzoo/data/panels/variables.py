@@ -10,7 +10,7 @@ from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.headers import is_unnamed, match_names, simplified
 from factorzoo.data.files.sources import renaming
 from factorzoo.data.files.tables import Table
-from factorzoo.data.panels.layout import ID_NAMES, JKP_FLAGS, MONTH_NAMES, RETURN_NAMES
+from factorzoo.data.panels.layout import ID_NAMES, JKP_FLAGS, MONTH_NAMES, RETURN_NAMES, is_jkp
 from factorzoo.errors import listed, require
 from factorzoo.options.rules import split_names
 
@@ -25,10 +25,19 @@ _LABELS = {
     "compexchg", "comptpci", "sourcecrsp", "adjfct", "fx", "retlagdif", "rf",
 }
 _OTHER_RETURNS = {*map(simplified, RETURN_NAMES), "retx", "retlocal", "retadj", "dlret", "mthretx"}
+_JKP_BOOKKEEPING = {
+    "me", "mecompany", "melag1", "shares", "tvol", "dolvol", "prclocal", "prchigh", "prclow",
+    "bidask", "retexcwins", "retintraday", "retovernight", "retintradaylocal", "retovernightlocal",
+}
 # fmt: on
 _FUTURE = re.compile(
     r"(^|[\W_]|ret)(lead|fwd|forward|future|next|ahead)(ret|\d|[\W_]|$)|^f\d*_?ret"
 )
+
+
+def is_named_as_return(column: str) -> bool:
+    """Whether a column's name says that it holds returns, or values from the future."""
+    return simplified(column) in _OTHER_RETURNS or bool(_FUTURE.search(column.lower()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +54,7 @@ class VariableChoice:
     roles: set[str]
     lagged: bool
 
-    def made(self) -> tuple[dict[str, str], dict[str, list[str]]]:
+    def made(self, *, required: bool = True) -> tuple[dict[str, str], dict[str, list[str]]]:
         """The characteristics, as {name: column}, and the names left out, by cause."""
         taken: dict[str, str] = {}
         left_out: dict[str, list[str]] = {}
@@ -61,7 +70,7 @@ class VariableChoice:
             left_out[NOT_IN_PANEL] = absent
         causes = "; ".join(f"{listed(group, 4)}: {why}" for why, group in left_out.items())
         require(
-            taken,
+            taken or not required,
             f"{self.table.label} has no characteristic to use ({causes or 'no other column'}).",
         )
         return dict(sorted(taken.items())), left_out
@@ -97,8 +106,7 @@ class VariableChoice:
         simple, guessing = simplified(column), not self.catalog and not self._picked
         # Compustat's rdq is a date, but OSAP's RD_q is a signal.
         is_label = simple in _LABELS or column.lower() == "rdq" or is_unnamed(column)
-        is_jkp_flag = guessing and simple == "bidask" and self.table.find("obs_main")
-        if column in self.keys or is_label or is_jkp_flag:
+        if column in self.keys or is_label:
             return "an identifier, a date or a flag"
         if _FUTURE.search(column.lower()) and (guessing or "ret" in simple):
             return "named as a future value"
@@ -108,6 +116,8 @@ class VariableChoice:
             return None
         if column in self.roles or simple in _OTHER_RETURNS:
             return "a return, a price or a weight"
+        if simple in _JKP_BOOKKEEPING and is_jkp(self.table):
+            return "JKP's bookkeeping"
         if self.lagged and simple in ("prc", "mthprc", "vol"):
             return "usually not lagged"
         return "not numbers" if column in self._textual else None

@@ -66,12 +66,12 @@ def read_compustat(given: Input, items: Sequence[str]) -> Extract:
     without_dlcch = absent.pop("dlcch", None)
     if without_dlcch:
         yearly = yearly.with_columns(dlcch=pl.lit(None, pl.Float64))
-    reports = Extract(yearly, table.provenance("Compustat annual"), absent, left_out)
+    extract = Extract(yearly, table.provenance("Compustat annual"), absent, left_out)
     if without_dlcch and "dltis" in present:
-        return reports.warned(
+        return extract.warned(
             f"{table.label} has no column dlcch, so external_finance leaves out short-term debt."
         )
-    return reports
+    return extract
 
 
 def read_links(given: Input) -> Extract:

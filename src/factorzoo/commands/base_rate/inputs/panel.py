@@ -19,8 +19,8 @@ from factorzoo.commands.base_rate.inputs.estimates import (
     with_samples,
 )
 from factorzoo.commands.base_rate.settings import BaseRateOptions
-from factorzoo.data.panels.layout import is_signed
 from factorzoo.data.panels.panel import MIN_PRICE, Panel
+from factorzoo.data.panels.signs import is_signed
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError, listed
 from factorzoo.methods.baserate.panel_slopes import estimate_slopes
@@ -41,7 +41,7 @@ def from_panel(
     progress: Progress,
 ) -> Estimates:
     if options.signed is None:
-        options = replace(options, signed=is_signed(panel.keys.columns.table))
+        options = replace(options, signed=is_signed(panel))
     estimates = _estimate(panel, options, workers, partial(progress, "Slopes"))
     changes = _changes(panel, options) if options.robustness else {}
     if estimates.extremes:

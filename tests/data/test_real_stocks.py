@@ -1,0 +1,368 @@
+"""Stocks that halt, split and delist, and signals that come at odd times."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import factorzoo
+from factorzoo import Source
+from factorzoo.data.files.months import month_number
+from factorzoo.data.files.tables import open_table
+from factorzoo.data.panels.formation import open_formation
+from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.panel import open_panel
+from tests.helpers import refused
+
+STOCKS = 40
+DAYS = pd.bdate_range("2018-01-01", "2020-12-31")
+DAYS = DAYS[np.arange(len(DAYS)) % 29 != 11]  # Holidays.
+MONTH_ENDS = pd.DatetimeIndex(DAYS.to_series().groupby(DAYS.to_period("M")).max())
+NAMES = [f"S{i:02}" for i in range(STOCKS)]
+
+
+def walks(dates=DAYS, volatility=0.015, seed=0):
+    steps = np.random.default_rng(seed).normal(0, volatility, (len(dates), STOCKS))
+    return pd.DataFrame(50 * np.exp(steps.cumsum(axis=0)), dates, NAMES)
+
+
+PRICES = walks()
+SIGNAL = pd.DataFrame(np.random.default_rng(1).normal(size=PRICES.shape), DAYS, NAMES)
+
+
+def formed(signal=SIGNAL, prices=PRICES, end=None):
+    return open_formation(signal, PanelSpec(prices=prices), end=end)
+
+
+def alerts(opened):
+    return " ".join(alert for record in opened.inputs for alert in record.alerts)
+
+
+def slow_returns(prices, trades):
+    """For each stock and trade but the last, the return up to the next trade or the reopening."""
+    found = np.full((len(trades) - 1, prices.shape[1]), np.nan)
+    for stock, name in enumerate(prices):
+        quotes = prices[name].dropna()
+        for at, (bought, due) in enumerate(pairwise(trades)):
+            if bought in quotes.index:
+                sold, later = quotes[:due].index[-1], quotes[due:].index
+                if len(later) and (later[0] - sold).days <= 366:
+                    sold = later[0]
+                found[at, stock] = quotes[sold] / quotes[bought] - 1 if sold > bought else np.nan
+    return found
+
+
+def by_stock(formation):
+    return formation.returns.reshape(-1, STOCKS)
+
+
+@pytest.mark.parametrize("kind", ["daily", "monthly on daily prices", "monthly"])
+def test_the_move_across_a_halt_belongs_to_the_period_in_which_it_began(kind):
+    prices = PRICES.copy()
+    for stock, (start, length) in enumerate([(50, 1), (60, 45), (100, 230), (100, 300), (700, 99)]):
+        prices.iloc[start : start + length, stock] = np.nan
+    prices.iloc[:30, 0] = prices.iloc[::3, 5] = np.nan
+    trades = DAYS if kind == "daily" else MONTH_ENDS
+    prices = prices.loc[trades] if kind == "monthly" else prices
+    found = formed(SIGNAL.loc[trades], prices)
+    expected = slow_returns(prices.iloc[:, :7], trades)
+    np.testing.assert_allclose(by_stock(found)[:, :7], expected, atol=1e-12)
+    assert "came back within a year" in alerts(found)
+
+
+def test_noise_does_not_survive_on_losses_that_halts_hide():
+    prices, signal = PRICES.copy(), SIGNAL * 0 + np.arange(STOCKS)
+    prices.iloc[:, -4:] *= np.exp(0.003 * np.arange(len(DAYS)))[:, None]
+    for start in range(70, len(DAYS) - 5, 70):
+        prices.iloc[start : start + 3, -4:] = np.nan
+        prices.iloc[start:, -4:] *= np.exp(-0.003 * 70)
+    found = factorzoo.sort(signal, prices=prices, designs=False)
+    assert found.signals["outcome"].to_list() == ["no evidence"]
+
+
+@pytest.mark.parametrize("trades", [DAYS, MONTH_ENDS])
+def test_no_price_after_the_end_is_used_even_across_a_halt(trades):
+    prices = PRICES.copy()
+    prices.loc["2019-06-20":"2019-07-10", "S00"] = np.nan
+    changed = prices.copy()
+    changed.loc["2019-07-01":] *= 100 * walks(seed=5).loc["2019-07-01":]
+    one, other = (formed(SIGNAL.loc[trades], x, month_number(2019, 6)) for x in (prices, changed))
+    np.testing.assert_array_equal(one.returns, other.returns)
+    assert alerts(one) == alerts(other) == ""
+
+
+def split(prices, factor, count, seed=2):
+    rng, unadjusted = np.random.default_rng(seed), prices.copy()
+    for stock in rng.choice(STOCKS, count):
+        unadjusted.iloc[: rng.integers(1, len(prices) - 2), stock] *= factor
+    return unadjusted
+
+
+@pytest.mark.parametrize("factor", [3 / 2, 2, 3, 10, 1 / 10])
+def test_daily_prices_with_splits_are_refused_until_declared_real(factor):
+    prices = split(PRICES, factor, 10)
+    with refused("not seem to be adjusted for splits"):
+        formed(prices=prices)
+    found = formed(prices=Source(prices, values="as-given"))
+    np.testing.assert_allclose(by_stock(found), prices.pct_change()[1:])
+
+
+def test_a_lone_split_is_named():
+    prices = PRICES.copy()
+    prices.loc["2019-03-05":, "S07"] /= 2
+    assert "stock split, and were used as given: S07 on 2019-03-05" in alerts(formed(prices=prices))
+
+
+def test_monthly_returns_made_from_unadjusted_prices_are_refused():
+    prices = split(walks(pd.date_range("2000", periods=120, freq="ME"), 0.07), 2, 30)
+    rows = prices.pct_change().stack().rename_axis(["date", "id"]).to_frame("ret")
+    with refused("adjusted for splits"):
+        factorzoo.base_rate(rows.assign(x=prices.stack().to_numpy()), timing="same-month")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        (lambda returns: 100 * returns, 'units="percent"'),
+        (lambda returns: 15 * returns, 'units="percent"'),
+        (lambda returns: 10_000 * returns, 'units="basis-points"'),
+        (lambda returns: returns / 100, "divided by 100 twice"),
+        (lambda returns: 1 + returns, "never negative"),
+        (lambda returns: PRICES, "never negative"),
+    ],
+)
+def test_returns_in_the_wrong_form_are_refused(wrong, message):
+    returns = wrong(PRICES.pct_change()).stack().rename_axis(["date", "id"])
+    with refused(message):
+        open_formation(returns.to_frame("ret").assign(x=1), PanelSpec(timing="same-month"))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [(np.exp(SIGNAL), "not seem to hold prices"), (PRICES.rolling(10).mean(), "moving averages")],
+)
+def test_other_numbers_are_no_prices(wrong, message):
+    with refused(message):
+        formed(prices=wrong)
+
+
+@pytest.mark.parametrize("fold", [10, 100, 1000])
+def test_a_price_that_collapses_is_named_and_can_be_left_out(fold):
+    prices = PRICES.copy()
+    prices.loc["2019-03-05":, "S07"] /= fold
+    found = formed(prices=prices)
+    assert "below -83% were used as given: S07 in 2019-03-05" in alerts(found)
+    assert np.nanmin(found.without_extremes().returns) > -0.1
+
+
+@pytest.mark.parametrize("source", ["prices", "returns"])
+@pytest.mark.parametrize("step", [2, 3, 5, 10, 20, 21, 63])
+def test_a_signal_every_so_many_days_opens_with_daily_returns(step, source):
+    signal, returns = SIGNAL[::step], PRICES.pct_change()[1:]
+    if source == "prices":
+        found = formed(signal)
+    else:
+        signal, rows = (x.stack().rename_axis(["date", "id"]) for x in (signal, returns))
+        spec = PanelSpec(timing="same-month", returns_file=rows.rename("ret"))
+        found = open_formation(signal.rename("x"), spec)
+    assert found.frequency == "daily"
+    held = np.flatnonzero(np.diff(found.bounds))
+    np.testing.assert_array_equal(held, np.arange(0, len(DAYS) - 1, step))
+    np.testing.assert_allclose(by_stock(found), returns[::step])
+
+
+def test_a_rare_signal_that_falls_on_a_weekend_is_bought_afterwards():
+    dates = pd.date_range("2018-01-03", "2020-12-01", freq="10D")
+    found = formed(SIGNAL[: len(dates)].set_axis(dates))
+    expected = PRICES.pct_change().iloc[DAYS.searchsorted(dates) + 1]
+    np.testing.assert_allclose(by_stock(found), expected)
+
+
+@pytest.mark.parametrize(
+    ("rule", "frequency"),
+    [("W-FRI", "weekly"), ("W-MON", "weekly"), ("WOM-3FRI", "monthly"), ("BQE", "monthly")],
+)
+def test_a_signal_that_follows_the_calendar_keeps_its_weeks_or_months(rule, frequency):
+    dates = pd.date_range(DAYS[0], DAYS[-1], freq=rule)
+    assert formed(SIGNAL[: len(dates)].set_axis(dates)).frequency == frequency
+
+
+def test_the_advice_for_a_signal_dated_the_first_does_not_look_ahead():
+    firsts = pd.DatetimeIndex(DAYS.to_series().groupby(DAYS.to_period("M")).min())
+    signal = SIGNAL.loc[firsts].set_axis(firsts.to_period("M").start_time)
+    assert "factorzoo.Source(data, shift=0)" in alerts(formed(signal))
+    found = formed(Source(signal, shift=0))
+    np.testing.assert_allclose(by_stock(found), PRICES.loc[firsts].pct_change()[1:])
+    assert not alerts(found)
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+@pytest.mark.parametrize("by_ticker", [False, True])
+def test_two_header_rows_give_the_adjusted_close(as_file, by_ticker, tmp_path):
+    fields = {"Open": 2 * PRICES**2, "Close": PRICES + 9, "Adj Close": PRICES}
+    prices = pd.concat(fields, axis=1, names=["Price", "Ticker"]).rename_axis("Date")
+    prices = prices.swaplevel(axis=1) if by_ticker else prices
+    if as_file:
+        prices.to_csv(prices := tmp_path / "yahoo.csv")
+    np.testing.assert_allclose(formed(prices=prices).returns, formed().returns, atol=1e-12)
+    picked = formed(prices=Source(prices, columns="Close"))
+    np.testing.assert_allclose(picked.returns, formed(prices=PRICES + 9).returns, atol=1e-12)
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_infinite_signals_are_missing_and_counted(as_file, tmp_path):
+    signal = SIGNAL.copy()
+    signal.iloc[3, 4], signal.iloc[9, 0] = np.inf, -np.inf
+    if as_file:
+        signal.to_csv(signal := tmp_path / "signal.csv")
+    found = formed(signal)
+    assert np.isnan(found.signal("signal")).sum() == 2
+    assert "Infinite values were taken as missing: 2 of signal" in alerts(found)
+
+
+def monthly_panel(stocks=60, months=48):
+    """Every third stock is delisted, in a month of its own, at a loss."""
+    rng = np.random.default_rng(3)
+    stock, t = np.divmod(np.arange(stocks * months), months)
+    leaves = np.where(stock % 3, months, 5 + stock // 2)
+    frame = pl.DataFrame(
+        {
+            "id": stock,
+            "eom": (np.datetime64("2000-02") + t).astype("M8[D]") - 1,
+            "ret": rng.normal(0.01, 0.08, len(t)),
+            "x": rng.normal(size=len(t)),
+            "size": np.exp(stock / 20 + rng.normal(0, 0.05, len(t))),
+            "dlret": np.where(t == leaves, rng.uniform(-0.9, -0.1, len(t)), np.nan),
+        }
+    ).filter(t <= leaves)
+    frame = frame.fill_nan(None).with_columns(
+        ret=pl.when(pl.col("dlret").is_null() | (pl.col("id") % 2 == 0)).then("ret")
+    )
+    growth = (1 + pl.col("ret").fill_null(0)) * (1 + pl.col("dlret").fill_null(0))
+    return frame.with_columns(whole=growth - 1)
+
+
+PANEL = monthly_panel()
+SIGNALS = PANEL.filter(pl.col("dlret").is_null()).select("id", "eom", "x")
+TRUE_RETURNS = PANEL.select("id", "eom", ret="whole")
+
+
+def both_samples(data, **spec):
+    """The returns that a sort and a regression would use."""
+    spec = PanelSpec(**{"timing": "same-month"} | spec)
+    rows = open_panel(open_table(data), spec).sample()
+    return np.append(open_formation(data, spec).returns, rows.returns)
+
+
+@pytest.mark.parametrize("name", ["ret_exc", "ret"])
+def test_jkps_same_month_returns_get_their_delistings_from_the_lead(name):
+    jkp = PANEL.with_columns(ret_exc_lead1m=pl.col("whole").shift(-1).over("id"))
+    jkp = jkp.filter(pl.col("dlret").is_null()).drop("dlret", "whole").rename({"ret": name})
+    np.testing.assert_allclose(both_samples(jkp), both_samples(SIGNALS, returns_file=TRUE_RETURNS))
+    bare = jkp.drop("ret_exc_lead1m").with_columns(obs_main=1)
+    assert "Include the column" in alerts(open_formation(bare, PanelSpec(timing="same-month")))
+
+
+@pytest.mark.parametrize("kind", ["legacy", "percent", "added already", "declared"])
+def test_crsps_delisting_returns_count_once(kind, tmp_path):
+    crsp = PANEL.select("id", "eom", RET="ret", DLRET="dlret")
+    if kind == "legacy":
+        letters = pl.col("RET").cast(pl.String).fill_null("B")
+        crsp.with_columns(letters).write_csv(crsp := tmp_path / "crsp.csv")
+    elif kind == "percent":
+        crsp = Source(crsp.with_columns(pl.col("RET", "DLRET") * 100), units="percent")
+    else:
+        crsp = crsp.with_columns(RET=PANEL["whole"])
+        crsp = Source(crsp, drop="DLRET") if kind == "declared" else crsp
+    expected = both_samples(SIGNALS, returns_file=TRUE_RETURNS)
+    np.testing.assert_allclose(both_samples(SIGNALS, returns_file=crsp), expected, atol=1e-12)
+
+
+def test_no_return_after_the_end_is_looked_at():
+    later = pl.col("eom").dt.year() > 2001
+    crsp = PANEL.select("id", "eom", "ret", "dlret")
+    changed = crsp.with_columns(
+        pl.when(later).then(-7.0).otherwise(x).alias(x) for x in ("ret", "dlret")
+    )
+    one, other = (
+        open_formation(
+            SIGNALS, PanelSpec(timing="same-month", returns_file=x), end=month_number(2001, 12)
+        )
+        for x in (crsp, changed)
+    )
+    np.testing.assert_array_equal(one.returns, other.returns)
+    assert alerts(one) == alerts(other) and "lacks" not in alerts(one)
+
+
+def test_jkps_bookkeeping_is_no_signal_unless_picked():
+    books = ["me", "me_company", "me_lag1", "shares", "tvol", "dolvol", "prc_high", "ret_exc_wins"]
+    plain = PANEL.select("id", "eom", "ret", "x", **dict.fromkeys(books, "size"))
+    jkp, spec = plain.with_columns(excntry=pl.lit("USA")), PanelSpec(timing="same-month")
+    assert open_formation(jkp, spec).signals == ("x",)
+    assert open_formation(Source(jkp, columns="me"), spec).signals == ("me",)
+    assert len(open_formation(plain, spec).signals) == 1 + len(books)
+
+
+def test_a_regression_does_not_earn_the_difference_between_countries():
+    abroad = pl.col("id") % 2
+    jkp = PANEL.select(
+        "id", "eom", ret=pl.col("whole") + 0.03 * abroad, x=pl.col("x") + 3 * abroad,
+        excntry=abroad.replace_strict({0: "USA", 1: "JPN"}),
+    )  # fmt: skip
+    sample = open_panel(open_table(jkp), PanelSpec(timing="same-month")).sample()
+    used = sample.month < sample.months
+    assert abs(np.corrcoef(sample.returns[used], jkp["x"].filter(used))[0, 1]) < 0.04
+
+
+def weights(frame):
+    spec = PanelSpec(timing="same-month", weight="size")
+    return open_formation(frame.drop("dlret", "whole"), spec).numbers("size")
+
+
+@pytest.mark.parametrize("share", [0.02, 0.3])
+def test_crsps_minus_is_taken_off_a_weight(share):
+    signs = np.where(np.random.default_rng(4).random(PANEL.height) < share, -1, 1)
+    np.testing.assert_array_equal(
+        weights(PANEL.with_columns(size=PANEL["size"] * signs)), weights(PANEL)
+    )
+
+
+@pytest.mark.parametrize("size", [pl.col("x"), pl.col("size") * (1 - 2 * (pl.col("id") % 2))])
+def test_other_weights_that_are_often_negative_are_refused(size):
+    with refused("values of size are negative"):
+        weights(PANEL.with_columns(size=size))
+
+
+@pytest.mark.parametrize("command", [factorzoo.sort, factorzoo.base_rate])
+@pytest.mark.parametrize("timing", ["lagged", "lead"])
+@pytest.mark.parametrize("copy", [pl.col("ret"), -100 * pl.col("ret").log1p()])
+def test_the_return_among_the_characteristics_shows_that_all_come_too_late(command, timing, copy):
+    frame = PANEL.select("id", "eom", "ret", "x", last=copy)
+    with refused("last has a correlation of -?1.00 .* --timing same-month"):
+        command(Source(frame, columns="last,x"), timing=timing, returns="ret")
+
+
+RANK = (pl.col("whole").rank() / pl.len()).over("eom")
+TARGETS = {
+    "ranks": RANK,
+    "bins": (4 * RANK).round() / 4,
+    "centred ranks": RANK - 0.5,
+    "ranks over all months": 2 * pl.col("whole").rank() / pl.len() - 1,
+    "up or down": (pl.col("whole") > 0).cast(pl.Int8),
+    "signs": pl.col("whole").sign(),
+    "standard scores": ((pl.col("whole") - pl.col("whole").mean()) / pl.col("whole").std()).over(
+        "eom"
+    ),
+    "probabilities": 1 / (1 + (-10 * pl.col("whole")).exp()),
+}
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+def test_a_target_for_machine_learning_is_no_return(kind):
+    frame = PANEL.select("id", "eom", "x", ret=TARGETS[kind])
+    with refused("as ranks, bins and scores do"):
+        both_samples(frame)
+    if kind != "standard scores":  # Those lose more than everything, which is no guess.
+        assert np.isfinite(both_samples(Source(frame, values="as-given"))).any()
