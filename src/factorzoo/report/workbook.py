@@ -97,7 +97,8 @@ def _write_report(sheet: _Sheet, page: Page) -> None:
     sheet.paragraph(page.finding)
     sheet.row += 1
     for fact in page.facts:
-        sheet.paragraph(f"{fact.label}: {fact.value}" + f" ({fact.detail})" * bool(fact.detail))
+        detail = f" ({fact.detail})" if fact.detail else ""
+        sheet.paragraph(f"{fact.label}: {fact.value}{detail}")
     references = [f"{work.entry} {work.outlet}." for work in sorted(set(page.references))]
     parts = [(section.title, section.blocks) for section in page.sections]
     closing = [("Methods", [page.methods]), ("References", references)]

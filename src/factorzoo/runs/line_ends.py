@@ -36,7 +36,8 @@ def is_unchanged(path: Path, sha256: str, crlf: Sequence[int]) -> bool:
 def _versions(data: bytes, crlf: set[int]) -> Iterator[bytes]:
     yield data
     yield (plain := data.replace(b"\r\n", b"\n"))
-    yield b"\n".join(line + b"\r" * (i in crlf) for i, line in enumerate(plain.split(b"\n")))
+    lines = enumerate(plain.split(b"\n"))
+    yield b"\n".join(line + b"\r" if i in crlf else line for i, line in lines)
     # Format 1 lists no lines. CRLF may have stood everywhere, on Windows, or inside quoted cells.
     yield plain.replace(b"\n", b"\r\n")
     parts = enumerate(plain.split(b'"'))

@@ -32,7 +32,7 @@ class DemoResult(Result):
     verdicts: pl.DataFrame
     prior: pl.DataFrame
     candidate: Mapping[str, float]
-    story: pl.DataFrame = field(default_factory=pl.DataFrame)
+    story: pl.DataFrame
     _parts: Sequence[Result] = ()
     _inputs: Mapping[str, folder.Writer] = field(default_factory=dict)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from factorzoo.commands.audit.run import audit
 from factorzoo.commands.base_rate.run import base_rate
 from factorzoo.commands.combine.run import combine
-from factorzoo.commands.demo import story
+from factorzoo.commands.demo import tables
+from factorzoo.commands.demo.inputs import SIGNAL, World
 from factorzoo.commands.demo.result import DemoResult
-from factorzoo.commands.demo.world import SIGNAL, World
 from factorzoo.commands.rank.run import rank
 from factorzoo.commands.scan.run import scan
 from factorzoo.commands.select.run import select
@@ -53,21 +53,21 @@ def demo(
         write(scratch.path / name)
     steps = _steps({Path(name).stem: scratch.path / name for name in inputs}, progress)
     parts = tuple(map(_labelled, vars(steps).values()))
-    anomalies = story.anomalies(world, steps)
-    verdicts = story.verdicts(anomalies)
+    anomalies = tables.anomalies(world, steps)
+    verdicts = tables.verdicts(anomalies)
     return DemoResult(
         settings={"q": DEFAULTS["q"]},
-        story=story.story(world, steps, verdicts),
+        story=tables.story(world, steps, verdicts),
         anomalies=anomalies,
         verdicts=verdicts,
-        prior=story.prior(world, steps),
-        candidate=story.candidate(steps.vet),
+        prior=tables.prior(world, steps),
+        candidate=tables.candidate(steps.vet),
         _parts=parts,
         _inputs=inputs,
     )
 
 
-def _steps(files: Mapping[str, Path], progress: bool) -> story.Steps:
+def _steps(files: Mapping[str, Path], progress: bool) -> tables.Steps:
     zoo, benchmark, catalog = files["zoo"], files["benchmark"], files["catalog"]
     sorted_ = sort(
         files["stocks"],
@@ -79,7 +79,7 @@ def _steps(files: Mapping[str, Path], progress: bool) -> story.Steps:
         progress=progress,
     )
     signal = sorted_.returns.filter(signal=SIGNAL)
-    return story.Steps(
+    return tables.Steps(
         sorted_,
         audit(files["trials"], progress=progress),
         vet(signal, zoo=zoo, benchmark=benchmark, catalog=catalog),

@@ -7,7 +7,7 @@ import polars as pl
 from factorzoo.commands.audit.result import AuditResult
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.combine.result import CombineResult
-from factorzoo.commands.demo.world import SIGNAL, SIGNAL_MEAN, World
+from factorzoo.commands.demo.inputs import SIGNAL, SIGNAL_MEAN, World
 from factorzoo.commands.rank.result import RankResult
 from factorzoo.commands.scan.result import ScanResult
 from factorzoo.commands.select.result import SelectResult
