@@ -162,7 +162,7 @@ def test_samples_are_seeded_and_announced(scanned):
 
 
 def test_a_very_large_group_is_sampled_and_counted(scanned, monkeypatch):
-    monkeypatch.setattr("factorzoo.commands.evaluate.study.LARGEST_GROUP", 8)
+    monkeypatch.setattr("factorzoo.commands.evaluate.inputs.returns.LARGEST_GROUP", 8)
     result = evaluate(scanned, **QUICK)
     assert result.sharpe.filter(panel="B", group="removed")["combinations"].item() == 28
     left_out = result.left_out.select("item", "count").rows()

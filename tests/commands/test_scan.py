@@ -32,7 +32,12 @@ def test_the_reference_command(cli, shared, jkp, ff6, tmp_path):
     expected = {"cop_at": 0.99997126, "ret_12_1": 0.77102357, "be_me": 0.42437192}
     assert {name: lfdrs[name] for name in expected} == pytest.approx(expected, abs=1e-8)
     assert len(result.removed) == 101 and 51 <= len(result.spanned) < 80
-    assert f"explains {len(result.spanned)} of the 153" in done.stdout
+    said = " ".join(done.stdout.split())
+    assert "removes 101 of the 153 anomalies tested over 1985-01 to 2024-12, and 52 remain" in said
+    assert f"Of the removed, {len(result.spanned)} are shown" in said
+    themes = result.page().tables["themes"].frame
+    assert themes["theme", "removed", "share_removed"].row(-1) == ("Total", 101, 101 / 153)
+    assert themes["share_removed"][:-1].equals(result.themes["share_removed"])
     assert result.anomaly_lfdr == pytest.approx(0.39, abs=0.005)
     assert result.group_efdr <= 0.2
     assert result.themes.height == 13

@@ -88,6 +88,20 @@ def test_only_the_same_inputs_and_settings_resume(files, tmp_path, monkeypatch, 
     assert stages_run == ([1, 2, 1, 2] if change else [1, 2])
 
 
+@pytest.mark.parametrize("damage", [lambda saved: [], lambda saved: saved | {"stages": [{"n": 1}]}])
+def test_a_checkpoint_of_another_layout_starts_afresh(
+    files, tmp_path, monkeypatch, stages_run, damage
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(importlib.import_module("factorzoo.commands.scan.run"), "assemble", None)
+        with pytest.raises(TypeError):
+            factorzoo.scan(*files, max_size=2, out=tmp_path)
+    path = tmp_path / CHECKPOINT
+    path.write_text(json.dumps(damage(json.loads(path.read_text()))))
+    factorzoo.scan(*files, max_size=2, out=tmp_path)
+    assert stages_run == [1, 2, 1, 2]
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """A real scheduler and two worker processes, on loopback."""

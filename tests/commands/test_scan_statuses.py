@@ -29,14 +29,15 @@ def test_the_headline_counts_each_status(result):
     large = result.anomalies.filter(pl.col("t").abs() > 1.96, status="removed").height
     assert len({*counts.values(), large}) == 4
     page = result.page()
-    assert f"explains {counts['spanned']} of the 120 anomalies" in page.finding
-    assert (
-        f"removed {counts['removed']} more whose alphas may still matter ({large} " in page.finding
-    )
-    assert f". {counts['remaining']} remain:" in page.finding
+    removed = counts["spanned"] + counts["removed"]
+    first, second, _ = page.finding.split(". ")
+    assert f"removes {removed} of the 120 anomalies" in first
+    assert first.endswith(f"and {counts['remaining']} remain")
+    assert f"{counts['spanned']} are shown to have a negligible alpha, and {large} keep" in second
     facts = {fact.label: fact.value for fact in page.facts}
-    shown = [int(facts[label]) for label in ("Spanned", "Removed, not spanned", "Remaining")]
-    assert shown == [counts[status] for status in ("spanned", "removed", "remaining")]
+    shown = [int(facts[label]) for label in ("Removed", "Spanned", "Remaining")]
+    assert shown == [removed, counts["spanned"], counts["remaining"]]
+    assert "have no themes" in result.to_html()
     assert facts["Months that only set the prior"] == "1985-01 to 1994-12"
     assert "errors among anomalies" not in result.summary()
     assert "factorzoo robustness" in result.to_html()
@@ -97,7 +98,7 @@ def test_leverage_changes_no_status(world, result):
 def test_a_fixed_hurdle_moves_only_the_line_between_spanned_and_removed(world, result):
     generous = factorzoo.scan(world.zoo, world.benchmark, min_premium=5, **QUICK)
     assert generous.spanned == generous.removed == result.removed
-    assert "more whose alphas" not in generous.page().finding
+    assert "none keeps a strong one" in generous.page().finding
     with refused("--min-premium must be above 0"):
         factorzoo.scan(world.zoo, world.benchmark, min_premium=0)
 
@@ -107,7 +108,7 @@ def test_a_window_too_short_for_alphas_spans_nothing(world):
         world.zoo, world.benchmark, start="2022-07", end="2024-12", max_size=1, q=0.6
     )
     assert short.removed and not short.spanned and not short.anomalies["alpha"].count()
-    assert "is not shown to explain any" in short.page().finding
+    assert "None is called spanned" in short.page().finding
 
 
 def test_q5_does_not_explain_an_alpha_with_a_large_t(shared, jkp):

@@ -21,6 +21,10 @@ class Work:
         surnames = [author.partition(",")[0] for author in self.authors.split("; ")]
         return f"{_joined(surnames)} ({self.year})"
 
+    def exhibit(self, number: str) -> str:
+        """For the end of a caption, where `number` is such as "Table 3"."""
+        return f"After {number} of {self}."
+
     @property
     def entry(self) -> str:
         """The line in a list of references, up to the outlet."""

@@ -92,4 +92,4 @@ def stored(known: Mapping[str, Known]) -> StoredFacts:
 
 
 def restored(facts: StoredFacts) -> dict[str, Known]:
-    return {name: Known(**each) for name, each in facts.items()}
+    return {name: Known.from_saved(each) for name, each in facts.items()}

@@ -1,63 +1,102 @@
-"""Which of the anomalies that a scan removes may be called spanned."""
+"""What the commands that scan a zoo share: the series that may enter, their alphas, and doubts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.costs import Costs
+from factorzoo.commands.common.doubts import (
+    StoredFacts,
+    doubt_sentences,
+    inherited,
+    restored,
+    stored,
+    without_suspects,
+)
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.data.catalog import Catalog
+from factorzoo.data.known import NOTHING, Known
 from factorzoo.data.series.returns import Returns
-from factorzoo.errors import require
-from factorzoo.methods.verdicts.hurdle import hurdles
-from factorzoo.methods.verdicts.judgement import judge
-from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
-from factorzoo.stats.performance import mean_and_sd
+from factorzoo.errors import listed, require
+from factorzoo.methods.verdicts.spanned import WindowAlphas
+from factorzoo.stats.alphas import MIN_MONTHS
+
+IS_SUSPECT = "an earlier run found it suspect"
 
 
 @dataclass(frozen=True)
 class AlphaSettings:
     min_premium: float | None
     nw_lags: int | None
+    cost: float | None
 
     def __post_init__(self) -> None:
         message = "--min-premium must be above 0: no alpha is smaller than 0 in size."
         require(self.min_premium != 0, message)
 
 
-@dataclass(frozen=True)
-class WindowAlphas:
-    """The alphas of complete series over a scan's whole window, in % a month."""
-
-    fits: Alphas
-    residuals: Floats
-    hurdles: Floats
-    themes: Ints
-
-    @classmethod
-    def of(
-        cls, zoo: Returns, benchmark: Returns, catalog: Catalog, settings: AlphaSettings
-    ) -> "WindowAlphas":
-        """A window too short for alphas can still be scanned. They are then NaN."""
-        returns = zoo.percent
-        factors = factors_for(zoo, benchmark) if len(returns) >= MIN_MONTHS else benchmark.percent
-        fits = Alphas.of(returns, factors, settings.nw_lags)
-        themes = catalog.of(zoo.names)["theme"].rank("dense").fill_null(0).cast(pl.Int64)
-        limits = hurdles(mean_and_sd(returns)[1], settings.min_premium)
-        return cls(fits, fits.hedged(returns, factors) - fits.alpha, limits, themes.to_numpy())
-
-    def negligible(self, q: float) -> Bools:
-        """Those shown to be within their hurdles, with an expected false share of at most q."""
-        found = self.fits.usable
-        if found.any():
-            alpha, se = self.fits.alpha[found], self.fits.widened_se[found]
-            given = self.residuals[:, found], self.themes[found], self.hurdles[found]
-            found[found] = judge(alpha, se, *given, q).negligible
-        return found
+def held_without_suspects(zoo: Returns, catalog: Catalog) -> tuple[Returns, list[str]]:
+    """The series that may be scanned, each the way it is held; and the names of the suspects."""
+    kept, _ = without_suspects(zoo)
+    directions = dict(zip(kept.names, catalog.numbers("direction", kept.names), strict=True))
+    return kept.held(directions), [name for name in zoo.names if zoo.about(name).suspect]
 
 
-def statuses(removed_in: Ints, negligible: Bools) -> list[str]:
-    """A scan's q bounds errors among groups only, so removal alone makes no anomaly spanned."""
-    gone = np.where(negligible, "spanned", "removed")
-    return list(np.where(removed_in > 0, gone, "remaining").tolist())
+def held_factors(model: Returns) -> Returns:
+    """A model's factors, each the way it is held. A suspect one is refused.
+
+    Leaving it out would answer a question about another model than the one that was named.
+    """
+    suspects = [name for name in model.names if model.about(name).suspect]
+    require(
+        not suspects,
+        f"{model.label}: an earlier run found {listed(suspects)} suspect, so it cannot be a "
+        f"factor. Leave it out (FILE::drop={','.join(suspects)}).",
+    )
+    return model.held()
+
+
+def window_alphas(
+    zoo: Returns, benchmark: Returns, catalog: Catalog, settings: AlphaSettings
+) -> WindowAlphas:
+    factors = factors_for(zoo, benchmark) if len(zoo.values) >= MIN_MONTHS else benchmark.percent
+    themes = catalog.of(zoo.names)["theme"].rank("dense").fill_null(0).cast(pl.Int64).to_numpy()
+    return WindowAlphas.of(zoo.percent, factors, themes, settings.min_premium, settings.nw_lags)
+
+
+def facts_of(series: Returns, costs: Costs | None = None) -> StoredFacts:
+    """For a result's field: what is known about these series, and which kind of cost each pays."""
+    known = {name: series.about(name) for name in series.names}
+    if costs is not None:
+        kinds = zip(series.names, costs.kinds, strict=True)
+        known |= {name: replace(known[name], costs=kind) for name, kind in kinds if kind}
+    return stored({name: facts for name, facts in known.items() if facts != NOTHING})
+
+
+def cost_kinds(known: StoredFacts, names: Iterable[str]) -> list[str | None]:
+    return [known.get(name, {}).get("costs") for name in names]
+
+
+def last_choice(known: Mapping[str, Known], first: str) -> str | None:
+    """The last month that chose any of these series, unless it lies before the month `first`."""
+    until = inherited(known.values()).chosen_until
+    return until if until and until >= first else None
+
+
+def inherited_warnings(zoo: StoredFacts, benchmark: StoredFacts, first: str) -> list[str]:
+    """A sentence for each doubt, and for each choice that saw months from `first` on."""
+    anomalies, factors = restored(zoo), restored(benchmark)
+    sentences = doubt_sentences(factors | anomalies)
+    if until := last_choice(factors, first):
+        chosen = listed([name for name, facts in factors.items() if facts.chosen_until], 3)
+        sentences.append(
+            f"The benchmark was chosen in hindsight ({chosen}, on months up to {until}), so it "
+            "explains those months better than it will explain later ones."
+        )
+    if until := last_choice(anomalies, first):
+        sentences.append(
+            f"An earlier run picked some or all of these anomalies on months up to {until}, which "
+            "flatters their alphas in those months."
+        )
+    return sentences

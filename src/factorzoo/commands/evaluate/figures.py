@@ -14,7 +14,7 @@ PANELS_ACROSS = 3
 
 
 def recursive_histograms(
-    sharpe: pl.DataFrame, histogram: pl.DataFrame, months: str, removed: str, figure: "Figure"
+    sharpe: pl.DataFrame, histogram: pl.DataFrame, months: str, figure: "Figure"
 ) -> None:
     from matplotlib.lines import Line2D
 
@@ -22,7 +22,7 @@ def recursive_histograms(
     grid = figure.add_gridspec(len(rows) // PANELS_ACROSS + 1, PANELS_ACROSS)
     marks = [
         ("Mean, adding remaining", style.BLUE, "-"),
-        (f"Mean, adding {removed}", style.ORANGE, "--"),
+        ("Mean, adding removed", style.ORANGE, "--"),
         ("Benchmark alone", style.BLACK, ":"),
     ]
     for at, row in enumerate(rows):
@@ -30,7 +30,7 @@ def recursive_histograms(
         bins = histogram.filter(added=row["added"])
         edges = [*bins["low"], bins["high"][-1]]
         axes.stairs(bins["count"].to_numpy(), edges, fill=True, color=style.SKY)
-        values = row["mean"], row[f"{removed}_mean"], alone["mean"]
+        values = row["mean"], row["removed_mean"], alone["mean"]
         for value, (_, colour, dashes) in zip(values, marks, strict=True):
             if value is not None:
                 axes.axvline(value, color=colour, linestyle=dashes)
@@ -71,11 +71,11 @@ def scan_stages(stages: pl.DataFrame, figure: "Figure") -> None:
     axes.legend(axes.lines, [str(line.get_label()) for line in axes.lines])
 
 
-def theme_shares(themes: pl.DataFrame, removed: str, figure: "Figure") -> None:
+def theme_shares(themes: pl.DataFrame, figure: "Figure") -> None:
     """`themes` has a row per pair of scans and theme."""
     shares = pl.concat(
         themes.select(
-            "theme", "anomalies", scan=side, share=pl.col(f"{removed}_{side}") / pl.col("anomalies")
+            "theme", "anomalies", scan=side, share=pl.col(f"removed_{side}") / pl.col("anomalies")
         )
         for side in ("first", "second")
     ).unique(["scan", "theme"], maintain_order=True)
@@ -89,7 +89,7 @@ def theme_shares(themes: pl.DataFrame, removed: str, figure: "Figure") -> None:
         keys.append(axes.barh(places, own["share"], height)[0])
     names = [f"{theme} ({count})" for theme, count in own.select("theme", "anomalies").iter_rows()]
     axes.set_yticks(range(len(names)), names)
-    axes.set(xlabel=f"{removed.title()}, as a share of the theme", xlim=(0, 1))
+    axes.set(xlabel="Removed, as a share of the theme", xlim=(0, 1))
     axes.xaxis.set_major_formatter("{x:.0%}")
     axes.grid(False)
     axes.grid(axis="x")

@@ -1,131 +1,125 @@
-"""The report of an evaluation: its finding, headline numbers and caveats."""
+"""The report of an evaluation. A section whose table could not be made is left out."""
+
+from functools import partial
 
 import polars as pl
 
-from factorzoo.commands.evaluate import sections
-from factorzoo.commands.evaluate.comparison import comparison
-from factorzoo.commands.evaluate.result import FULL, TOTAL, EvaluateResult
+from factorzoo.commands.evaluate import figures, views
+from factorzoo.commands.evaluate.headline import basis, has_costs
+from factorzoo.commands.evaluate.result import TOTAL, EvaluateResult
 from factorzoo.report import references
-from factorzoo.report.page import Column, Fact, Page
+from factorzoo.report.page import Block, Chart, Page, Section
 
 _WORKS = references.CHIB_XIAO_ZHAO, references.GIBBONS_ROSS_SHANKEN, references.NEWEY_WEST
+_MOST_INTERVALS = 150
+_after = references.CHIB_XIAO_ZHAO.exhibit
 
 
 def report(result: EvaluateResult) -> Page:
-    parts = (
-        sections.portfolios,
-        sections.prediction,
-        sections.pricing,
-        comparison,
-        sections.risk_prices,
-        sections.spanning_check,
-    )
+    parts = _portfolios, _prediction, _pricing, _scans, _risk_prices, _spanning_check
     methods = _methods(result)
     return Page(
-        "Evaluation of the remaining anomalies",
-        _finding(result),
-        _facts(result),
-        _caveats(result),
-        [section for part in parts if (section := part(result))],
-        sections.sharpe_view(result),
+        title="Evaluation of the remaining anomalies",
+        sections=[section for part in parts if (section := part(result))],
+        summary_table=views.sharpe(result),
         methods=methods,
         references=[work for work in _WORKS if str(work) in methods],
     )
 
 
-def _by_group(table: pl.DataFrame, column: str) -> dict[str, float]:
-    return dict(table.select("group", column).iter_rows())
-
-
-def _finding(result: EvaluateResult) -> str:
-    rows = result.sharpe.filter(pl.col("panel").is_in(["B", "benchmark"]))
-    ratios, removed = _by_group(rows, "second_half"), result.removed_label
-    if len(ratios) < 3:
-        return (
-            f"Portfolios of remaining and {removed} anomalies could not be compared; see why below."
+def _portfolios(result: EvaluateResult) -> Section | None:
+    blocks: list[Block | None] = [views.sharpe(result), views.recursive_sharpe(result)]
+    table = result.recursive_sharpe
+    if table.height > 1:
+        label = views.months_label(result, table)
+        caption = f"Recursive Sharpe ratios over sets of remaining anomalies, {label}. " + _after(
+            "Figure 6"
         )
-    verdict = (
-        "That is not out of sample: the scan saw some or all of those months."
-        if rows["overlaps_scan"][0]
-        else "The scan saw none of those months."
+        draw = partial(figures.recursive_histograms, table, result.recursive_histogram, label)
+        rows = (table.height - 1) // figures.PANELS_ACROSS + 1
+        blocks.append(Chart("recursive_sharpe", caption, draw, (8.0, 0.4 + 2.1 * rows)))
+    return Section("Portfolios", blocks) if any(blocks) else None
+
+
+def _prediction(result: EvaluateResult) -> Section | None:
+    if not result.predictive.height:
+        return None
+    text = (
+        f"Each set predicts the last 12, 24, … months, up to {12 * result.settings['splits']}, "
+        "from the months before them. Without the benchmark, “spanned” means that the set's mean "
+        "returns are zero."
     )
-    return (
-        f"From {rows['start'][0]} to {rows['end'][0]}, the benchmark with "
-        f"{result.settings['set_size']} remaining anomalies had a mean Sharpe ratio of "
-        f"{ratios['remaining']:.2f}, against {ratios[removed]:.2f} with {removed} ones and "
-        f"{ratios['benchmark']:.2f} alone. {verdict}"
-    )
+    return Section("Prediction", [text, *views.predictive(result)])
 
 
-def _facts(result: EvaluateResult) -> list[Fact]:
-    removed = result.removed_label
-    groups = "remaining", removed
-    remaining, gone = ((result.anomalies["status"] == group).sum() for group in groups)
-    across = f", in at least one of {result.scans.height} scans" if result.overlap.height else ""
-    facts = [Fact("Remaining", f"{remaining:,}", f"{gone:,} {removed}{across}")]
-
-    def add(label: str, value: str, rival: str, rows: pl.DataFrame) -> None:
-        seen = "overlaps the scan" if rows["overlaps_scan"].any() else "after the scan"
-        facts.append(Fact(label, value, f"{rival}; {seen}"))
-
-    rows = result.predictive.filter(measure="log_ratio", with_benchmark=True)
-    if rows.height == len(groups):
-        ours, theirs = map(Column("", "+.2f").show, rows["mean"])
-        add("Log predictive ratio", ours, f"{removed}: {theirs}", rows)
-    rows = result.recursive_sharpe
-    if rows.height:
-        alone, most = rows["mean"][0], rows["mean"][-1]
-        rival = f"with {rows['added'][-1]} added, {alone:.2f} with none"
-        add("Recursive Sharpe ratio", f"{most:.2f}", rival, rows)
-    for rows in result.pricing.filter(window=FULL).partition_by("test_assets"):
-        if rows.height > len(groups):
-            ours, theirs = (f"{_by_group(rows, 'rms_alpha')[group]:.2f}%" for group in groups)
-            add(
-                "RMS alpha",
-                ours,
-                f"a month, on {rows['test_assets'][0]}; {removed}: {theirs}",
-                rows,
-            )
-    rows, others = (result.spanning_check.filter(group=group) for group in groups[::-1])
-    if rows.height:
-        rival = f"remaining ones, by each other: {others['priced'].sum():,} of {others.height:,}"
-        add(
-            f"{removed.title()} ones priced",
-            f"{rows['priced'].sum():,} of {rows.height:,}",
-            rival,
-            rows,
+def _pricing(result: EvaluateResult) -> Section:
+    text = "The paper's Table 4 needs returns to price, given with --test-assets."
+    if result.pricing.height:
+        text = (
+            "Each asset is regressed on the benchmark and a set of anomalies, within the window. "
+            "With “earlier betas” the regression uses the first half and the errors come from the "
+            "second, so GRS does not apply. Figures are means over the sets."
         )
-    for pair in result.overlap.filter(theme=TOTAL).drop_nulls("jaccard").iter_rows(named=True):
-        detail = f"Jaccard index of {pair['first']} and {pair['second']}"
-        facts.append(Fact("Agreement", f"{pair['jaccard']:.2f}", detail))
-    return facts
+    return Section("Pricing of test assets", [text, *views.pricing(result)])
 
 
-def _caveats(result: EvaluateResult) -> list[str]:
-    caveats = []
-    if result.window == result.scan_window:
-        caveats.append(
-            "Every month evaluated here is one that the scan saw, which flatters the remaining "
-            "anomalies. For a test out of sample, run walk-forward, or end the scan "
-            "earlier and give evaluate the later months with --zoo and --benchmark."
-        )
+def _scans(result: EvaluateResult) -> Section:
+    blocks: list[Block | None] = [views.scans(result)]
     if result.scans.height > 1:
-        caveats.append(f"The benchmark used here is that of {result.scans['scan'][0]}.")
-    for label in result.scans.filter(complete=False)["scan"]:
-        more = f"more may be {result.removed_label}"
-        caveats.append(f"The scan {label} stopped before its last stage, so {more}.")
-    sampled = [table.filter(group="remaining") for table in (result.predictive, result.sharpe)]
-    if any(table["sampled"].any() for table in (*sampled, result.recursive_sharpe)):
-        caveats.append(
-            f"Where there are more than {result.settings['max_sets']:,} sets of remaining "
-            "anomalies, that many were sampled. Raise --max-sets to use them all."
+        blocks += [_stages_chart(result), _themes_chart(result), *views.overlaps(result)]
+    else:
+        blocks.append(
+            "The paper's Table 5 and Figure 5 compare two benchmarks. For those, give evaluate two "
+            "scans of the same zoo and window."
         )
-    grouped = result.not_made.group_by("reason", maintain_order=True).agg("exhibit")
-    caveats += [f"Not made ({'; '.join(names)}): {reason}" for reason, names in grouped.iter_rows()]
-    if result.left_out.height:
-        counts = (f"{item} ({count:,})" for item, count, _ in result.left_out.iter_rows())
-        caveats.append(f"Left out, with reasons in the report: {'; '.join(counts)}.")
-    return caveats
+    return Section("The scans and their survivors", [*blocks, views.survivors(result)])
+
+
+def _stages_chart(result: EvaluateResult) -> Chart:
+    caption = f"Anomalies left after each stage. {_after('Figures 1, 4 and A.2')}"
+    return Chart("scan_stages", caption, partial(figures.scan_stages, result.scan_stages), (8, 2.8))
+
+
+def _themes_chart(result: EvaluateResult) -> Block:
+    themes = result.overlap.filter(pl.col("theme") != TOTAL)
+    if not themes.height:
+        return (
+            "These anomalies have no themes, so the paper's Figure 5 cannot be made. Scan them "
+            "with a catalog that has a column theme."
+        )
+    height = 1.2 + 0.15 * result.scans.height * themes["theme"].n_unique()
+    caption = f"The share of each theme that is removed in each scan. {_after('Figure 5')}"
+    return Chart("themes", caption, partial(figures.theme_shares, themes), (8.0, height))
+
+
+def _risk_prices(result: EvaluateResult) -> Section | None:
+    table = result.risk_prices
+    if not table.height:
+        return None
+    label = views.months_label(result, table)
+    shown = table.sort("group", "excludes_zero", descending=[False, True]).head(_MOST_INTERVALS)
+    some = f" {shown.height} of {table.height} are shown." if shown.height < table.height else ""
+    chart = Chart(
+        "risk_prices",
+        f"Prices of risk: posterior means and 95% intervals, {label}. A filled dot's interval "
+        f"excludes 0.{some}",
+        partial(figures.risk_price_intervals, shown, label),
+        (8.0, 1.5 + 0.15 * shown.height),
+    )
+    return Section("Prices of risk", [chart, views.risk_prices(result)])
+
+
+def _spanning_check(result: EvaluateResult) -> Section | None:
+    if not result.spanning_check.height:
+        return None
+    text = (
+        "The benchmark and a few remaining anomalies price an anomaly if its alpha is not "
+        "significant at 5% and its posterior probability of being spanned is above one half. "
+        "A search over many sets often succeeds by chance: the remaining anomalies, searched for "
+        "among each other, show how easily. The paper reports such a check in its section 5."
+    )
+    tables = views.spanning_counts(result), views.spanning_check(result)
+    return Section("What prices the removed anomalies", [text, *tables])
 
 
 def _methods(result: EvaluateResult) -> str:
@@ -138,11 +132,17 @@ def _methods(result: EvaluateResult) -> str:
         f"{settings['max_sets']:,} of the remaining and {settings['draws']:,} of the removed, "
         "drawn at random where there are more. Tangency portfolios take their weights from the "
         "first half of the sample, or from a posterior that is renewed in each of the last "
-        f"{settings['recursive_months']} months. Returns are before trading costs."
+        f"{settings['recursive_months']} months. "
+    )
+    text += (
+        f"The second half's net Sharpe ratios are {basis(result)}: each anomaly pays its mean cost "
+        "on the size of its weight. No other figure takes costs off."
+        if has_costs(result)
+        else "Returns are before trading costs."
     )
     if result.pricing.height:
         text += f" Pricing errors are tested as in {references.GIBBONS_ROSS_SHANKEN}."
-    if "alpha" in result.survivors:
+    if result.survivors["alpha"].count():
         text += f" The survivors' t-statistics follow {references.NEWEY_WEST}."
     if result.window == result.scan_window:
         text += " The scan saw every month that is evaluated, so no figure is out of sample."

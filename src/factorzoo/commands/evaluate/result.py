@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import polars as pl
 
+from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.runs.result import Result
 
 # The windows of the table `pricing`.
@@ -18,14 +19,16 @@ class EvaluateResult(Result):
     """How the anomalies that remain after a scan compare with the removed ones.
 
     A row's `group` is `remaining`, `removed` or `benchmark` (no anomaly added). Its `start` and
-    `end` are the months evaluated, and `overlaps_scan` says whether the scan saw any of them.
+    `end` are the months evaluated, and `overlaps_scan` says whether any of them had a part in
+    choosing the anomalies or the benchmark.
     Figures are means over `combinations` sets; `sampled` says that these were not all the sets.
 
     Attributes:
         predictive: The distribution over sets of each `measure` of predictive likelihood:
             `log_ratio` (scale-free), `log_score_per_month` and `log_average_likelihood`.
         sharpe: Annual Sharpe ratios of tangency portfolios, in the `full_sample` and, with the
-            first half's weights, in the `second_half`.
+            first half's weights, in the `second_half`. `second_half_net` is after the anomalies'
+            costs, and null if none is known.
         pricing: Pricing errors of each set of test assets in each `window`: the full sample, the
             second half, and the second half with the first's betas. Alphas and RMSE are in % a
             month, and total R² in %.
@@ -41,10 +44,13 @@ class EvaluateResult(Result):
             removed sets, and `removed_by_all` marks their intersection.
         survivors: The anomalies that remain in every scan, with their descriptions and citations,
             and their `mean`, `alpha` (both in % a month, with `mean_t` and `t`) and yearly `sharpe`
-            ratio in the scans' months.
+            ratio in the scans' months; and the first scan's `cost`, `net_alpha` and `net_t`.
         overlap: For each pair of scans, their agreement by theme and in total.
         not_made: Each exhibit, or part of one, that could not be made, and why.
         scan_window: The first and last month that the scans saw.
+        chosen_until: The last month that had a part in choosing the anomalies or the benchmark.
+        known: What was known about the anomalies, by name, where anything was.
+        benchmark_known: The same for the benchmark's factors.
     """
 
     command: ClassVar[str] = "evaluate"
@@ -63,8 +69,6 @@ class EvaluateResult(Result):
     overlap: pl.DataFrame
     not_made: pl.DataFrame
     scan_window: tuple[str, str]
-
-    @property
-    def removed_label(self) -> str:
-        """What the tables call the removed anomalies. Version 0.1 called them all spanned."""
-        return "removed" if "removed" in self.scans else "spanned"
+    chosen_until: str
+    known: StoredFacts
+    benchmark_known: StoredFacts

@@ -6,13 +6,15 @@ from typing import Any
 import polars as pl
 
 from factorzoo.commands.common.models import NamedInputs
-from factorzoo.commands.evaluate import exhibits, schemas
-from factorzoo.commands.evaluate import scans as comparison
-from factorzoo.commands.evaluate.assets import AssetSet, read_test_assets
-from factorzoo.commands.evaluate.plan import Plan, Row, SetSettings
-from factorzoo.commands.evaluate.pricing import pricing_rows
+from factorzoo.commands.common.spanned import facts_of
+from factorzoo.commands.evaluate.inputs.assets import AssetSet, read_test_assets
+from factorzoo.commands.evaluate.inputs.returns import scanned_returns
+from factorzoo.commands.evaluate.inputs.scans import Scans, open_scans
 from factorzoo.commands.evaluate.result import EvaluateResult
-from factorzoo.commands.evaluate.study import prepare_study
+from factorzoo.commands.evaluate.tables import scans as comparison
+from factorzoo.commands.evaluate.tables import schemas, sets
+from factorzoo.commands.evaluate.tables.plan import Plan, Row, SetSettings
+from factorzoo.commands.evaluate.tables.pricing import pricing_rows
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
 from factorzoo.errors import listed
@@ -26,7 +28,7 @@ from factorzoo.runs.running import analysis, given_options, grouped
 
 @analysis
 def evaluate(
-    scans: comparison.Scans,
+    scans: Scans,
     *,
     test_assets: NamedInputs | None = None,
     set_size: int = DEFAULTS["set_size"],
@@ -43,14 +45,15 @@ def evaluate(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> EvaluateResult:
-    """Compare the anomalies that remain after a scan with those that it removed.
+    """Compare what a scan left with what it removed.
 
-    This is section 4 of Chib, Xiao and Zhao (2025), in closed form: predictive likelihoods,
-    tangency portfolios, pricing tests and prices of risk, over many sets of anomalies. A scan has
-    seen the months that judge it, unless `zoo` and `benchmark` supply later ones; each figure is
-    labelled accordingly. What cannot be computed is listed in `not_made`, with the reason.
+    This is section 4 of Chib, Xiao and Zhao (2025). It adds many small sets of remaining anomalies
+    to the benchmark, and as many of removed ones (spanned or not). It then compares how well they
+    predict, what their best portfolios earn, and how well they price other assets.
 
-    As in the paper, the removed group is all that the scan removed, spanned or not.
+    The scan has seen the months that judge it, unless `zoo` and `benchmark` supply later ones.
+    Each figure says whether it is out of sample. What cannot be computed is listed in `not_made`,
+    with the reason.
 
     Args:
         scans: Scan results or their folders: one, a list, or a mapping from labels. Several must
@@ -80,35 +83,37 @@ def evaluate(
         [0, 1, 2]
     """
     settings = grouped(SetSettings, given_options())
-    opened = comparison.open_scans(scans)
+    opened = open_scans(scans)
     first = next(iter(opened.values()))
     statuses = comparison.long_statuses(opened)
     anomalies = comparison.combined_anomalies(statuses)
-    study = prepare_study(first, anomalies, zoo, benchmark, end, seed)
-    assets = read_test_assets(test_assets, study)
+    data = scanned_returns(list(opened.values()), anomalies, zoo, benchmark, end, seed)
+    assets = read_test_assets(test_assets, data)
 
     with open_workers(threads) as workers, progress_bar(progress) as report:
-        plan = Plan(study, settings, workers, report)
+        plan = Plan(data, settings, workers, report)
         tables = _tables(plan, assets)
     themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
     prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")
-    tables["risk_prices"] = prices.select(
-        "name", "group", "theme", pl.nth(range(2, prices.width - 1))
-    )
+    leading = "name", "group", "theme"
+    tables["risk_prices"] = prices.select(*leading, pl.exclude(leading))
 
     records = [record for scan in opened.values() for record in scan.inputs]
-    records += [*study.inputs, *(record for each in assets for record in each.returns.inputs)]
+    records += [*data.inputs, *(record for each in assets for record in each.returns.inputs)]
     gaps = [
         (f"assets of {each.name}", len(each.incomplete), f"Gaps in {listed(each.incomplete, 200)}.")
         for each in assets
     ]
-    start = format_month(study.benchmark.first)
+    start = format_month(data.benchmark.first)
     return EvaluateResult(
-        settings={"scans": list(opened), "factors": study.benchmark.names},
+        settings={"scans": list(opened), "factors": data.benchmark.names},
         inputs=tuple({(record.name, record.sha256): record for record in records}.values()),
-        window=(start, format_month(study.benchmark.last)),
-        scan_window=(start, format_month(study.scan_last)),
-        left_out=left_out_table([*study.left_out, *gaps, *plan.left_out]),
+        window=(start, format_month(data.benchmark.last)),
+        scan_window=(start, format_month(data.scan_last)),
+        chosen_until=format_month(data.chosen_until),
+        known={**facts_of(data.groups["remaining"]), **facts_of(data.groups["removed"])},
+        benchmark_known=facts_of(data.benchmark),
+        left_out=left_out_table([*data.left_out, *gaps, *plan.left_out]),
         not_made=pl.DataFrame(
             list(dict.fromkeys(plan.not_made)),
             {"exhibit": pl.String, "reason": pl.String},
@@ -125,12 +130,12 @@ def evaluate(
 
 def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
     makers: dict[str, Iterator[Row]] = {
-        "predictive": exhibits.predictive_rows(plan),
-        "sharpe": exhibits.sharpe_rows(plan),
+        "predictive": sets.predictive_rows(plan),
+        "sharpe": sets.sharpe_rows(plan),
         "pricing": pricing_rows(plan, assets),
-        "spanning_check": exhibits.spanning_check_rows(plan),
-        "recursive_sharpe": exhibits.recursive_rows(plan),
-        "risk_prices": exhibits.risk_price_rows(plan),
+        "spanning_check": sets.spanning_check_rows(plan),
+        "recursive_sharpe": sets.recursive_rows(plan),
+        "risk_prices": sets.risk_price_rows(plan),
     }
     rows: dict[str, list[Row]] = {}
     for name, maker in makers.items():
@@ -139,5 +144,5 @@ def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
         except CollinearError:
             rows[name] = []
             plan.not_made.append((name, "The factors are linearly dependent in the months used."))
-    rows["recursive_histogram"] = list(exhibits.histogram_rows(rows["recursive_sharpe"]))
+    rows["recursive_histogram"] = list(sets.histogram_rows(rows["recursive_sharpe"]))
     return {name: schemas.table(name, own) for name, own in rows.items()}

@@ -1,12 +1,13 @@
-"""The finding, headline numbers, caveats and methods of a grid of scans."""
+"""What a grid of scans says first."""
 
 import polars as pl
 
+from factorzoo.commands.common.costs import cost_basis
+from factorzoo.commands.common.spanned import cost_kinds, inherited_warnings
 from factorzoo.commands.robustness.result import RobustnessResult
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.report import references
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted
 
 _MOST_NAMED = 30
@@ -30,42 +31,58 @@ def _names(anomalies: pl.DataFrame, most: int) -> str:
     return listed(anomalies.select(pl.col("name") + sign).to_series(), most)
 
 
-def finding(result: RobustnessResult) -> str:
-    scans, anomalies = result.scans, result.anomalies
-    holding, weak = anomalies.filter("holds"), anomalies.filter("always_remains", holds=False)
-    tested = counted(anomalies.filter(tested=scans.height).height, "anomaly", "anomalies")
-    sizes = (
-        counted(scans["model"].n_unique(), "model"),
-        counted(scans["subperiod"].n_unique(), "period"),
-        counted(scans.n_unique(["q", "train_share"]), "setting"),
-    )
+def basis(result: RobustnessResult) -> str:
+    """What the verdicts are net of."""
+    return cost_basis(cost_kinds(result.known, result.anomalies["name"]))
+
+
+def headline(result: RobustnessResult) -> Headline:
+    first, _ = result.window or ("", "")
+    warnings = inherited_warnings(result.known, result.benchmark_known, first)
+    gravest, *others = *warnings, _runners_up(result)
+    finding = f"{_verdict(result)} {gravest}".strip()
+    return Headline(finding, _facts(result), [*filter(None, others), *_caveats(result)])
+
+
+def _verdict(result: RobustnessResult) -> str:
+    scans, holding = result.scans, result.anomalies.filter("holds")
+    tested = counted(result.anomalies.filter(tested=scans.height).height, "anomaly", "anomalies")
     first, last = result.window or ("", "")
-    text = f"Across {sizes[0]}, {sizes[1]} in {first} to {last} and {sizes[2]}, "
-    alpha = f"an alpha that keeps one sign and a |t| above {SIGNIFICANT_T}"
-    if holding.height:
-        text += (
-            f"{holding.height:,} of {tested} hold{'s' * (holding.height == 1)} throughout: "
-            f"{_names(holding, _MOST_NAMED)}. Each remains in every scan, with {alpha}, "
-            "before costs."
-        )
-    else:
-        text += f"none of {tested} holds throughout: none remains in every scan with {alpha}."
-    if weak.height:
-        text += (
-            f" {weak.height:,}{' more' * bool(holding.height)} remain{'s' * (weak.height == 1)} in "
-            f"every scan, but without such an alpha: {listed(weak['name'], 10)}."
-        )
-    elif not holding.height and (most := anomalies["remaining"][0]):
-        nearest = listed(anomalies.filter(remaining=most)["name"], 10)
-        text += f" Nearest, remaining in {most:,} of {scans.height:,} scans: {nearest}."
-    return f"Some scans are incomplete. So far: {text}" if _stopped(result) else text
-
-
-def facts(result: RobustnessResult) -> list[Fact]:
-    anomalies, counts = (
-        result.anomalies.filter(tested=result.scans.height),
-        result.scans["remaining"],
+    across = (
+        f"Across {counted(scans['model'].n_unique(), 'model')}, "
+        f"{counted(scans['subperiod'].n_unique(), 'period')} in {first} to {last} and "
+        f"{counted(scans.n_unique(['q', 'train_share']), 'setting')}"
     )
+    if _stopped(result):
+        across += f", with {_stopped(result):,} of {scans.height:,} scans incomplete"
+    alpha = f"an alpha that keeps one sign and a |t| above {SIGNIFICANT_T}, {basis(result)}"
+    if not holding.height:
+        why = f"none remains in every scan with {alpha}"
+        return f"{across}, none of {tested} holds throughout: {why}."
+    verb = "holds" if holding.height == 1 else "hold"
+    return (
+        f"{across}, {holding.height:,} of {tested} {verb} throughout: "
+        f"{_names(holding, _MOST_NAMED)}. Each remains in every scan, with {alpha}."
+    )
+
+
+def _runners_up(result: RobustnessResult) -> str:
+    anomalies = result.anomalies
+    weak = anomalies.filter("always_remains", holds=False)["name"]
+    if len(weak):
+        count = f"{len(weak):,} more" if result.holding else f"{len(weak):,}"
+        verb = "remains" if len(weak) == 1 else "remain"
+        return f"{count} {verb} in every scan, but without such an alpha: {listed(weak, 10)}."
+    most = anomalies["remaining"][0]
+    if result.holding or not most:
+        return ""
+    nearest = listed(anomalies.filter(remaining=most)["name"], 10)
+    return f"Nearest, remaining in {most:,} of {result.scans.height:,} scans: {nearest}."
+
+
+def _facts(result: RobustnessResult) -> list[Fact]:
+    anomalies = result.anomalies.filter(tested=result.scans.height)
+    counts = result.scans["remaining"]
     always, ever = int(anomalies["always_remains"].sum()), int((anomalies["remaining"] > 0).sum())
     spread = f"from {min(counts):,} to {max(counts):,} anomalies remain in each"
     return [
@@ -77,7 +94,7 @@ def facts(result: RobustnessResult) -> list[Fact]:
     ]
 
 
-def caveats(result: RobustnessResult) -> list[str]:
+def _caveats(result: RobustnessResult) -> list[str]:
     found = [
         "All months are in sample, and may be those in which an anomaly was discovered. A short "
         "subperiod has little power, so not holding throughout is no proof of having no alpha."
@@ -88,6 +105,11 @@ def caveats(result: RobustnessResult) -> list[str]:
             f"{result.settings['max_groups']:,} groups, and might have removed more. Raise "
             "--max-groups, or lower --max-size."
         )
+    if result.suspects:
+        found.append(
+            f"Left out, because an earlier run found them suspect ({len(result.suspects):,}): "
+            f"{listed(result.suspects)}."
+        )
     gappy = result.anomalies.filter(pl.col("tested") < result.scans.height)["name"].sort()
     if len(gappy):
         found.append(
@@ -95,17 +117,3 @@ def caveats(result: RobustnessResult) -> list[str]:
             f"({len(gappy):,}): {listed(gappy)}."
         )
     return found
-
-
-def methods(result: RobustnessResult) -> str:
-    periods = listed(result.scans["subperiod"].unique(maintain_order=True), 50)
-    return (
-        f"We repeat the Bayesian spanning scan of {references.CHIB_XIAO_ZHAO}, with groups of up "
-        f"to {result.settings['max_size']} anomalies, for each model, period and setting. The "
-        f"models are {described_models(result)}. The periods are {periods}. A setting is an "
-        "expected false discovery rate q, and the share of the period's months that sets the prior "
-        f"({described_settings(result)}). An anomaly holds throughout if it remains in all "
-        f"{result.scans.height:,} scans, and its alpha has one sign and a t-statistic beyond "
-        f"{SIGNIFICANT_T} in each period under each model. Standard errors follow "
-        f"{references.NEWEY_WEST}."
-    )

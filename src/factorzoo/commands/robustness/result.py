@@ -1,10 +1,12 @@
 """The result of `robustness`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import polars as pl
 
+from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.runs.result import Result
 
 
@@ -16,9 +18,13 @@ class RobustnessResult(Result):
         anomalies: A row per anomaly, the most robust first: whether it `holds` throughout, whether
             it `always_remains`, in how many scans it was `remaining` and `tested`, its lowest and
             highest alpha in % a month, and its `weakest_t`, the furthest from its usual sign.
+            `weakest_net_t` is its lowest `net_t`.
         grid: A row per anomaly and scan: its `status` and `stage`, as `scan` gives them, and its
-            `alpha` and `t` in that subperiod under that model.
+            `alpha`, `t` and `net_t` in that subperiod under that model.
         scans: A row per scan: its months, the `stages` that ran, and its count of each status.
+        known: What was known about the series, by name, where anything was.
+        benchmark_known: The same for the models' factors.
+        suspects: The series that were left out because an earlier run found them suspect.
     """
 
     command: ClassVar[str] = "robustness"
@@ -26,6 +32,9 @@ class RobustnessResult(Result):
     anomalies: pl.DataFrame
     grid: pl.DataFrame
     scans: pl.DataFrame
+    known: StoredFacts
+    benchmark_known: StoredFacts
+    suspects: Sequence[str]
 
     @property
     def holding(self) -> list[str]:

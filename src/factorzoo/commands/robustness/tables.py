@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from factorzoo.commands.common.spanned import statuses
-from factorzoo.commands.robustness.cells import GridCell
+from factorzoo.commands.robustness.inputs import GridCell
 from factorzoo.data.files.months import format_month
 from factorzoo.methods.scan.rescans import Rescan
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.methods.verdicts.spanned import statuses
 
 KEYS = ("model", "subperiod", "q", "train_share")
 REMAINS = pl.col("status") == "remaining"
@@ -31,6 +31,7 @@ def grid_table(
             stage=pl.Series(outcome.removed_in).replace(0, None),
             alpha=pl.Series(cell.alphas.fits.alpha, nan_to_null=True),
             t=pl.Series(cell.alphas.fits.t, nan_to_null=True),
+            net_t=pl.Series(cell.net_t, nan_to_null=True),
         )
         keyed = every.with_columns(**{key: pl.lit(value) for key, value in _keys(cell).items()})
         parts.append(keyed.join(tested, "name", "left", maintain_order="left"))
@@ -60,14 +61,16 @@ def anomalies_table(grid: pl.DataFrame, themes: pl.DataFrame) -> pl.DataFrame:
     """A row per anomaly, the most robust first."""
     t, side = pl.col("t"), pl.col("t").mean().sign()
     weakest = t.get((t * side).arg_min())
+    strong = (weakest * side > SIGNIFICANT_T) & (pl.min("net_t") > SIGNIFICANT_T)
     rows = grid.group_by("name").agg(
-        holds=REMAINS.all() & (weakest * side > SIGNIFICANT_T).fill_null(False),
+        holds=REMAINS.all() & strong.fill_null(False),
         always_remains=REMAINS.all(),
         remaining=REMAINS.sum().cast(pl.Int64),
         tested=(pl.col("status") != "untested").sum().cast(pl.Int64),
         lowest_alpha=pl.min("alpha"),
         highest_alpha=pl.max("alpha"),
         weakest_t=weakest,
+        weakest_net_t=pl.min("net_t"),
         strength=weakest * side,
     )
     order = "holds", "remaining", "strength", "name"

@@ -32,11 +32,13 @@ class Checkpoint:
         return cls(checkpoint_path(out), digest.hexdigest())
 
     def read(self) -> list[StageOutcome]:
+        """The finished stages. A file that is damaged, or has another layout, holds none."""
         try:
             saved = json.loads(self.path.read_bytes())
-        except (FileNotFoundError, ValueError):
+            stages = saved["stages"] if saved["key"] == self.key else []
+            return [_stage(**stage) for stage in stages]
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             return []
-        return [_stage(**stage) for stage in saved["stages"]] if saved["key"] == self.key else []
 
     def write(self, stages: Sequence[StageOutcome]) -> None:
         text = json.dumps({"key": self.key, "stages": [asdict(stage) for stage in stages]})

@@ -1,5 +1,6 @@
 """The scan's figures."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,20 +11,26 @@ from factorzoo.report import style
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PANELS_ACROSS = 3
 _MOST_NAMED = 45
 _MOST_STEPS = 1_000
+_STATUS_LABELS = {
+    "remaining": "Remaining",
+    "removed": "Removed, not shown to be spanned",
+    "spanned": "Removed and spanned",
+}
 
 
 def path(stages: pl.DataFrame, figure: "Figure") -> None:
     axes = figure.subplots()
     total = stages["candidates"][0]
     remaining = np.array([total, *stages["remaining"]])
-    spanned = np.cumsum([0, *stages["spanned" if "spanned" in stages else "removed"]])
+    spanned = np.cumsum([0, *stages["spanned"]])
     counts = {"remaining": remaining, "removed": total - remaining - spanned, "spanned": spanned}
     at, below = np.arange(len(remaining)), np.zeros(len(remaining))
     for status, own in counts.items():
         if own.any():
-            colour, label = style.STATUS[status], status.title()
+            colour, label = style.STATUS[status], _STATUS_LABELS[status]
             bars = axes.bar(at, own, 0.6, bottom=below, color=colour, label=label)
             labels = [f"{count:,}" if count > total / 15 else "" for count in own]
             ink = "white" if status == "remaining" else style.BLACK
@@ -56,8 +63,8 @@ def lfdr_by_anomaly(ordered: pl.DataFrame, q: float, figure: "Figure") -> None:
 
 def histograms(counts: pl.DataFrame, stages: pl.DataFrame, q: float, figure: "Figure") -> None:
     drawn = stages.filter(pl.col("groups") > 0)
-    across = min(drawn.height, 3)
-    down = -(-drawn.height // across)
+    across = min(drawn.height, PANELS_ACROSS)
+    down = math.ceil(drawn.height / across)
     for index, stage in enumerate(drawn.iter_rows(named=True)):
         axes = figure.add_subplot(down, across, index + 1)
         bins = counts.filter(size=stage["size"])

@@ -1,69 +1,49 @@
 """The scan's report."""
 
+import math
 from functools import partial
 
-import polars as pl
-
-from factorzoo.commands.scan import figures, headline
-from factorzoo.commands.scan.headline import benchmark_name, has_alphas, prior_and_test_months
+from factorzoo.commands.scan import figures, views
+from factorzoo.commands.scan.headline import (
+    benchmark_name,
+    has_alphas,
+    has_costs,
+    prior_and_test_months,
+)
 from factorzoo.commands.scan.result import ScanResult
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
-from factorzoo.report.page import Chart, Column, Page, Section, TableView
+from factorzoo.report.page import Chart, Page, Section, TableView
+from factorzoo.report.references import CHIB_XIAO_ZHAO, CHIB_ZENG_ZHAO, NEWEY_WEST
+from factorzoo.report.wording import counted
 
-_STATUSES = pl.Enum(["remaining", "removed", "spanned", "untested"])
+_NO_THEMES = (
+    "These anomalies have no themes, so the paper's Table 1 cannot be made. Give a catalog with a "
+    "column theme: --catalog FILE. For JKP's factors, that is their file of cluster labels."
+)
+_ELSEWHERE = (
+    "For the paper's Tables 2 to 7 and Figures 5 and 6, run factorzoo evaluate on this scan. Its "
+    "Tables A.1 to A.3 list the splits behind one group's lfdr, which the Python function "
+    "factorzoo.splits gives for any group. Its Table A.4 only describes test assets."
+)
 
 
 def report(result: ScanResult) -> Page:
-    stages = _stages_view(result)
+    stages, methods = views.stages(result), _methods(result)
+    works = CHIB_XIAO_ZHAO, CHIB_ZENG_ZHAO, NEWEY_WEST
     return Page(
         title="Spanning scan",
-        finding=headline.finding(result),
-        facts=headline.facts(result),
-        caveats=headline.caveats(result),
         summary_table=stages,
         sections=[
             _path_section(result, stages),
             _evidence_section(result),
-            *([_themes_section(result)] if result.themes.height else []),
+            Section("Themes", [views.themes(result) if result.themes.height else _NO_THEMES]),
             _other_q_section(result),
-            _anomalies_section(result),
+            Section("Anomalies", [views.anomalies(result)]),
+            Section("The paper's other exhibits", [_ELSEWHERE]),
         ],
-        methods=headline.methods(result),
-        references=headline.REFERENCES[: None if has_alphas(result) else -1],
+        methods=methods,
+        references=[work for work in works if str(work) in methods],
     )
-
-
-def _meanings(result: ScanResult) -> str:
-    """For the note of a table that has statuses."""
-    text = f"The benchmark is {benchmark_name(result)}."
-    if has_alphas(result):
-        hurdle = describe_hurdle(result.settings["min_premium"])
-        text += f" Spanned: removed by the scan, and its alpha is shown to be under {hurdle}."
-    return text
-
-
-def _stages_view(result: ScanResult) -> TableView:
-    columns = {
-        "size": Column("Stage"),
-        "candidates": Column("Candidates"),
-        "groups": Column("Groups"),
-        "selected": Column("Selected"),
-        "cutoff": Column("Cut-off lfdr", ".3f"),
-        "efdr": Column("Group EFDR", ".3f"),
-        "removed": Column("Removed"),
-    }
-    if has_alphas(result):
-        columns["spanned"] = Column("Of which spanned")
-    else:
-        columns |= {"selected": Column("Kept"), "anomaly_lfdr": Column("Their own lfdr", ".3f")}
-    prior, test = prior_and_test_months(result)
-    note = (
-        f"{columns['selected'].label} counts groups, and Removed their members. An lfdr is the "
-        "posterior probability of not being spanned, and the EFDR is its mean over those groups, "
-        f"at most {result.settings['q']:g}. {prior} only set the prior, and {test} are tested. "
-        + _meanings(result)
-    )
-    return TableView("stages", "The stages of the spanning scan.", result.stages, columns, note)
 
 
 def _path_section(result: ScanResult, stages: TableView) -> Section:
@@ -75,77 +55,67 @@ def _path_section(result: ScanResult, stages: TableView) -> Section:
     )
     if has_alphas(result):
         text += (
-            " An anomaly with a real alpha can leave in weak company, so a removed one is called "
-            "spanned only if its own alpha is negligible."
+            " The paper calls all of these fake. But an anomaly with a real alpha can leave in "
+            "weak company, so a removed one is called spanned only if its own alpha is negligible."
         )
-    draw = partial(figures.path, result.stages)
-    chart = Chart("path", "Anomalies by status after each stage.", draw, (8, 3))
+    caption = (
+        f"Anomalies by status after each stage. {CHIB_XIAO_ZHAO.exhibit('Figure 1')} Their Figure "
+        "4 is the same for their second benchmark, and Figure A.2 for q = 0.1."
+    )
+    chart = Chart("path", caption, partial(figures.path, result.stages), (8, 3))
     return Section("The path", [text, chart, stages])
 
 
 def _evidence_section(result: ScanResult) -> Section:
     q = result.settings["q"]
     tested = result.anomalies.drop_nulls("lfdr").sort("lfdr", "name")
-    rows = -(-result.histograms["size"].n_unique() // 3)
-    return Section(
-        "The evidence",
-        [
-            Chart(
-                "lfdr",
-                "Stage 1: each anomaly's lfdr, and the EFDR of removing it with all to its left.",
-                partial(figures.lfdr_by_anomaly, tested, q),
-            ),
-            Chart(
-                "histograms",
-                "Groups by lfdr and by running EFDR in each stage. Counts are on a log scale.",
-                partial(figures.histograms, result.histograms, result.stages, q),
-                (8, 0.6 + 2 * rows),
-            ),
-        ],
+    rows = math.ceil(result.histograms["size"].n_unique() / figures.PANELS_ACROSS)
+    by_anomaly = Chart(
+        "lfdr",
+        "Stage 1: each anomaly's lfdr, and the EFDR of removing it with all to its left. "
+        + CHIB_XIAO_ZHAO.exhibit("Figure 2"),
+        partial(figures.lfdr_by_anomaly, tested, q),
     )
-
-
-def _themes_section(result: ScanResult) -> Section:
-    statuses = [name for name in ("spanned", "removed", "remaining") if name in result.themes]
-    columns = {
-        "theme": Column("Theme"),
-        **{name: Column(name.title()) for name in statuses + ["untested"] * bool(result.untested)},
-        "share_spanned": Column("Share spanned", ".0%"),
-    }
-    caption = "Anomalies by theme and status. Each counts in one column."
-    view = TableView("themes", caption, result.themes, columns, _meanings(result))
-    return Section("Themes", [view])
+    by_stage = Chart(
+        "histograms",
+        "Groups by lfdr and by running EFDR in each stage. Counts are on a log scale. "
+        + CHIB_XIAO_ZHAO.exhibit("Figure 3"),
+        partial(figures.histograms, result.histograms, result.stages, q),
+        (8, 0.6 + 2 * rows),
+    )
+    return Section("The evidence", [by_anomaly, by_stage])
 
 
 def _other_q_section(result: ScanResult) -> Section:
     caption = (
         "Anomalies that each level of q would have removed, from the candidates that this scan "
-        "had left at each stage. A scan run at another q would take its own path."
+        "had left at each stage. A scan run at another q would take its own path. "
+        + CHIB_XIAO_ZHAO.exhibit("Figure A.1")
     )
     draw = partial(figures.other_q, result.other_q, result.settings["q"])
     return Section("Other values of q", [Chart("other_q", caption, draw, (8, 3))])
 
 
-def _anomalies_section(result: ScanResult) -> Section:
-    table = result.anomalies.sort(pl.col("status").cast(_STATUSES), pl.col("lfdr") * -1, "name")
-    columns = {
-        "name": Column("Anomaly"),
-        "status": Column("Status"),
-        "stage": Column("Stage"),
-        "alpha": Column("Alpha", below="t"),
-        "lfdr": Column("Own lfdr", ".3f"),
-        "group": Column("Removed in group"),
-        "group_lfdr": Column("Group lfdr", ".3f"),
-        "theme": Column("Theme"),
-        "description": Column("Description"),
-        "reason": Column("Why untested"),
-    }
-    shown = {name: own for name, own in columns.items() if name in table and table[name].count()}
-    caption = "Every anomaly: the remaining first, the strongest at the top."
-    note = f"An lfdr is the posterior probability of not being spanned. {_meanings(result)}"
-    if "alpha" in shown:
-        note += (
-            " Alphas are in % a month over the whole window, with Newey-West t-statistics in "
-            "brackets."
+def _methods(result: ScanResult) -> str:
+    prior, test = prior_and_test_months(result)
+    tested = counted(len(result.removed) + len(result.remaining), "anomaly", "anomalies")
+    text = (
+        f"We apply the Bayesian spanning scan of {CHIB_XIAO_ZHAO} to {tested}, against the factors "
+        f"{benchmark_name(result)}. The months {prior} set a prior modelled on {CHIB_ZENG_ZHAO}, "
+        f"and {test} give the marginal likelihoods. Stage s tests every group of s remaining "
+        f"anomalies, up to s = {result.stages.height}, selects groups at an expected false "
+        f"discovery rate of {result.settings['q']:g}, and removes their members."
+    )
+    if has_alphas(result):
+        text += (
+            " A removed anomaly is called spanned if its alpha over the whole window is "
+            f"negligible: under {describe_hurdle(result.settings['min_premium'])}, by an "
+            "empirical Bayes prior learned from all the alphas, at the same false discovery rate. "
+            f"The alphas' standard errors follow {NEWEY_WEST}."
         )
-    return Section("Anomalies", [TableView("anomalies", caption, table, shown, note)])
+    if has_costs(result):
+        text += (
+            " The stages take no trading costs off the returns. A net alpha is the size of the "
+            "alpha less the series' mean cost."
+        )
+    return text

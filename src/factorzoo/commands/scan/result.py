@@ -1,12 +1,15 @@
 """The result of a scan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 import polars as pl
 
+from factorzoo.commands.common.doubts import StoredFacts, inherited, restored
+from factorzoo.data.files.results import Handover
+from factorzoo.data.known import NOTHING
 from factorzoo.runs.result import Folder, Result
 
 
@@ -24,17 +27,23 @@ class ScanResult(Result):
             `efdr` there, the most clearly spanned `group` that removed it with `group_lfdr`, the
             `reason` if it is untested, and what the catalog says. The status is `spanned` (removed,
             and its alpha is negligible), `removed` (but not shown to be), `remaining` or
-            `untested`.
+            `untested`. `net_alpha` and `net_t` are what a trader keeps, on the side that has the
+            alpha and after the mean `cost`, which is null where it is unknown.
         stages: Per group `size`: `candidates`, `groups`, groups `selected`, anomalies `removed`
             and how many of them are `spanned`, the selection's `efdr` (0 if empty) and `cutoff`,
             the removed anomalies' mean own lfdr (`anomaly_lfdr`), and the means over all groups,
             to 0.005.
         other_q: What other levels would have selected among each stage's same candidates.
         histograms: Groups per bin of width 0.01, by lfdr and by running EFDR.
-        themes: Counts by theme and status. Empty without a catalog of themes.
+        themes: Counts by theme and status, with the `share_removed` (the spanned included) and the
+            `share_spanned` of those tested. Empty without a catalog of themes.
         zoo_returns: The tested series over the window, in decimals.
         benchmark_returns: The benchmark, likewise.
         risk_free: The rate that came with the benchmark, if any.
+        remaining_returns: What the scan stands for as an input: each remaining `anomaly`'s return
+            (`percent`) and `cost` in each `month`, both in %.
+        known: What was known about the tested series, by name, where anything was.
+        benchmark_known: The same for the benchmark's factors.
         next_groups: The size of the stage that was not started, if the scan is incomplete.
     """
 
@@ -48,6 +57,9 @@ class ScanResult(Result):
     zoo_returns: pl.DataFrame
     benchmark_returns: pl.DataFrame
     risk_free: pl.DataFrame
+    remaining_returns: pl.DataFrame
+    known: StoredFacts
+    benchmark_known: StoredFacts
     next_groups: int | None
 
     @property
@@ -57,10 +69,7 @@ class ScanResult(Result):
 
     @property
     def spanned(self) -> list[str]:
-        """The names of the anomalies that were removed and whose alphas are negligible.
-
-        A scan saved by version 0.1 has no alphas, and calls all that it removed spanned.
-        """
+        """The names of the anomalies that were removed and whose alphas are negligible."""
         return self._names("spanned")
 
     @property
@@ -75,7 +84,7 @@ class ScanResult(Result):
 
     @property
     def untested(self) -> list[str]:
-        """The names of the series with gaps in the window, or that are benchmark factors."""
+        """The names of the series that have gaps, are suspect, or are benchmark factors."""
         return self._names("untested")
 
     @property
@@ -89,6 +98,18 @@ class ScanResult(Result):
         """The mean of the removed anomalies' own lfdrs. It is not an error rate."""
         own = self.anomalies.drop_nulls("stage")["lfdr"]
         return float(own.sum()) / len(own) if len(own) else None
+
+    def handover(self) -> Handover:
+        """The remaining anomalies, which the scan's months and its benchmark chose."""
+        known = restored(self.known)
+        benchmark_until = inherited(restored(self.benchmark_known).values()).chosen_until
+        last = max(self.benchmark_returns["month"][-1], benchmark_until or "")
+        remaining = {}
+        for name in self.remaining:
+            facts = known.get(name, NOTHING)
+            until = max(last, facts.chosen_until or "")
+            remaining[name] = replace(facts, chosen_until=until, ours=True)
+        return Handover("remaining_returns", remaining)
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
         report = super().save(out, export=export)

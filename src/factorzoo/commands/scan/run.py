@@ -1,17 +1,15 @@
 """The `scan` function."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from factorzoo.commands.common.inputs import catalog_of, read_both, windowed
-from factorzoo.commands.common.own_factors import IS_A_FACTOR, own_factors
-from factorzoo.commands.common.spanned import AlphaSettings, WindowAlphas
+from factorzoo.commands.common.costs import costs_of
+from factorzoo.commands.common.spanned import AlphaSettings, window_alphas
 from factorzoo.commands.scan.checkpoint import Checkpoint
+from factorzoo.commands.scan.inputs import read_scan_inputs
 from factorzoo.commands.scan.result import ScanResult
 from factorzoo.commands.scan.tables import assemble
 from factorzoo.data.files.sources import Input, Inputs
-from factorzoo.data.series.reading import MAX_FACTORS
 from factorzoo.errors import require
 from factorzoo.methods.scan.stages import ScanInput, ScanSettings, run_stages
 from factorzoo.numerics.workers import open_workers
@@ -37,6 +35,7 @@ def scan(
     train_share: float = DEFAULTS["train_share"],
     max_groups: int = DEFAULTS["max_groups"],
     min_premium: float | None = None,
+    cost: float | None = None,
     nw_lags: int | None = None,
     threads: int | None = None,
     cluster: Any = None,
@@ -44,15 +43,18 @@ def scan(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> ScanResult:
-    """Find the anomalies that a benchmark spans, alone and then in ever larger groups.
+    """Find the anomalies that a benchmark already explains.
 
-    Stage s gives every group of s remaining anomalies its lfdr, the posterior probability that it
-    is not spanned. It keeps the most groups whose mean lfdr is at most `q`, and removes their
-    members. So `q` bounds errors among groups, and an anomaly with a real alpha can leave in weak
-    company. It is `spanned` only if its own alpha is negligible too, and otherwise just `removed`.
+    This is the spanning scan of Chib, Xiao and Zhao (2025). It tests each anomaly alone, then every
+    pair of those left, then every triple, and so on. Each stage removes the members of the groups
+    that the benchmark most probably explains, and `q` limits the share of mistakes among those
+    groups.
 
-    A series with a gap in the window is `untested`, as is one of the benchmark's own factors.
-    Nothing is filled in.
+    An anomaly with a real alpha can leave in weak company. So a removed one is called `spanned`
+    only if its own alpha is negligible too. A series is `untested` if it has a gap in the window,
+    is one of the benchmark's factors, or was found suspect by an earlier run.
+
+    As the input of another command, the result stands for the anomalies that remain.
 
     Args:
         zoo: Monthly long-short returns: a path, a frame, a `Source`, or `"jkp"` or `"osap"`.
@@ -68,6 +70,8 @@ def scan(
         max_groups: A stage with more groups is not started, and the result is marked incomplete.
         min_premium: The hurdle under which an alpha is negligible, in % a month. The default is a
             Sharpe ratio of 0.1 a year on each series' own volatility.
+        cost: Each series' trading cost, in % a month. The default is the catalog's, or the one that
+            came with the returns. Costs decide which alphas count as strong, but remove nothing.
         nw_lags: Newey-West lags of the alphas. The default is ⌊4 (months / 100)^(2/9)⌋.
         threads: Threads to use. The default is one per core.
         cluster: A Dask client, or a scheduler's address, to use in place of threads.
@@ -81,16 +85,9 @@ def scan(
         >>> result.stages["size"].to_list()
         [1, 2, 3]
     """
-    settings, judging = (
-        grouped(ScanSettings, given_options()),
-        grouped(AlphaSettings, given_options()),
-    )
-    zoo_returns, factor_returns = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
-    known = catalog_of(zoo_returns, catalog, zoo)
-    data = windowed(zoo_returns, factor_returns, start, end)
-    own = dict.fromkeys(own_factors(data.tested, data.benchmark), IS_A_FACTOR)
-    rest = data.tested.select([name for name in data.tested.names if name not in own])
-    data = replace(data, tested=rest, untested=data.untested | own)
+    settings = grouped(ScanSettings, given_options())
+    judging = grouped(AlphaSettings, given_options())
+    data, entries = read_scan_inputs(zoo, benchmark, factors, catalog, start, end)
     count = len(data.tested.names)
     require(max_groups >= count, f"--max-groups must be at least {count:,}, or no stage can run.")
     checkpoint = None if out is None else Checkpoint.of(out, data, settings)
@@ -98,7 +95,7 @@ def scan(
     # In one order, so that not even rounding depends on the order of the benchmark's files.
     ordered = data.benchmark.select(sorted(data.benchmark.names))
     market = ScanInput(ordered.values, data.tested.values, ordered.names, data.tested.names)
-    alphas = WindowAlphas.of(data.tested, ordered, known, judging)
+    alphas = window_alphas(data.tested, ordered, entries, judging)
     others = [other for other in OTHER_QS if other != q]
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
         for stage in run_stages(
@@ -107,4 +104,4 @@ def scan(
             stages.append(stage)
             if checkpoint:
                 checkpoint.write(stages)
-    return assemble(data, known, stages, alphas, settings)
+    return assemble(data, entries, stages, alphas, costs_of(data.tested, cost, entries), settings)

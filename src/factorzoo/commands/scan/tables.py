@@ -7,14 +7,17 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.inputs import Windowed
-from factorzoo.commands.common.spanned import WindowAlphas, statuses
+from factorzoo.commands.common.spanned import facts_of
 from factorzoo.commands.scan.result import ScanResult
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_month
+from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.scan.histograms import HISTOGRAM_BINS
 from factorzoo.methods.scan.stages import ScanSettings, StageOutcome, removal_stages
+from factorzoo.methods.verdicts.spanned import WindowAlphas, statuses
+from factorzoo.numerics.arrays import Ints
 from factorzoo.runs.result import left_out_table
 
 
@@ -23,11 +26,12 @@ def assemble(
     catalog: Catalog,
     stages: Sequence[StageOutcome],
     alphas: WindowAlphas,
+    costs: Costs,
     settings: ScanSettings,
 ) -> ScanResult:
     zoo, benchmark = data.tested, data.benchmark
-    anomalies = _anomalies(data, catalog, stages, alphas, settings.q)
-    remaining = int((anomalies["status"] == "remaining").sum())
+    anomalies = _anomalies(data, catalog, stages, alphas, costs, settings.q)
+    remaining = np.flatnonzero(removal_stages(stages, len(zoo.names)) == 0)
     stopped = len(stages) < settings.max_size
     rate = benchmark.risk_free or Returns((), zoo.first, zoo.values[:, :0])
     return ScanResult(
@@ -45,12 +49,20 @@ def assemble(
         zoo_returns=zoo.to_frame(),
         benchmark_returns=benchmark.to_frame(),
         risk_free=rate.window(zoo.first, zoo.last).to_frame(),
-        next_groups=math.comb(remaining, len(stages) + 1) if stopped else None,
+        remaining_returns=_remaining_returns(zoo, costs, remaining),
+        known=facts_of(zoo, costs),
+        benchmark_known=facts_of(benchmark),
+        next_groups=math.comb(len(remaining), len(stages) + 1) if stopped else None,
     )
 
 
 def _anomalies(
-    data: Windowed, catalog: Catalog, stages: Sequence[StageOutcome], alphas: WindowAlphas, q: float
+    data: Windowed,
+    catalog: Catalog,
+    stages: Sequence[StageOutcome],
+    alphas: WindowAlphas,
+    costs: Costs,
+    q: float,
 ) -> pl.DataFrame:
     names = data.tested.names
     removals = pl.DataFrame(
@@ -62,6 +74,7 @@ def _anomalies(
         {"name": pl.String, "stage": pl.Int64, "group": pl.String, "group_lfdr": pl.Float64},
         orient="row",
     )
+    net_alpha, net_t = alphas.net(costs.mean, costs.paid)
     columns = {
         "name": names,
         "status": statuses(removal_stages(stages, len(names)), alphas.negligible(q)),
@@ -83,7 +96,20 @@ def _anomalies(
     first = "name", "status", "stage"
     rows = rows.sort("name").select(*first, pl.exclude(first))
     known = catalog.of(rows["name"].to_list()).select("theme", "description", "citation")
-    return rows.hstack(known)
+    net = {"name": names, "cost": costs.mean, "net_alpha": net_alpha, "net_t": net_t}
+    after_costs = pl.DataFrame(net, nan_to_null=True)
+    return rows.hstack(known).join(after_costs, "name", "left", maintain_order="left")
+
+
+def _remaining_returns(zoo: Returns, costs: Costs, remaining: Ints) -> pl.DataFrame:
+    months = len(zoo.values)
+    columns = {
+        "month": format_months(zoo.months).gather(np.tile(np.arange(months), len(remaining))),
+        "anomaly": pl.Series(zoo.names).gather(np.repeat(remaining, months)),
+        "percent": 100 * zoo.values[:, remaining].T.ravel(),
+        "cost": costs.by_period[:, remaining].T.ravel(),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def _stages(stages: Sequence[StageOutcome], anomalies: pl.DataFrame) -> pl.DataFrame:
@@ -136,10 +162,12 @@ def _histograms(stages: Sequence[StageOutcome]) -> pl.DataFrame:
 def _themes(anomalies: pl.DataFrame) -> pl.DataFrame:
     known = anomalies if anomalies["theme"].is_not_null().any() else anomalies.clear()
     every = ("spanned", "removed", "remaining", "untested")
+    spanned, removed, remaining = map(pl.col, every[:3])
+    tested = spanned + removed + remaining
     return (
         known.group_by(pl.col("theme").fill_null("No theme"))
         .agg((pl.col("status") == status).sum().cast(pl.Int64).alias(status) for status in every)
-        .with_columns(share_spanned=pl.col("spanned") / pl.sum_horizontal(every[:3]))
+        .with_columns(share_spanned=spanned / tested, share_removed=(spanned + removed) / tested)
         .fill_nan(None)
         .sort("remaining", "theme")
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ import polars as pl
 from factorzoo.commands.walk_forward.history import History
 from factorzoo.commands.walk_forward.tables import Year, status_frame
 from factorzoo.errors import require
-from factorzoo.methods.scan.rescans import Job, Rescan, bootstrap_jobs
+from factorzoo.methods.scan.rescans import Job, Rescan, SettingsGrid, bootstrap_jobs
 
 Grid = str | Sequence[float]
 RunScans = Callable[[str, Sequence[Job]], list[Rescan]]
@@ -50,8 +49,7 @@ def stability_tables(
         f"--block-months must be shorter than the {job.sample.training} training months, "
         f"not {variations.block_months}.",
     )
-    pairs = product(variations.q_grid, variations.train_share_grid)
-    grid = [replace(job.settings, q=q, train_share=share) for q, share in pairs]
+    grid = SettingsGrid(variations.q_grid, variations.train_share_grid).around(job.settings)
     kinds = {
         "bootstrap": bootstrap_jobs(
             job, variations.bootstraps, variations.block_months, variations.seed

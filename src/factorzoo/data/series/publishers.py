@@ -123,6 +123,17 @@ def _base_rate_returns(table: Table) -> Layout | None:
     return replace(layout, units="percent", returns="excess")
 
 
+def _scan_returns(table: Table) -> Layout | None:
+    """The table `remaining_returns` of `scan`, in percent."""
+    if table.columns != ["month", "anomaly", "percent", "cost"]:
+        return None
+    require(table.top.height, f"{table.label} is a scan after which no anomaly remains.")
+    names = pl.col("anomaly").cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
+    table = replace(table, frame=table.frame.with_columns(names))
+    layout = Layout("scan", table, ("month",), series="anomaly", value="percent", costs=("cost",))
+    return replace(layout, units="percent", returns="excess")
+
+
 def _pastor_stambaugh(table: Table) -> Layout | None:
     traded = [name for name in table.columns if simplified(name).startswith("tradedliq")]
     if not traded:
@@ -156,6 +167,7 @@ _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
     _global_q_portfolios,
     _own_results,
     _base_rate_returns,
+    _scan_returns,
     _pastor_stambaugh,
     _aqr,
 )

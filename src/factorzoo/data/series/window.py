@@ -1,6 +1,6 @@
 """Choose the months of an analysis that needs complete series."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -120,3 +120,12 @@ def _proposal(zoo: Returns, benchmark: Returns, reach: Sequence[int], first: int
         f"{format_month(end - length + 1)} --end {format_month(end)} would test "
         f"{len(zoo.names) - len(lost):,} series over {length} months and {cost}."
     )
+
+
+def shared_span(months: Iterable[Ints]) -> tuple[int, int]:
+    """From when all these sets of months have begun until the first one ends.
+
+    If they share no stretch, or one is empty, the first month comes after the last.
+    """
+    spans = [(int(own.min()), int(own.max())) if own.size else (1, 0) for own in months]
+    return max(first for first, _ in spans), min(last for _, last in spans)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factorzoo.methods.evaluation.search import LEVEL
 from factorzoo.methods.evaluation.sets import Members, over_chunks
 from factorzoo.methods.evaluation.systems import CollinearError, System, covariance, in_lanes
 from factorzoo.numerics.arrays import Floats
@@ -95,6 +96,13 @@ def price_later(
         return _errors(norms, square, mean_square, np.full(len(chunk), np.nan))
 
     return PricingErrors(*over_chunks(measure, members, 4 * (members.shape[1] + 1) ** 2, workers))
+
+
+def share_rejected(grs: Floats, degrees: tuple[int, int]) -> float:
+    """The share of these GRS statistics that are significant."""
+    from scipy.special import fdtri
+
+    return float(np.mean(grs > fdtri(*degrees, 1 - LEVEL)))
 
 
 def _errors(alpha_norms: Floats, error_square: Floats, mean_square: float, grs: Floats) -> Floats:

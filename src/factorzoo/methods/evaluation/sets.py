@@ -46,6 +46,11 @@ def choose_sets(count: int, size: int, limit: int, seed: int) -> Sets:
     return Sets(_draw(random, count, size, limit), possible)
 
 
+def choose_columns(count: int, limit: int, seed: int) -> Ints:
+    """All `count` columns, or `limit` of them drawn evenly, in their order."""
+    return np.sort(np.random.default_rng(seed).permutation(count)[:limit])
+
+
 def chunks(members: Members, cells: int) -> list[Members]:
     """Runs of sets short enough to stay in the cache, if one set needs `cells` numbers."""
     step = max(64, _CELLS_AT_ONCE // cells)

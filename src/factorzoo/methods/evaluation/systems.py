@@ -39,6 +39,11 @@ def covariance(returns: Floats) -> Floats:
     return np.asarray(centred.T @ centred / len(returns))
 
 
+def months_needed(series: int) -> int:
+    """To estimate the means and an invertible covariance of these series, with one to spare."""
+    return series + 2
+
+
 @dataclass(frozen=True)
 class System:
     """A moment matrix A and right-hand sides b, after the first series are partialled out.

@@ -30,7 +30,7 @@ Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
-class Grid:
+class SettingsGrid:
     """The values of q and of the training share at which a scan is repeated."""
 
     q_grid: tuple[float, ...]

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from factorzoo.commands.evaluate.study import GROUPS, ScannedReturns
+from factorzoo.commands.evaluate.inputs.returns import GROUPS, ScannedReturns
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.evaluation.sets import Sets, choose_sets
+from factorzoo.methods.evaluation.summaries import without_singular
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
 from factorzoo.report.progress import Progress
@@ -51,7 +50,7 @@ class _CountingWorkers:
 
 @dataclass(eq=False)
 class Plan:
-    study: ScannedReturns
+    data: ScannedReturns
     settings: SetSettings
     workers: Workers
     report: Progress
@@ -67,8 +66,8 @@ class Plan:
 
     def pool(self, group: str) -> Returns:
         """The anomalies of a group. The group `benchmark` has none."""
-        groups = self.study.groups
-        return groups[group] if group in groups else self.study.benchmark.select([])
+        groups = self.data.groups
+        return groups[group] if group in groups else self.data.benchmark.select([])
 
     def sets(self, group: str, size: int) -> Sets:
         if (group, size) not in self._sets:
@@ -90,25 +89,20 @@ class Plan:
         return [group for group in GROUPS if len(self.pool(group).names) >= size]
 
     def possible(self, condition: bool, exhibit: str, reason: str) -> bool:
+        """The condition. If it fails, the exhibit is recorded as not made, for this reason."""
         if not condition:
             self.not_made.append((exhibit, reason))
         return condition
 
     def usable(self, values: Floats, exhibit: str, group: str) -> Floats:
         """The values of sets that are not singular, along the last axis. The rest are counted."""
-        finite = np.isfinite(np.atleast_2d(values)).all(axis=0)
+        kept = without_singular(values)
         reason = "Their returns are linearly dependent in these months."
-        self.left_out.append(
-            (f"{exhibit}: sets of {group} anomalies", int((~finite).sum()), reason)
-        )
-        return values if finite.all() else values[..., finite]
+        lost = values.shape[-1] - kept.shape[-1]
+        self.left_out.append((f"{exhibit}: sets of {group} anomalies", lost, reason))
+        return kept
 
 
-def counted(sets: Sets, values: Floats) -> Row:
+def set_counts(sets: Sets, values: Floats) -> Row:
     """How many sets a figure rests on, and whether they are a sample."""
     return {"combinations": values.shape[-1], "sampled": sets.sampled}
-
-
-def enough(months: int, factors: int) -> bool:
-    """Whether this many months estimate a mean and an invertible covariance, with one to spare."""
-    return months > factors + 1

@@ -1,4 +1,4 @@
-"""The grid's scans: one for each model, subperiod and setting."""
+"""The models, and the scans to run: one for each model, subperiod and setting."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,19 +6,23 @@ from itertools import accumulate
 
 import numpy as np
 
+from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.models import NamedInputs, read_models
 from factorzoo.commands.common.own_factors import own_factors
-from factorzoo.commands.common.spanned import AlphaSettings, WindowAlphas
+from factorzoo.commands.common.spanned import AlphaSettings, held_factors, window_alphas
 from factorzoo.commands.robustness.subperiods import Subperiod
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.reading import MAX_FACTORS, read_benchmark
 from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.window import shared_span
 from factorzoo.errors import InputError, require
 from factorzoo.methods.scan.rescans import Job
 from factorzoo.methods.scan.stages import ScanInput, ScanSettings, check_sample
-from factorzoo.numerics.arrays import Bools
+from factorzoo.methods.verdicts.spanned import WindowAlphas
+from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.runs.running import each_once
 
 BENCHMARK = "Benchmark"
 
@@ -32,6 +36,7 @@ class GridCell:
     job: Job
     alphas: WindowAlphas
     negligible: Bools
+    net_t: Floats
 
 
 def all_models(
@@ -50,24 +55,22 @@ def all_models(
             f"The model {name} has {len(own.names)} factors, and a scan takes at most "
             f"{MAX_FACTORS}. Pick some with FILE::columns=A,B.",
         )
-    return models
+    return {name: held_factors(own) for name, own in models.items()}
 
 
-def side_by_side(models: Mapping[str, Returns]) -> Returns:
+def all_factors(models: Mapping[str, Returns]) -> Returns:
     """Every model's factors, over the months from when all have begun until the first one ends."""
     spans = {name: own.months[np.isfinite(own.values).all(axis=1)] for name, own in models.items()}
-    first = max(int(months.min(initial=10**6)) for months in spans.values())
-    last = min(int(months.max(initial=0)) for months in spans.values())
+    first, last = shared_span(spans.values())
     covered = "; ".join(f"{name} has {format_span(m.first, m.last)}" for name, m in models.items())
     require(first <= last, f"The models' factors have no month in common: {covered}.")
     # In the scan's own order, so that each cell is that scan to the last digit.
     ordered = [own.select(sorted(own.names)).window(first, last) for own in models.values()]
-    records = [record for own in ordered for record in own.inputs]
     return Returns(
         tuple(name for own in ordered for name in own.names),
         first,
         np.hstack([own.values for own in ordered]),
-        tuple(record for at, record in enumerate(records) if record not in records[:at]),
+        each_once([record for own in ordered for record in own.inputs]),
     )
 
 
@@ -80,7 +83,7 @@ def plan_cells(
     judging: AlphaSettings,
 ) -> tuple[ScanInput, list[GridCell]]:
     """The returns that all scans draw on, and the scans by model, subperiod and setting."""
-    factors = side_by_side(models).window(zoo.first, zoo.last)
+    factors = all_factors(models).window(zoo.first, zoo.last)
     cells, ends = [], accumulate(len(own.names) for own in models.values())
     for (name, model), end in zip(models.items(), ends, strict=True):
         own = range(end - len(model.names), end)
@@ -94,11 +97,13 @@ def plan_cells(
                 "--start and --end.",
             )
             tested = zoo.select([zoo.names[at] for at in columns]).window(*subperiod)
-            alphas = WindowAlphas.of(tested, model.window(*subperiod), catalog, judging)
+            alphas = window_alphas(tested, model.window(*subperiod), catalog, judging)
+            costs = costs_of(tested, judging.cost, catalog)
+            _, net_t = alphas.net(costs.mean, costs.paid)
             negligible = {q: alphas.negligible(q) for q in {settings.q for settings in grid}}
             for settings in grid:
                 job = Job(rows, columns, settings, own)
-                cells.append(GridCell(name, subperiod, job, alphas, negligible[settings.q]))
+                cells.append(GridCell(name, subperiod, job, alphas, negligible[settings.q], net_t))
                 _check_months(cells[-1], len(own))
     return ScanInput(factors.values, zoo.values, factors.names, zoo.names), cells
 

@@ -5,22 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from factorzoo.commands.evaluate.assets import AssetSet
-from factorzoo.commands.evaluate.plan import Plan, Row, counted, enough
+from factorzoo.commands.evaluate.inputs.assets import AssetSet
+from factorzoo.commands.evaluate.inputs.returns import GROUPS
 from factorzoo.commands.evaluate.result import CARRIED, FULL, SECOND
-from factorzoo.commands.evaluate.study import GROUPS
-from factorzoo.methods.evaluation.pricing import PricingErrors, price, price_later
-from factorzoo.methods.evaluation.search import LEVEL
+from factorzoo.commands.evaluate.tables.plan import Plan, Row, set_counts
+from factorzoo.methods.evaluation.pricing import PricingErrors, price, price_later, share_rejected
+from factorzoo.methods.evaluation.systems import months_needed
 from factorzoo.stats.grs import grs_degrees
+
+_MEASURES = ("rms_alpha", "rmse", "mean_abs_alpha", "total_r2")
 
 
 def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:
     size = plan.settings.set_size
     groups = plan.groups_with(size, "pricing") if test_assets else []
-    factors = len(plan.study.benchmark.names) + size
+    factors = len(plan.data.benchmark.names) + size
     for assets in test_assets:
         first, stop = assets.returns.first, assets.returns.last + 1
-        half = min(max(plan.study.second_half, first), stop)
+        half = min(max(plan.data.second_half, first), stop)
         lengths = {FULL: stop - first, SECOND: stop - half, CARRIED: min(half - first, stop - half)}
         step = f"3 of 5: pricing of {assets.name}"
         sets = [plan.sets("benchmark", 0), *(plan.sets(group, size) for group in groups)]
@@ -28,10 +30,10 @@ def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:
         for window, months in lengths.items():
             exhibit = f"pricing of {assets.name}, {window}"
             reason = (
-                f"{factors} factors need {factors + 2} months, but the assets have "
+                f"{factors} factors need {months_needed(factors)} months, but the assets have "
                 f"{half - first} in the first half and {stop - half} in the second."
             )
-            if plan.possible(enough(months, factors), exhibit, reason):
+            if plan.possible(months >= months_needed(factors), exhibit, reason):
                 start = first if window == FULL else half
                 for group in (*groups, "benchmark"):
                     yield from _priced(counting, assets, window, start, group, exhibit)
@@ -43,15 +45,16 @@ def _priced(
     first, last = assets.returns.first if window == CARRIED else start, assets.returns.last
     returns, benchmark, pool = (
         series.window(first, last).percent
-        for series in (assets.returns, plan.study.benchmark, plan.pool(group))
+        for series in (assets.returns, plan.data.benchmark, plan.pool(group))
     )
     sets = plan.sets(group, plan.settings.set_size if group in GROUPS else 0)
     if window == CARRIED:
         found = price_later(returns, benchmark, pool, sets.members, start - first, plan.workers)
     else:
         found = price(returns, benchmark, pool, sets.members, plan.workers)
-    errors = plan.usable(np.stack(found[:4]), exhibit, group)
+    errors = plan.usable(np.stack([getattr(found, name) for name in _MEASURES]), exhibit, group)
     if errors.size:
+        means = dict(zip(_MEASURES, errors.mean(axis=1), strict=True))
         row = {
             "test_assets": assets.name,
             "window": window,
@@ -59,21 +62,17 @@ def _priced(
             "assets": returns.shape[1],
             "months": last - start + 1,
             "factors": benchmark.shape[1] + sets.members.shape[1],
-            **counted(sets, errors),
-            **dict(zip(found._fields[:4], errors.mean(axis=1), strict=True)),
-            "total_r2": 100 * errors[3].mean(),
-            **plan.study.span(start, last),
+            **set_counts(sets, errors),
+            **means,
+            "total_r2": 100 * means["total_r2"],
+            **plan.data.span(start, last),
         }
-        yield (
-            row
-            if window == CARRIED
-            else row | _grs(plan, found, row, f"GRS of {assets.name}, {window}")
-        )
+        if window != CARRIED:
+            row |= _grs(plan, found, row, f"GRS of {assets.name}, {window}")
+        yield row
 
 
 def _grs(plan: Plan, found: PricingErrors, row: Row, exhibit: str) -> Row:
-    from scipy.special import fdtri
-
     degrees = grs_degrees(row["months"], row["assets"], row["factors"])
     reason = "The assets are linearly dependent, alone or with the factors. Remove repeats."
     if degrees[1] < 1:
@@ -85,4 +84,4 @@ def _grs(plan: Plan, found: PricingErrors, row: Row, exhibit: str) -> Row:
     if not plan.possible(bool(np.isfinite(found.grs).any()), exhibit, reason):
         return {}
     grs = plan.usable(found.grs[np.isfinite(found.rmse)], exhibit, row["group"])
-    return {"grs": grs.mean(), "share_rejected": np.mean(grs > fdtri(*degrees, 1 - LEVEL))}
+    return {"grs": grs.mean(), "share_rejected": share_rejected(grs, degrees)}

@@ -1,41 +1,60 @@
-"""The rows of each table of the evaluation. Returns are reported in % a month."""
+"""The rows of the tables that compare sets of anomalies. Returns are reported in % a month."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from factorzoo.commands.evaluate.plan import Plan, Row, counted, enough
-from factorzoo.commands.evaluate.study import GROUPS
+from factorzoo.commands.evaluate.inputs.returns import GROUPS
+from factorzoo.commands.evaluate.tables.plan import Plan, Row, set_counts
 from factorzoo.methods.evaluation.posterior import Posterior, risk_prices
 from factorzoo.methods.evaluation.prediction import Predictions, predict
 from factorzoo.methods.evaluation.search import find_pricing_sets
-from factorzoo.methods.evaluation.tangency import recursive_sharpe, tangency_sharpe
+from factorzoo.methods.evaluation.sets import Members
+from factorzoo.methods.evaluation.summaries import SharpeSpread, Spread
+from factorzoo.methods.evaluation.systems import months_needed
+from factorzoo.methods.evaluation.tangency import (
+    net_second_half_sharpe,
+    recursive_sharpe,
+    tangency_sharpe,
+)
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.lanes import WIDTH
-
-_MOST_BINS = 50
+from factorzoo.numerics.workers import Workers
 
 
 def _can_hold_out(plan: Plan, held: int, size: int, exhibit: str, option: str) -> bool:
-    study = plan.study
-    after_training, factors = study.months - study.prior.training, len(study.benchmark.names) + size
+    data = plan.data
+    after_training, factors = data.months - data.prior.training, len(data.benchmark.names) + size
     return plan.possible(
-        enough(after_training - held, factors),
+        after_training - held >= months_needed(factors),
         exhibit,
-        f"Holding out {held} months needs {held + factors + 2} after the training sample, with "
-        f"{factors} factors, and there are {after_training}. Lower {option}, or scan more months.",
+        f"Holding out {held} months needs {held + months_needed(factors)} after the training "
+        f"sample, with {factors} factors, and there are {after_training}. Lower {option}, or scan "
+        "more months.",
     )
 
 
 def _can_train(plan: Plan, spanned: int, exhibit: str) -> bool:
-    training = plan.study.prior.training
+    training = plan.data.prior.training
     reason = f"The prior needs more than {spanned} training months, and the scan had {training}."
     return plan.possible(training > spanned, exhibit, reason)
 
 
+def _given(plan: Plan, with_benchmark: bool) -> Floats:
+    """The factors that every set holds: the benchmark's, or none."""
+    factors = plan.data.benchmark.values
+    return factors if with_benchmark else factors[:, :0]
+
+
+def _has_months(plan: Plan, series: int, exhibit: str) -> bool:
+    months, needed = plan.data.months - plan.data.prior.training, months_needed(series)
+    reason = f"{series} series need {needed} months after training, and there are {months}."
+    return plan.possible(months >= needed, exhibit, reason)
+
+
 def predictive_rows(plan: Plan) -> Iterator[Row]:
-    study, size = plan.study, plan.settings.set_size
+    data, size = plan.data, plan.settings.set_size
     blocks = tuple(12 * years for years in range(1, plan.settings.splits + 1))
     if not (
         _can_hold_out(plan, blocks[-1], size, "predictive", "--splits")
@@ -45,77 +64,80 @@ def predictive_rows(plan: Plan) -> Iterator[Row]:
     groups = plan.groups_with(size, "predictive")
     workers = plan.begin("1 of 5: predictions", (plan.sets(group, size) for group in groups), 2)
     for with_benchmark in (False, True):
-        given = study.benchmark.values[:, : None if with_benchmark else 0]
+        given = _given(plan, with_benchmark)
         for group in groups:
             sets, pool = plan.sets(group, size), plan.pool(group).values
-            found = predict(given, pool, sets.members, study.prior, blocks, workers)
+            found = predict(given, pool, sets.members, data.prior, blocks, workers)
             values = plan.usable(np.stack(found), "predictive", group)
             for measure, own in zip(Predictions._fields, values, strict=True):
                 if own.size:
+                    spread = Spread.of(own)._asdict()
+                    if measure != "log_ratio":
+                        del spread["share_positive"]  # A density's sign depends on its units.
                     yield {
                         "measure": measure,
                         "with_benchmark": with_benchmark,
                         "group": group,
                         "factors": given.shape[1] + size,
-                        **counted(sets, own),
-                        **_distribution(own),
-                        "share_positive": np.mean(own > 0) if measure == "log_ratio" else None,
-                        **study.span(study.benchmark.last - blocks[-1] + 1),
+                        **set_counts(sets, own),
+                        **spread,
+                        **data.span(data.benchmark.last - blocks[-1] + 1),
                     }
 
 
-def _distribution(values: Floats) -> Row:
-    low, median, high = np.quantile(values, [0.025, 0.5, 0.975])
-    sd = values.std(ddof=1) if len(values) > 1 else None
-    return {"mean": values.mean(), "sd": sd, "median": median, "low": low, "high": high}
-
-
 def sharpe_rows(plan: Plan) -> Iterator[Row]:
-    study, size = plan.study, plan.settings.set_size
+    data, size = plan.data, plan.settings.set_size
     everything = len(plan.pool("remaining").names)
-    groups = plan.groups_with(size, "sharpe")
+    groups, passes = plan.groups_with(size, "sharpe"), 2 if data.costs else 1
     panels = [("A", False, size, groups), ("B", True, size, groups)]
     if plan.possible(everything > 0, "sharpe, panel C", "No anomaly remains."):
         panels.append(
             ("C", True, everything, plan.groups_with(everything, "sharpe, panel C", False))
         )
     for panel, with_benchmark, added, groups in [*panels, ("benchmark", True, 0, ["benchmark"])]:
-        given = study.benchmark.values[:, : None if with_benchmark else 0]
-        factors, half = given.shape[1] + added, study.months // 2
-        reason = (
-            f"Weights on {factors} factors need {factors + 2} months; the first half has {half}."
-        )
-        if not plan.possible(enough(half, factors), f"sharpe, panel {panel}", reason):
+        given = _given(plan, with_benchmark)
+        factors, half = given.shape[1] + added, data.months // 2
+        needed = months_needed(factors)
+        reason = f"Weights on {factors} factors need {needed} months; the first half has {half}."
+        if not plan.possible(half >= needed, f"sharpe, panel {panel}", reason):
             continue
         step = f"2 of 5: Sharpe ratios, panel {panel}"
-        workers = plan.begin(step, (plan.sets(group, added) for group in groups))
+        workers = plan.begin(step, (plan.sets(group, added) for group in groups), passes)
         for group in groups:
             sets = plan.sets(group, added)
-            found = tangency_sharpe(given, plan.pool(group).values, sets.members, workers)
-            values = plan.usable(np.stack(found), f"sharpe, panel {panel}", group)
+            found = _sharpe_ratios(plan, given, group, sets.members, workers)
+            values = plan.usable(np.stack(list(found.values())), f"sharpe, panel {panel}", group)
             if values.size:
                 yield {
                     "panel": panel,
                     "with_benchmark": with_benchmark,
                     "group": group,
                     "added": added,
-                    **counted(sets, values),
-                    **dict(zip(found._fields, values.mean(axis=1), strict=True)),
-                    **study.span(study.second_half),
+                    **set_counts(sets, values),
+                    **dict(zip(found, values.mean(axis=1), strict=True)),
+                    **data.span(data.second_half),
                 }
+
+
+def _sharpe_ratios(
+    plan: Plan, given: Floats, group: str, members: Members, workers: Workers
+) -> dict[str, Floats]:
+    pool = plan.pool(group)
+    found = tangency_sharpe(given, pool.values, members, workers)._asdict()
+    if plan.data.costs:
+        costs = np.array([plan.data.costs.get(name, 0.0) / 100 for name in pool.names])
+        paid = np.array([pool.about(name).costs == "paid" for name in pool.names], dtype=bool)
+        net = net_second_half_sharpe(given, pool.values, costs, paid, members, workers)
+        found["second_half_net"] = net
+    return found
 
 
 def spanning_check_rows(plan: Plan) -> Iterator[Row]:
     """Remaining anomalies are searched for too: they show how easy the check is to pass."""
-    study, pool = plan.study, plan.pool("remaining")
+    data, pool = plan.data, plan.pool("remaining")
     largest = min(plan.settings.set_size, len(pool.names))
-    factors = len(study.benchmark.names) + largest + 1
-    months = study.months - study.prior.training
-    reason = f"{factors} series need {factors + 2} months after training, and there are {months}."
-    if not (
-        plan.possible(enough(months, factors), "spanning_check", reason)
-        and _can_train(plan, 1, "spanning_check")
-    ):
+    series = len(data.benchmark.names) + largest + 1
+    if not (_has_months(plan, series, "spanning_check") and _can_train(plan, 1, "spanning_check")):
         return
     for group in GROUPS:
         targets = plan.pool(group)
@@ -123,15 +145,15 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
         workers = plan.begin(f"4 of 5: sets that price the {group} anomalies", pools)
         collections = [sets.members for sets in pools]
         findings = find_pricing_sets(
-            study.benchmark.percent,
+            data.benchmark.percent,
             pool.percent,
             targets.percent,
             collections,
-            study.prior,
+            data.prior,
             workers,
         )
         for name, found in zip(targets.names, findings, strict=True):
-            row: Row = {"name": name, "group": group, **study.span(study.benchmark.first)}
+            row: Row = {"name": name, "group": group, **data.span(data.benchmark.first)}
             if found:
                 row |= {
                     "priced": found.priced,
@@ -148,7 +170,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
 
 def recursive_rows(plan: Plan) -> Iterator[Row]:
     """With each size's histogram, as the lists `edges` and `counts`."""
-    study, size, months = plan.study, plan.settings.set_size, plan.settings.recursive_months
+    data, size, months = plan.data, plan.settings.set_size, plan.settings.recursive_months
     remaining = plan.pool("remaining").names
     largest = min(size, len(remaining))
     if not _can_hold_out(plan, months, largest, "recursive_sharpe", "--recursive-months"):
@@ -164,28 +186,25 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
         workers = plan.begin(step, pools, math.ceil(months / WIDTH))
         collections = [sets.members for sets in pools]
         ratios[group] = recursive_sharpe(
-            study.benchmark.values, pool, collections, study.prior, months, workers
+            data.benchmark.values, pool, collections, data.prior, months, workers
         )
     for added, every in enumerate(ratios["remaining"]):
         sets, values = plan.sets("remaining", added), plan.usable(every, "recursive", "remaining")
         if not values.size:
             continue
-        rivals = ratios["removed"][added : added + 1] if added else []
-        removed = plan.usable(np.concatenate([[], *rivals]), "recursive", "removed")
-        counts, edges = np.histogram(values, min(_MOST_BINS, 3 + math.isqrt(len(values))))
-        best = sorted(remaining[at] for at in sets.members[np.nanargmax(every)])
-        yield {
+        row = {
             "added": added,
-            **counted(sets, values),
-            "mean": values.mean(),
-            "max": values.max(),
-            "share_below_benchmark": np.mean(values < ratios["remaining"][0]) if added else None,
-            "best": ", ".join(best) or None,
-            "removed_mean": removed.mean() if removed.size else None,
-            **study.span(study.benchmark.last - months + 1),
-            "edges": edges,
-            "counts": counts,
+            **set_counts(sets, values),
+            **SharpeSpread.of(values, ratios["remaining"][0][0])._asdict(),
+            "best": ", ".join(sorted(remaining[at] for at in sets.members[np.nanargmax(every)])),
+            **data.span(data.benchmark.last - months + 1),
         }
+        if not added:
+            row |= {"share_below_benchmark": None, "best": None}
+        elif added < len(ratios["removed"]):
+            removed = plan.usable(ratios["removed"][added], "recursive", "removed")
+            row["removed_mean"] = removed.mean() if removed.size else None
+        yield row
 
 
 def histogram_rows(recursive: Sequence[Row]) -> Iterator[Row]:
@@ -195,14 +214,12 @@ def histogram_rows(recursive: Sequence[Row]) -> Iterator[Row]:
 
 
 def risk_price_rows(plan: Plan) -> Iterator[Row]:
-    study, pool = plan.study, plan.pool("remaining")
-    returns = np.column_stack([study.benchmark.values, pool.values])
-    factors, months = returns.shape[1], study.months - study.prior.training
-    reason = f"{factors} factors need {factors + 2} months after training, and there are {months}."
-    if not plan.possible(enough(months, factors), "risk_prices", reason):
+    data, pool = plan.data, plan.pool("remaining")
+    returns = np.column_stack([data.benchmark.values, pool.values])
+    if not _has_months(plan, returns.shape[1], "risk_prices"):
         return
-    found = risk_prices(Posterior.of(returns, study.prior))
-    names = [("benchmark", name) for name in study.benchmark.names]
+    found = risk_prices(Posterior.of(returns, data.prior))
+    names = [("benchmark", name) for name in data.benchmark.names]
     names += [("remaining", name) for name in pool.names]
     for at, (group, name) in enumerate(names):
         yield {
@@ -210,5 +227,5 @@ def risk_price_rows(plan: Plan) -> Iterator[Row]:
             "group": group,
             **{field: values[at] for field, values in found._asdict().items()},
             "excludes_zero": bool(found.low[at] > 0 or found.high[at] < 0),
-            **study.span(study.benchmark.first + study.prior.training),
+            **data.span(data.benchmark.first + data.prior.training),
         }

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from factorzoo.commands.common.models import NamedInputs, named_inputs
-from factorzoo.commands.evaluate.study import ScannedReturns
+from factorzoo.commands.evaluate.inputs.returns import ScannedReturns
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Source
 from factorzoo.data.series.comparisons import check_against
 from factorzoo.data.series.reading import read_parts
 from factorzoo.data.series.returns import Returns, join_returns
-from factorzoo.data.series.window import describe_gaps
+from factorzoo.data.series.window import describe_gaps, shared_span
 from factorzoo.errors import listed, require
 
 
@@ -25,9 +25,9 @@ class AssetSet:
     incomplete: list[str]
 
 
-def read_test_assets(given: NamedInputs | None, study: ScannedReturns) -> list[AssetSet]:
+def read_test_assets(given: NamedInputs | None, data: ScannedReturns) -> list[AssetSet]:
     named = named_inputs(given, "set")
-    return [_read_set(name, sources, study) for name, sources in named.items()]
+    return [_read_set(name, sources, data) for name, sources in named.items()]
 
 
 def _matching_files(source: Source) -> list[Source]:
@@ -38,30 +38,27 @@ def _matching_files(source: Source) -> list[Source]:
     return [replace(source, data=path) for path in paths]
 
 
-def _read_set(name: str, sources: list[Source], study: ScannedReturns) -> AssetSet:
+def _read_set(name: str, sources: list[Source], data: ScannedReturns) -> AssetSet:
     files = [file for source in sources for file in _matching_files(source)]
-    parts = [part.less(study.risk_free) for part in read_parts(files)]
+    parts = [part.less(data.risk_free) for part in read_parts(files)]
     for part in parts:
-        check_against(part, study.benchmark)
+        check_against(part, data.benchmark)
     require(any(part.names for part in parts), f"The test assets {name} hold no returns.")
     if len(parts) > 1:
         parts = [
             replace(part, names=tuple(f"{own} of file {number}" for own in part.names))
             for number, part in enumerate(parts, 1)
         ]
-    joined, benchmark = join_returns(parts), study.benchmark
-    first, last = benchmark.first, benchmark.last
-    for part in parts:
-        covered = part.months[np.isfinite(part.values).any(axis=1)]
-        first = max(first, int(covered.min(initial=10**6)))
-        last = min(last, int(covered.max(initial=0)))
+    joined, benchmark = join_returns(parts), data.benchmark
+    covered = [part.months[np.isfinite(part.values).any(axis=1)] for part in parts]
+    first, last = shared_span([benchmark.months, *covered])
     require(
         first <= last,
         f"The test assets {name} ({format_span(joined.first, joined.last)}) have no month in "
         f"which all their files overlap the evaluation's "
         f"({format_span(benchmark.first, benchmark.last)}). Check their dates.",
     )
-    returns = joined.window(int(first), int(last))
+    returns = joined.window(first, last)
     gaps = describe_gaps(returns)
     kept = [own for own in returns.names if own not in gaps]
     require(

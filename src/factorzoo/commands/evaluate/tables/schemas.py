@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.evaluate.plan import Row
+from factorzoo.commands.evaluate.tables.plan import Row
 
 _COLUMNS = {
     "predictive": "measure with_benchmark group factors combinations sampled mean sd median low "
     "high share_positive start end overlaps_scan",
     "sharpe": "panel with_benchmark group added combinations sampled full_sample second_half "
-    "start end overlaps_scan",
+    "second_half_net start end overlaps_scan",
     "pricing": "test_assets window group assets months factors combinations sampled rms_alpha "
     "rmse mean_abs_alpha grs share_rejected total_r2 start end overlaps_scan",
     "spanning_check": "name group priced added by alpha t p_spanned share_of_sets sampled "

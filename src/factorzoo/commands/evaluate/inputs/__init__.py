@@ -1,0 +1,1 @@
+"""The scans to evaluate, their returns, and the test assets."""
