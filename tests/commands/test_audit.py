@@ -40,8 +40,9 @@ def test_a_true_family_is_found(result):
     assert result.clusters["survivors"].to_list() == [4, 0, 0, 0, 0, 0]
     assert 6 < result.effective_trials < 24
     assert result.page().finding.startswith(
-        f"The best of 24 trials, {best}, beats luck: its Sharpe ratio of {ratios[best]:.2f} "
-        f"compares with {result.luck_sharpe:.2f} that luck gives"
+        f"The best of 24 trials, {best}, beats luck, assuming that no trial was built on the "
+        f"others' results. Its Sharpe ratio of {ratios[best]:.2f} compares with "
+        f"{result.luck_sharpe:.2f} that luck gives"
     )
 
 
@@ -67,7 +68,7 @@ def test_copies_are_one_trial_and_one_trial_is_no_search():
     one = SKILL.select("date", "trial_01")
     copies = one.with_columns((pl.col("trial_01") * (1 + i / 9)).alias(f"c{i}") for i in range(9))
     alone, copied = audit(one), audit(copies)
-    assert "The only trial tested, trial_01, beats luck if nothing else" in alone.page().finding
+    assert "trial_01, beats luck, assuming that nothing else was tried" in alone.finding
     for name in ("p_best", "deflated_sharpe", "expected_sharpe", "effective_trials"):
         assert getattr(copied, name) == pytest.approx(getattr(alone, name), rel=1e-3)
     assert (alone.p_overfit, copied.p_overfit, copied.clusters.height) == (None, None, 1)
@@ -110,7 +111,8 @@ def test_trials_may_start_late_and_unusable_ones_are_named():
     own = found.trials.filter(name="trial_01").row(0, named=True)
     assert (own["periods"], own["start"]) == (356, str(SKILL["date"][400]))
     assert own["sharpe"] == pytest.approx(sharpe(SKILL["trial_01"][400:]))
-    assert "Left out: 1 trial (fewer than 36 returns: trial_02)." in found.page().caveats
+    assert found.left_out["reason"][0] == "fewer than 36 returns, but counted as tried: trial_02"
+    assert found.settings["tried"] == 24
 
 
 @pytest.mark.parametrize("per_year", [12, 52])
@@ -135,16 +137,11 @@ def test_trials_need_no_dates(result):
     assert (by_row.sharpe, by_row.p_best) == (dated.sharpe, dated.p_best)
 
 
-@pytest.mark.parametrize("days", [1, 21])
-def test_long_only_trials_do_not_simply_beat_luck(days):
-    random = np.random.default_rng(0)
-    shape = (10 * 252 // days, 1)
-    market = random.normal(0.001 * days, 0.01 * days**0.5, shape)
-    trials = pl.DataFrame(market + random.normal(0, 0.002 * days**0.5, (shape[0], 8)))
-    finding = audit(trials, periods_per_year=252 / days).page().finding
-    assert "beats luck only if its returns are long-short or excess ones" in finding
-    assert "may be just the risk-free rate" in finding
-    assert "Expect" not in finding
+def test_a_verdict_that_rests_on_the_risk_free_rate_gives_the_other_reading():
+    calm = NOISE.select("date", pl.col("trial_01", "trial_09") / 10 + 0.03 / 252)
+    found = audit(calm)
+    assert found.verdict == "real"
+    assert "taken off, 0 of 2 trials beat luck" in found.headline().caveats[0]
 
 
 def test_the_headline_says_what_returns_were_taken_to_be(result):
@@ -189,6 +186,36 @@ def test_a_failed_run_in_a_log_still_counts_as_tried():
     assert audit(log, **LOG).p_best == audit([0.9, 0, 0.1], **LOG).p_best
 
 
+@pytest.mark.parametrize("failure", ["", "inf", "-inf", "failed", "#DIV/0!", "-100", "-10", "1e9"])
+def test_failures_count_as_tried_and_nothing_else(failure, tmp_path):
+    ratios = ["0.4", failure, "1.4", "-0.3", failure, failure]
+    lines = [f"{number},{ratio}\n" for number, ratio in enumerate(ratios)]
+    (tmp_path / "log.csv").write_text("".join(["number,sharpe\n", *lines]))
+    found, plain = audit(tmp_path / "log.csv", **LOG), audit([0.4, 1.4, -0.3], tried=6, **LOG)
+    assert (found.best, found.settings["tried"], found.left_out["count"][0]) == ("2", 6, 3)
+    assert (found.p_best, found.deflated_sharpe) == (plain.p_best, plain.deflated_sharpe)
+
+
+def test_failed_trials_at_the_end_of_a_log_are_no_footnote():
+    log = pl.DataFrame({"name": ["fast", "slow one", "last one"], "sharpe": [1.0, None, None]})
+    assert audit(log, **LOG).settings["tried"] == 3
+    assert audit([1.0, None, np.inf], **LOG).settings["tried"] == 3
+
+
+def test_a_summary_row_is_no_trial_but_a_trial_may_have_its_name():
+    names = ["a", "b", "max", "Average", "Total"]
+    found = audit(pl.DataFrame({"name": names, "sharpe": [0.6, 0.4, 0.9, 0.5, 1.9]}), **LOG)
+    assert found.trials["name"].to_list() == ["max", "a", "b"]
+
+
+def test_a_grid_names_its_trials(tmp_path):
+    index = pd.MultiIndex.from_product([[4, 16], [30, 60]], names=["quick", "slow"])
+    grid = pd.Series([0.1, 0.2, 0.3, 1.5], index, name="sharpe_ratio")
+    grid.to_frame().to_parquet(tmp_path / "grid.parquet")
+    for log in (grid, grid.to_frame(), tmp_path / "grid.parquet"):
+        assert audit(log, **LOG).best == "(16, 60)"
+
+
 @pytest.mark.parametrize(
     ("trials", "options", "message"),
     [
@@ -208,6 +235,10 @@ def test_a_failed_run_in_a_log_still_counts_as_tried():
         (NOISE, {"bootstraps": 10}, "no p-value can reach 0.05"),
         (NOISE, {"significance": 1e-6}, "too much memory"),
         (NOISE, {"start": "2030"}, "Check --start"),
+        (NOISE, {"holdout": "2030"}, "Change --holdout"),
+        (NOISE, {"holdout": "2024", "finalists": "nobody"}, "--finalists names nobody"),
+        (NOISE, {"finalists": "trial_01"}, "needs --holdout"),
+        ([1.0, 0.5], LOG | {"holdout": "2024"}, "--holdout cannot apply"),
         (NOISE, {"factors": "mkt"}, "needs --benchmark"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

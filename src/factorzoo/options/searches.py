@@ -1,9 +1,10 @@
 """The options that describe a search among many trials."""
 
-from factorzoo.options.option import Option
+from factorzoo.options.option import NAMES, Option
 from factorzoo.options.rules import (
     Files,
     Number,
+    Rule,
     Whole,
 )
 
@@ -18,7 +19,14 @@ SEARCH = {
         1,
         Whole(1, 10**12, hint="It counts the candidate too."),
         "The number of signals that it was picked from.",
+        {"audit": "The number of all trials, if that is more than are given."},
     ),
+    "holdout": Option(
+        None,
+        Rule("DATE"),
+        "First month of the holdout, on which the winner of the earlier months is tested.",
+    ),
+    "finalists": Option(None, NAMES, "The trials to test on the holdout. [default: the best]"),
     "periods": Option(
         None,
         Whole(36, 10**8, hint="It counts the returns behind a Sharpe ratio."),

@@ -51,6 +51,16 @@ def mean_and_sd(returns: Floats) -> tuple[Floats, Floats]:
         return np.asarray(mean), np.asarray(np.sqrt(squares / np.where(count > 1, count - 1, 0)))
 
 
+def skewness(returns: Floats) -> Floats:
+    """Of each column; NaN if it does not vary."""
+    known = np.isfinite(returns)
+    centred = np.where(known, returns - mean_and_sd(returns)[0], 0.0)
+    squares = centred * centred
+    with np.errstate(divide="ignore", invalid="ignore"):
+        cubes = (squares * centred).sum(axis=0)
+        return np.asarray(cubes * np.sqrt(known.sum(axis=0)) / squares.sum(axis=0) ** 1.5)
+
+
 def sharpe_ratio(returns: Floats, periods_per_year: float = MONTHLY) -> Floats:
     """Each column's yearly Sharpe ratio; NaN if it does not vary."""
     mean, sd = mean_and_sd(returns)

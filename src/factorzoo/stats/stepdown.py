@@ -3,15 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.bootstrap import Singles, stationary_counts
-from factorzoo.stats.performance import mean_and_sd
+from factorzoo.stats.performance import mean_and_sd, skewness
 
 DRAWS = 1000
 # A draw that misses the few periods in which a trial traded would make its luck infinite.
 _LEAST_VARIANCE = 0.25
+# A trial below this skewness may be selling insurance. A draw that misses its rare losses shows how
+# lucky such a trial can be, so its variance has no floor but one that prevents division by 0.
+INSURANCE_SKEWNESS, _NO_FLOOR = -1.0, 1e-4
+# Its ordinary period earns a premium of at least this many standard deviations.
+_LEAST_PREMIUM = 0.01
 _MOST_AUTOCORRELATION = 0.9
 
 
@@ -29,22 +35,26 @@ class StepDown:
         return float(np.sort(self.luck)[-allowed]) if allowed else np.inf
 
 
-def search_adjusted(returns: Floats, seed: int, draws: int = DRAWS) -> Floats:
+def search_adjusted(returns: Floats, seed: int, draws: int = DRAWS, unseen: int = 0) -> Floats:
     """For each column, the one-sided p-value that its mean is above 0, given all the others.
 
     Whole rows are resampled, so the trials' correlation is kept, in blocks with a mean length of
     √rows. NaN is a missing return; every column needs at least two returns that differ.
+    `unseen` more trials were tried. They count as independent, and as having done worse.
     """
-    return step_down(returns, seed, draws).p
+    return step_down(returns, seed, draws, unseen).p
 
 
-def step_down(returns: Floats, seed: int, draws: int = DRAWS) -> StepDown:
+def step_down(returns: Floats, seed: int, draws: int = DRAWS, unseen: int = 0) -> StepDown:
     """The test of `search_adjusted`. Beyond the returns, its memory is draws × rows."""
     rows, trials = returns.shape
     t = np.concatenate([_t(returns[:, block]) for block in column_blocks(rows, trials)])
     order = np.argsort(t, kind="stable")
-    counts = stationary_counts(np.random.default_rng(seed), rows, rows**0.5, draws)
+    random = np.random.default_rng(seed)
+    counts = stationary_counts(random, rows, rows**0.5, draws)
     best, beaten = np.full(draws, -np.inf), np.empty(trials)
+    if unseen:  # The largest of n draws has the distribution of one, to the power n.
+        best = -stdtrit(rows - 1, -np.expm1(np.log(random.random(draws)) / unseen))
     for block in column_blocks(max(rows, draws), trials):
         chosen = order[block]
         luck = _luck(returns[:, chosen], counts)
@@ -73,8 +83,16 @@ def _luck(returns: Floats, counts: Singles) -> Floats:
     periods = known.sum(axis=0)
     lacking = np.maximum(periods.astype(counts.dtype) - sizes, 0)
     variance = (counts @ scores**2 - sums**2 / sizes + lacking) / (sizes + lacking - 1)
-    luck = sums / np.sqrt(sizes * np.maximum(variance, _LEAST_VARIANCE))
+    floor = np.where(_sells_insurance(returns, sd), _NO_FLOOR, _LEAST_VARIANCE).astype(counts.dtype)
+    luck = sums / np.sqrt(sizes * np.maximum(variance, floor))
     return np.asarray(luck * _widening(scores, periods))
+
+
+def _sells_insurance(returns: Floats, sd: Floats) -> Bools:
+    """Small steady gains and rare large losses. A trial that seldom trades has only the losses."""
+    skewed = skewness(returns) < INSURANCE_SKEWNESS
+    skewed[skewed] = np.nanmedian(returns[:, skewed], axis=0) > _LEAST_PREMIUM * sd[skewed]
+    return skewed
 
 
 def _widening(scores: Singles, periods: Ints) -> Floats:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from factorzoo.commands.audit.headline import measure
 from factorzoo.commands.audit.result import AuditResult
@@ -11,6 +12,9 @@ from factorzoo.report.page import Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# The figure of luck ends at this multiple of the winner's Sharpe ratio.
+_WIDEST = 4
 
 
 def luck(result: AuditResult) -> Chart:
@@ -21,11 +25,15 @@ def luck(result: AuditResult) -> Chart:
             samples.append(
                 ("Best of a worthless search", result.luck["sharpe"].to_numpy(), style.ORANGE)
             )
+        # Where trials have rare large losses, luck has no bound. The last bar holds its far tail.
+        limit = _WIDEST * max(abs(result.sharpe), 1)
+        samples = [(label, np.minimum(x, limit), colour) for label, x, colour in samples]
         edges = np.histogram_bin_edges(np.concatenate([values for _, values, _ in samples]), 50)
         for label, values, colour in samples:
             shares = np.histogram(values, edges)[0] / len(values)
             axes.stairs(shares, edges, fill=True, color=colour, alpha=0.6, label=label)
-        axes.axvline(result.needed_sharpe, color=style.BLACK, ls=":", label="Needed to pass")
+        if result.needed_sharpe < limit:
+            axes.axvline(result.needed_sharpe, color=style.BLACK, ls=":", label="Needed to pass")
         axes.axvline(result.sharpe, color=style.BLUE, label="The winner")
         axes.set(xlabel=f"Yearly {measure(result)}", ylabel="Share")
         axes.yaxis.set_major_formatter("{x:.0%}")
@@ -60,3 +68,43 @@ def overfitting(result: AuditResult) -> Chart | None:
         "a real winner, because its two halves add up to one fixed record."
     )
     return Chart("overfitting", caption, draw) if result.halves.height else None
+
+
+def record(result: AuditResult) -> Chart:
+    def draw(figure: "Figure") -> None:
+        axes, returns = figure.subplots(), result.returns
+        sign = result.trials.filter(name=result.best)["direction"][0]
+        cost = pl.col("cost").fill_null(strategy="mean").fill_null(0)
+        total = returns.select((sign * pl.col("gross") - cost).cum_sum()).to_series().to_numpy()
+        dates = returns.to_series().cast(pl.String).to_numpy().astype("M8[D]")
+        last = int((dates < np.datetime64(result.settings["holdout"])).sum()) - 1
+        axes.plot(dates[: last + 1], total[: last + 1], color=style.GREY, label="Chosen on these")
+        axes.plot(dates[last:], total[last:], color=style.BLUE, label="The holdout")
+        axes.axvline(dates[last], color=style.BLACK, ls=":")
+        axes.set(ylabel="Sum of returns, %")
+        figure.legend(loc="outside upper left", ncols=2)
+
+    caption = "The winner before and after the start of the holdout, net of any known costs."
+    return Chart("record", caption, draw)
+
+
+def path(result: AuditResult) -> Chart:
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        t = pl.when(pl.col("direction") == -1).then("reversed_net_t").otherwise("net_t")
+        scored = result.path.filter(~pl.col("suspect")).select("trials", "luck_t", t=t).drop_nulls()
+        order, luck, t_values = scored.to_numpy().T
+        look = {"ms": 3, "mew": 0, "rasterized": True}
+        axes.plot(order, t_values, "o", color=style.GREY, label="Each trial", **look)
+        best = np.maximum.accumulate(t_values)
+        axes.step(order, best, where="post", color=style.BLUE, label="The best so far")
+        axes.plot(order, luck, color=style.ORANGE, label="Luck, in independent trials")
+        axes.set(xlabel="Trials, in the order of their scores", ylabel="Net t before the holdout")
+        axes.locator_params(axis="x", integer=True)
+        figure.legend(loc="outside upper left", ncols=3)
+
+    caption = (
+        "The search's scores, but for suspect and failed trials. Trials that build on earlier "
+        "scores can climb far above luck's line, even on noise."
+    )
+    return Chart("path", caption, draw)

@@ -2,29 +2,31 @@
 
 from dataclasses import replace
 
-import polars as pl
-
-from factorzoo.commands.audit import figures
-from factorzoo.commands.audit import headline as summary
+from factorzoo.commands.audit import figures, views
+from factorzoo.commands.audit.headline import is_log
 from factorzoo.commands.audit.result import AuditResult
-from factorzoo.errors import listed
-from factorzoo.methods.audit.likeness import CLUSTER_CORRELATION
 from factorzoo.methods.audit.overfitting import BLOCKS
 from factorzoo.report import references as works
-from factorzoo.report.page import Column, Page, Section, TableView
+from factorzoo.report.page import Page, Section
 
-_SHOWN, _IN_SUMMARY = 25, 5
-_P = Column("Adjusted p", ".3f")
+_IN_SUMMARY = 5
 
 
 def report(result: AuditResult) -> Page:
-    trials, is_log = _trials(result), summary.is_log(result)
-    sections = [Section("The winner against luck", [figures.luck(result), trials])]
+    trials, sections = views.trials(result), []
+    top = replace(trials, frame=trials.frame.head(_IN_SUMMARY)) if trials.frame.height > 1 else None
+    if result.finalists.height:
+        finalists = views.finalists(result)
+        sections.append(Section("The holdout", [figures.record(result), finalists]))
+        top = finalists if result.finalists.height > 1 else None
+    if result.path.height:
+        sections.append(Section("The path of the search", [figures.path(result)]))
+    sections.append(Section("The winner against luck", [figures.luck(result), trials]))
     if result.clusters.height:
         alone = "Each trial is a cluster of its own: no two are much alike."
         alike = result.clusters.height < result.trials.height or result.trials.height == 1
         sections.append(
-            Section("How many ideas were tried", [_clusters(result) if alike else alone])
+            Section("How many ideas were tried", [views.clusters(result) if alike else alone])
         )
     if result.p_overfit is not None:
         meaning = (
@@ -36,75 +38,13 @@ def report(result: AuditResult) -> Page:
             Section("Does choosing the best help?", [meaning, figures.overfitting(result)])
         )
     resampling = [works.ROMANO_WOLF, works.POLITIS_ROMANO, works.BAILEY_BORWEIN_LOPEZ_DE_PRADO_ZHU]
-    top = replace(trials, frame=trials.frame.head(_IN_SUMMARY))
     return Page(
         title="Is the best backtest luck?",
-        finding=summary.finding(result),
-        facts=summary.facts(result),
-        caveats=summary.caveats(result),
         sections=sections,
-        summary_table=top if result.verdict != "suspect" and result.trials.height > 1 else None,
+        summary_table=None if result.verdict == "suspect" else top,
         methods=_methods(result),
-        references=[works.BAILEY_LOPEZ_DE_PRADO, *([] if is_log else resampling)],
+        references=[works.BAILEY_LOPEZ_DE_PRADO, *([] if is_log(result) else resampling)],
     )
-
-
-def _trials(result: AuditResult) -> TableView:
-    settings = result.settings
-    columns = {
-        "name": Column("Trial"),
-        "sharpe": Column("Yearly Sharpe"),
-        "t": Column("t-statistic"),
-    }
-    columns |= {"p_adjusted": _P, "survives": Column("Survives")}
-    note = "The p-values are one-sided, and allow for the search"
-    if summary.is_log(result):
-        note += " by Holm's rule."
-    else:
-        period = summary.PERIODS[settings["frequency"]]
-        mean = Column("Alpha, %" if settings["factors"] else "Mean, %", ".3f")
-        columns |= {
-            "mean": mean,
-            "periods": Column(f"{period.title()}s"),
-            "cluster": Column("Cluster"),
-        }
-        note += (
-            " and for autocorrelation, which the t-statistics do not. Returns are in % a "
-            f"{period}{_hedge(result)}."
-        )
-    frame = result.trials.head(max(_SHOWN, len(result.survivors)))
-    caption = "The trials, best first."
-    if frame.height < result.trials.height:
-        caption = f"The best {frame.height:,} of {result.trials.height:,} trials."
-    return TableView("trials", caption, frame, columns, note)
-
-
-def _hedge(result: AuditResult) -> str:
-    factors = result.settings["factors"]
-    return f", hedged against {listed(factors, 20)}" if factors else ""
-
-
-def _clusters(result: AuditResult) -> TableView:
-    columns = {
-        "cluster": Column("Cluster"),
-        "trials": Column("Trials"),
-        "mean_correlation": Column("Correlation"),
-        "survivors": Column("Survivors"),
-        "best": Column("Name", group="Best trial"),
-        "sharpe": Column("Sharpe", group="Best trial"),
-        "p_adjusted": replace(_P, group="Best trial"),
-    }
-    frame = result.clusters.filter((pl.col("cluster") <= _SHOWN) | (pl.col("survivors") > 0))
-    caption = "Clusters of similar trials, best first."
-    if frame.height < result.clusters.height:
-        caption = (
-            f"The best {frame.height:,} of {result.clusters.height:,} clusters of similar trials."
-        )
-    note = (
-        f"A cluster is its best trial and those whose correlation with it is {CLUSTER_CORRELATION} "
-        "or more; the table gives the mean of those correlations. Sharpe ratios are annualised."
-    )
-    return TableView("clusters", caption, frame, columns, note)
 
 
 def _methods(result: AuditResult) -> str:
@@ -113,17 +53,30 @@ def _methods(result: AuditResult) -> str:
         f"We test the Sharpe ratios of {settings['tried']:,} trials by one-sided t-tests, with "
         "Holm's correction for their number."
     )
-    if not summary.is_log(result):
+    if not is_log(result):
         test = (
             f"We test the mean {settings['frequency']} returns of {settings['tried']:,} trials"
-            f"{_hedge(result)}, by the one-sided step-down of {works.ROMANO_WOLF} on t-statistics. "
-            f"It uses {settings['bootstraps']:,} stationary bootstrap samples of whole dates, as "
-            f"in {works.POLITIS_ROMANO}, with a mean block length of the square root of the sample "
+            f"{views.hedge(result)}, by the one-sided step-down of {works.ROMANO_WOLF} on "
+            f"t-statistics. It uses {settings['bootstraps']:,} stationary bootstrap samples of "
+            "whole dates, as in "
+            f"{works.POLITIS_ROMANO}, with a mean block length of the square root of the sample "
             "size and a correction for the variance that such blocks lose. The probability of "
             f"backtest overfitting follows {works.BAILEY_BORWEIN_LOPEZ_DE_PRADO_ZHU}, with "
             f"{BLOCKS} blocks."
         )
+    if settings.get("costs"):
+        test += f" Returns are {settings['costs']}."
+    if settings.get("signs_chosen"):
+        test += " Where the data chose a trial's sign, both signs count as tries."
+    basis = "all trials"
+    if result.finalists.height:
+        basis = "the finalists' holdout"
+        test += (
+            f" Finalists and their signs are chosen on the returns before {settings['holdout']}. "
+            "The verdict rests on one-sided Newey-West tests of their later returns, with Hall's "
+            "correction for the trials' median skewness, if negative, and Holm's for their number."
+        )
     return (
         f"{test} The deflated Sharpe ratio follows {works.BAILEY_LOPEZ_DE_PRADO}. The winner's "
-        "expected Sharpe ratio is its posterior mean under a mixture prior fitted to all trials."
+        f"expected Sharpe ratio is its posterior mean under a mixture prior fitted to {basis}."
     )

@@ -1,23 +1,13 @@
-"""Hold the best of a search against luck."""
+"""`audit`: hold the best of a search against luck."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-import polars as pl
-
-from factorzoo.commands.audit.from_log import (
-    HOW_TO_GIVE_A_LOG,
-    audit_log,
-    is_log,
-    is_numbers,
-    open_log,
-)
-from factorzoo.commands.audit.from_returns import audit_returns
+from factorzoo.commands.audit.inputs import AuditOptions, first_of_holdout, label_of, read_trials
+from factorzoo.commands.audit.judging import audit_log, audit_returns
+from factorzoo.commands.audit.log import HOW_TO_GIVE_A_LOG, is_numbers, read_log
 from factorzoo.commands.audit.result import AuditResult
-from factorzoo.commands.audit.winner import AuditOptions
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.periodic import Periodic, read_periodic
-from factorzoo.data.series.rows import UndatedError
 from factorzoo.errors import InputError, require
 from factorzoo.numerics.arrays import Floats
 from factorzoo.options.table import DEFAULTS
@@ -25,7 +15,7 @@ from factorzoo.report.progress import progress_bar
 from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, given_options, grouped, refuse_given
 
-_NEED_RETURNS = ("benchmark", "factors", "start", "end", "bootstraps")
+_NEED_RETURNS = ("benchmark", "factors", "start", "end", "holdout", "finalists", "bootstraps")
 
 
 @analysis
@@ -33,6 +23,9 @@ def audit(
     trials: Inputs | Sequence[float] | Floats,
     benchmark: Inputs | None = None,
     *,
+    holdout: str | None = None,
+    finalists: str | Sequence[str] | None = None,
+    tried: int | None = DEFAULTS["tried"],
     factors: str | Sequence[str] | None = None,
     start: str | None = None,
     end: str | None = None,
@@ -45,19 +38,22 @@ def audit(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> AuditResult:
-    """Test whether the best of many backtests beats what luck would give such a search.
+    """Test whether the best of many backtests is more than luck.
 
-    All trials are resampled together, in blocks of dates, with their means taken out. A trial's
-    p-value is the share of those samples in which luck does as well, in it or in any trial that
-    did worse (Romano and Wolf's step-down). The result also has the deflated Sharpe ratio, the
-    probability of backtest overfitting, and the Sharpe ratio to expect from the winner.
+    Give every trial that you ran. They are resampled together, with their means taken out, to see
+    how well the best of so many worthless trials would do. That assumes that no trial was built on
+    the others' results. If some were, keep the last years from the search and name them with
+    `holdout`: the winner of the earlier years is then tested on those alone.
 
     Args:
         trials: Every trial's daily, weekly or monthly returns, long-short or in excess of the
-            risk-free rate; they may start on different dates. Or, with `periods`, their yearly
-            Sharpe ratios: a list, or a table with `sharpe` and any of `name`, `skewness` and
-            `kurtosis`.
+            risk-free rate; they may start on different dates. Or a result of `sort`. Or, with
+            `periods`, their yearly Sharpe ratios: a list, or a table with `sharpe` and any of
+            `name`, `skewness` and `kurtosis`.
         benchmark: Factors of the same frequency. Alphas are then tested, not means.
+        holdout: The first month of the holdout, or for daily and weekly returns its first day.
+        finalists: The trials to test on the holdout. The default is the best of the earlier rows.
+        tried: The number of all trials, if that is more than are given.
         factors: The benchmark columns to use.
         start: The first month used.
         end: The last month used.
@@ -87,43 +83,24 @@ def audit(
             "cannot apply to a log of Sharpe ratios. Give the trials' returns, without --periods"
         )
         refuse_given({name: given[name] for name in _NEED_RETURNS}, reason)
-        return audit_log(open_log(trials), options)
+        if periods_per_year is None:
+            raise InputError(HOW_TO_GIVE_A_LOG)
+        return audit_log(read_log(trials), periods, periods_per_year, options)
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
+    require(holdout is not None or finalists is None, "--finalists needs --holdout.")
     require(not is_numbers(trials), HOW_TO_GIVE_A_LOG)
-    returns = _read_returns(given["trials"], benchmark, factors, periods_per_year)
+    returns = read_trials(given["trials"], benchmark, factors, periods_per_year)
     if not returns.dated:
-        refuse_given({"start": start, "end": end}, "cannot apply to trials without dates")
+        dates = {"start": start, "end": end, "holdout": holdout}
+        refuse_given(dates, "cannot apply to trials without dates")
+    if periods_per_year is not None:
+        require(
+            0.5 < periods_per_year / returns.periods_per_year < 2,
+            f"{label_of(returns)} has {returns.frequency} dates, so --periods-per-year cannot be "
+            f"{periods_per_year:g}. Leave it out.",
+        )
+    if holdout is not None:
+        first = first_of_holdout(holdout, by_day=returns.frequency != "monthly")
+        options = replace(options, holdout=first)
     with progress_bar(progress) as report:
         return audit_returns(returns, options, report)
-
-
-def _read_returns(
-    trials: Inputs | Floats,
-    benchmark: Inputs | None,
-    factors: str | Sequence[str] | None,
-    periods_per_year: float | None,
-) -> Periodic:
-    """The trials' returns. A log that came without its length is told what it lacks."""
-    if isinstance(trials, np.ndarray):
-        require(
-            trials.ndim == 2, "An array of returns has a row per period and a column per trial."
-        )
-        names = [f"trial {i + 1}" for i in range(trials.shape[1])]
-        trials = pl.DataFrame(trials, names, orient="row")
-    try:
-        returns = read_periodic(trials, benchmark, factors, periods_per_year)
-    except InputError as error:
-        if is_log(trials):
-            raise InputError(f"{HOW_TO_GIVE_A_LOG} As returns: {error.with_flags}") from None
-        if isinstance(error, UndatedError) and periods_per_year is None:
-            raise InputError(
-                f"{error.with_flags} Trials need no dates if you say how many rows make a year, "
-                "as in --periods-per-year 252."
-            ) from None
-        raise
-    require(
-        returns.dated or not is_log(trials),
-        f"{HOW_TO_GIVE_A_LOG} If these are returns, give them dates, or a table whose columns are "
-        "named after the trials.",
-    )
-    return returns

@@ -65,3 +65,10 @@ def clusters(unit: Singles, order: Ints) -> tuple[Ints, Floats]:
                 new.append(place)
                 count += 1
     return leader, np.minimum(correlation, 1)
+
+
+def numbered_clusters(unit: Singles, t: Floats) -> tuple[Ints, Floats]:
+    """Each trial's cluster, numbered from 1 by t, and its correlation with that one's leader."""
+    order = np.argsort(-t, kind="stable")
+    leader, correlation = clusters(unit, order)
+    return np.unique(np.argsort(order)[leader], return_inverse=True)[1] + 1, correlation

@@ -9,7 +9,7 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.mixture import INTERVAL, Mixture
-from factorzoo.stats.performance import mean_and_sd
+from factorzoo.stats.performance import mean_and_sd, skewness
 from factorzoo.stats.shrinkage import learned_beliefs
 
 # The learned mixture is worth about this many parameters more than one normal, for the BIC.
@@ -68,14 +68,32 @@ class TrialRecords:
         return series
 
 
+def median_skewness(returns: Floats) -> float:
+    """Of the columns that have one; 0 if none has."""
+    each = np.concatenate([skewness(returns[:, block]) for block in column_blocks(*returns.shape)])
+    return float(np.nanmedian(each)) if np.isfinite(each).any() else 0.0
+
+
+def without_skew(t: Floats, periods: Floats | Ints, skew: float) -> Floats:
+    """t-statistics by Hall's transformation, which undoes the flattery of rare large losses.
+
+    A sample that lacks such losses has both too high a mean and too low a variance.
+    """
+    a = min(skew, 0.0) / (3 * np.sqrt(periods))
+    return np.asarray(t + a * t**2 + a**2 * t**3 / 3 + a / 2)
+
+
 def expected_sharpe(
-    sharpe: Floats, se: Floats, periods: Ints, effective: float, winner: int
+    sharpe: Floats, se: Floats, periods: Ints, effective: float, winner: int, skew: float = 0.0
 ) -> tuple[float, float, float]:
     """The winner's true Sharpe ratio: its posterior mean and interval.
 
     The prior has three parts: the mixture that is learned from all the trials, one normal as far
     as it fits them as well, and a small chance of a trial that is in a class of its own.
+    `skew` is the skewness of the median trial.
     """
+    own = float(sharpe[winner])
+    sharpe = without_skew(sharpe * np.sqrt(periods), periods, skew) / np.sqrt(periods)
     learned = learned_beliefs(sharpe, se, periods, effective, None)[0]
     noise = float(np.mean(se**2))
     # Shared luck moves all the trials together, so their centre is itself uncertain.
@@ -94,7 +112,7 @@ def expected_sharpe(
     belief = prior.given(sharpe[winner], se[winner])
     low, high = belief.interval(INTERVAL)
     # Being chosen never makes a trial better than it looked.
-    mean = min(float(belief.mean[0]), max(float(sharpe[winner]), 0.0))
+    mean = min(float(belief.mean[0]), max(own, 0.0))
     return mean, min(float(low[0]), mean), float(high[0])
 
 

@@ -1,0 +1,99 @@
+"""Recognise trials that are exact blends of other, unlike trials.
+
+Whoever blends the best trials adds up their luck, and resampling the finished trials cannot show
+that. So a blend must beat the luck of the best blend that could have been made of any of them.
+"""
+
+import numpy as np
+from scipy.special import fdtrc
+
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats.bootstrap import Singles
+
+# The share of a blend's variance that its parts may leave unexplained, as rounding does.
+_ROUNDING = 1e-3
+# Parts are sought among trials whose correlation with the blend is below each of these in turn.
+# Closer trials are variants of it, or blends of nearly the same parts.
+_UNLIKE = (0.6, 0.75, 0.85)
+# If b = a + c, then a = b − c too. But at equal volatilities a needs more than this much of b.
+_HEAVIEST_PART = 1.15
+# They are sought among so many of the trials that are most like it, and of those with most luck.
+_CANDIDATES = 250
+# With fewer rows than this for each part, unrelated trials would explain it too.
+_ROWS_PER_PART = 4
+# After so many blends in a row, all the other trials that pass are taken for blends too.
+_MOST_EXAMINED = 200
+_MOST_DIMENSIONS = 500
+
+
+def with_blends_judged(
+    unit: Singles, t: Floats, p: Floats, significance: float
+) -> tuple[Floats, Bools]:
+    """The p-values, raised for the blends that then fail, and which trials those are.
+
+    `unit` is as `likeness.directions` gives it. Trials that pass are examined from the best down,
+    until one stands.
+    """
+    passing = [trial for trial in np.argsort(-t, kind="stable") if p[trial] <= significance]
+    failed = np.zeros(len(t), bool)
+    if not passing or not _is_blend(unit, t, passing[0]):
+        return p, failed
+    as_blend = _p_of_any_blend(unit, t)
+    for examined, trial in enumerate(passing):
+        if as_blend[trial] <= significance:
+            break
+        if 0 < examined < _MOST_EXAMINED and not _is_blend(unit, t, trial):
+            break
+        failed[trial] = True
+    return np.where(failed, as_blend, p), failed
+
+
+def _is_blend(unit: Singles, t: Floats, trial: int) -> bool:
+    likeness = np.abs(unit @ unit[trial])
+    # The mean of all the trials involves no choice.
+    total = unit.sum(axis=0) - unit[trial]
+    if unit[trial] @ total > np.sqrt(1 - _ROUNDING) * np.linalg.norm(total):
+        return False
+    tried: Ints = np.empty(0, np.int64)
+    for limit in _UNLIKE:
+        unlike = np.flatnonzero(likeness < limit)
+        leading = (unlike[np.argsort(-np.abs(x[unlike]))[:_CANDIDATES]] for x in (likeness, t))
+        candidates = np.union1d(*leading)
+        if not np.array_equal(candidates, tried):
+            weights, tried = _exact_weights(unit[candidates], unit[trial]), candidates
+            if weights is not None and np.abs(weights).max() < _HEAVIEST_PART:
+                return True
+    return False
+
+
+def _exact_weights(parts: Singles, blend: Singles) -> Floats | None:
+    """The weights of a few parts that add up to the blend, if forward selection finds such."""
+    gram, shared = (parts @ parts.T).astype(np.float64), (parts @ blend).astype(np.float64)
+    steps = min(len(parts), len(blend) // _ROWS_PER_PART)
+    # A Cholesky factor grows by a row with each part. The rest is what those parts leave over.
+    factor, chosen = np.zeros((steps, len(parts))), []
+    covariance, variance, unexplained = shared.copy(), np.ones(len(parts)), 1.0
+    for step in range(steps):
+        gains = np.where(variance > _ROUNDING, covariance**2 / np.maximum(variance, _ROUNDING), 0)
+        part = int(gains.argmax())
+        if gains[part] <= 0:
+            break
+        chosen.append(part)
+        length = np.sqrt(variance[part])
+        factor[step] = (gram[part] - factor[:step, part] @ factor[:step]) / length
+        covariance -= factor[step] * covariance[part] / length
+        variance -= factor[step] ** 2
+        unexplained -= gains[part]
+        if unexplained < _ROUNDING:
+            return np.linalg.solve(gram[np.ix_(chosen, chosen)], shared[chosen])
+    return None
+
+
+def _p_of_any_blend(unit: Singles, t: Floats) -> Floats:
+    """The chance that some blend of worthless trials reaches each t: Hotelling's test."""
+    rows, some = unit.shape[1], unit[:: len(unit) // _MOST_DIMENSIONS + 1]
+    spanned = np.linalg.eigvalsh((some @ some.T).astype(np.float64))
+    rank = int(np.count_nonzero(spanned > _ROUNDING))
+    if rank >= rows - 1 or (len(some) < len(unit) and 2 * rank > len(some)):
+        return np.ones(len(t))
+    return np.asarray(fdtrc(rank, rows - rank, t**2 * (rows - rank) / (rank * (rows - 1))))
