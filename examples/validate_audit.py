@@ -122,7 +122,7 @@ def with_winner(returns, t=5.0):
 
 def passes(returns, seed):
     test = step_down(returns, seed)
-    return with_blends_judged(directions(returns), test.t, test.p, 0.05)[0].min() <= 0.05
+    return with_blends_judged(returns, directions(returns), test.t, test.p, 0.05)[0].min() <= 0.05
 
 
 def shares_passed(title, designs, seeds, test=passes):

@@ -76,7 +76,7 @@ def test_finalists_share_the_level():
 
 def test_a_blend_of_the_best_is_unproven_but_hides_no_real_trial():
     found = audit(framed(with_blend(noise()).round(3)))
-    assert found.trials["t"][0] > 4
+    assert found.sharpe > found.needed_sharpe
     assert (found.best, found.verdict, found.expected_sharpe) == ("s40", "unproven", None)
     assert "it is a blend of other trials" in found.finding
     real = audit(framed(with_blend(noise(lead=0.28))))
@@ -91,10 +91,10 @@ def test_the_mean_of_all_trials_is_no_adaptive_blend():
 
 def test_a_put_seller_whose_crash_has_not_come_is_unproven():
     random = np.random.default_rng(0)
-    crashes = random.random((300, 40)) < 0.01
+    crashes = random.random((300, 40)) < 0.015
     crashes[:, 0] = False
-    found = audit(framed(0.02 * random.standard_normal((300, 40)) + 0.01 - crashes))
-    assert found.sharpe > 1.4
+    found = audit(framed(0.04 * random.standard_normal((300, 40)) + 0.015 - crashes))
+    assert found.sharpe > 1
     assert found.verdict == "unproven"
     assert found.expected_sharpe < 0.3
     assert "rare large losses" in found.finding

@@ -58,7 +58,9 @@ class Contest:
         # An earlier audit may have seen what this one cannot.
         p[own] = np.maximum(p[own], [known.p_search or 0 for known in facts])
         if not options.holdout:
-            p[own], blend = with_blends_judged(unit[own], test.t[own], p[own], options.significance)
+            p[own], blend = with_blends_judged(
+                records.hedged[:, own], unit[own], test.t[own], p[own], options.significance
+            )
         per_year = options.periods_per_year or given.periods_per_year
         suspect = gains_too_good(records.sharpe[own], records.periods[columns], per_year)
         suspect |= [known.suspect for known in facts]

@@ -9,6 +9,7 @@ from scipy.special import fdtrc
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.bootstrap import Singles
+from factorzoo.stats.performance import mean_and_sd
 
 # The share of a blend's variance that its parts may leave unexplained, as rounding does.
 _ROUNDING = 1e-3
@@ -21,22 +22,22 @@ _HEAVIEST_PART = 1.15
 _CANDIDATES = 250
 # With fewer rows than this for each part, unrelated trials would explain it too.
 _ROWS_PER_PART = 4
-# After so many blends in a row, all the other trials that pass are taken for blends too.
-_MOST_EXAMINED = 200
+# After so many blends in a row, the search was adaptive, and all that pass are taken for blends.
+_MOST_EXAMINED = 10
 _MOST_DIMENSIONS = 500
 
 
 def with_blends_judged(
-    unit: Singles, t: Floats, p: Floats, significance: float
+    returns: Floats, unit: Singles, t: Floats, p: Floats, significance: float
 ) -> tuple[Floats, Bools]:
     """The p-values, raised for the blends that then fail, and which trials those are.
 
-    `unit` is as `likeness.directions` gives it. Trials that pass are examined from the best down,
+    `unit` is `likeness.directions(returns)`. Trials that pass are examined from the best down,
     until one stands.
     """
     passing = [trial for trial in np.argsort(-t, kind="stable") if p[trial] <= significance]
     failed = np.zeros(len(t), bool)
-    if not passing or not _is_blend(unit, t, passing[0]):
+    if not passing or not _is_blend(unit, t, passing[0]) or _is_mean(returns, unit, passing[0]):
         return p, failed
     as_blend = _p_of_any_blend(unit, t)
     for examined, trial in enumerate(passing):
@@ -48,12 +49,16 @@ def with_blends_judged(
     return np.where(failed, as_blend, p), failed
 
 
+def _is_mean(returns: Floats, unit: Singles, trial: int) -> bool:
+    """Whether it holds all the others equally, by value or by risk, which involves no choice."""
+    others = np.arange(len(unit)) != trial
+    totals = np.stack([others, others * mean_and_sd(returns)[1]]) @ unit
+    correlations = totals @ unit[trial] / np.linalg.norm(totals, axis=1)
+    return bool(correlations.max() ** 2 > 1 - _ROUNDING)
+
+
 def _is_blend(unit: Singles, t: Floats, trial: int) -> bool:
     likeness = np.abs(unit @ unit[trial])
-    # The mean of all the trials involves no choice.
-    total = unit.sum(axis=0) - unit[trial]
-    if unit[trial] @ total > np.sqrt(1 - _ROUNDING) * np.linalg.norm(total):
-        return False
     tried: Ints = np.empty(0, np.int64)
     for limit in _UNLIKE:
         unlike = np.flatnonzero(likeness < limit)
