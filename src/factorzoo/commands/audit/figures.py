@@ -94,8 +94,7 @@ def path(result: AuditResult) -> Chart:
         t = pl.when(pl.col("direction") == -1).then("reversed_net_t").otherwise("net_t")
         scored = result.path.filter(~pl.col("suspect")).select("trials", "luck_t", t=t).drop_nulls()
         order, luck, t_values = scored.to_numpy().T
-        look = {"ms": 3, "mew": 0, "rasterized": True}
-        axes.plot(order, t_values, "o", color=style.GREY, label="Each trial", **look)
+        axes.plot(order, t_values, "o", color=style.GREY, label="Each trial", ms=3, rasterized=True)
         best = np.maximum.accumulate(t_values)
         axes.step(order, best, where="post", color=style.BLUE, label="The best so far")
         axes.plot(order, luck, color=style.ORANGE, label="Luck, in independent trials")
