@@ -186,12 +186,12 @@ def test_a_value_that_was_carried_on(tmp_path):
 def test_stretches_in_other_units(start, length, in_percent, seed):
     frame = noise("ab", seed=seed) * (100 if in_percent else 1)
     frame.iloc[start : start + length, 1] *= 0.01 if in_percent else 100
-    with refused(r": b is about 100 times (larger|smaller) from"):
+    with refused(r": b is about \d+ times (larger|smaller) from"):
         read_zoo(Source(frame, units="percent" if in_percent else None))
 
 
 def test_pasted_months_are_named():
-    with refused("a is about 100 times larger from 2009-01 to 2009-12"):
+    with refused(r"a is about \d+ times larger from 2009-01 to 2009-12"):
         read_zoo(changed(TRUE, slice(-12, None), "a", 100 * TRUE.a[-12:]))
     wide = noise("abcdefgh")
     wide.iloc[-1] *= 100

@@ -11,7 +11,7 @@ from factorzoo import Source, combine, read_returns, select
 from factorzoo.data.series.periodic import read_periodic
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.runs.encoding import write_table
-from tests.data.advice import MONTHS
+from tests.data.advice import MONTHS, advice, saved
 from tests.helpers import refused
 
 DAYS = pd.bdate_range("2018-01-02", "2020-12-31")
@@ -143,3 +143,41 @@ def test_a_combination_has_costs_only_if_it_was_given_some():
     zoo = noise(MONTHS, "abc") + 0.003
     assert read_zoo(combine(zoo)).costs is None
     assert np.nanmean(read_zoo(combine(zoo, cost=0.1)).costs.values) > 0
+
+
+def test_weekends_compound_into_monday_on_either_side():
+    every_day = noise(pd.date_range("2018-01-01", "2020-12-31"))
+    weekdays = pd.bdate_range("2018-01-01", "2020-12-31")
+    by_hand = (1 + every_day).groupby(every_day.index + pd.offsets.BDay(0)).prod() - 1
+    read = read_periodic(every_day, noise(weekdays, "F", seed=1))
+    np.testing.assert_allclose(read.values, by_hand, atol=1e-15)
+    assert read.periods_per_year == 252 and "weekends" in read.inputs[0].alerts[0]
+    read = read_periodic(noise(weekdays, "F", seed=1), every_day)
+    np.testing.assert_allclose(read.benchmark.values, by_hand, atol=1e-15)
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_hours_compound_into_days(tmp_path, long):
+    hours = noise(pd.date_range("2022-01-01", periods=900, freq="4h", name="date"), sd=0.004)
+    given = hours.melt(ignore_index=False, value_name="ret") if long else hours
+    for each in (Source(100 * hours, units="percent"), saved(tmp_path, given)):
+        read = read_periodic(each)
+        np.testing.assert_allclose(read.values, (1 + hours).resample("D").prod() - 1)
+        assert read.periods_per_year == 365
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.7])
+@pytest.mark.parametrize("without_rows", [False, True])
+def test_a_rule_that_reports_only_the_days_it_trades(tmp_path, share, without_rows):
+    traded = np.random.default_rng(1).random(len(DAYS)) < share
+    traded[[0, -1]] = True
+    rule = noise(DAYS, "a").where(traded[:, None])
+    path = saved(tmp_path, rule.dropna() if without_rows else rule)
+    (remedy,) = advice(f"blanks all through its life .{1 - traded.mean():.0%}", read_periodic, path)
+    np.testing.assert_allclose(read_periodic(remedy).values, rule.fillna(0))
+    np.testing.assert_allclose(read_periodic(f"{path}::blanks=missing").values, rule.dropna())
+
+
+def test_a_long_hole_is_missing_data():
+    daily = noise(DAYS, "a")
+    assert len(read_periodic(daily.drop(daily.loc["2019"].index)).values) == len(DAYS) - 261

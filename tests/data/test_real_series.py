@@ -12,6 +12,7 @@ from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.returns import examine
 from factorzoo.data.series.comparisons import check_against
 from factorzoo.data.series.reading import read_benchmark, read_zoo
+from factorzoo.data.series.totals import check_alone
 from tests.helpers import refused
 
 
@@ -28,7 +29,9 @@ def test_no_false_alarm_in_any_window(osap, jkp, ff6, months):
             part = zoo.window(first, first + months - 1)
             found = examine(SeriesColumns(part.values, part.names, str), source, "decimal")
             assert not found.alerts and not any(found.faults)
-            check_against(replace(part, undeclared=frozenset(part.names)), model)
+            own = replace(part, undeclared=frozenset(part.names))
+            check_against(own, model)
+            check_alone(own)
 
 
 def test_portfolios_without_their_publishers_layout(shared, ff6):

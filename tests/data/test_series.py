@@ -132,8 +132,8 @@ def test_a_missing_row_is_a_gap():
     ("given", "message"),
     [
         (ZOO.with_columns(RETURNS * 100), 'units="percent"'),
-        (ZOO.with_columns(pl.col("sim_2") * 100), "sim_2 cannot be returns.*same units"),
-        (Source(ZOO, units="percent"), "cannot be in percent"),
+        (ZOO.with_columns(pl.col("sim_2") * 100), "a typical return of sim_2 is 206%.*same units"),
+        (Source(ZOO.with_columns(RETURNS * 100), units="decimal"), "cannot be in decimals"),
         (with_cell(-99.99), "column sim_2, 2022-03: -99.99 is a code"),
         (with_cell(-0.9999), "is a code for a missing value"),
         (with_cell(float("inf")), "'inf' is not a number"),
@@ -143,8 +143,8 @@ def test_a_missing_row_is_a_gap():
         (ZOO.with_columns(recession=pl.col("sim_1") < -0.03), "recession never falls below 0"),
         (ZOO.with_columns(RETURNS / RETURNS.std() / 4), "could be in decimals or in percent"),
         (
-            Source(ZOO.with_columns(pl.col("sim_1", "sim_3") * 100), units="percent"),
-            "sim_2 seems to be in decimals",
+            Source(ZOO.with_columns(pl.col("sim_1", "sim_3").round(4) * 100), units="percent"),
+            "a typical return of sim_2 is 0.0206%.*same units",
         ),
         (ZOO.with_columns(RF=0.3), "RF is named like the risk-free rate"),
         (ZOO.rename({"sim_1": "RF"}), "rename it if it is a factor"),

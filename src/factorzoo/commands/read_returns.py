@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from factorzoo.data.files.results import carrying
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series import reading as series
 from factorzoo.data.series.returns import join_returns
@@ -16,7 +17,8 @@ def read_returns(returns: Inputs) -> pl.DataFrame:
     Returns:
         A row per calendar month: `month` as YYYY-MM, then a column of decimals per series, null
         where missing. A risk-free rate comes last, and is not subtracted from anything. Any
-        analysis takes this table as it is.
+        analysis takes this table as it is, and with it what is known about its series, but for
+        their costs.
 
     Example:
         >>> import factorzoo
@@ -25,4 +27,4 @@ def read_returns(returns: Inputs) -> pl.DataFrame:
     """
     read = series.read_returns(returns)
     rate = [read.risk_free.window(read.first, read.last)] if read.risk_free else []
-    return join_returns([read, *rate]).to_frame()
+    return carrying(join_returns([read, *rate]).to_frame(), read.known)

@@ -110,20 +110,32 @@ class Months:
 
     def compounded(self, returns: Floats) -> Floats:
         """Each month's compounded return, in decimals. No period loses more than everything."""
-        known = np.where(self.present, returns, 0.0)
-        growth = _by_row(np.multiply, self.rows, np.maximum(1 + known, 0))
-        alone = _by_row(np.add, self.rows, known)  # A month's only return is kept to the last bit.
-        return np.where(self.whole, np.where(self.counts == 1, alone, growth - 1), np.nan)
+        given = np.where(self.present, returns, np.nan)
+        return np.where(self.whole, compounded_into(self.rows, given), np.nan)
 
     def summed(self, values: Floats) -> Floats:
         """Each month's sum of costs or turnover over its periods with a return; NaN if none."""
-        given = self.present & np.isfinite(values)
-        sums = _by_row(np.add, self.rows, np.where(given, values, 0.0))
-        return np.where(self.whole & _by_row(np.logical_or, self.rows, given), sums, np.nan)
+        given = np.where(self.present, values, np.nan)
+        return np.where(self.whole, summed_into(self.rows, given), np.nan)
+
+
+def compounded_into(rows: Ints, returns: Floats) -> Floats:
+    """Compound the periods that share a row, as `summed_into` adds them up."""
+    present = np.isfinite(returns)
+    growth = _by_row(np.multiply, rows, np.where(present, np.maximum(1 + returns, 0), 1.0))
+    several = _by_row(np.add, rows, present.astype(np.int16)) > 1
+    return np.where(several, growth - 1, summed_into(rows, returns))  # One return stays exact.
+
+
+def summed_into(rows: Ints, values: Floats) -> Floats:
+    """Add up the periods that share a row; NaN where none has a value. `rows` rise from 0."""
+    present = np.isfinite(values)
+    sums = _by_row(np.add, rows, np.where(present, values, 0.0))
+    return np.where(_by_row(np.logical_or, rows, present), sums, np.nan)
 
 
 def _by_row(operation: np.ufunc, rows: Ints, values: np.ndarray) -> np.ndarray:
-    """Reduce the periods of each month. A month without any gets zeros."""
+    """Reduce the periods of each row. A row without any gets zeros."""
     distinct, starts = np.unique(rows, return_index=True)
     reduced = np.zeros((rows[-1] + 1, values.shape[1]), values.dtype)
     reduced[distinct] = operation.reduceat(values, starts)

@@ -44,7 +44,5 @@ def check_spread(
     series = SeriesColumns(values, names, str, periods_per_year)
     spreads = series.monthly_spread
     likely = scale.likeliest_units(spreads, units)
-    refuse(
-        source,
-        [scale.wrong_units(spreads, units, likely), *scale.odd_columns(series, spreads, likely)],
-    )
+    if likely != units:
+        refuse(source, [scale.wrong_units(values, units, likely, stated=False)])

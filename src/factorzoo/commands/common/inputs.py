@@ -8,9 +8,10 @@ import numpy as np
 from factorzoo.data.catalog import Catalog, read_catalog
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.comparisons import check_against, check_alone, check_signed
+from factorzoo.data.series.comparisons import check_against, check_signed
 from factorzoo.data.series.reading import join_zoo, read_benchmark, read_parts
 from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.totals import check_alone
 from factorzoo.data.series.window import choose_window, describe_gaps, parse_window
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats

@@ -38,6 +38,12 @@ class SeriesColumns:
         return f"in {first}" if first == last else f"from {first} to {last}"
 
 
+def typical_size(cells: Floats) -> float:
+    """The median size of the numbers that are not 0: what messages call a typical return."""
+    sizes = np.abs(cells[np.isfinite(cells) & (cells != 0)])
+    return float(np.median(sizes)) if sizes.size else np.nan
+
+
 def runs(flags: Bools) -> tuple[Ints, Ints]:
     """Where each run of true values starts and stops."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from factorzoo.data.checks.columns import SeriesColumns, runs
-from factorzoo.data.checks.faults import Fault, or_dropped
+from factorzoo.data.checks.faults import MOST_NAMED, Fault, in_columns
 from factorzoo.data.files.sources import Zeros
 from factorzoo.errors import listed
-from factorzoo.numerics.arrays import Bools
+from factorzoo.numerics.arrays import Bools, Floats
 
 # CRSP's codes for a missing return.
 RETURN_CODES = [-44.0, -55.0, -66.0, -77.0, -88.0, -99.0]
@@ -17,6 +17,13 @@ _NINES = re.compile(r"-0\.999+|-?9+(\.9+)?|-([4-8])\2+")
 # In months. No published series is exactly 0 for more than two in a row.
 _PADDING, _LONG_GAP, _STALE = 3, 12, 6
 _MANY_SPELLS = 5
+# A rule that is out of the market for this share of its life may be so at its start or end too.
+_SELDOM_IN = 0.8
+# Cash earns less than this a month, and its rate moves by less than this from month to month.
+_CASH_RATE, _CASH_STEP = 0.016, 0.0005
+_OFTEN_IN_CASH = 0.1
+# Options and coins do gain or lose 100% again and again. A code is this many spreads from 0.
+_CODE_SPREADS = 5
 
 
 def missing_codes(
@@ -30,6 +37,9 @@ def missing_codes(
     for column in np.flatnonzero(judged & (series.profile.largest >= least)).tolist():
         cells = series.values[:, column]
         rows = np.flatnonzero(np.abs(cells) >= least)
+        if repeats:
+            usual = _CODE_SPREADS * series.profile.wide_spread[column]
+            rows = rows[~(np.abs(cells[rows]) < usual) | (cells[rows] < -scale)]
         values, firsts, counts = np.unique(cells[rows], return_index=True, return_counts=True)
         found = {
             text: rows[first]
@@ -45,8 +55,8 @@ def missing_codes(
     if not codes:
         return None
     text = (
-        f"In column {'; '.join(places[:30])}: {listed(codes)} is a code for a missing value, not a "
-        "return. Empty those cells, or declare the code"
+        f"In column {'; '.join(places[:MOST_NAMED])}: {listed(codes)} is a code for a "
+        "missing value, not a return. Empty those cells, or declare the code"
     )
     return Fault(text, {"missing": ",".join(codes)})
 
@@ -67,7 +77,9 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
         starts, stops = runs(cells[rows] == 0)
         lengths, edge = stops - starts, (starts == 0) | (stops == len(rows))
         inner = lengths[~edge].max(initial=0)
-        blank = (lengths >= least) & ((edge & (lengths > 2 * inner)) | (zeros == "missing"))
+        seldom_in = lengths[~edge].sum() > _SELDOM_IN * (len(rows) - lengths[edge].sum())
+        padding = edge & (lengths > 2 * inner) & ~seldom_in
+        blank = (lengths >= least) & (padding | (zeros == "missing"))
         for start, stop in zip(starts[blank], stops[blank], strict=True):
             cells[rows[start:stop]] = np.nan
             blanked.append(f"{series.names[column]} {series.span(rows[start], rows[stop - 1] + 1)}")
@@ -85,10 +97,11 @@ def blank_padding(series: SeriesColumns, zeros: Zeros | None) -> tuple[list[str]
         doubtful = []
     alert = f"Left out runs of zeros as padding, which zeros=returns keeps: {listed(blanked, 4)}."
     text = (
-        f"{listed(doubtful, 30)}. If it was out of the market, say zeros=returns; if its returns "
-        "are unknown"
+        f"{listed(doubtful, MOST_NAMED)}. If it was out of the market, say zeros=returns; if its "
+        "returns are unknown"
     )
-    return [alert] * bool(blanked), Fault(text, {"zeros": "missing"}) if doubtful else None
+    fault = Fault(text, {"zeros": "missing"}, is_guess=False) if doubtful else None
+    return [alert] if blanked else [], fault
 
 
 def carried_values(series: SeriesColumns, scale: int, judged: Bools) -> Fault | None:
@@ -108,8 +121,18 @@ def carried_values(series: SeriesColumns, scale: int, judged: Bools) -> Fault | 
             f"{series.names[column]} is {cells[start]:g} {series.span(start, stop)}"
             for start, stop in zip(starts[long], stops[long] + 1, strict=True)
             if (cells == cells[start]).sum() < stop - start + 3
+            and not _is_cash_spell(cells * series.per_month / scale, start, stop)
         ]
         stale[column] = bool(filled)
         places += filled[:1]
-    text = f"{listed(places, 30)}, as if a gap had been filled with one value. Empty those cells"
-    return or_dropped(text, series.names, stale) if places else None
+    where = listed(places, MOST_NAMED)
+    text = f"{where}, as if a gap had been filled with one value. Empty those cells"
+    return in_columns(text, series.names, stale) if places else None
+
+
+def _is_cash_spell(monthly: Floats, start: int, stop: int) -> bool:
+    """Whether a run of one value is a rate on cash, which is small and drifts only slowly."""
+    others = np.delete(monthly, slice(start + 1, stop))
+    steady = (np.abs(np.diff(others)) < _CASH_STEP) & (others[1:] > 0) & (others[1:] < _CASH_RATE)
+    drifts = steady[max(start - 1, 0) : start + 1].any() or steady.mean() > _OFTEN_IN_CASH
+    return bool(0 < monthly[start] < _CASH_RATE and drifts)

@@ -1,9 +1,13 @@
 """Columns that are no returns: prices, running totals, flags and interest rates."""
 
+import re
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from factorzoo.data.checks.columns import SeriesColumns
-from factorzoo.data.checks.faults import Fault, named, or_dropped
+from factorzoo.data.checks.faults import Fault, in_columns, named
 from factorzoo.data.checks.scale import DOUBTFUL_SPREAD
 from factorzoo.data.files.months import month_number
 from factorzoo.data.files.sources import RateKind
@@ -15,6 +19,11 @@ _MOST_REVERSAL = 0.125
 # A month's rate, in decimals. Treasury bills paid up to 1.5% in 1981, and under 0.7% since 1990.
 _HIGHEST_RATE, _HIGHEST_RECENT_RATE, _RECENT = 0.016, 0.008, month_number(1991, 1)
 _LOWEST_RATE = -0.001
+_FEWEST_RATES = 24
+_RATE_NAME = re.compile(r"bill|rate|yield|libor|sofr|ibor|^(t30|tb\d|dgs|dtb)", re.I)
+
+# What to do with a lone rate: call it RF, and perhaps say too that it is in the other series.
+RateRemedy: TypeAlias = Literal["rename", "rename and take off"]
 
 
 def prices(series: SeriesColumns, scale: int) -> Bools:
@@ -41,6 +50,8 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     moving = np.maximum(series.profile.count - still, 1)
     bound = np.maximum(0.5 + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else 0.6)
     found = np.asarray(persistence > bound)
+    # A rule that seldom trades has too few returns in a row to judge by, and zeros between them.
+    found[found] = [_autocorrelation(cells) > 0.5 for cells in series.values.T[found]]
     # A mean that shifts is persistent too, but only a level moves further in two steps than one.
     for column in np.flatnonzero(found & (persistence < _PLAINLY_A_LEVEL)).tolist():
         x = series.values[:, column]
@@ -65,6 +76,15 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     return np.asarray(found & (clear.any() or overlapping))
 
 
+def _autocorrelation(cells: Floats) -> float:
+    """The correlation of each number with the one before."""
+    both = np.isfinite(cells[1:] + cells[:-1])
+    if both.sum() < 3:
+        return np.nan
+    with np.errstate(all="ignore"):
+        return float(np.corrcoef(cells[1:][both], cells[:-1][both])[0, 1])
+
+
 def _reversals(cells: Floats) -> Floats:
     """How far changes are undone 2 to 12 periods later: by ½ as a return leaves a moving sum."""
     changes = np.diff(cells)
@@ -81,10 +101,15 @@ def rates(series: SeriesColumns, scale: int) -> Bools:
     # Returns that were divided by 100 once too often are as small, but half of them are losses.
     least = np.where(profile.persistence > 0.7, 0.5, 1.3) * profile.spread
     signed = (profile.median > least) | (profile.persistence > 0.8)
-    moving = (profile.high > profile.low) & (profile.count >= 24)
+    moving = (profile.high > profile.low) & (profile.count - profile.zeros >= _FEWEST_RATES)
     # Near zero, a rate that is rounded to basis points is mostly 0.
-    floored = (profile.low == 0) & (profile.high * a_month < 0.001)
-    return np.asarray(small & moving & ((steady & signed) | floored))
+    floored = (profile.low == 0) & (profile.high > 0) & (profile.high * a_month < 0.001)
+    floored &= profile.count >= _FEWEST_RATES
+    return np.asarray(small & ((moving & steady & signed) | floored))
+
+
+def named_like_rates(names: Sequence[str]) -> Bools:
+    return np.array([bool(_RATE_NAME.search(name)) for name in names])
 
 
 def price_fault(series: SeriesColumns, which: Bools) -> Fault | None:
@@ -92,36 +117,48 @@ def price_fault(series: SeriesColumns, which: Bools) -> Fault | None:
         f"{named(series.names, which)} never falls below 0, so it looks like prices, index levels, "
         "counts, flags or 1 + return. Give returns (each price over the one before, less 1)"
     )
-    return or_dropped(text, series.names, which) if which.any() else None
+    return in_columns(text, series.names, which) if which.any() else None
 
 
 def level_fault(series: SeriesColumns, which: Bools) -> Fault | None:
     if not which.any():
         return None
-    persistence = series.profile.persistence[which]
-    smoothed = " If they are returns that are smoothed, say returns=excess or returns=total."
+    first = int(which.argmax())
+    whose = f" in {series.names[first]}" if which.sum() > 1 else ""
     text = (
         f"{named(series.names, which)} stays close to its last value (autocorrelation "
-        f"{persistence.min():.2f}), so it is a level, a cumulative return or a return over "
-        f"overlapping periods.{smoothed * bool(persistence.max() < _PLAINLY_A_LEVEL)} Give each "
-        "period's own return (the change in a running sum, or in compounded wealth over its last "
-        "value)"
+        f"{_autocorrelation(series.values[:, first]):.2f}{whose}), so it looks like a level, a "
+        "cumulative return or a return over overlapping periods. "
     )
-    return or_dropped(text, series.names, which)
+    if series.profile.persistence[which].max() < _PLAINLY_A_LEVEL:
+        text += "If they are returns that are smoothed, say returns=excess or returns=total. "
+    text += (
+        "Give each period's own return (the change in a running sum, or in compounded wealth over "
+        "its last value)"
+    )
+    return in_columns(text, series.names, which)
 
 
-def rate_fault(series: SeriesColumns, which: Bools, option: str | None) -> Fault | None:
-    """`option` is the one that can rename the column to RF, if the file has no such column yet."""
+def rate_fault(series: SeriesColumns, which: Bools, remedy: RateRemedy | None) -> Fault | None:
+    """There is a `remedy` if a column can be renamed, and the file has no RF yet."""
     if not which.any():
         return None
     text = (
-        f"{named(series.names, which)} is small, steady and hardly ever negative, so it is an "
-        "interest rate, and no factor or anomaly. "
+        f"{named(series.names, which)} is small, steady and hardly ever negative, so it looks like "
+        "an interest rate, and no factor or anomaly. "
     )
-    if option and which.sum() == 1 and not which.all():
-        name = series.names[int(which.argmax())]
-        return Fault(f"{text}If it is the risk-free rate, call it RF", {option: f"{name}:RF"})
-    return or_dropped(f"{text}Give returns", series.names, which)
+    if not remedy or which.sum() > 1 or which.all():
+        text += "If it is a fund's total return, say returns=total. Otherwise give returns"
+        return in_columns(text, series.names, which)
+    options = {"rename": f"{series.names[int(which.argmax())]}:RF"}
+    text += "If it is the risk-free rate, call it RF"
+    if remedy == "rename and take off":
+        options["returns"] = "total"
+        text += (
+            ", and have it taken off the other series (or say returns=excess, if they are "
+            "long-short or excess returns)"
+        )
+    return Fault(text, options)
 
 
 def risk_free_fault(
@@ -138,12 +175,12 @@ def risk_free_fault(
     if not (too_high.any() or (monthly < 5 * _LOWEST_RATE).any()):
         return None
     text = (
-        f"{name} is named like the risk-free rate, but runs from {monthly.min():.2%} to "
-        f"{monthly.max():.2%} a month"
+        f"{name} is named like the risk-free rate, but as it is read it comes to between "
+        f"{monthly.min():.2%} and {monthly.max():.2%} a month"
     )
     steady = (monthly > 12 * _LOWEST_RATE).all()
     if rate is None and steady and (monthly <= 12 * ceiling).all():
         text += ". If it is that high, say rate=per-period; if it is a yearly rate"
-        return Fault(text, {"rate": "yearly"})
-    remedy = "Give it in the units of the other columns, rename it if it is a factor, or drop it"
-    return Fault(f"{text}. {remedy}", {"drop": name})
+        return Fault(text, {"rate": "yearly"}, is_guess=False)
+    remedy = "Give it in the units of the other columns, or rename it if it is a factor"
+    return Fault(f"{text}. {remedy}", droppable=(name,))

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.data.checks import fillers, levels, scale
+from factorzoo.data.checks import fillers, levels, scale, stretches
 from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.faults import Fault
 from factorzoo.data.files.sources import SCALES, Source, Units
+from factorzoo.numerics.arrays import Floats
 
 
 class Findings(NamedTuple):
-    """The units that the numbers seem to be in, what was left out, and what is wrong."""
+    """The units that the numbers seem to be in, what the summary must say, and what is wrong."""
 
     units: Units
     alerts: list[str]
@@ -20,39 +21,68 @@ class Findings(NamedTuple):
 
 
 def examine(
-    series: SeriesColumns, source: Source, units: Units, *, rate_option: str | None = None
+    series: SeriesColumns,
+    source: Source,
+    units: Units,
+    *,
+    stated: bool = False,
+    rate_remedy: levels.RateRemedy | None = None,
 ) -> Findings:
-    """Judge series that are said to be in `units`. Zeros that pad them become missing, in place.
+    """Judge series that are taken to be in `units`. Zeros that pad them become missing, in place.
 
-    Each column gets the first fault that explains it, so that no remedy does harm: a loss of 9.99
-    is a code in decimals, but not in a file that turns out to be in percent.
+    Units that the user or a publisher has `stated` are believed, unless they cannot be true. Each
+    column gets the first fault that explains it, so that no remedy does harm: a loss of 9.99 is a
+    code in decimals, but not in a file that turns out to be in percent.
     """
     alerts, gaps = fillers.blank_padding(series, source.zeros)
-    series = replace(series) if alerts else series  # Its profile is out of date.
+    if alerts:
+        series = replace(series)  # Its profile is out of date.
 
     prices = levels.prices(series, SCALES[units])
     persistent = levels.persistent(series, stated=source.returns is not None)
-    pasted, stretches = scale.pasted_stretches(series, ~prices & ~persistent)
-    spreads = np.where(prices | persistent | pasted, np.nan, series.monthly_spread)
-    # A rate would pull the file's typical spread down, and is found in the units that others have.
-    moving = np.where(series.profile.low < 0, spreads, np.nan)
-    moving = moving if (moving > 0).any() else spreads
-    months = None if source.units else scale.typical(series.profile.count) / series.per_month
-    likely = scale.likeliest_units(moving, units, months)
+    off_scale = stretches.find_stretches(series, ~prices & ~persistent)
+    uneven = stretches.columns_of(off_scale, series)
+    spreads = np.where(prices | persistent | uneven, np.nan, series.monthly_spread)
+    likely, doubts, wrong_units = _units(series, spreads, units, stated)
     rates = levels.rates(series, SCALES[likely])
+    # A fund of bills is a rate. As a total return it does no harm, unless the rate is wanted.
+    cash_funds = rates & (source.returns == "total") & ~levels.named_like_rates(series.names)
     returns = ~(prices | persistent | rates)
+    pasted, changes = stretches.judge_stretches(series, off_scale, likely, stated=stated)
+    odd, oddities = scale.odd_columns(
+        series, np.where(rates, np.nan, spreads), likely, stated=stated
+    )
+    in_units = returns & ~(uneven & bool(pasted))
+    if odd:
+        in_units &= ~(spreads > scale.LARGEST_SPREAD * SCALES[likely])
     faults = [
-        scale.wrong_units(moving, units, likely),
+        wrong_units,
         levels.price_fault(series, prices & ~rates),
         levels.level_fault(series, persistent & ~prices & ~rates),
-        levels.rate_fault(series, rates, rate_option),
-        stretches,
-        *scale.odd_columns(series, np.where(rates, np.nan, spreads), likely),
-    ]
-    in_units = returns & ~pasted & ~(spreads > scale.LARGEST_SPREAD * SCALES[likely])
-    faults += [
+        levels.rate_fault(series, rates & ~cash_funds, rate_remedy),
+        pasted,
+        *odd,
         fillers.missing_codes(series, SCALES[likely], in_units),
         fillers.carried_values(series, SCALES[likely], in_units),
         gaps if returns.all() else None,
     ]
-    return Findings(likely, alerts, faults)
+    if source.values and stated:
+        return Findings(units, alerts, faults)
+    return Findings(likely, [*alerts, *doubts, *changes, *oddities], faults)
+
+
+def _units(
+    series: SeriesColumns, spreads: Floats, units: Units, stated: bool
+) -> tuple[Units, list[str], Fault | None]:
+    """The units in which to judge the file; and an alert or a fault, if `units` are in doubt."""
+    # A rate would pull the file's typical spread down, and is found in the units that others have.
+    losing = (series.profile.low < 0) & (spreads > 0)
+    judged = losing if losing.any() else spreads > 0
+    months = None if stated else scale.typical(series.profile.count) / series.per_month
+    likely = scale.likeliest_units(spreads[judged], units, months)
+    if likely == units:
+        return units, [], None
+    cells = series.values[:, judged]
+    if stated and not scale.is_ruinous(cells, units):
+        return units, [scale.units_doubt(cells, units, likely)], None
+    return likely, [], scale.wrong_units(cells, units, likely, stated=stated)

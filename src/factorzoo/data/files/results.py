@@ -25,9 +25,14 @@ _KNOWN_OF_FRAMES: dict[int, Mapping[str, Known]] = {}
 def remember(result: Any) -> None:
     """Let the table that this result stands for carry its facts when it is passed on alone."""
     if handover := result.handover():
-        frame = getattr(result, handover.table)
-        _KNOWN_OF_FRAMES[id(frame)] = handover.known
-        weakref.finalize(frame, _KNOWN_OF_FRAMES.pop, id(frame), None)
+        carrying(getattr(result, handover.table), handover.known)
+
+
+def carrying(frame: pl.DataFrame, known: Mapping[str, Known]) -> pl.DataFrame:
+    """This very frame, which from now on brings these facts to whatever reads it."""
+    _KNOWN_OF_FRAMES[id(frame)] = known
+    weakref.finalize(frame, _KNOWN_OF_FRAMES.pop, id(frame), None)
+    return frame
 
 
 def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:

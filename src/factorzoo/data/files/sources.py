@@ -35,6 +35,7 @@ RateKind: TypeAlias = Literal["yearly", "per-period"]
 Costs: TypeAlias = Literal["paid"]
 Values: TypeAlias = Literal["as-given"]
 Zeros: TypeAlias = Literal["missing", "returns"]
+Blanks: TypeAlias = Literal["missing", "zero"]
 DateOrder: TypeAlias = Literal["day-first", "month-first", "swapped"]
 Mark: TypeAlias = Literal["point", "comma"]
 
@@ -48,6 +49,7 @@ _CHOICES = {
     "costs": get_args(Costs),
     "values": get_args(Values),
     "zeros": get_args(Zeros),
+    "blanks": get_args(Blanks),
     "dates": get_args(DateOrder),
     "decimal": get_args(Mark),
 }
@@ -113,12 +115,13 @@ class Source:
         values: `"as-given"` says that the numbers in a stock panel, or in its returns or prices,
             are what they are given as. Nothing is then refused on a guess about them.
         zeros: Whether long runs of zeros are `"missing"` or `"returns"`.
+        blanks: Whether blanks within a series' life are `"missing"`, or `"zero"` returns.
         costs: `"paid"` if the returns are net of trading costs already.
         signs: A catalog by whose directions to multiply unsigned series; `"as-given"`; or
             `"unknown"`, if each series may as well be held in reverse.
         shift: Date each return this many months, weeks or days later. 0 confirms the dates.
         first_month: The month of the first row, for a file without dates.
-        compound: Compound daily returns into monthly ones, even where days could be used.
+        compound: Compound daily or weekly returns into months, even where they could be used.
         dates: `"day-first"` or `"month-first"`, for dates that could be either. `"swapped"` undoes
             a spreadsheet's exchange of day and month.
         utc_offset: Hours to add to time stamps, to get the local date.
@@ -147,6 +150,7 @@ class Source:
     rate: RateKind | None = None
     values: Values | None = None
     zeros: Zeros | None = None
+    blanks: Blanks | None = None
     costs: Costs | None = None
     signs: Inputs | None = None
     shift: int | None = None

@@ -97,7 +97,21 @@ class NumberedRows(Timeline):
         return f"row {row % len(self.days) + 1}"
 
 
-def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
+class Intraday(Timeline):
+    """Several rows to a day. They are checked as they are, and then compounded into days."""
+
+    @property
+    def by_day(self) -> Timeline:
+        return Timeline.covering("daily", self.days)
+
+    @property
+    def periods_per_year(self) -> int:
+        return round(self.by_day.periods_per_year * len(self.days) / len(self.by_day.days))
+
+
+def timeline_of(
+    dates: pl.Series, source: Source, frequency: Frequency | None = None
+) -> tuple[Timeline, Ints]:
     """The calendar that the spacing of a table's dates implies, and each date's row in it."""
     written = dates.unique(maintain_order=True)
     _check_not_swapped(written, source)
@@ -109,7 +123,7 @@ def timeline_of(dates: pl.Series, source: Source) -> tuple[Timeline, Ints]:
         f"{source.label} has no two months in a row, so it is quarterly or annual. "
         "Give monthly returns.",
     )
-    timeline = Timeline.covering(calendar.frequency_of(days), days)
+    timeline = Timeline.covering(frequency or calendar.frequency_of(days), days)
     written_days = dates.to_physical().to_numpy()
     row_of_day = np.empty(days[-1] - days[0] + 1, np.int64)
     row_of_day[days - days[0]] = timeline.rows_of(days)

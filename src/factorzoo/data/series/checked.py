@@ -3,36 +3,39 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factorzoo.data.catalog import read_catalog
 from factorzoo.data.checks.columns import SeriesColumns
 from factorzoo.data.checks.faults import refuse
-from factorzoo.data.checks.levels import risk_free_fault
+from factorzoo.data.checks.levels import RateRemedy, risk_free_fault
 from factorzoo.data.checks.returns import Findings, examine
 from factorzoo.data.checks.scale import SMALLEST_SPREAD, typical
 from factorzoo.data.files.downloads import resolve
 from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources
 from factorzoo.data.files.tables import Digest, open_table
 from factorzoo.data.known import NOTHING
-from factorzoo.data.series.alignment import NumberedRows, Timeline, place, timeline_of
-from factorzoo.data.series.comparisons import signed_by
-from factorzoo.data.series.compounding import compounded
-from factorzoo.data.series.facts import known_in
+from factorzoo.data.series import facts
+from factorzoo.data.series.alignment import Intraday, Timeline
+from factorzoo.data.series.blanks import filled_with_zeros, scattered_blanks
+from factorzoo.data.series.compounding import compounded, merged
 from factorzoo.data.series.layouts import Layout, is_risk_free
+from factorzoo.data.series.placing import placed
 from factorzoo.data.series.publishers import recognise
 from factorzoo.data.series.returns import Returns
-from factorzoo.data.series.rows import SeriesRows, known_series, read_rows, row_dates
-from factorzoo.errors import listed, require
-from factorzoo.numerics.arrays import Floats
+from factorzoo.data.series.rows import SeriesRows, known_series, read_rows
+from factorzoo.errors import InputError, listed, require
+from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.options.rules import split_names
 
+# What an input is for. No remedy may drop one of the `trials`, `factors` are never total returns
+# unless declared, and `numbers` are not judged as returns at all.
+Role: TypeAlias = Literal["series", "trials", "factors", "numbers"]
+
 _OPTIONS = (
-    "columns", "drop", "units", "returns", "rate", "zeros", "costs", "signs", "shift",
-    "first_month", "compound",
+    "columns", "drop", "units", "returns", "rate", "zeros", "blanks", "values", "costs", "signs",
+    "shift", "first_month", "compound",
 )  # fmt: skip
 
 
@@ -41,6 +44,12 @@ class Dated(NamedTuple):
 
     returns: Returns
     timeline: Timeline
+
+    @property
+    def open_days(self) -> Ints:
+        """The dates on which any series has a return."""
+        traded = np.isfinite(self.returns.values).any(axis=1)
+        return self.timeline.days[traded] if traded.any() else self.timeline.days
 
     def by_month(self) -> "Dated":
         if self.timeline.frequency == "monthly":
@@ -53,7 +62,7 @@ def read_files(
     given: Inputs | None,
     factors: str | Sequence[str] | None = None,
     *,
-    as_returns: bool = True,
+    role: Role = "series",
     rows_per_year: float | None = None,
 ) -> list[Dated]:
     """Each file's series, with short names standing for their downloads.
@@ -71,94 +80,88 @@ def read_files(
             known_series(name, offered, listed(source.label for source in sources))
     with ThreadPoolExecutor(1) as pool:  # Each file is hashed while its numbers are checked.
         return [
-            _checked(layout, rows, pool.submit(layout.table.digest), as_returns, rows_per_year)
+            _checked(layout, rows, pool.submit(layout.table.digest), role, rows_per_year)
             for layout, rows in tables
         ]
 
 
-def _placed(
-    layout: Layout, rows: SeriesRows, rows_per_year: float | None
-) -> tuple[Timeline, list[Floats], int]:
-    """The returns, then any costs, as (dates, series); and the number of repeats that agree."""
-    source = layout.table.source
-    require(
-        np.isfinite(rows.values).any() or (rows.offered and not rows.names),
-        f"{source.label} holds no returns. Export it again.",
-    )
-    timeline: Timeline
-    height = rows.values.shape[1]
-    on_a_calendar = source.first_month or source.shift or source.compound
-    if rows_per_year and not (layout.dates or layout.series or on_a_calendar):
-        timeline, at = NumberedRows.of(height, rows_per_year, source), np.arange(height)
-    else:
-        timeline, at = timeline_of(row_dates(layout, rows.keys, height), source)
-    parts, series = [rows.values], rows.series
-    if layout.series:
-        taken = series >= 0 if series.min() < 0 else slice(None)
-        parts, at, series = list(rows.values[:, taken]), at[taken], series[taken]
-    placed = [place(part, at, series, timeline, rows.names, source) for part in parts]
-    grids = [values for values, _ in placed]
-    if source.shift:
-        timeline = timeline.moved(source.shift)
-    return timeline, grids, placed[0][1]
+def whole_file(source: Source, most_columns: int) -> Returns | None:
+    """All of a file's series by month, unjudged. None if it is too wide, or cannot be read so."""
+    whole = replace(source, columns=None, drop=None, signs=None)
+    try:
+        if len(open_table(whole).columns) > most_columns:
+            return None
+        return read_files(whole, role="numbers")[0].by_month().returns
+    except InputError:  # The columns that the user left out may hold anything.
+        return None
 
 
 def _checked(
     layout: Layout,
     rows: SeriesRows,
     digest: Future[Digest],
-    as_returns: bool,
+    role: Role,
     rows_per_year: float | None,
 ) -> Dated:
-    source, names = layout.table.source, rows.names
+    source = layout.table.source
     source.allow(*_OPTIONS, *(("location", "weighting") if layout.name == "JKP" else ()))
-    timeline, (values, *costs), repeats = _placed(layout, rows, rows_per_year)
+    timeline, values, costs, repeats = placed(layout, rows, rows_per_year)
+    if source.shift and not isinstance(timeline, Intraday):
+        timeline = timeline.moved(source.shift)
     first = int(timeline.months[0]) if timeline.frequency == "monthly" else 0
-    everything = Returns(tuple(names), first, values)
-    rates = [name for name in names if is_risk_free(name)]
-    returns = everything.select([name for name in names if name not in rates])
+    everything = Returns(tuple(rows.names), first, values)
+    rates = [name for name in rows.names if is_risk_free(name)]
     require(
         rates or not source.rate,
         f"{source.label} has no column RF, so rate does not apply. Remove that option.",
     )
-    rate = everything.select(rates[:1]) if rates else None
-    known = known_in(layout.table, returns.names)
+    returns = everything.select([name for name in rows.names if name not in rates])
+    returns = returns.beside(everything.select(rates[:1]) if rates else None, None)
+    known = facts.known_in(layout, returns.names, timeline.periods_per_year)
     ours = bool(known) and all(known.get(name, NOTHING).ours for name in returns.names)
-    units, notes, alerts = _to_decimals(layout, returns, rate, timeline, as_returns and not ours)
-    notes += [f"Collapsed {repeats:,} repeats that agree."] * bool(repeats)
+
+    units, notes, alerts = _to_decimals(layout, returns, timeline, "numbers" if ours else role)
+    if repeats:
+        notes.append(f"Collapsed {repeats:,} repeats that agree.")
     notes += [f"{name} is the risk-free rate, not a factor." for name in rates]
+    if facts.has_lost_facts(layout):
+        alerts.append(facts.LOST_FACTS)
     record = layout.table.provenance(layout.name, units, [*layout.notes, *notes], digest.result())
     kind = source.returns or layout.returns or ("excess" if ours else None)
     returns = replace(
         returns,
         inputs=(record.adding(alerts=[*rows.alerts, *alerts]),),
-        risk_free=rate,
         excess=kind != "total",
-        costs=_costs(everything, costs[0] / SCALES[units], source) if costs else None,
+        costs=None if costs is None else _costs(everything, costs / SCALES[units], source),
         known=known,
         sources=dict.fromkeys(returns.names, source),
         undeclared=frozenset(() if kind else returns.names),
     )
-    if source.signs is not None and not (
-        isinstance(source.signs, str) and source.signs in ("as-given", "unknown")
-    ):
-        require(returns.excess, f"{source.label} holds total returns, which have no sign to turn.")
-        catalog = read_catalog(_catalogs(source.signs))
-        returns = signed_by(returns, catalog)
-        returns = replace(returns, inputs=(*returns.inputs, *catalog.inputs))
-    dated = Dated(returns, timeline)
+    return _in_its_periods(facts.signed_by_catalog(returns, source), timeline, source)
+
+
+def _in_its_periods(returns: Returns, timeline: Timeline, source: Source) -> Dated:
+    """Compound hours into days, and apply the options `blanks` and `compound`."""
+    if isinstance(timeline, Intraday):
+        days = timeline.by_day
+        returns = merged(returns, days.rows_of(timeline.days))
+        returns = returns.saying(["Returns within a day were compounded into that day's return."])
+        timeline = days.moved(source.shift) if source.shift else days
+    if source.blanks == "zero":
+        returns, timeline = filled_with_zeros(returns, timeline)
     require(
         not source.compound or timeline.frequency != "monthly",
         f"{source.label} holds monthly returns, so there is nothing to compound.",
     )
+    dated = Dated(returns, timeline)
     return dated.by_month() if source.compound else dated
 
 
 def _to_decimals(
-    layout: Layout, returns: Returns, rate: Returns | None, timeline: Timeline, checked: bool
+    layout: Layout, returns: Returns, timeline: Timeline, role: Role
 ) -> tuple[Units, list[str], list[str]]:
     """Check the series and the rate, and rescale them in place. Gives units, notes and alerts."""
-    source, per_year = layout.table.source, timeline.periods_per_year
+    source, per_year, rate = layout.table.source, timeline.periods_per_year, returns.risk_free
     series = SeriesColumns(returns.values, returns.names, timeline.label, per_year)
     units, notes = source.units or layout.units, []
     doubted = returns.names and not (source.units or layout.certain or layout.table.known)
@@ -166,30 +169,41 @@ def _to_decimals(
         units = "decimal"
         notes.append(f"Read as decimals: the numbers are too small for {layout.name}'s percent.")
     found = Findings(units, [], [])
-    if checked and returns.names:
-        found = examine(
-            series, source, units, rate_option=None if rate or layout.series else "rename"
-        )
+    if role != "numbers" and returns.names:
+        # Only a publisher's layout says whether returns are total or excess ones.
+        published = layout.returns is not None
+        stated = bool(source.units) or (published and layout.certain)
+        remedy = _rate_remedy(layout, returns, role)
+        found = examine(series, source, units, stated=stated, rate_remedy=remedy)
+        if not (source.blanks or published or isinstance(timeline, Intraday)):
+            found.faults.append(scattered_blanks(returns, timeline))
     if rate:
         rate.values[:] /= SCALES[found.units] * (per_year if source.rate == "yearly" else 1)
         monthly = rate.values[:, 0] * per_year / 12
-        if checked:
+        if role != "numbers":
             found.faults.append(
                 risk_free_fault(monthly, timeline.months, rate.names[0], source.rate)
             )
-    refuse(source, found.faults)
+    refuse(source, found.faults, may_drop=role != "trials")
     if units != "decimal":
         returns.values[:] /= SCALES[units]
     return units, notes, found.alerts
 
 
-def _catalogs(signs: Inputs) -> Inputs:
-    """In text, several catalogs are separated by commas."""
-    return split_names(signs) if isinstance(signs, str) and not Path(signs).exists() else signs
+def _rate_remedy(layout: Layout, returns: Returns, role: Role) -> RateRemedy | None:
+    if returns.risk_free or layout.series:
+        return None
+    is_settled = role == "factors" or layout.table.source.returns or layout.returns
+    return "rename" if is_settled else "rename and take off"
 
 
 def _costs(returns: Returns, costs: Floats, source: Source) -> Returns | None:
     negative = np.array(returns.names)[(costs < 0).any(axis=0)].tolist()
     require(not negative, f"{source.label}: {listed(negative)} has negative costs. Correct them.")
     known = np.array(returns.names)[np.isfinite(costs).any(axis=0)].tolist()
+    require(
+        not (known and source.costs and np.nanmax(costs) > 0),
+        f"{source.label} holds returns before costs, with those costs beside them, so they are "
+        "not paid yet. Remove the option costs.",
+    )
     return returns.on(returns.first, costs).select(known) if known else None

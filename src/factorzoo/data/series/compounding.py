@@ -1,12 +1,13 @@
-"""Daily or weekly series as monthly ones, with their costs and their risk-free rate."""
+"""Series compounded into longer periods, with their costs and their risk-free rate."""
 
 import numpy as np
 
-from factorzoo.data.calendar import Months
+from factorzoo.data.calendar import Months, compounded_into, summed_into
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.alignment import Timeline
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
+from factorzoo.numerics.arrays import Ints
 
 _DONE = {
     "daily": "Daily returns were compounded into months.",
@@ -34,3 +35,12 @@ def compounded(series: Returns, timeline: Timeline) -> Returns:
         alerts.append(f"Left out months that are only partly covered: {which}, of {whose}.")
     monthly = series.on(months.first, months.compounded(series.values))
     return monthly.beside(rate, costs).saying(alerts)
+
+
+def merged(series: Returns, rows: Ints) -> Returns:
+    """The series with the periods that share one of these rising `rows` compounded into one."""
+    rate, costs = series.risk_free, series.costs
+    return series.on(0, compounded_into(rows, series.values)).beside(
+        rate and rate.on(0, compounded_into(rows, rate.values)),
+        costs and costs.on(0, summed_into(rows, costs.values)),
+    )

@@ -7,14 +7,17 @@ import numpy as np
 import polars as pl
 
 from factorzoo.data.calendar import NOUNS, Frequency
+from factorzoo.data.checks.portfolios import ENOUGH_SERIES, LEAST_SERIES
 from factorzoo.data.files.sources import Inputs, Provenance, Source
 from factorzoo.data.known import NOTHING, Known
 from factorzoo.data.series.alignment import NumberedRows, Timeline
 from factorzoo.data.series.checked import Dated, read_files
 from factorzoo.data.series.reading import join_benchmark, join_zoo
 from factorzoo.data.series.returns import Returns
+from factorzoo.data.series.totals import check_alone
+from factorzoo.data.series.weekends import on_shared_days
 from factorzoo.errors import require
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,23 +73,30 @@ def read_periodic(
     Daily and weekly files beside monthly series are compounded. Other frequencies must be the same.
     Given `rows_per_year`, tables that all lack dates are matched row by row.
     """
-    files = read_files(inputs, rows_per_year=rows_per_year)
+    files = read_files(inputs, role="trials", rows_per_year=rows_per_year)
     require(files, "No returns were given. Name a file or a frame.")
     timeline = files[0].timeline
     if not any(isinstance(file.timeline, NumberedRows) for file in files):
         if any(file.timeline.frequency == "monthly" for file in files):
             files = [file.by_month() for file in files]
         timeline = Timeline.covering(
-            files[0].timeline.frequency, np.concatenate([_open_days(file) for file in files])
+            files[0].timeline.frequency, np.concatenate([file.open_days for file in files])
         )
-    model = None
+    model, is_numbered = None, isinstance(timeline, NumberedRows)
     if benchmark is not None or factors is not None:
-        model = _benchmark_on(timeline, benchmark, factors, files[0].returns)
+        rows_per_year = timeline.periods_per_year if is_numbered else None
+        theirs = read_files(benchmark, factors, role="factors", rows_per_year=rows_per_year)
+        if timeline.frequency == "daily" and not is_numbered:
+            timeline, files, theirs = on_shared_days(timeline, files, theirs)
+        model = _benchmark_on(timeline, theirs, factors, files[0].returns)
     zoo = join_zoo(
         [_on(timeline, file, files[0].returns) for file in files],
         model,
         NOUNS[timeline.frequency],
     )
+    if not is_numbered and not (model and model.risk_free):
+        for file in files:
+            _check_alone(file)
     rate = zoo.risk_free or (model.risk_free if model else None)
     return replace(
         _periodic(zoo, timeline),
@@ -97,19 +107,20 @@ def read_periodic(
     )
 
 
-def _open_days(file: Dated) -> Ints:
-    traded = np.isfinite(file.returns.values).any(axis=1)
-    return file.timeline.days[traded] if traded.any() else file.timeline.days
+def _check_alone(file: Dated) -> None:
+    """Ask about total returns, where no benchmark with a rate could tell. A sample will do."""
+    series = file.returns
+    if series.undeclared and len(series.names) >= LEAST_SERIES:
+        some = series.select(series.names[:: len(series.names) // ENOUGH_SERIES + 1])
+        check_alone(Dated(some, file.timeline).by_month().returns, may_be_alike=True)
 
 
 def _benchmark_on(
     timeline: Timeline,
-    benchmark: Inputs | None,
+    files: list[Dated],
     factors: str | Sequence[str] | None,
     series: Returns,
 ) -> Returns:
-    rows_per_year = timeline.periods_per_year if isinstance(timeline, NumberedRows) else None
-    files = read_files(benchmark, factors, rows_per_year=rows_per_year)
     parts = [_on(timeline, file, series) for file in files]
     model = join_benchmark(parts, factors)
     require(
@@ -139,13 +150,14 @@ def _on(timeline: Timeline, file: Dated, series: Returns) -> Returns:
         f"{remedy}.",
     )
     rows = own.rows_of(timeline.days)
+    first = int(timeline.months[0]) if timeline.frequency == "monthly" else 0
 
     def moved(part: Returns) -> Returns:
         if np.array_equal(rows, np.arange(len(part.values))):
-            return part.on(0, part.values)
+            return part.on(first, part.values)
         values = part.values.T[:, rows].T
         values[rows < 0] = np.nan
-        return part.on(0, values)
+        return part.on(first, values)
 
     rate, costs = returns.risk_free, returns.costs
     return moved(returns).beside(rate and moved(rate), costs and moved(costs))

@@ -117,8 +117,6 @@ def _base_rate_returns(table: Table) -> Layout | None:
     """The table `returns` of `base-rate`, in percent."""
     if table.columns != ["month", "name", "gross", "cost", "in_zoo"]:
         return None
-    names = pl.col("name").cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
-    table = replace(table, frame=table.frame.with_columns(names))
     layout = Layout("base-rate", table, ("month",), series="name", value="gross", costs=("cost",))
     return replace(layout, units="percent", returns="excess")
 

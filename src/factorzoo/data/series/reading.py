@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from factorzoo.data.files.sources import Inputs
-from factorzoo.data.series.checked import read_files
+from factorzoo.data.series.checked import Role, read_files
 from factorzoo.data.series.comparisons import check_against, check_distinct
 from factorzoo.data.series.layouts import is_risk_free
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.data.series.rows import known_series
+from factorzoo.data.series.totals import check_no_rate_beside
 from factorzoo.errors import listed, require
 from factorzoo.options.rules import split_names
 
@@ -29,6 +30,8 @@ def join_zoo(parts: Sequence[Returns], benchmark: Returns | None, period: str = 
 
 
 def _joined(parts: Sequence[Returns], risk_free: Returns | None) -> Returns:
+    for part in parts:
+        check_no_rate_beside(part)
     joined = join_returns([part.less(risk_free) for part in parts])
     require(joined.names, f"{joined.label} holds no series of returns.")
     # One order for any input, so that not even rounding depends on the order of the columns.
@@ -39,7 +42,7 @@ def read_benchmark(
     benchmark: Inputs, factors: str | Sequence[str] | None = None, *, most: int | None = None
 ) -> Returns:
     """One benchmark from one or more inputs. `factors` picks among their columns."""
-    return join_benchmark(read_parts(benchmark, factors), factors, most)
+    return join_benchmark(read_parts(benchmark, factors, role="factors"), factors, most)
 
 
 def join_benchmark(
@@ -66,10 +69,10 @@ def join_benchmark(
 
 
 def read_parts(
-    given: Inputs | None, factors: str | Sequence[str] | None = None, *, as_returns: bool = True
+    given: Inputs | None, factors: str | Sequence[str] | None = None, *, role: Role = "series"
 ) -> list[Returns]:
     """The monthly returns of each file. Given `factors`, other columns are not read."""
-    return [file.by_month().returns for file in read_files(given, factors, as_returns=as_returns)]
+    return [file.by_month().returns for file in read_files(given, factors, role=role)]
 
 
 def read_returns(given: Inputs, *, as_returns: bool = True) -> Returns:
@@ -77,7 +80,7 @@ def read_returns(given: Inputs, *, as_returns: bool = True) -> Returns:
 
     With `as_returns` false the numbers need not look like returns, as standard errors do not.
     """
-    return join_returns(read_parts(given, as_returns=as_returns))
+    return join_returns(read_parts(given, role="series" if as_returns else "numbers"))
 
 
 def resolve_names(names: str | Sequence[str], known: Sequence[str], label: str) -> list[str]:

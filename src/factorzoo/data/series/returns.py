@@ -43,6 +43,14 @@ class Returns:
     def about(self, name: str) -> Known:
         return self.known.get(name, NOTHING)
 
+    def by_file(self) -> dict[Source, Ints]:
+        """The columns that each input gave, for the checks. Series that we made are not judged."""
+        files: dict[Source, list[int]] = {}
+        for column, name in enumerate(self.names):
+            if name in self.sources and not self.about(name).ours:
+                files.setdefault(self.sources[name], []).append(column)
+        return {source: np.array(columns) for source, columns in files.items()}
+
     def held(self, directions: Mapping[str, float] | None = None) -> "Returns":
         """Each series the way that it is held. Costs stay as they are: a short pays them too.
 
@@ -108,7 +116,8 @@ class Returns:
         kept = set(names)
         costly = [name for name in self.costs.names if name in kept] if self.costs else []
         costs = self.costs.select(costly) if self.costs and costly else None
-        return replace(self, names=tuple(names), values=self.values[:, columns], costs=costs)
+        values, undeclared = self.values[:, columns], self.undeclared & kept
+        return replace(self, names=tuple(names), values=values, costs=costs, undeclared=undeclared)
 
     def less(self, risk_free: "Returns | None") -> "Returns":
         """Excess returns: these themselves, or portfolio returns less the risk-free rate."""
@@ -118,7 +127,8 @@ class Returns:
         if rate is None:
             raise InputError(
                 f"{self.label} holds total returns, which need a risk-free rate to become "
-                "excess returns. Use a benchmark file that has one, such as French's factors."
+                "excess returns. Use a benchmark file that has one, such as French's factors, or "
+                "give the rate in a column called RF."
             )
         values = self.values - rate.window(self.first, self.last).values
         inputs = [record.adding(notes=["Risk-free rate subtracted."]) for record in self.inputs]
@@ -149,8 +159,9 @@ def join_returns(parts: Sequence[Returns]) -> Returns:
     if repeated:
         files = listed(part.label for part in parts if repeated[0] in part.names)
         raise InputError(
-            f"{listed(repeated)} occurs in more than one of {files}. Take it from one file "
-            f"(FILE::drop={repeated[0]}) or rename it (FILE::columns={repeated[0]}:NEW).",
+            f"{listed(repeated)} occurs in more than one of {files}. If they differ, rename "
+            f"one (FILE::rename={repeated[0]}:NEW, or in a long table ::columns). If they are the "
+            f"same series, take it from one file (FILE::drop={repeated[0]}).",
         )
     first, last = min(part.first for part in parts), max(part.last for part in parts)
     costs = [part.costs for part in parts if part.costs]

@@ -44,7 +44,7 @@ def read_rows(layout: Layout, wanted: Sequence[str] | None = None) -> SeriesRows
     require(
         "month" not in rows.names,
         f"{source.label}: `month` names the dates in every result, so no series can have that "
-        f"name. Rename it, or leave it out: {source.spelled('drop', 'month')}.",
+        f"name. Give it another.",
     )
     for code in layout.missing:
         rows.values[rows.values == code] = np.nan
