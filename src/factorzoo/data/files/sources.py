@@ -112,8 +112,8 @@ class Source:
             decimal.
         returns: `"total"` takes the risk-free rate off. `"excess"` says that there is none to take.
         rate: `"yearly"` or `"per-period"`, for the file's risk-free rate.
-        values: `"as-given"` says that the numbers in a stock panel, or in its returns or prices,
-            are what they are given as. Nothing is then refused on a guess about them.
+        values: `"as-given"` says that the numbers are what they are given as. Nothing is then
+            refused on a guess about them.
         zeros: Whether long runs of zeros are `"missing"` or `"returns"`.
         blanks: Whether blanks within a series' life are `"missing"`, or `"zero"` returns.
         costs: `"paid"` if the returns are net of trading costs already.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from factorzoo.data.calendar import Months, compounded_into, summed_into
-from factorzoo.data.files.months import format_month
+from factorzoo.data.files.months import format_months
 from factorzoo.data.series.alignment import Timeline
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
@@ -30,7 +30,7 @@ def compounded(series: Returns, timeline: Timeline) -> Returns:
     alerts = [_DONE[timeline.frequency]]
     partial = (months.counts > 0) & ~months.whole
     if partial.any():
-        which = listed(map(format_month, months.first + np.flatnonzero(partial.any(axis=1))), 4)
+        which = listed(format_months(months.first + np.flatnonzero(partial.any(axis=1))), 4)
         whose = listed(np.array(series.names)[partial.any(axis=0)], 4)
         alerts.append(f"Left out months that are only partly covered: {which}, of {whose}.")
     monthly = series.on(months.first, months.compounded(series.values))
