@@ -86,6 +86,8 @@ KINDS = {
     "coins by month": ("1mo", lambda d: losing_at_most_all(d.fat(0.35)), DECIMAL),
     "bought options": ("1mo", lambda d: np.maximum(d.fat(2.5), 0) - 1, DECIMAL),
     "sold puts": ("1mo", lambda d: 0.01 + np.minimum(d.fat(0.05, 3) + 0.04, 0) + d.fat(0.002), {}),
+    "far puts that crash once": (
+        "1mo", lambda d: np.where(d.chance(0.004), -0.02, 0.0003 + d.fat(0.0004)), {}),
     "covered calls": ("1mo", lambda d: np.minimum(d.fat(0.05), 0.02) + 0.01, {}),
     "timing rules": ("1mo", lambda d: d.fat(0.04) * (d.slow(0.9) > 0), {"zeros": "returns"}),
     "timing rules in bills": (

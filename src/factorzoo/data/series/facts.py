@@ -17,9 +17,9 @@ from factorzoo.errors import listed, require
 from factorzoo.options.rules import split_names
 
 LOST_FACTS = (
-    "This is a copy of a table of sort, which no longer says which signals are suspect, which are "
-    "held in reverse, or how many were tried. To keep that, give the result or its folder, and "
-    "pick signals with ::columns."
+    "This is a copy of a result's table, which no longer says which signals are suspect, which "
+    "are held in reverse, or how many were tried. To keep that, give the result or its folder, "
+    "and pick signals with ::columns."
 )
 
 
@@ -36,7 +36,8 @@ def known_in(layout: Layout, names: Sequence[str], periods_per_year: int) -> dic
             known[new] = table.known[found]
     known = {name: known[name] for name in names if name in known}
     if has_lost_facts(layout):
-        known = dict.fromkeys(names, Known(stock_level=True, ours=True))
+        is_a_sort = len(table.sample("turnover")) > 0  # An audit's table has the same columns.
+        known = dict.fromkeys(names, Known(stock_level=is_a_sort, ours=True))
     if source.shift:
         months = -(-source.shift * 12 // periods_per_year)  # Rounded up: hindsight never shrinks.
         known = {name: _shifted(facts, months) for name, facts in known.items()}
