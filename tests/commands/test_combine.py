@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from polars.testing import assert_frame_equal
 
 import factorzoo
-from factorzoo.commands.common import record
+from factorzoo.commands.common import backtest
+from factorzoo.report.wording import percent
 from tests.helpers import refused
 from tests.methods.models import worlds
 from tests.reference import models as plain
@@ -41,11 +42,11 @@ def result(values):
 @pytest.mark.parametrize(
     ("zoo", "catalog", "expected"),
     [
-        ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv", [2.73, 1.26, 1.96]),
+        ("osap/PredictorLSretWide.csv", "osap/SignalDoc.csv", [2.73, 1.26, 1.95]),
         (
             "jkp/usa_all_factors_monthly_vw_cap.parquet",
             "jkp/factor_details.xlsx",
-            [1.02, 0.62, 0.76],
+            [1.01, 0.61, 0.73],
         ),
     ],
 )
@@ -54,7 +55,7 @@ def test_the_record_on_the_real_zoos(shared, zoo, catalog, expected):
         shared / zoo, catalog=shared / catalog, start="1963-07", test_start="2000"
     )
     assert found.record["sharpe"][:3].round(2).to_list() == expected
-    assert "before costs from 2000-01 to 2024-12" in found.page().finding
+    assert "(2015-01 to 2024-12), out of sample and before costs" in found.page().finding
 
 
 def test_weights_returns_and_finding_are_those_of_plain_loops(values, result):
@@ -75,14 +76,16 @@ def test_weights_returns_and_finding_are_those_of_plain_loops(values, result):
     worst = 100 * (wealth / np.maximum.accumulate(wealth) - 1).min()
     assert result.record.row(0, named=True)["max_drawdown"] == pytest.approx(worst)
 
-    finding = result.page().finding
-    assert f"the combination earned a yearly Sharpe ratio of {sharpe(net[0]):.2f}" in finding
-    assert (
-        result.gain and "after costs from 1995-01 to 2014-12. That is a reliable gain." in finding
+    assert result.gain and result.finding.startswith(
+        "In the last ten years (2005-01 to 2014-12), out of sample and after assumed costs ("
     )
-    assert f"Equal weights gave {sharpe(net[1]):.2f}, reliably less." in finding
-    assert f"In the last ten years the combination gave {sharpe(net[0, -120:]):.2f}." in finding
-    assert finding.endswith(f"holds {(now > 0).sum()} of 8 series.")
+    assert f"earned a yearly Sharpe ratio of {sharpe(net[0, -120:]):.2f} (95%" in result.finding
+    assert result.finding.endswith(
+        f"a reliable gain. Since 1995-01 it earned {sharpe(net[0]):.2f} against "
+        f"{sharpe(net[1]):.2f} for equal weights, and as of 2014-12 the rule holds "
+        f"{(now > 0).sum()} of 8 series."
+    )
+    assert result.page().facts[2].detail.endswith("reliably less")
 
 
 def test_each_series_gets_a_decision(values, result):
@@ -128,29 +131,30 @@ def test_sorts_costs_are_paid_in_their_months_and_never_foreseen():
     found, flat = factorzoo.combine(sorted_returns), combine(values, cost=0.1)
     assert earned(found)[:144] == pytest.approx(earned(flat)[:144])
     assert earned(found, "equal")[144:] == pytest.approx(earned(flat, "equal")[144:] - 4.9)
-    assert found.page().finding.endswith("holds nothing.")
+    assert "holds nothing." in found.finding
 
 
 def test_noise_is_seldom_called_a_gain():
     runs = [combine(worlds.zoo([0.0] * 35, 180, seed)) for seed in range(30)]
     assert sum(own.gain for own in runs) <= 3
-    assert all(("That is a significant gain" in r.page().finding) == r.gain for r in runs)
+    assert all(("a significant gain" in r.finding) == r.gain for r in runs)
 
 
 def test_a_book_of_five_is_said_to_be_hindsight_and_before_costs():
     found = combine(worlds.zoo([0.8] * 5, 180))
     finding = found.page().finding
     assert "among series chosen in hindsight" in finding and "before costs" in finding
-    assert "reliable gain" not in finding and "hindsight could explain it" in finding
+    assert "reliable gain" not in finding and "hindsight could explain" in finding
+    assert "out of sample" not in found.to_html().lower().replace("-", " ")
     assert np.array_equal(earned(found), earned(found, column="gross"))
 
 
-@pytest.mark.parametrize(("months", "said"), [(60, "no out-of-sample record"), (80, "too few")])
+@pytest.mark.parametrize(("months", "said"), [(60, "no record yet"), (80, "too few")])
 def test_a_short_history_gets_weights_and_no_claim(months, said, tmp_path):
     market = worlds.frame(worlds.market(months), ["MKT"])
     found = combine(worlds.zoo([1.0] * 5, months), benchmark=market, out=tmp_path)
     finding = found.page().finding
-    assert said in finding and "chosen in hindsight, are untested" in finding
+    assert said in finding and "untested weights" in finding
     assert not found.gain and found.weights["weight"].sum() > 0
     assert factorzoo.load(tmp_path).summary() == found.summary()
 
@@ -160,7 +164,7 @@ def test_copies_earn_what_one_series_does_and_do_not_beat_equal_weights():
     found, alone = combine(np.tile(one, 6)), combine(one)
     assert sharpe(earned(found)) == pytest.approx(sharpe(earned(alone)))
     assert found.weights["risk_share"].to_list() == pytest.approx([1 / 6] * 6)
-    assert "reliably less" not in found.page().finding
+    assert "reliably less" not in found.summary()
     assert "above the target" in found.summary()
 
 
@@ -175,12 +179,12 @@ def test_a_leak_gets_no_claim():
 def test_costs_above_every_mean_leave_nothing_to_hold(values, tmp_path):
     found = combine(values, cost=3, out=tmp_path)
     assert not earned(found).any() and not found.weights["weight"].max() and not found.gain
-    assert "nothing worth holding after costs" in found.page().finding
+    assert "of 3.00% a month per series, the rule found nothing worth holding" in found.finding
 
 
 def test_costs_that_are_known_in_part_are_said_to_be(values):
     found = combine(values, catalog=pl.DataFrame({"name": ["s00", "s05"], "cost": [0.1, 0.1]}))
-    assert "after costs for 2 series and before costs for the rest" in found.page().finding
+    assert "after costs, where they are known" in found.page().finding
     assert "No cost is known for" in found.summary()
 
 
@@ -241,9 +245,9 @@ def test_a_fading_premium_shows_in_the_break_even_cost():
     )
     assert lately < whole / 2
     assert (
-        f"{whole:.2f}% a month per series over the whole record, and {lately:.2f}% in the last ten"
+        f"{whole:.2f}% a month per series, and {lately:.2f}% in the last ten"
     ) in found.page().finding
-    assert "last ten" not in combine(values[:180]).page().finding
+    assert combine(values[:180]).finding.endswith("a month per series.")
 
 
 def test_start_is_told_from_the_first_month_of_the_record(values):
@@ -260,7 +264,7 @@ def test_missing_returns_of_held_series_are_reported():
 
 
 def test_a_hedge_with_a_negative_share_of_risk_is_listed_among_the_holdings():
-    values = worlds.zoo([1.5, 0.0, -1.0])
+    values = worlds.zoo([1.5, 0.0, -0.4])
     values[:, 1] = values[:, 1] / 4 - values[:, 0] + 1.0
     weights = combine(values).weights
     assert weights["decision"].to_list() == ["keep", "keep", "drop"]
@@ -271,7 +275,7 @@ def test_a_hedge_with_a_negative_share_of_risk_is_listed_among_the_holdings():
 def test_riskless_equal_weights_get_no_sharpe_ratio(tmp_path):
     one = worlds.zoo([0.4])
     found = combine(np.hstack([one, 0.8 - one]), out=tmp_path)
-    assert "qual weights" not in found.page().finding
+    assert "qual weights" not in found.finding
 
 
 def test_changes_since_a_saved_run(values, tmp_path):
@@ -291,7 +295,7 @@ def test_changes_since_a_saved_run(values, tmp_path):
 
 
 def test_a_zoo_past_the_limit_is_refused(values, monkeypatch):
-    monkeypatch.setattr(record, "MAX_RETURNS", 2000)
+    monkeypatch.setattr(backtest, "MAX_RETURNS", 2000)
     with refused("2,400 months × series, past the limit of 2,000"):
         combine(values)
 
@@ -305,3 +309,63 @@ def test_bad_input_is_refused(values, result):
         combine(values, previous=result.weights)
     with refused("No benchmark was given"):
         combine(values, factors="MKT")
+
+
+def test_a_series_that_lost_for_three_years_is_not_held():
+    values = worlds.zoo([1.5, 0.5, 0.5], 480)
+    assert combine(values).weights["name"][0] == "s00"
+    values[-36:, 0] -= 4.5
+    found = combine(values)
+    assert found.weights.filter(name="s00").select("weight", "decision").row(0) == (0, "left out")
+    assert "s00" not in found.history.filter(as_of="2028-12")["name"]
+    assert any("broken" in caveat and "s00" in caveat for caveat in found.page().caveats)
+
+
+def test_a_column_in_other_units_is_named_in_the_finding():
+    values = worlds.zoo([0.6] * 4)
+    assert "units" not in combine(values).finding
+    values[:, 1] /= 100
+    found = combine(values)
+    weight = found.weights.filter(name="s01")["weight"].item()
+    assert f"Check the units of s01: s01 gets a weight of {weight:.1f}" in found.finding
+
+
+def test_a_gain_that_could_be_the_risk_free_rate_says_so():
+    values = 0.3 + np.random.default_rng(0).normal(0, 1.5, (300, 4))
+    found = combine(values)
+    assert found.gain and "in excess of the risk-free rate" in found.finding
+    assert "the combination is not shown to gain" in " ".join(found.page().caveats)
+    declared = factorzoo.combine(factorzoo.Source(worlds.frame(values), returns="excess"))
+    assert "risk-free" not in declared.summary()
+
+
+def test_a_short_history_works_with_min_months_and_says_how_little_it_shows():
+    values = worlds.zoo([1.0] * 3, 30)
+    with refused("lower --min-months"):
+        combine(values)
+    found = combine(values, min_months=12)
+    assert found.weights["weight"].sum() > 0 and found.returns["month"].min() == "1991-01"
+    assert "as few as 30 months, which show little" in found.finding and not found.gain
+    with refused("--min-months must be at least 6"):
+        combine(values, min_months=2)
+
+
+def test_what_the_earlier_weights_earned_since(tmp_path):
+    values = worlds.zoo([0.9, 0.9, 0.9, 0.9])
+    values[-12:, 1] -= 6
+    before = combine(values, end="2013-12", cost=0.1, out=tmp_path)
+    now = factorzoo.combine(worlds.frame(values).drop("s03"), cost=0.1, previous=tmp_path)
+    weights, since = before.weights.sort("name")["weight"].to_numpy()[:3], now.since.sort("name")
+    earned = weights * (values[-12:, :3] - 0.1).sum(axis=0)
+    assert since["earned"].to_list() == pytest.approx([*earned, None])
+    past = values[:-12, :3]
+    means = past.mean(axis=0) / past.std(axis=0, ddof=1) * past[-120:].std(axis=0, ddof=1) - 0.1
+    assert since["expected"][:3].to_numpy() == pytest.approx(12 * weights * means)
+    assert since["broken"].to_list() == [False, True, False, None] and now.since["name"][0] == "s01"
+    said = " ".join(now.page().caveats)
+    assert (
+        f"In the 12 months since 2013-12, the weights of then earned {percent(earned.sum())}"
+        in said
+    )
+    assert "outside the ±6.79%" in said and "have broken: s01. That leaves out s03" in said
+    assert "tab:combine-since" in now.to_latex("since")

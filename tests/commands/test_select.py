@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -23,6 +25,10 @@ def select(values, market=MARKET, **options):
     return factorzoo.select(worlds.frame(values), benchmark, **{"bootstraps": 5} | options)
 
 
+def said(result):
+    return " ".join(result.page().caveats)
+
+
 def sharpe(returns):
     return np.sqrt(12) * np.mean(returns) / np.std(returns, ddof=1)
 
@@ -46,8 +52,7 @@ def test_the_published_factors_come_in_their_order(jkp, ff6):
 def test_the_yearly_models_earn_far_less_than_hindsight_promises(jkp, ff6):
     catalog = jkp.parent / "factor_details.xlsx"
     found = factorzoo.select(jkp, ff6[0], factors="Mkt-RF", catalog=catalog, test_start="2000")
-    assert "Sharpe ratio of 1.03 (95%" in found.page().finding
-    assert "from 2000-01 to 2024-12" in found.page().finding
+    assert "Since 2000-01 it earned 1.03 against 0.44" in found.finding
 
 
 def test_the_path_has_the_tests_of_plain_regressions(values, result):
@@ -69,16 +74,19 @@ def test_the_record_and_the_finding_are_those_of_plain_loops(values, result):
     assert result.returns.filter(strategy="selected")["gross"].to_numpy() == pytest.approx(expected)
     alone = result.returns.filter(strategy="benchmark")["gross"].to_numpy()
     finding = result.page().finding
+    assert finding.startswith(
+        "In the last ten years (2005-01 to 2014-12), out of sample and before"
+    )
+    assert f"earned a yearly Sharpe ratio of {sharpe(expected[-120:]):.2f} (95%" in finding
     assert (
-        f"published by then, the model earned a yearly Sharpe ratio of {sharpe(expected):.2f}"
+        result.gain
+        and (
+            f"Since 2000-01 it earned {sharpe(expected):.2f} against {sharpe(alone):.2f}, "
+            "a reliable gain."
+        )
         in finding
     )
-    assert (
-        f"before costs from 2000-01 to 2014-12, against the benchmark's {sharpe(alone):.2f}"
-        in finding
-    )
-    assert result.gain and "That is a reliable gain over the benchmark." in finding
-    assert "In hindsight, adding 3 of 8 series to the benchmark leaves no alpha" in finding
+    assert "In hindsight, adding 3 of 8 series to the benchmark leaves no alpha" in said(result)
 
 
 def test_what_is_left_out_is_named(result):
@@ -109,7 +117,7 @@ def test_a_later_record_still_uses_all_earlier_months(values, result):
 def test_noise_is_seldom_called_a_gain():
     runs = [select(worlds.zoo([0.0] * 60, 240, seed), bootstraps=1) for seed in range(30)]
     assert sum(run.gain for run in runs) <= 3 and any(run.path.height for run in runs)
-    assert all(("That is a significant gain" in r.page().finding) == r.gain for r in runs)
+    assert all(("a significant gain" in r.finding) == r.gain for r in runs)
 
 
 def test_copies_are_picked_once_and_the_benchmark_never():
@@ -145,16 +153,16 @@ def test_real_anomalies_that_hedge_each_other_are_no_leak(shared):
 
 def test_a_good_record_that_is_the_benchmarks_is_no_gain():
     found = select(worlds.zoo([1.2, 0, 0]), MARKET + 4, start="1991")
-    assert not found.gain and "The gap could be luck." in found.page().finding
+    assert not found.gain and "a gap that could be luck" in found.page().finding
     assert "so the record begins in 2001-01" in " ".join(found.page().caveats)
 
 
 @pytest.mark.parametrize(
-    ("months", "said"), [(40, "Nothing could be tested"), (130, "has 10 months, too few to judge")]
+    ("months", "words"), [(40, "Nothing could be tested"), (130, "has 10 months, too few to judge")]
 )
-def test_a_short_sample_gets_no_claim(months, said, tmp_path):
+def test_a_short_sample_gets_no_claim(months, words, tmp_path):
     found = select(worlds.zoo([2.0, 0, 0], months), out=tmp_path)
-    assert said in found.page().finding and not found.gain
+    assert words in found.page().finding and not found.gain
     assert "Sharpe ratio, out of sample" not in found.summary()
     assert factorzoo.load(tmp_path).summary() == found.summary()
 
@@ -204,17 +212,17 @@ def test_named_models_are_compared_on_their_common_months(values, tmp_path):
     fit = sm.OLS(values[:, 0], sm.add_constant(arrays["Good"]), missing="drop").fit()
     loadings = found.models.filter(name="s00", model="Good")["estimate"]
     assert loadings.to_numpy() == pytest.approx(fit.params)
-    assert "Good has the highest Sharpe ratio in sample, and reliably so" in found.page().finding
+    assert "Good has the highest Sharpe ratio in sample, and reliably so" in said(found)
     assert factorzoo.load(tmp_path).summary() == found.summary()
 
 
-@pytest.mark.parametrize(("mean", "said"), [(0.35, "reliably so"), (0.2, "cannot be told from")])
-def test_a_model_that_contains_another_is_judged_by_its_alphas(values, mean, said):
+@pytest.mark.parametrize(("mean", "words"), [(0.35, "reliably so"), (0.2, "cannot be told from")])
+def test_a_model_that_contains_another_is_judged_by_its_alphas(values, mean, words):
     extra = worlds.zoo([0.0], seed=8)
     larger = worlds.frame(np.hstack([MARKET, extra - extra.mean() + mean]), ["MKT", "X"])
     found = select(values, model={"Larger": larger})
     assert found.differences["low"][0] < 0 < found.differences["high"][0]
-    assert "Larger has the highest" in found.page().finding and said in found.page().finding
+    assert "Larger has the highest" in said(found) and words in said(found)
 
 
 def test_like_models_cannot_be_told_apart(values):
@@ -225,7 +233,7 @@ def test_like_models_cannot_be_told_apart(values):
     }
     found = factorzoo.select(worlds.frame(values), model=models, bootstraps=1)
     assert found.settings["factors"] == ("MKT", "B")
-    assert "though it cannot be told from" in found.page().finding
+    assert "though it cannot be told from" in said(found)
 
 
 @pytest.mark.parametrize(
@@ -247,3 +255,35 @@ def test_bad_input_is_refused(values, options, message):
 def test_a_benchmark_is_needed(values):
     with refused("No benchmark was given"):
         factorzoo.select(worlds.frame(values))
+
+
+def test_a_named_model_that_does_better_is_named_in_the_finding(values):
+    better = worlds.frame(np.hstack([MARKET, worlds.zoo([2.5], seed=8)]), ["MKT", "X"])
+    found = select(values, model={"Better": better, "Alone": worlds.frame(MARKET, ["MKT"])})
+    assert "but Better beat it from 2000-01 to 2014-12" in found.finding
+    assert ", reliably)" in found.finding and "Alone" not in found.finding
+
+
+@pytest.mark.parametrize("way", ["result", "model", "folder", "file", "copy", "renamed"])
+def test_its_own_model_as_a_benchmark_earns_no_more_than_the_honest_record(way, tmp_path):
+    values = worlds.zoo(np.linspace(-0.8, 0.8, 30))
+    values[100:102, ::2] = np.nan
+    zoo = worlds.frame(values)
+    first = factorzoo.select(zoo, worlds.frame(MARKET, ["MKT"]), bootstraps=1, out=tmp_path / "run")
+    model = {
+        "result": first,
+        "model": first.model,
+        "folder": tmp_path / "run",
+        "file": tmp_path / "run" / "model.csv",
+        "copy": shutil.copy(tmp_path / "run" / "model.csv", tmp_path / "copy.csv"),
+        "renamed": first.model.rename(lambda name: name.replace("s", "pick")),
+    }[way]
+    again = factorzoo.select(zoo, model={"Mine": model}, bootstraps=1)
+    assert first.path.height > 3 and not again.path.height
+    assert_frame_equal(again.returns, first.returns)
+    assert "The benchmark was chosen in hindsight" in again.finding
+    assert again.comparison.filter(model="Mine")["test_sharpe"].item() is None
+    known = again.handover().known
+    assert [facts.chosen_until for facts in known.values()] == [None] + [
+        "2014-12"
+    ] * first.path.height

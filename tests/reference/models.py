@@ -58,12 +58,24 @@ def selected_returns(series, benchmark, published, decembers):
     return np.array(earned)
 
 
+def is_broken(own):
+    for months in (12, 36):
+        lately, before = own[-months:], own[:-months][-120:]
+        lately, before = lately[np.isfinite(lately)], before[np.isfinite(before)]
+        if len(before) >= 24 and len(lately) > 1:
+            se = max(lately.std(ddof=1), before.std(ddof=1)) / np.sqrt(len(lately))
+            if lately.mean() < -3 * se:
+                return True
+    return False
+
+
 def moments(history, known, costs):
     """The columns that qualify, their net Sharpe ratios and volatilities, and C."""
     columns, gains, volatilities, recent = [], [], [], []
     for j, own in enumerate(history.T):
         months = np.isfinite(own)
-        if known[j] and months[-1] and months.sum() >= 60 and months[-120:].sum() >= 36:
+        enough = months[-1] and months.sum() >= 60 and months[-120:].sum() >= 36
+        if known[j] and enough and not is_broken(own):
             volatility = np.nanstd(own[-120:], ddof=1)
             columns.append(j)
             volatilities.append(volatility)

@@ -1,14 +1,10 @@
 """The options of the commands that choose a model or a portfolio."""
 
 from factorzoo.options.option import POSITIVE, Option
-from factorzoo.options.rules import (
-    File,
-    Number,
-    Whole,
-)
+from factorzoo.options.rules import File, Number, Whole
 
 PORTFOLIO = {
-    "min_months": Option(120, Whole(1), "Fewest months that a refit may have."),
+    "min_months": Option(120, Whole(1), "Fewest months of returns that a refit needs."),
     "max_factors": Option(
         None, Whole(1, 200), "Most series to add to the benchmark. [default: 100]"
     ),
@@ -18,5 +14,5 @@ PORTFOLIO = {
         "Volatility to aim at, % a month.",
     ),
     "max_weight": Option(None, POSITIVE, "Largest weight on one series, per unit of capital."),
-    "previous": Option(None, File("DIR"), "An earlier run's folder, to list what has changed."),
+    "previous": Option(None, File("DIR"), "An earlier run's folder, to see what changed since."),
 }

@@ -43,6 +43,8 @@ _EXCEPTIONS = {
     "base-rate": base_rate.EXCEPTIONS,
     # It repeats the scan every year, so it stops one stage earlier.
     "walk-forward": {"max_size": replace(OPTIONS["max_size"], default=5)},
+    # It estimates no model, so it needs fewer months than a scan or a selection.
+    "combine": {"min_months": replace(OPTIONS["min_months"], default=60)},
     # CRSP always has prices, so the filter is always on.
     "build-panel": {"min_price": replace(OPTIONS["min_price"], default=1.0)},
 }

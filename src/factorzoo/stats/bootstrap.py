@@ -39,3 +39,8 @@ def row_counts(samples: Ints) -> Floats:
     draws, rows = samples.shape
     cells = (samples + rows * np.arange(draws)[:, None]).ravel()
     return np.bincount(cells, minlength=samples.size).reshape(draws, rows).astype(np.float64)
+
+
+def circular_counts(random: np.random.Generator, rows: int, block: int, draws: int) -> Floats:
+    """(draws, rows): how often each sample of `circular_blocks` holds each row."""
+    return row_counts(np.array([circular_blocks(random, rows, block) for _ in range(draws)]))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from factorzoo.commands.walk_forward.tables import figures
+from factorzoo.methods.backtest.record import Estimates
 from factorzoo.methods.scan.rescans import Job, bootstrap_jobs, known_window, rescan_all
 from factorzoo.methods.scan.stages import ScanInput, ScanSettings, removal_stages, run_stages
 from factorzoo.numerics.workers import Threads
@@ -43,8 +43,8 @@ def test_standard_errors_match_the_spread_over_simulations():
     for _ in range(600):
         factor, first, second = random.normal(0.8, 1, (3, 400))
         own, rival = factor + first, factor + 0.5 * second
-        rows = (figures(own, factor[:, None], 0, other) for other in (None, rival))
-        found.append([list(row.values())[2:] for row in rows])
+        rows = (Estimates.of(own, factor[:, None], 0, other) for other in (None, rival))
+        found.append([row[2:] for row in rows])
     estimates, errors = np.array(found)[:, :, ::2], np.array(found)[:, :, 1::2]
     np.testing.assert_allclose(errors.mean(axis=0), estimates.std(axis=0), rtol=0.1)
     truth = [1.6, 0.8, np.sqrt(12) * 1.6 / np.sqrt(2)]
@@ -55,8 +55,8 @@ def test_a_difference_uses_the_months_that_both_have():
     random = np.random.default_rng(1)
     factor, own, rival = random.normal(0.2, 1, (3, 80))
     rival[:30] = np.nan
-    gap = figures(own, factor[:, None], 2, rival)
-    assert gap == pytest.approx(figures(own[30:], factor[30:, None], 2, rival[30:]))
+    gap = Estimates.of(own, factor[:, None], 2, rival)
+    assert gap == pytest.approx(Estimates.of(own[30:], factor[30:, None], 2, rival[30:]))
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -5,90 +5,116 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from factorzoo.commands.combine.changes import WEIGHT_SETTINGS
 from factorzoo.commands.combine.result import CombineResult
+from factorzoo.commands.common import record_views as words
 from factorzoo.commands.common.models import ALPHA
-from factorzoo.commands.common.record import RECENT
-from factorzoo.commands.common.record_views import (
-    Standing,
-    among,
-    gain_claim,
-    left_out_sentences,
-    start_advice,
-    too_good_sentence,
-    with_interval,
-)
+from factorzoo.commands.common.record import RECENT, RecordRow
 from factorzoo.errors import listed
-from factorzoo.methods.combination.rule import MIN_HISTORY
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.options.table import flag
-from factorzoo.report.page import Fact
+from factorzoo.options.table import defaults_of, flag
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, number, percent
+from factorzoo.stats.performance import MONTHLY
 
-# Realised volatility this far over the target is worth a warning.
-_OVERSHOOT = 1.15
-
-
-def basis(result: CombineResult) -> str:
-    """Which costs the net returns have paid. A cost of 0 for every series is none."""
-    costs = result.weights["cost"]
-    if not costs.abs().sum():
-        return "before costs"
-    if costs.has_nulls():
-        return f"after costs for {costs.count():,} series and before costs for the rest"
-    return "after costs"
+# Realised volatility this far over the target is worth a warning, as is a cap that keeps the
+# predicted one this far under it.
+_OVERSHOOT, _UNDERSHOOT = 1.15, 0.995
+# A held series may be in other units if the typical series is this many times as volatile, or if
+# its own volatility is under this, in % a month.
+_ODD_RATIO, _ODD_VOLATILITY = 10, 0.1
+_USUAL_MONTHS = defaults_of("combine")["min_months"]
 
 
-def finding(result: CombineResult) -> str:
+def headline(result: CombineResult) -> Headline:
+    doubts = list(_doubts(result))
     if result.suspects:
-        return too_good_sentence(result.suspects, "portfolio")
-    return f"{_record(result)} {_holding(result)}"
+        finding = words.too_good_sentence(result.suspects, "portfolio")
+        return Headline(finding, _facts(result), [*doubts, *_caveats(result)])
+    sentences = [*_record(result), *doubts]
+    caveats = [*sentences[3:], *_caveats(result)]
+    return Headline(" ".join(sentences[:3]), _facts(result), caveats)
 
 
-def _record(result: CombineResult) -> str:
-    whole, equal = (Standing.of(result.record, name) for name in ("combined", "equal"))
-    untested = f"The weights, {basis(result)} and {among(result.dated)}, are untested."
+def _record(result: CombineResult) -> tuple[str, str]:
+    """A sentence on the last ten years, and one on the whole record and on what is held now."""
+    whole, equal = (RecordRow.of(result.record, name) for name in ("combined", "equal"))
+    kept = result.weights.filter(decision="keep").height
+    held = f"{kept:,} of {result.weights.height:,} series" if kept else "nothing"
+    holds = f"of {result.as_of} the rule holds {held}"
+    untested = f"As {holds}, with untested weights that were fitted {words.cost_used(result)}."
     if whole is None or equal is None:
-        return f"There is no out-of-sample record yet. {untested}"
-    if whole.too_short:
-        return f"{whole.too_short} {untested}"
-    if math.isnan(whole.sharpe.estimate):
-        return (
-            f"From {whole.span} the rule found nothing worth holding {basis(result)} "
-            f"{among(result.dated)}."
+        return "There is no record yet, so nothing shows that this book will earn.", untested
+    if not whole.testable:
+        return words.too_short_sentence(whole), untested
+
+    recent = RecordRow.of(result.record, "combined", RECENT)
+    latest = recent or whole
+    earned = "the rule found nothing worth holding"
+    if math.isfinite(latest.sharpe.estimate):
+        earned = (
+            f"the combination earned a yearly Sharpe ratio of {words.with_interval(latest.sharpe)}"
+            f": {_verdict(result, latest)}"
         )
-    return (
-        f"Refitted each December {among(result.dated)}, the combination earned a yearly Sharpe "
-        f"ratio of {with_interval(whole.sharpe)} {basis(result)} from {whole.span}. "
-        + " ".join(_verdict(result, whole, equal))
-    )
+    context = f"As {holds}."
+    rival = number(equal.sharpe.estimate) if math.isfinite(equal.sharpe.estimate) else None
+    if recent and math.isfinite(whole.sharpe.estimate):
+        against = f" against {rival} for equal weights" if rival else ""
+        verdict = _verdict(result, whole)
+        remark = "" if verdict == _verdict(result, recent) else f" ({verdict})"
+        context = (
+            f"Since {whole.start} it earned {number(whole.sharpe.estimate)}{remark}{against}, and "
+            f"as {holds}."
+        )
+    elif rival:
+        context = f"Equal weights earned {rival} since {whole.start}, and as {holds}."
+    return f"{words.opening(result, latest)}, {earned}.", context
 
 
-def _verdict(result: CombineResult, whole: Standing, equal: Standing) -> Iterator[str]:
-    """The gain is over 0, so it comes before equal weights are named."""
-    if whole.sharpe.above_zero:
-        yield f"{gain_claim(result.dated)}."
-    else:
-        loss = whole.sharpe.below_zero
-        yield "That is a reliable loss." if loss else "That is no evidence of a gain."
-    if math.isfinite(equal.sharpe.estimate):
-        gap = "reliably less" if whole.lead.above_zero else "a gap that could be luck"
-        gap = "reliably more" if whole.lead.below_zero else gap
-        yield f"Equal weights gave {number(equal.sharpe.estimate)}, {gap}."
-    if not whole.sharpe.above_zero:
+def _verdict(result: CombineResult, row: RecordRow) -> str:
+    if row.sharpe.above_zero(result.possible_picks):
+        return words.gain_words(result)
+    return "a reliable loss" if row.sharpe.below_zero() else "no evidence of a gain"
+
+
+def _doubts(result: CombineResult) -> Iterator[str]:
+    """What could overturn the record or the weights, the gravest first."""
+    yield from _odd_units(result.weights)
+    yield from words.inherited_doubts(result)
+    months = result.weights.filter(decision="keep")["months"].to_list()
+    if months and min(months) < _USUAL_MONTHS:
+        yield (
+            f"The weights rest on as few as {min(months)} months, which show little: they tell a "
+            f"yearly Sharpe ratio only to within ±{2 * math.sqrt(MONTHLY / min(months)):.1f}."
+        )
+    if len(result.assumption) > 1:
+        yield result.assumption[0]
+    if not result.gain:
         return
-    if recent := Standing.of(result.record, "combined", RECENT):
-        doubt = ", which could be luck" * (not recent.sharpe.above_zero)
-        ratio = number(recent.sharpe.estimate)
-        yield f"In the last ten years the combination gave {ratio}{doubt}."
     spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
     if len(spanning):
         yield f"It has no reliably positive alpha against {' or '.join(map(_named, spanning))}."
-    if basis(result) == "before costs":
-        cost, lately = _break_even(result)
+    if words.basis(result) == words.BEFORE_COSTS:
+        whole, lately = _break_even(result)
+        sentence = f"It breaks even at a cost of {percent(whole)} a month per series"
         yield (
-            f"It breaks even at a cost of {percent(cost)} a month per series over the whole record"
-            + f", and {percent(lately)} in the last ten years" * bool(lately)
-            + "."
+            f"{sentence}, and {percent(lately)} in the last ten years."
+            if lately
+            else f"{sentence}."
+        )
+
+
+def _odd_units(weights: pl.DataFrame) -> Iterator[str]:
+    """A series that is a hundred times too small gets a weight a hundred times too large."""
+    typical = weights["volatility"].quantile(0.5, "higher") or 0.0
+    limit = max(typical / _ODD_RATIO, _ODD_VOLATILITY)
+    odd = weights.filter(pl.col("volatility") < limit, decision="keep").sort("volatility")
+    if odd.height:
+        name, weight, volatility = odd.select("name", "weight", "volatility").row(0)
+        others = f", against a typical {typical:.2g}%" if volatility < typical / _ODD_RATIO else ""
+        yield (
+            f"Check the units of {listed(odd['name'], 3)}: {name} gets a weight of {weight:,.1f} "
+            f"because its volatility is only {volatility:.2g}% a month{others}."
         )
 
 
@@ -105,71 +131,90 @@ def _break_even(result: CombineResult) -> tuple[float | None, float | None]:
     return result.costs["break_even"][0], result.costs["recent_break_even"][0]
 
 
-def _holding(result: CombineResult) -> str:
-    kept = result.weights.filter(decision="keep").height
-    held = f"{kept:,} of {result.weights.height:,} series" if kept else "nothing"
-    return f"As of {result.as_of} the rule holds {held}."
+def _facts(result: CombineResult) -> list[Fact]:
+    whole, equal = (RecordRow.of(result.record, name) for name in ("combined", "equal"))
+    if whole is None or equal is None or not whole.testable:
+        return []
+    recent = RecordRow.of(result.record, "combined", RECENT)
+    gap = "reliably less" if whole.lead.above_zero() else "a gap that could be luck"
+    gap = "reliably more" if whole.lead.below_zero() else gap
+    target = f"a month; the target is {result.settings['target_volatility']:g}%"
+    cost, lately = _break_even(result)
+    per = "a month per series"
+    if lately:
+        per += f"; {percent(lately)} in the last ten years"
+    return [
+        *([words.sharpe_fact("Last ten years", recent)] if recent else []),
+        words.sharpe_fact(words.whole_label(result), whole),
+        words.sharpe_fact("Equal weights", equal, gap if math.isfinite(whole.lead.se) else ""),
+        Fact("Realised volatility", percent(whole.volatility), target),
+        Fact("Break-even cost", percent(cost), per),
+        *(
+            Fact(f"Alpha against {_named(model)}", percent(alpha), f"a month; t = {number(t)}")
+            for model, alpha, t in _alphas(result).select("model", "estimate", "t").rows()
+        ),
+    ]
 
 
-def facts(result: CombineResult) -> list[Fact]:
-    whole = Standing.of(result.record, "combined")
-    standings = {
-        "Sharpe ratio, out of sample": whole,
-        "Last ten years": Standing.of(result.record, "combined", RECENT),
-        "Equal weights": Standing.of(result.record, "equal"),
-    }
-    found = [own.fact(label) for label, own in standings.items() if own and not own.too_short]
-    if whole and not whole.too_short:
-        target = f"a month; the target is {result.settings['target_volatility']:g}%"
-        cost, lately = _break_even(result)
-        per = "a month per series" + f"; {percent(lately)} in the last ten years" * bool(lately)
-        found += [
-            Fact("Realised volatility", percent(whole.row["volatility"]), target),
-            Fact("Break-even cost", percent(cost), per),
-            *(
-                Fact(f"Alpha against {_named(model)}", percent(alpha), f"a month; t = {number(t)}")
-                for model, alpha, t in _alphas(result).select("model", "estimate", "t").rows()
-            ),
-        ]
-    return found
+def since_sentence(result: CombineResult) -> str | None:
+    """What the earlier run's weights have earned."""
+    since = result.since.drop_nulls("earned")
+    if not result.previous or not since.height:
+        return None
+    months = since["months"][0]
+    luck = SIGNIFICANT_T * result.previous["volatility"] * math.sqrt(months)
+    earned, expected = float(since["earned"].sum()), float(since["expected"].sum())
+    sentences = [
+        f"In the {counted(months, 'month')} since {result.previous['as_of']}, the weights of then "
+        f"earned {percent(earned)} against an expected {percent(expected)}, which is "
+        f"{'within' if abs(earned - expected) <= luck else 'outside'} the ±{percent(luck)} that "
+        "luck explains."
+    ]
+    broke = listed(since.filter("broken")["name"])
+    sentences.append(f"These have broken: {broke}." if broke else "No series has broken.")
+    if gone := listed(result.since.filter(pl.col("earned").is_null())["name"]):
+        sentences.append(f"That leaves out {gone}, no longer in the zoo.")
+    return " ".join(sentences)
 
 
 def changes_sentence(result: CombineResult) -> str:
     assert result.previous
-    earlier, changes = dict(result.previous), result.changes
-    since = f"Since the run as of {earlier.pop('as_of')}"
+    earlier, changes = result.previous, result.changes
+    since = f"Since the run as of {earlier['as_of']}"
     if not changes.height:
         return f"{since}, no weight has changed."
-    counts = [
-        f"{len(names):,} {action}" + f" ({listed(names, 3)})" * (action in ("added", "removed"))
-        for action in ("added", "removed", "raised", "cut")
-        if len(names := changes.filter(action=action)["name"])
-    ]
-    differ = [flag(name) for name, value in earlier.items() if result.settings[name] != value]
-    return (
-        f"{since}: {', '.join(counts)}. The trades sum to {changes['change'].abs().sum():.3f}."
-        + f" That run had another {listed(differ)}." * bool(differ)
-    )
+    counts = []
+    for action in ("added", "removed", "reversed", "raised", "cut"):
+        if len(names := changes.filter(action=action)["name"]):
+            which = "" if action in ("raised", "cut") else f" ({listed(names, 3)})"
+            counts.append(f"{len(names):,} {action}{which}")
+    total = changes["change"].abs().sum()
+    sentence = f"{since}: {', '.join(counts)}. The changes in weights sum to {total:.3f}."
+    differ = [flag(name) for name in WEIGHT_SETTINGS if result.settings[name] != earlier[name]]
+    return f"{sentence} That run had another {listed(differ)}." if differ else sentence
 
 
-def caveats(result: CombineResult) -> Iterator[str]:
+def _caveats(result: CombineResult) -> Iterator[str]:
     weights, target = result.weights, result.settings["target_volatility"]
+    yield from result.assumption[-1:]
     if result.previous:
-        yield changes_sentence(result)
-    whole = Standing.of(result.record, "combined")
-    if whole and not whole.too_short and whole.row["volatility"] > _OVERSHOOT * target:
-        over = whole.row["volatility"] / target - 1
-        yield f"Realised volatility ran {over:.0%} above the target."
-    if 0 < result.volatility < 0.995 * target:
+        yield from filter(None, [since_sentence(result), changes_sentence(result)])
+    if result.hindsight and result.models.height:
+        yield f"{words.hindsight_benchmark(result)}, which makes an alpha against it too small."
+    whole = RecordRow.of(result.record, "combined")
+    if whole and whole.testable and whole.volatility > _OVERSHOOT * target:
+        yield f"Realised volatility ran {whole.volatility / target - 1:.0%} above the target."
+    if 0 < result.volatility < _UNDERSHOOT * target:
         yield (
             f"--max-weight keeps the predicted volatility at {percent(result.volatility)} a month, "
             f"under the target of {target:g}%."
         )
     costless = weights.filter(pl.col("cost").is_null(), decision="keep")["name"]
-    if len(costless) and basis(result) != "before costs":
+    if len(costless) and words.basis(result) != words.BEFORE_COSTS:
         yield f"No cost is known for {listed(costless)}, which favours them. Add it to the catalog."
-    yield from start_advice(whole, result.settings, MIN_HISTORY)
-    yield from left_out_sentences(weights)
+    yield from words.start_advice(result, whole)
+    yield from words.reversed_sentences(weights.filter(decision="keep"))
+    yield from words.left_out_sentences(weights)
     if missing := result.left_out.filter(item="returns")["count"].sum():
         yield f"Held series lack {counted(int(missing), 'monthly return')}, counted as 0."
     if result.dated and weights["published"].has_nulls():

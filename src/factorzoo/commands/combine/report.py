@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from factorzoo.commands.combine import headline as finding
+from factorzoo.commands.combine.headline import changes_sentence, since_sentence
 from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common.models import loadings_view
-from factorzoo.commands.common.record_views import draw_record, record_view
-from factorzoo.methods.combination import rule as rule
+from factorzoo.commands.common.record_views import basis, draw_record, record_view, sample_kind
+from factorzoo.methods.combination import rule
 from factorzoo.report import style
 from factorzoo.report.page import Chart, Column, Page, Section, TableView
 from factorzoo.report.references import NEWEY_WEST
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _LABELS = {"combined": "Combined", "equal": "Equal weights"}
 _MOST_ROWS, _MOST_BARS = 250, 20
-_HOLDING = {
+_WEIGHT_COLUMNS = {
     "name": Column("Series"),
     "decision": Column("Decision"),
     "weight": Column("Weight", ".3f"),
@@ -30,14 +30,11 @@ _HOLDING = {
 
 
 def report(result: CombineResult) -> Page:
-    shown = _HOLDING | {"sharpe": Column("Own Sharpe"), "t": Column("t")}
+    shown = _WEIGHT_COLUMNS | {"sharpe": Column("Own Sharpe"), "t": Column("t")}
     if result.weights["record_gain"].count():
-        shown = _HOLDING | {"record_gain": Column("In the record", below="record_gain_se")}
+        shown = _WEIGHT_COLUMNS | {"record_gain": Column("In the record", below="record_gain_se")}
     return Page(
         title="What to hold",
-        finding=finding.finding(result),
-        facts=finding.facts(result),
-        caveats=list(finding.caveats(result)),
         sections=[
             *([_record(result)] if result.record.height else []),
             *([_changes(result)] if result.previous else []),
@@ -50,9 +47,7 @@ def report(result: CombineResult) -> Page:
 
 
 def _record(result: CombineResult) -> Section:
-    basis = finding.basis(result)
-    earned = {label: result.returns.filter(strategy=name) for name, label in _LABELS.items()}
-    lines = {label: own["net"] for label, own in earned.items()}
+    kind = f"{sample_kind(result)} and {basis(result)}"
     means, ratios = "Mean, % a month", "Sharpe ratio"
     costs = TableView(
         "costs",
@@ -79,11 +74,11 @@ def _record(result: CombineResult) -> Section:
             "the next year. Equal weights put 1/N on every series that the rule could have held.",
             Chart(
                 "record",
-                f"Out-of-sample returns {basis}, each scaled to a volatility of 10% a year.",
-                partial(draw_record, earned["Combined"]["month"], lines),
+                f"Returns {kind}, each scaled to a volatility of 10% a year.",
+                partial(draw_record, result.returns, _LABELS),
                 (8.0, 4.4),
             ),
-            record_view(result.record, _LABELS, f"Out-of-sample performance, {basis}."),
+            record_view(result.record, _LABELS, f"Performance {kind}."),
             costs,
             _alphas(result),
         ],
@@ -98,7 +93,7 @@ def _record_months(result: CombineResult) -> str:
 def _alphas(result: CombineResult) -> TableView | None:
     """A panel per model, and a row per portfolio."""
     view = loadings_view(result.models.with_columns(pl.col("name").replace(_LABELS)))
-    caption = f"Alphas {finding.basis(result)}, in % a month, and loadings under each model."
+    caption = f"Alphas {basis(result)}, in % a month, and loadings under each model."
     return view and replace(view, caption=caption, note=f"{view.note} {_record_months(result)}")
 
 
@@ -111,56 +106,69 @@ def _changes(result: CombineResult) -> Section:
         "change": Column("Trade", "+.4f", group="Weight"),
         **({"note": Column("Why")} if result.changes["note"].count() else {}),
     }
-    rest = f"The largest {_MOST_ROWS}; changes.csv has all." * (result.changes.height > _MOST_ROWS)
-    view = TableView("changes", "Changes in weights.", result.changes[:_MOST_ROWS], columns, rest)
-    blocks = [finding.changes_sentence(result), view if result.changes.height else None]
-    return Section("What has changed", blocks)
+    view = _first_rows("changes", "Changes in weights.", result.changes, columns)
+    blocks = [since_sentence(result), _since(result), changes_sentence(result), view]
+    return Section("Since last time", blocks)
+
+
+def _since(result: CombineResult) -> TableView | None:
+    columns = {
+        "name": Column("Series"),
+        "weight": Column("Weight", ".3f"),
+        "earned": Column("Earned, %"),
+        "expected": Column("Expected, %", below="se"),
+        "broken": Column("Broken"),
+    }
+    note = (
+        "Sums over the months since, in % of capital, after each series' own costs. The earlier "
+        "run expected each series' past Sharpe ratio to go on, which is usually too much. The "
+        "standard deviation that luck alone gives is in brackets."
+    )
+    caption = "What the earlier weights have earned, the largest shortfall first."
+    return _first_rows("since", caption, result.since, columns, note)
+
+
+def _first_rows(
+    name: str, caption: str, table: pl.DataFrame, columns: dict[str, Column], note: str = ""
+) -> TableView | None:
+    if table.height > _MOST_ROWS:
+        note = f"{note} The first {_MOST_ROWS} rows; {name}.csv has all.".strip()
+    return TableView(name, caption, table[:_MOST_ROWS], columns, note) if table.height else None
 
 
 def _weights(result: CombineResult) -> Section:
     table, kept = result.weights, result.weights.filter(decision="keep")
-    rewalked = table["record_gain"].count() > 0
     columns = {
-        **_HOLDING,
+        **_WEIGHT_COLUMNS,
         "added_sharpe": Column("In sample", ".3f", group="Sharpe ratio added"),
         "record_gain": Column("In the record", below="record_gain_se", group="Sharpe ratio added"),
         "sharpe": Column("Own Sharpe ratio", below="t"),
     }
+    if (table["direction"] < 0).any():
+        columns["direction"] = Column("Direction", "+d")
     note = (
         "A weight is the size of each leg, per unit of capital; they sum to "
-        f"{table['weight'].sum():.2f}. The Sharpe ratio added is yearly: "
-        "how far the portfolio's falls when the rule is refitted without the series"
-        + ", with a standard error in brackets for the record"
-        * rewalked
-        + ". A series' own Sharpe ratio is yearly and from all its months, with its t-statistic "
-        f"in brackets. All are {finding.basis(result)}."
-        + f" The first {_MOST_ROWS} rows; weights.csv has all."
-        * (table.height > _MOST_ROWS)
+        f"{table['weight'].sum():.2f}. The Sharpe ratio added is yearly: how far the portfolio's "
+        "falls when the rule is refitted without the series. A series' own Sharpe ratio is yearly "
+        f"and from all its months, with its t-statistic in brackets. All are {basis(result)}."
     )
+    text = (
+        "The rule keeps any series that seems to help, however weak the evidence, and sizes it to "
+        "match. So keep is not a test. To know how much of one backtest to believe, use vet."
+    )
+    if table["record_gain"].count():
+        note += " What a series added in the record has its standard error in brackets."
+        text += " To know whether a series helped, compare what it added with two standard errors."
     chart = Chart(
         "risk",
         "Shares of the portfolio's predicted risk, the largest first.",
         partial(_draw_risk, kept),
         (8.0, 1.0 + 0.2 * min(kept.height, _MOST_BARS)),
     )
-    return Section(
-        f"Weights as of {result.as_of}",
-        [
-            "The rule keeps any series that seems to help, however weak the evidence, and sizes it "
-            "to match. So keep is not a test. "
-            + "For that, compare what a series added in the record with two standard errors. "
-            * rewalked
-            + "To know how much of one backtest to believe, use vet.",
-            chart if kept.height else None,
-            TableView(
-                "weights",
-                "The weights to hold, and what each series adds.",
-                table[:_MOST_ROWS],
-                {name: column for name, column in columns.items() if table[name].count()},
-                note,
-            ),
-        ],
-    )
+    shown = {name: column for name, column in columns.items() if table[name].count()}
+    caption = "The weights to hold, and what each series adds."
+    view = _first_rows("weights", caption, table, shown, note)
+    return Section(f"Weights as of {result.as_of}", [text, chart if kept.height else None, view])
 
 
 def _draw_risk(kept: pl.DataFrame, figure: "Figure") -> None:
@@ -178,14 +186,17 @@ def _draw_risk(kept: pl.DataFrame, figure: "Figure") -> None:
 def _methods(result: CombineResult) -> str:
     settings = result.settings
     cap = f", with no weight above {settings['max_weight']:g}" if settings["max_weight"] else ""
+    months = settings["min_months"]
     return (
-        f"Each December we take the {'published ' * result.dated}series that are live and have "
-        f"{rule.MIN_HISTORY} months of returns, {rule.MIN_RECENT} of them in the last "
-        f"{rule.VOLATILITY_MONTHS}. We estimate Sharpe ratios on all months so far, volatilities "
+        f"Each December we take the {'published series' if result.dated else 'series'} that are "
+        f"live and have {months} months of returns, {min(rule.MIN_RECENT, months)} of them in the "
+        f"last {rule.VOLATILITY_MONTHS}. We drop any whose mean over the last "
+        f"{' or '.join(map(str, rule.BROKEN_SPANS))} months is {rule.BROKEN_ERRORS:g} standard "
+        "errors below zero. We estimate Sharpe ratios on all months so far, volatilities "
         f"on the last {rule.VOLATILITY_MONTHS} and correlations on the last "
         f"{rule.CORRELATION_MONTHS}, and shrink the correlations half-way to zero. We hold, for "
         "the next year, the mean-variance portfolio without short positions at a predicted "
         f"volatility of {settings['target_volatility']:g}% a month{cap}. A held series with no "
-        f"return earns 0. Returns are {finding.basis(result)}. Standard errors of Sharpe ratios "
+        f"return earns 0. Returns are {basis(result)}. Standard errors of Sharpe ratios "
         f"use the delta method with the weights of {NEWEY_WEST}."
     )

@@ -1,37 +1,39 @@
 """What `combine` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from factorzoo.commands.common.record_views import Standing
+from factorzoo.commands.common.doubts import inherited, restored
+from factorzoo.commands.common.record import BacktestResult, RecordRow
 from factorzoo.data.files.results import Handover
-from factorzoo.data.known import Known
-from factorzoo.runs.result import Result
+from factorzoo.data.known import CostKind
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CombineResult(Result):
+class CombineResult(BacktestResult):
     """The weights to hold, and the rule's record. docs/guides/combine.md lists the columns.
 
     A weight is the size of each leg of a long-short series, per unit of capital. Returns and costs
     are in % a month, and Sharpe ratios yearly. With no costs, net returns equal gross ones.
 
     Attributes:
-        weights: A row per series: name, weight, decision, risk_share, added_sharpe and more.
+        weights: A row per series: name, weight, decision, risk_share, direction and more.
         returns: month, strategy (`combined`, `equal`), gross, net.
         record: The net returns' mean, volatility, drawdown and Sharpe ratio, by period.
         costs: strategy, exposure, gross, cost, net, gross_sharpe, net_sharpe, break_even, and
             recent_break_even for the last ten years.
-        history: as_of, name, weight: what the rule held from each December.
+        history: as_of, name, weight, direction: what the rule held from each December.
         models: name, model, term, estimate, t, r2, months: the net returns' alphas and loadings.
         changes: name, action, before, now, change, note: the weights that differ from `previous`.
-        previous: The month and settings of that earlier run, if one was given.
+        since: name, weight, months, earned, expected, se, broken: what each series of `previous`
+            has added to the book since, in % of capital.
+        previous: The month, predicted volatility and settings of that earlier run, if given.
         volatility: The predicted volatility of the weights. A cap can keep it under the target.
-        dated: Whether the record kept to publication dates.
         suspects: The held series whose records are too good to be true.
+        assumption: What a gain assumes of series that nobody declared total or excess returns.
     """
 
     command = "combine"
@@ -43,10 +45,11 @@ class CombineResult(Result):
     history: pl.DataFrame
     models: pl.DataFrame
     changes: pl.DataFrame
+    since: pl.DataFrame
     previous: Mapping[str, Any] | None
     volatility: float
-    dated: bool
     suspects: tuple[str, ...]
+    assumption: tuple[str, ...]
 
     @property
     def as_of(self) -> str:
@@ -56,10 +59,26 @@ class CombineResult(Result):
 
     @property
     def gain(self) -> bool:
-        """Whether the record's Sharpe ratio, after any known costs, is reliably above 0."""
-        standing = Standing.of(self.record, "combined")
-        return not self.suspects and standing is not None and standing.sharpe.above_zero
+        """Whether the whole record's Sharpe ratio, after any known costs, is reliably above 0."""
+        row = RecordRow.of(self.record, "combined")
+        return not self.suspects and row is not None and row.sharpe.above_zero(self.possible_picks)
 
     def handover(self) -> Handover:
-        known = Known(suspect=bool(self.suspects), ours=True)
+        """Each refit saw only its past. Without dates, though, the series were chosen on it all."""
+        held = restored(self.known)
+        known = replace(
+            inherited(held.values()),
+            costs=self._cost_kind(),
+            suspect=bool(self.suspects),
+            tried=self.possible_picks,
+            chosen_until=None if self.out_of_sample else self.as_of,
+        )
         return Handover("returns", dict.fromkeys(self.returns["strategy"].unique(), known))
+
+    def _cost_kind(self) -> CostKind | None:
+        kinds = set(self.cost_kinds)
+        if kinds == {"paid"}:
+            return "paid"
+        if not self.mean_cost:
+            return None
+        return "measured" if kinds <= {"measured", "paid"} else "assumed"

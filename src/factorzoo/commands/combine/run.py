@@ -8,7 +8,8 @@ import polars as pl
 
 from factorzoo.commands.combine import changes, tables
 from factorzoo.commands.combine.result import CombineResult
-from factorzoo.commands.common.costs import costs_of
+from factorzoo.commands.common.backtest import BacktestInput, reported_months
+from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import catalog_of, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -18,24 +19,25 @@ from factorzoo.commands.common.models import (
     read_models,
     with_benchmark,
 )
-from factorzoo.commands.common.record import (
-    Calendar,
-    implausible,
-    record_table,
-    reported_months,
-    series_left_out,
-)
+from factorzoo.commands.common.record import record_table, returns_table, series_left_out
+from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
-from factorzoo.methods.combination.history import Sizing, Universe, Walk
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.methods.backtest.record import Record, Sharpe
+from factorzoo.methods.combination.backtest import Combination
+from factorzoo.methods.combination.rule import FEWEST_MONTHS, CombinationRules, Refit
+from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.numerics.threads import one_blas_thread
-from factorzoo.options.table import DEFAULTS
+from factorzoo.options.table import defaults_of
 from factorzoo.runs.result import Folder, left_out_table
-from factorzoo.runs.running import analysis
+from factorzoo.runs.running import analysis, given_options, grouped
 from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.performance import sharpe_ratio
+
+DEFAULTS = defaults_of("combine")
+_GAIN, _NO_GAIN = "the combination gains", "the combination is not shown to gain"
 
 
 @analysis
@@ -47,6 +49,7 @@ def combine(
     cost: float | None = None,
     target_volatility: float = DEFAULTS["target_volatility"],
     max_weight: float | None = None,
+    min_months: int = DEFAULTS["min_months"],
     previous: "Folder | CombineResult | None" = None,
     benchmark: Inputs | None = None,
     factors: str | Sequence[str] | None = None,
@@ -58,12 +61,11 @@ def combine(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> CombineResult:
-    """Give the weights to hold now, and the walk-forward record of the same rule.
+    """Give the weights to hold now, and the same rule's record.
 
-    The rule takes the published series that are live and have 60 months, 36 of them in the last
-    120. It favours high Sharpe ratios after costs and low correlations, and never shorts a series:
-    it maximises v′(S − cost/σ) − ½v′Cv over v ≥ 0, and holds v/σ at the target volatility. The
-    record refits it each December, beside equal weights on the same series.
+    The rule favours series with high Sharpe ratios after costs and low correlations. It holds each
+    the way that it is signed, never short, and drops one that has lately broken down. To test it,
+    it is refitted each December on what was known then, beside equal weights on the same series.
 
     Args:
         zoo: Monthly long-short returns, signed as they would be held: files, frames, or `"osap"`.
@@ -72,7 +74,8 @@ def combine(
             one that `sort` measured.
         target_volatility: The volatility to aim at, in % a month.
         max_weight: The largest weight on one series, per unit of capital.
-        previous: An earlier result or its folder, to list what has changed.
+        min_months: The months of returns that a series needs before it is held.
+        previous: An earlier result or its folder, to see what it has earned and what has changed.
         benchmark: Factors to measure the record's alpha against. They do not move the weights.
         factors: The benchmark columns to use. The default is all.
         model: More models to measure it against, side by side.
@@ -92,56 +95,82 @@ def combine(
         >>> result.weights["weight"].max() <= 0.05
         True
     """
+    require(
+        min_months >= FEWEST_MONTHS,
+        f"--min-months must be at least {FEWEST_MONTHS}: fewer say nothing about a series' risk.",
+    )
+    rules = grouped(CombinationRules, given_options())
     earlier, named = changes.earlier_run(previous), read_models(model)
     base = main_benchmark(benchmark, factors, named)
     series, models = zoo_against(zoo, base), with_benchmark(named, base)
-    known = catalog_of(series, catalog, zoo)
-    series = reported_months(series, start, end)
-    calendar = Calendar.of(series, known, test_start)
-    costs = costs_of(series, cost, known)
-    universe = Universe(series.percent, costs.by_period, calendar.known_from)
-    sizing = Sizing(target_volatility, max_weight)
+    without_suspects(series)  # It refuses a zoo that has no others.
+    details = catalog_of(series, catalog, zoo)
+    given = BacktestInput.of(reported_months(series, start, end), details, cost)
+    series, universe = given.series, given.universe
 
-    book = universe.book(len(series.values) - 1)
-    omitted = series_left_out(series.names, tables.notes(series, universe))
+    now = Refit.at(universe, len(series.values) - 1, min_months)
+    notes = tables.notes(given, min_months)
+    omitted = series_left_out(series.names, notes)
     require(
-        book.columns.size,
+        now.columns.size,
         f"{series.label}: no series can be held in {format_month(series.last)} "
-        f"({'; '.join(reason for *_, reason in omitted)}). Give a longer history, or check "
-        "--start, --end and the catalog's dates.",
+        f"({'; '.join(reason for *_, reason in omitted)}). Give a longer history or a lower "
+        "--min-months, or check --start, --end and the catalog's dates.",
     )
-    past = Walk.of(universe, calendar.decembers, sizing)
-    held = calendar.held(past.combined.gross)
-    months, strategies = series.months[held], {"combined": past.combined, "equal": past.equal}
-    net = {name: own.net[held] for name, own in strategies.items()}
-    now = book.weights(*sizing)
-    weights = tables.weights(series, known, universe, book, now, tables.record_gains(past, held))
-    ever = past.combined.weights.any(axis=0) | (universe.spread(book, now) > 0)
+    sizes = now.weights(target_volatility, max_weight)
+    past = Combination.of(universe, given.schedule(test_start), rules)
+    records = past.records()
+    weights = tables.weights(given, now, sizes, past.gains(), notes)
+
+    held = np.count_nonzero(past.weights["combined"], axis=0) > 0
+    held[now.columns[sizes > 0]] = True
+    implausible = too_good(sharpe_ratio(series.values), np.isfinite(series.values).sum(axis=0))
+    missing = "returns", int(records["combined"].missing.sum()), "missing while held, so 0"
     return CombineResult(
         settings={"model": list(named) or None},
-        inputs=(*(r for own in (series, *models.values()) for r in own.inputs), *known.inputs),
+        inputs=(*(r for own in (series, *models.values()) for r in own.inputs), *details.inputs),
         window=(format_month(series.first), format_month(series.last)),
-        left_out=left_out_table(
-            [*omitted, ("returns", past.combined.missing, "missing while held, so 0")]
-        ),
+        left_out=left_out_table([*omitted, missing]),
         weights=weights,
-        returns=tables.returns(months, strategies, held),
-        record=record_table(months, net),
-        costs=tables.costs(strategies, held),
-        history=tables.history(series, past),
-        models=_alphas(net, months, models, nw_lags),
-        changes=changes.table(earlier, weights, format_month(series.last)),
+        returns=returns_table(series.months, records),
+        record=record_table(series.months, records),
+        costs=tables.costs(records),
+        history=tables.history(given, past),
+        models=_alphas(series, records, models, nw_lags),
+        changes=changes.changed_weights(earlier, weights, format_month(series.last)),
+        since=changes.earned_since(earlier, given),
         previous=None if earlier is None else changes.description(earlier),
-        volatility=book.risk(now * book.volatility),
-        dated=calendar.dated,
-        suspects=tuple(compress(series.names, ever & implausible(series.values))),
+        volatility=now.risk(sizes * now.volatility),
+        suspects=tuple(compress(series.names, held & implausible)),
+        assumption=_assumption(given, past, base, cost),
+        **given.result_fields(held, base, holds_benchmark=False),
     )
 
 
 def _alphas(
-    net: dict[str, Floats], months: Ints, models: dict[str, Returns], nw_lags: int | None
+    zoo: Returns, records: dict[str, Record], models: dict[str, Returns], nw_lags: int | None
 ) -> pl.DataFrame:
-    if len(months) < MIN_MONTHS:
+    rows = records["combined"].rows
+    if len(rows) < MIN_MONTHS:
         return no_fits()
-    earned = Returns(tuple(net), int(months[0]), np.column_stack(list(net.values())) / 100)
-    return model_fits(earned, models, nw_lags)
+    net = np.column_stack([record.net[rows] for record in records.values()])
+    return model_fits(Returns(tuple(records), zoo.first + int(rows[0]), net / 100), models, nw_lags)
+
+
+def _assumption(
+    given: BacktestInput, past: Combination, benchmark: Returns | None, cost: float | None
+) -> tuple[str, ...]:
+    """What a gain assumes of series that could be total returns."""
+
+    def verdict(combination: Combination) -> str:
+        record = combination.records()["combined"]
+        gains = Sharpe.of(record.net[record.rows]).above_zero(given.possible_picks)
+        return _GAIN if gains else _NO_GAIN
+
+    def judge(series: Returns) -> str:
+        universe = BacktestInput.of(series, given.catalog, cost).universe
+        return verdict(Combination.of(universe, past.schedule, past.rules))
+
+    if verdict(past) != _GAIN:
+        return ()
+    return excess_assumption(given.series, benchmark, _GAIN, judge)

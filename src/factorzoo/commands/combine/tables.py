@@ -5,79 +5,70 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.record import (
-    RECENT_MONTHS,
-    Sharpe,
-    first_reasons,
-    publication_months,
-)
-from factorzoo.data.catalog import Catalog
+from factorzoo.commands.common.backtest import BacktestInput
 from factorzoo.data.files.months import format_month, format_months
-from factorzoo.data.series.returns import Returns
-from factorzoo.methods.combination import rule as combination
-from factorzoo.methods.combination.history import Holdings, Universe, Walk
-from factorzoo.methods.combination.rule import Book
-from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.stats.performance import mean_and_sd, sharpe_ratio, yearly
+from factorzoo.methods.backtest.record import RECENT_MONTHS, Record
+from factorzoo.methods.combination import rule
+from factorzoo.methods.combination.backtest import Combination
+from factorzoo.methods.combination.rule import Refit
+from factorzoo.numerics.arrays import Floats
+from factorzoo.stats.performance import sharpe_ratio, yearly
 
-# Each of these takes a fit of its own, or a whole walk, so large zoos get them for fewer series.
+BROKEN = "broken, since it has lately lost far more than luck explains"
+# Each takes a fit of its own, so in a large zoo only so many series get an `added_sharpe`.
 MOST_REFITTED = 250
-MOST_REWALKED = 30
 
 
-def notes(zoo: Returns, universe: Universe) -> list[str | None]:
+def notes(given: BacktestInput, min_months: int) -> list[str | None]:
     """Why each series cannot be held now, if it cannot."""
-    now, fails = format_month(zoo.last), combination.shortfalls(universe.returns)
-    recent = f"the last {combination.VOLATILITY_MONTHS}"
+    universe, now = given.universe, format_month(given.series.last)
+    last_row = len(universe.returns) - 1
+    fails = rule.shortfalls(universe.returns * universe.signs(last_row), min_months)
+    recent = f"the last {rule.VOLATILITY_MONTHS}"
     reasons = {
-        "no publication date": np.isnan(universe.known_from),
-        f"not published by {now}": universe.known_from >= len(zoo.values),
+        "no publication date": np.isnan(given.published),
+        f"not published by {now}": given.published > last_row,
+        f"chosen on months after {now}": ~universe.known(last_row),
         f"no return in {now}": fails["not live"],
-        f"fewer than {combination.MIN_HISTORY} months": fails["short"],
-        f"fewer than {combination.MIN_RECENT} months in {recent}": fails["sparse"],
+        f"fewer than {min_months} months": fails["short"],
+        f"fewer than {min(rule.MIN_RECENT, min_months)} months in {recent}": fails["sparse"],
         f"constant over {recent} months": fails["constant"],
+        BROKEN: fails["broken"],
     }
-    return first_reasons(reasons)
-
-
-def record_gains(past: Walk, held: Bools) -> Floats:
-    """(series, 2): how far the record's Sharpe ratio falls without each series, and the error."""
-    gains = np.full((past.universe.returns.shape[1], 2), np.nan)
-    if len(gains) <= MOST_REWALKED and held.any():
-        columns = np.flatnonzero(past.combined.weights.any(axis=0))
-        for column, fewer in zip(columns, past.without(columns), strict=True):
-            gains[column] = Sharpe.of(past.combined.net[held], fewer.net[held])
-    return gains
+    return given.notes(reasons)
 
 
 def weights(
-    zoo: Returns, catalog: Catalog, universe: Universe, book: Book, now: Floats, gains: Floats
+    given: BacktestInput, now: Refit, sizes: Floats, gains: Floats, notes: list[str | None]
 ) -> pl.DataFrame:
-    exposures = now * book.volatility
-    risk = np.where(now > 0, exposures * book.covariances(exposures), 0.0)
-    added, largest = np.where(now > 0, np.nan, 0.0), np.argsort(-risk)[:MOST_REFITTED]
-    largest = largest[now[largest] > 0]
-    added[largest] = yearly(book.added_sharpe(largest))
+    zoo, shares = given.series, now.risk_shares(sizes)
+    added, largest = np.where(sizes > 0, np.nan, 0.0), np.argsort(-shares)[:MOST_REFITTED]
+    largest = largest[sizes[largest] > 0]
+    added[largest] = yearly(now.added_sharpe(largest))
     months = np.isfinite(zoo.values).sum(axis=0)
+    directions = given.directions * given.universe.signs(len(zoo.values) - 1)
 
-    def spread(values: Floats) -> Floats:
-        return universe.spread(book, values, np.nan)
+    def spread(values: Floats, elsewhere: float = np.nan) -> Floats:
+        """From the series that qualify to all of them."""
+        full = np.full(len(zoo.names), elsewhere)
+        full[now.columns] = values
+        return full
 
     columns = {
         "name": zoo.names,
-        "weight": universe.spread(book, now),
-        "risk_share": universe.spread(book, risk / (risk.sum() or 1.0)),
+        "weight": spread(sizes, 0.0),
+        "direction": directions.astype(np.int64),
+        "risk_share": spread(shares, 0.0),
         "added_sharpe": spread(added),
         "record_gain": gains[:, 0],
         "record_gain_se": gains[:, 1],
-        "sharpe": spread(yearly(book.sharpe)),
-        "t": spread(book.sharpe) * np.sqrt(months),
-        "volatility": spread(book.volatility),
-        "cost": mean_and_sd(universe.costs)[0],
+        "sharpe": spread(yearly(now.sharpe)),
+        "t": spread(now.sharpe) * np.sqrt(months),
+        "volatility": spread(now.volatility),
+        "cost": given.costs.mean,
         "months": months,
-        "theme": catalog.of(zoo.names)["theme"],
-        "published": publication_months(catalog, zoo),
-        "note": pl.Series(notes(zoo, universe), dtype=pl.String),
+        **given.described(),
+        "note": pl.Series(notes, dtype=pl.String),
     }
     table = pl.DataFrame(columns, nan_to_null=True)
     decision = (
@@ -92,47 +83,31 @@ def weights(
     )
 
 
-def returns(months: Ints, strategies: Mapping[str, Holdings], held: Bools) -> pl.DataFrame:
-    return pl.concat(
-        pl.DataFrame(
-            {
-                "month": format_months(months),
-                "strategy": pl.Series([name] * len(months), dtype=pl.String),
-                "gross": own.gross[held],
-                "net": own.net[held],
-            }
-        )
-        for name, own in strategies.items()
-    )
-
-
-def costs(strategies: Mapping[str, Holdings], held: Bools) -> pl.DataFrame:
+def costs(records: Mapping[str, Record]) -> pl.DataFrame:
     """What costs took, and the cost per series that would have taken everything."""
     rows = []
-    for name, own in strategies.items() if held.any() else ():
-        earned = np.column_stack([own.gross, own.net])[held]
-        (gross, net), exposure = earned.mean(axis=0), own.exposure[held].mean()
-        recent = np.flatnonzero(held)[-RECENT_MONTHS:]
-        lately = _break_even(own, recent) if held.sum() > RECENT_MONTHS else np.nan
+    for name, record in records.items():
+        if not (held := record.rows).size:
+            continue
+        earned = np.column_stack([record.gross, record.net])[held]
+        (gross, net), exposure = earned.mean(axis=0), record.exposure[held].mean()
+        lately = record.break_even(held[-RECENT_MONTHS:]) if len(held) > RECENT_MONTHS else np.nan
         means = exposure, gross, gross - net, net
-        rows.append((name, *means, *sharpe_ratio(earned), _break_even(own, held), lately))
+        rows.append((name, *means, *sharpe_ratio(earned), record.break_even(held), lately))
     figures = ("exposure", "gross", "cost", "net", "gross_sharpe", "net_sharpe", "break_even")
     schema = {"strategy": pl.String, **dict.fromkeys((*figures, "recent_break_even"), pl.Float64)}
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
 
 
-def _break_even(own: Holdings, rows: Bools | Ints) -> float:
-    gross = own.gross[rows].mean()
-    return float(gross / own.exposure[rows].mean()) if gross > 0 else np.nan
-
-
-def history(zoo: Returns, past: Walk) -> pl.DataFrame:
+def history(given: BacktestInput, past: Combination) -> pl.DataFrame:
     """Each December's weights, but for those of 0."""
-    dates, columns = np.nonzero(past.combined.weights)
+    signed = past.weights["combined"] * given.directions
+    refits, columns = np.nonzero(signed)
     return pl.DataFrame(
         {
-            "as_of": format_months(zoo.first + past.dates[dates]),
-            "name": pl.Series(zoo.names).gather(columns),
-            "weight": past.combined.weights[dates, columns],
+            "as_of": format_months(given.series.first + past.schedule.refits[refits]),
+            "name": pl.Series(given.series.names).gather(columns),
+            "weight": np.abs(signed[refits, columns]),
+            "direction": np.sign(signed[refits, columns]).astype(np.int64),
         }
     )

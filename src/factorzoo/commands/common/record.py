@@ -1,30 +1,23 @@
-"""An out-of-sample record: when weights are set, what was known then, and what they earned."""
+"""What the results of all backtests share: some fields, and the tables of a record."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.inputs import between
-from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.limits import check_limit
-from factorzoo.data.files.months import format_month, parse_month
-from factorzoo.data.series.returns import Returns
-from factorzoo.errors import listed, require
-from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.methods.verdicts.plausibility import too_good
-from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.stats.alphas import MIN_MONTHS, null_spread
-from factorzoo.stats.performance import drawdowns, performance, sharpe_ratio, sharpe_test
+from factorzoo.commands.common.doubts import StoredFacts
+from factorzoo.data.files.months import format_month, format_months
+from factorzoo.data.known import CostKind
+from factorzoo.errors import listed
+from factorzoo.methods.backtest.record import RECENT_MONTHS, Record, Sharpe
+from factorzoo.numerics.arrays import Ints
+from factorzoo.runs.result import Result
+from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.performance import drawdowns, performance
 
 WHOLE, RECENT = "whole record", "last ten years"
-RECENT_MONTHS = 120
-# 20,000 series over 60 years.
-MAX_RETURNS = 15_000_000
-# Sharpe ratios that differ by less than this are those of one portfolio, but for rounding.
-_ROUNDING = 1e-6
 _SCHEMA = {
     **dict.fromkeys(("period", "strategy", "start", "end"), pl.String),
     "months": pl.Int64,
@@ -33,123 +26,100 @@ _SCHEMA = {
     ),
 }
 
-LeftOut = tuple[str, int, str]
+LeftOut: TypeAlias = tuple[str, int, str]
 
 
-def reported_months(zoo: Returns, start: str | None, end: str | None) -> Returns:
-    """The zoo from `start` to `end`, less any last months that most series have yet to report.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BacktestResult(Result):
+    """What a record rests on.
 
-    Otherwise the one series that was updated first would be the only live one.
+    Attributes:
+        dated: Whether series were held only once they were published.
+        known: The doubts that earlier commands had about the series that were held.
+        hindsight: The benchmark's factors that were chosen in hindsight, each with the last month
+            that was used to choose it.
+        cost_kinds: The kinds of cost of the series that were held. None stands for unknown.
+        mean_cost: The mean of the costs that were taken off them, in % a month per series.
+        possible_picks: In how many ways the series could have been picked from the search that
+            they came from. A gain must be more than the luckiest of so many would show.
     """
-    zoo = between(zoo, start, end)
-    check_limit(zoo.label, zoo.values.size, MAX_RETURNS, "months × series")
-    counts = np.isfinite(zoo.values).sum(axis=1)
-    require(counts.any(), f"{zoo.label} has no returns from --start to --end. Change them.")
-    first, last = np.flatnonzero(counts)[[0, -1]].tolist()
-    while 2 * counts[last] < counts[max(last - 12, 0) : last + 1].max() or not counts[last]:
-        last -= 1
-    kept = zoo.window(zoo.first + first, zoo.first + last)
-    alert = f"Left out the months after {format_month(kept.last)}: most series have no return yet."
-    return kept.saying([alert]) if counts[last + 1 :].any() else kept
+
+    dated: bool
+    known: StoredFacts
+    hindsight: Mapping[str, str]
+    cost_kinds: tuple[CostKind | None, ...]
+    mean_cost: float | None
+    possible_picks: int
+
+    @property
+    def out_of_sample(self) -> bool:
+        """Whether the record's months played no part in the choice of its series."""
+        return self.dated and self.possible_picks == 1
+
+
+def returns_table(months: Ints, records: Mapping[str, Record]) -> pl.DataFrame:
+    """A row per strategy and month of its record."""
+    return pl.concat(
+        pl.DataFrame(
+            {
+                "month": format_months(months[record.rows]),
+                "strategy": pl.Series([strategy] * len(record.rows), dtype=pl.String),
+                "gross": record.gross[record.rows],
+                "net": record.net[record.rows],
+            }
+        )
+        for strategy, record in records.items()
+    )
+
+
+def record_table(months: Ints, records: Mapping[str, Record]) -> pl.DataFrame:
+    """A row per period and strategy, after costs. `lead` is over the last strategy."""
+    *_, rival = records.values()
+    periods = {WHOLE: rival.rows} if rival.rows.size else {}
+    if len(rival.rows) > RECENT_MONTHS:
+        periods[RECENT] = rival.rows[-RECENT_MONTHS:]
+    table = []
+    for period, rows in periods.items():
+        span = format_month(months[rows[0]]), format_month(months[rows[-1]])
+        for strategy, record in records.items():
+            net, moments = record.net[rows], performance(record.net[rows])
+            lead = (np.nan, np.nan) if record is rival else Sharpe.of(net, rival.net[rows])
+            figures = moments.mean, moments.sd, float(drawdowns(net).min()), *Sharpe.of(net), *lead
+            table.append((period, strategy, *span, len(net), *figures))
+    return pl.DataFrame(table, _SCHEMA, orient="row").fill_nan(None)
 
 
 @dataclass(frozen=True)
-class Calendar:
-    """The rows of a zoo at which decisions are made, and what could be known by each.
+class RecordRow:
+    """One row of the table `record`: a strategy over a period, and its lead over its rival."""
 
-    Attributes:
-        decembers: The rows after which weights change.
-        first_held: The first row that may be in the record.
-        known_from: The row of each series' publication, or NaN if it has no date.
-        dated: Whether any series has a date. If none has, all are known from the start.
-    """
-
-    decembers: Ints
-    first_held: int
-    known_from: Floats
-    dated: bool
+    start: str
+    end: str
+    months: int
+    volatility: float
+    sharpe: Sharpe
+    lead: Sharpe
 
     @classmethod
-    def of(cls, zoo: Returns, catalog: Catalog, test_start: str | None) -> Self:
-        first_held = parse_month(test_start, "--test-start") - zoo.first if test_start else 0
-        require(
-            first_held < len(zoo.values),
-            f"--test-start {test_start} is after the last month, {format_month(zoo.last)}. "
-            "Choose an earlier one.",
-        )
-        decembers = np.flatnonzero(zoo.months[:-1] % 12 == 11)
-        known_from = catalog.numbers("published", zoo.names) - zoo.first
-        dated = bool(np.isfinite(known_from).any())
-        known_from = known_from if dated else np.zeros(len(zoo.names))
-        return cls(decembers[decembers >= first_held - 12], max(first_held, 0), known_from, dated)
-
-    def held(self, earned: Floats) -> Bools:
-        """The rows of the record."""
-        return np.isfinite(earned) & (np.arange(len(earned)) >= self.first_held)
-
-
-def publication_months(catalog: Catalog, zoo: Returns) -> pl.Series:
-    months = catalog.of(zoo.names)["published"]
-    return pl.Series([month and format_month(month) for month in months], dtype=pl.String)
-
-
-class Sharpe(NamedTuple):
-    """A yearly Sharpe ratio, or a difference of two. It has no error under three years."""
-
-    estimate: float
-    se: float
-
-    @classmethod
-    def of(cls, returns: Floats, against: Floats | None = None) -> Self:
-        ratios = sharpe_ratio(returns) - (0 if against is None else sharpe_ratio(against))
-        test = sharpe_test(returns, against)
-        if test.months < MIN_MONTHS or test.nw_lags is None:
-            return cls(float(ratios), np.nan)
-        spread = null_spread(np.asarray(test.months), 1, np.asarray(test.nw_lags))
-        return cls(test.estimate, test.se * float(spread))
-
-    @classmethod
-    def in_row(cls, row: Mapping[str, float | None], estimate: str, se: str) -> Self:
-        return cls(*(np.nan if (x := row[name]) is None else x for name in (estimate, se)))
+    def of(cls, record: pl.DataFrame, strategy: str, period: str = WHOLE) -> Self | None:
+        found = record.filter(strategy=strategy, period=period).to_dicts()
+        if not found:
+            return None
+        row: dict[str, Any] = {k: np.nan if cell is None else cell for k, cell in found[0].items()}
+        sharpe, lead = Sharpe(row["sharpe"], row["se"]), Sharpe(row["lead"], row["lead_se"])
+        return cls(row["start"], row["end"], row["months"], row["volatility"], sharpe, lead)
 
     @property
-    def margin(self) -> float:
-        """Half the width of the 95% interval."""
-        return SIGNIFICANT_T * self.se
+    def span(self) -> str:
+        return f"{self.start} to {self.end}"
 
     @property
-    def above_zero(self) -> bool:
-        return self.estimate > self.margin + _ROUNDING
+    def testable(self) -> bool:
+        return self.months >= MIN_MONTHS
 
-    @property
-    def below_zero(self) -> bool:
-        return -self.estimate > self.margin + _ROUNDING
-
-
-def record_table(months: Ints, strategies: Mapping[str, Floats]) -> pl.DataFrame:
-    """A row per period and strategy. `lead` is a Sharpe ratio less that of the last strategy."""
-    periods = {WHOLE: slice(None)} if len(months) else {}
-    if len(months) > RECENT_MONTHS:
-        periods[RECENT] = slice(-RECENT_MONTHS, None)
-    rows, (*_, rival) = [], strategies.values()
-    for period, part in periods.items():
-        span = format_month(months[part][0]), format_month(months[part][-1])
-        for strategy, earned in strategies.items():
-            own, moments = earned[part], performance(earned[part])
-            lead = (np.nan, np.nan) if earned is rival else Sharpe.of(own, rival[part])
-            figures = moments.mean, moments.sd, float(drawdowns(own).min()), *Sharpe.of(own), *lead
-            rows.append((period, strategy, *span, len(own), *figures))
-    return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
-
-
-def implausible(returns: Floats) -> Bools:
-    """Which (months, series) records are too good to be true."""
-    return too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
-
-
-def first_reasons(reasons: Mapping[str, Bools]) -> list[str | None]:
-    """For each series, the first reason that applies to it."""
-    return [str(text) or None for text in np.select(list(reasons.values()), list(reasons), "")]
+    def ahead(self, tried: int) -> bool:
+        """Whether it reliably made money, and more for its risk than the rival."""
+        return self.sharpe.above_zero(tried) and self.lead.above_zero(tried)
 
 
 def series_left_out(names: Iterable[str], reasons: Iterable[str | None]) -> list[LeftOut]:

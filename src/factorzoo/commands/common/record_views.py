@@ -1,88 +1,77 @@
-"""An out-of-sample record in words, as a table and as a figure."""
+"""A backtest's record in words, as a table and as a figure."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.record import RECENT, WHOLE, Sharpe
+from factorzoo.commands.common.columns import usual
+from factorzoo.commands.common.costs import cost_basis
+from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.record import RECENT, WHOLE, BacktestResult, RecordRow
 from factorzoo.data.files.months import parse_month
 from factorzoo.errors import listed
+from factorzoo.methods.backtest.record import LEVEL, RECENT_MONTHS, Sharpe
 from factorzoo.report import style
 from factorzoo.report.page import Column, Fact, TableView
-from factorzoo.report.wording import counted, number
+from factorzoo.report.wording import counted, number, percent
 from factorzoo.stats.alphas import MIN_MONTHS
+from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import drawdowns, yearly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+BEFORE_COSTS = "before costs"
 _YEARLY_VOLATILITY = 10
 
 
-@dataclass(frozen=True)
-class Standing:
-    """One row of a `record` table: a strategy over a period, and its lead over its rival."""
-
-    row: Mapping[str, Any]
-
-    @classmethod
-    def of(cls, record: pl.DataFrame, strategy: str, period: str = WHOLE) -> Self | None:
-        rows = record.filter(strategy=strategy, period=period).to_dicts()
-        return cls(rows[0]) if rows else None
-
-    @property
-    def sharpe(self) -> Sharpe:
-        return Sharpe.in_row(self.row, "sharpe", "se")
-
-    @property
-    def lead(self) -> Sharpe:
-        return Sharpe.in_row(self.row, "lead", "lead_se")
-
-    @property
-    def ahead(self) -> bool:
-        """Whether it reliably made money, and more for its risk than the rival."""
-        return self.sharpe.above_zero and self.lead.above_zero
-
-    @property
-    def span(self) -> str:
-        return f"{self.row['start']} to {self.row['end']}"
-
-    @property
-    def too_short(self) -> str | None:
-        """Why nothing can be tested, if that is so."""
-        if self.row["months"] >= MIN_MONTHS:
-            return None
-        months = counted(self.row["months"], "month")
-        return (
-            f"The out-of-sample record has {months}, too few to judge: a test needs {MIN_MONTHS}."
-        )
-
-    def fact(self, label: str) -> Fact:
-        error = f"standard error {self.sharpe.se:.2f}; " * math.isfinite(self.sharpe.se)
-        return Fact(label, number(self.sharpe.estimate), error + self.span)
+def basis(result: BacktestResult) -> str:
+    """Which costs the net returns have paid. A cost of 0 for every series is none."""
+    if result.mean_cost == 0 and "paid" not in result.cost_kinds:
+        return BEFORE_COSTS
+    return cost_basis(result.cost_kinds)
 
 
-def among(dated: bool) -> str:
-    return "among the series published by then" if dated else "among series chosen in hindsight"
+def cost_used(result: BacktestResult) -> str:
+    """The same, with the size of the costs."""
+    if not result.mean_cost:
+        return basis(result)
+    size = f"{percent(result.mean_cost)} a month per series"
+    if result.settings["cost"] is None:
+        return f"{basis(result)} ({size} on average)"
+    return f"{basis(result)} of {size}"
 
 
-def gain_claim(dated: bool, over: str = "") -> str:
-    """What a record that passes its test shows. The best of many backtests would pass it too."""
-    if dated:
-        return f"That is a reliable gain{over}"
-    return (
-        f"That is a significant gain{over}, but with no publication dates hindsight could "
-        "explain it"
-    )
+def sample_kind(result: BacktestResult) -> str:
+    return "out of sample" if result.out_of_sample else "among series chosen in hindsight"
+
+
+def opening(result: BacktestResult, row: RecordRow) -> str:
+    """The start of a finding: which months, what they had no part in, and the cost used."""
+    when = f"In the last ten years ({row.span})"
+    if row.months < RECENT_MONTHS:
+        when = f"From {row.span}"
+    return f"{when}, {sample_kind(result)} and {cost_used(result)}"
+
+
+def gain_words(result: BacktestResult) -> str:
+    """What to call a record that passes its test. The best of many backtests would pass it too."""
+    if result.out_of_sample:
+        return "a reliable gain"
+    return "a significant gain that hindsight could explain"
 
 
 def with_interval(sharpe: Sharpe) -> str:
     low, high = sharpe.estimate - sharpe.margin, sharpe.estimate + sharpe.margin
     return f"{number(sharpe.estimate)} (95% interval {number(low)} to {number(high)})"
+
+
+def too_short_sentence(row: RecordRow) -> str:
+    months = counted(row.months, "month")
+    return f"The record has {months}, too few to judge: a test needs {MIN_MONTHS}."
 
 
 def too_good_sentence(suspects: Sequence[str], what: str, form: str = "") -> str:
@@ -93,16 +82,63 @@ def too_good_sentence(suspects: Sequence[str], what: str, form: str = "") -> str
     )
 
 
-def start_advice(whole: Standing | None, settings: Mapping[str, Any], needed: int) -> Iterator[str]:
-    """For one who took --start for the record's first month, and lost `needed` months to it."""
+def inherited_doubts(result: BacktestResult) -> Iterator[str]:
+    """What earlier commands knew that could overturn the record, the gravest first."""
+    known = restored(result.known)
+    yield from doubt_sentences(known)
+    if result.possible_picks > 1:
+        tried = max((facts.tried for facts in known.values()), default=1)
+        search = f"{tried:,} trials" if tried > 1 else "several ways to trade them"
+        yield (
+            f"The series were picked from {search} with these months in view, so a gain needs "
+            f"{critical_t(LEVEL / result.possible_picks):.1f} standard errors here, not 2."
+        )
+    chosen = {
+        name: facts.chosen_until
+        for name, facts in known.items()
+        if facts.chosen_until and name not in result.hindsight
+    }
+    if chosen:
+        yield (
+            f"The months up to {max(chosen.values())} were used to choose {listed(chosen, 3)}, so "
+            "the record holds none of those series until then."
+        )
+
+
+def hindsight_benchmark(result: BacktestResult) -> str:
+    """The start of a sentence about a benchmark that was chosen in hindsight."""
+    return (
+        f"The benchmark was chosen in hindsight ({listed(result.hindsight, 3)}, on months up to "
+        f"{max(result.hindsight.values())})"
+    )
+
+
+def sharpe_fact(label: str, row: RecordRow, remark: str = "") -> Fact:
+    error = f"standard error {row.sharpe.se:.2f}" if math.isfinite(row.sharpe.se) else ""
+    detail = "; ".join(filter(None, [error, row.span, remark]))
+    return Fact(label, number(row.sharpe.estimate), detail)
+
+
+def whole_label(result: BacktestResult) -> str:
+    return "Sharpe ratio, out of sample" if result.out_of_sample else "Sharpe ratio, backtest"
+
+
+def start_advice(result: BacktestResult, whole: RecordRow | None) -> Iterator[str]:
+    """For one who took --start for the record's first month, and lost the first years to it."""
+    settings = result.settings
     if whole is None or not settings["start"] or settings["test_start"]:
         return
-    begins = whole.row["start"]
-    if parse_month(begins, "--start") - parse_month(settings["start"], "--start") < needed + 12:
+    lost = parse_month(whole.start, "--start") - parse_month(settings["start"], "--start")
+    if lost < settings["min_months"] + 12:
         yield (
-            f"No data before --start were used, so the record begins in {begins}. "
+            f"No data before --start were used, so the record begins in {whole.start}. "
             "To set its first month and still learn from earlier data, use --test-start."
         )
+
+
+def reversed_sentences(series: pl.DataFrame) -> Iterator[str]:
+    if names := listed(series.filter(direction=-1)["name"], 5):
+        yield f"Held in reverse, with the long and the short leg swapped: {names}."
 
 
 def left_out_sentences(series: pl.DataFrame) -> list[str]:
@@ -123,8 +159,7 @@ def record_view(record: pl.DataFrame, labels: Mapping[str, str], caption: str) -
     )
     columns = {
         "strategy": Column("Portfolio"),
-        "mean": Column("Mean, %"),
-        "volatility": Column("Volatility, %"),
+        **usual("mean", "volatility"),
         "max_drawdown": Column("Max. drawdown, %", ".1f"),
         "sharpe": Column("Sharpe ratio", below="se"),
         "lead": Column("Difference", below="lead_se"),
@@ -136,12 +171,12 @@ def record_view(record: pl.DataFrame, labels: Mapping[str, str], caption: str) -
     return TableView("record", caption, frame, columns, note, panel="panel")
 
 
-def draw_record(months: pl.Series, strategies: Mapping[str, pl.Series], figure: "Figure") -> None:
-    """Cumulative returns above drawdowns, at one volatility so that slopes compare."""
+def draw_record(returns: pl.DataFrame, labels: Mapping[str, str], figure: "Figure") -> None:
+    """Cumulative net returns above drawdowns, at one volatility so that slopes compare."""
     above, below = figure.subplots(2, 1, sharex=True, height_ratios=(2, 1))
-    dates = months.str.to_date("%Y-%m").to_numpy()
-    for (label, earned), colour in zip(strategies.items(), (style.BLUE, style.GREY), strict=True):
-        values = earned.to_numpy()
+    for (strategy, label), colour in zip(labels.items(), (style.BLUE, style.GREY), strict=True):
+        own = returns.filter(strategy=strategy)
+        dates, values = own["month"].str.to_date("%Y-%m").to_numpy(), own["net"].to_numpy()
         # Rounded, or a riskless record's rounding errors would be scaled up to that volatility.
         values = values * _YEARLY_VOLATILITY / (yearly(values.std().round(12)) or np.inf)
         above.plot(dates, values.cumsum(), color=colour, label=label)

@@ -8,12 +8,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.backtest import BacktestInput
 from factorzoo.commands.common.inputs import factors_for
-from factorzoo.commands.common.record import Sharpe
-from factorzoo.commands.select.hindsight import Hindsight, Resampling
+from factorzoo.commands.select.inputs import Resampling
 from factorzoo.data.files.months import format_month, format_span
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
+from factorzoo.methods.backtest.record import Record, Sharpe
+from factorzoo.methods.backtest.schedule import Schedule
 from factorzoo.methods.pricing import comparison
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
@@ -31,7 +33,8 @@ class Contest:
     Attributes:
         factors: Each model's returns, in %.
         names: Each model's factors.
-        records: What each one's tangency portfolio earned out of sample, in the months `held`.
+        records: What each one's tangency portfolio earned after any costs, in the months `held`.
+            It is NaN for a model whose factors were chosen with some of those months in view.
     """
 
     factors: dict[str, Floats]
@@ -42,19 +45,18 @@ class Contest:
 
     @classmethod
     def of(
-        cls, named: Mapping[str, Returns], fit: Hindsight, selected: Returns, min_months: int
+        cls, named: Mapping[str, Returns], chosen: Returns, selected: Record, min_months: int
     ) -> Self:
-        """`selected` is the yearly models' record, in %."""
+        """`chosen` is the model in hindsight, and `selected` the record of the yearly ones."""
         if not named:
             return cls({}, {}, np.zeros(0, np.int64), {}, np.zeros(0, np.int64))
         require(
             SELECTED not in named,
             f"{SELECTED} names select's own model. Choose another name, as in --model Mine=FILE.",
         )
-        chosen = fit.model
         models = {**named, SELECTED: chosen}
         factors = {label: factors_for(chosen, model) for label, model in models.items()}
-        factors[SELECTED] = np.column_stack([fit.benchmark, fit.returns[:, fit.path.picks]])
+        factors[SELECTED] = np.nan_to_num(chosen.percent)
         shared = np.isfinite(np.column_stack(list(factors.values()))).all(axis=1)
         needed = max(MIN_MONTHS, 2 * max(own.shape[1] for own in factors.values()))
         require(
@@ -65,13 +67,18 @@ class Contest:
         )
         factors, months = {k: own[shared] for k, own in factors.items()}, chosen.months[shared]
 
-        dates = np.flatnonzero(months % 12 == 11)
-        dates = dates[dates + 1 >= min_months]
-        records = {k: comparison.tangency_record(own, dates) for k, own in factors.items()}
-        records[SELECTED] = selected.values[months - selected.first, 0]
-        held = np.isfinite(list(records.values())).all(axis=0)
+        schedule = Schedule.each_december(months).after(min_months)
+        records = {}
+        for label, model in named.items():
+            universe = BacktestInput.of(model.window(chosen.first, chosen.last)).universe
+            own = universe.on(np.flatnonzero(shared))
+            records[label] = comparison.tangency_record(own, schedule).net
+        records[SELECTED] = selected.net[-len(chosen.values) :][shared]
+        held = np.isfinite(records[SELECTED])
+        held[: min(schedule.refits, default=len(held)) + 1] = False
+        records = {label: _whole(record[held]) for label, record in records.items()}
         names = {label: models[label].names for label in factors}
-        return cls(factors, names, months, {k: r[held] for k, r in records.items()}, months[held])
+        return cls(factors, names, months, records, months[held])
 
     def comparison(self) -> pl.DataFrame:
         rows = [
@@ -136,6 +143,11 @@ class Contest:
             **dict.fromkeys(("alpha", "t"), pl.Float64),
         }
         return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+
+
+def _whole(record: Floats) -> Floats:
+    """A record that lacks some of the months cannot stand beside the others."""
+    return record if np.isfinite(record).all() else np.full(len(record), np.nan)
 
 
 def _ends(months: Ints) -> tuple[str | None, str | None]:

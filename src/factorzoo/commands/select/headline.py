@@ -5,82 +5,132 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from factorzoo.commands.common.record import RECENT
-from factorzoo.commands.common.record_views import (
-    Standing,
-    among,
-    gain_claim,
-    left_out_sentences,
-    start_advice,
-    too_good_sentence,
-    with_interval,
-)
-from factorzoo.commands.select.contest_views import LEVEL, verdict_on_models
+from factorzoo.commands.common import record_views as words
+from factorzoo.commands.common.record import RECENT, RecordRow
+from factorzoo.commands.select.contest import SELECTED
 from factorzoo.commands.select.result import SelectResult
+from factorzoo.commands.select.views import verdict_on_models
 from factorzoo.errors import listed
-from factorzoo.report.page import Fact
+from factorzoo.methods.backtest.record import LEVEL, Sharpe
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, number
 from factorzoo.stats.performance import yearly
 
+# A pick is fragile if fewer bootstrap samples than this choose it or a close substitute.
+_STABLE_SHARE = 0.5
+# Sharpe ratios that differ by less than this are those of one portfolio.
+_ROUNDING = 1e-6
 
-def finding(result: SelectResult) -> str:
+
+def headline(result: SelectResult) -> Headline:
+    doubts = list(_doubts(result))
     if result.suspects:
-        return too_good_sentence(result.suspects, "model", ", as given or hedged,")
-    parts = _out_of_sample(result), _in_sample(result), verdict_on_models(result)
-    return " ".join(filter(None, parts))
+        finding = words.too_good_sentence(result.suspects, "model", ", as given or hedged,")
+        return Headline(finding, _facts(result), [*doubts, *_caveats(result)])
+    sentences = [*_record(result), *doubts, _in_hindsight(result)]
+    caveats = [*sentences[3:], *_caveats(result)]
+    return Headline(" ".join(sentences[:3]), _facts(result), caveats)
 
 
-def _out_of_sample(result: SelectResult) -> str:
-    whole, rival = (Standing.of(result.record, name) for name in ("selected", "benchmark"))
+def _record(result: SelectResult) -> Iterator[str]:
+    """One or two sentences: the last ten years, and then the whole record and the named models."""
+    whole, rival = (RecordRow.of(result.record, name) for name in ("selected", "benchmark"))
     if whole is None or rival is None:
-        published = " of a published series" * result.dated
-        return (
-            "Nothing could be tested out of sample, which needs a December with "
-            f"{result.settings['min_months']} months{published} before it, and returns after it."
+        series = "a series that was known by then" if result.dated or result.known else "a series"
+        yield (
+            "Nothing could be tested, since that needs a December with "
+            f"{result.settings['min_months']} months of {series}, and returns after it."
         )
-    if whole.too_short:
-        return whole.too_short
-    if not result.yearly["picks"].sum():
-        return (
-            f"Choosing afresh each December {among(result.dated)} added nothing to the benchmark "
-            f"from {whole.span}: no series ever had an alpha with |t| above 3."
+        return
+    if not whole.testable:
+        yield words.too_short_sentence(whole)
+        return
+    better = _better_model(result)
+    if not result.yearly["picks"].sum() or math.isnan(whole.sharpe.estimate):
+        yield (
+            f"From {whole.span}, {words.sample_kind(result)} and {words.cost_used(result)}, "
+            "choosing afresh each December found no series worth adding to the benchmark."
         )
-    if whole.ahead:
-        verdict = gain_claim(result.dated, " over the benchmark")
-    elif whole.lead.below_zero:
-        verdict = "That is reliably worse"
-    elif whole.sharpe.above_zero:
-        verdict = "The gap could be luck"
     else:
-        verdict = "That is no evidence of a gain"
+        recent = RecordRow.of(result.record, "selected", RECENT)
+        recent_rival = RecordRow.of(result.record, "benchmark", RECENT)
+        latest = recent or whole
+        yield (
+            f"{words.opening(result, latest)}, a model chosen afresh each December "
+            f"{_against(result, latest, recent_rival or rival)}."
+        )
+        if recent:
+            since = (
+                f"Since {whole.start} it earned {number(whole.sharpe.estimate)} against "
+                f"{_figure(rival)}, {_verdict(result, whole)}"
+            )
+            yield f"{since}, but {better}." if better else f"{since}."
+            return
+    if better:
+        yield f"Of the named models, {better}."
+
+
+def _figure(row: RecordRow) -> str:
+    return "0" if math.isnan(row.sharpe.estimate) else number(row.sharpe.estimate)
+
+
+def _against(result: SelectResult, row: RecordRow, rival: RecordRow) -> str:
+    if math.isnan(row.sharpe.estimate):
+        return "held nothing"
     return (
-        f"Chosen afresh each December {among(result.dated)}, the model earned a yearly Sharpe "
-        f"ratio of {with_interval(whole.sharpe)} before costs from {whole.span}, against "
-        f"the benchmark's {number(rival.sharpe.estimate)}. {verdict}.{_lately(result, whole)}"
+        f"earned a yearly Sharpe ratio of {words.with_interval(row.sharpe)} against the "
+        f"benchmark's {_figure(rival)}: {_verdict(result, row)}"
     )
 
 
-def _lately(result: SelectResult, whole: Standing) -> str:
-    recent, rival = (Standing.of(result.record, n, RECENT) for n in ("selected", "benchmark"))
-    if recent is None or rival is None or not whole.ahead:
-        return ""
-    doubt = ", a gap that could be luck" * (not recent.ahead)
+def _verdict(result: SelectResult, row: RecordRow) -> str:
+    if row.ahead(result.possible_picks):
+        return words.gain_words(result)
+    if row.lead.below_zero():
+        return "reliably worse"
+    return "a gap that could be luck" if row.sharpe.above_zero() else "no evidence of a gain"
+
+
+def _better_model(result: SelectResult) -> str | None:
+    """A clause about the named model that beat the yearly selections by most, if any did."""
+    named = pl.col("other").is_in(list(result.settings["model"] or ()))
+    behind = result.differences.filter(
+        named, pl.col("test_difference") < -_ROUNDING, model=SELECTED
+    )
+    if not behind.height:
+        return None
+    gap = behind.sort("test_difference").row(0, named=True)
+    rows = result.comparison.rows_by_key("model", named=True, unique=True)
+    theirs, ours = rows[gap["other"]], rows[SELECTED]
+    reliably = Sharpe(gap["test_difference"], gap["test_se"] or math.nan).below_zero()
     return (
-        f" The last ten years gave {number(recent.sharpe.estimate)} against "
-        f"{number(rival.sharpe.estimate)}{doubt}."
+        f"{gap['other']} beat it from {ours['test_start']} to {ours['test_end']} "
+        f"({number(theirs['test_sharpe'])} against {number(ours['test_sharpe'])}, "
+        f"{'reliably' if reliably else 'perhaps by luck'})"
     )
 
 
-def _in_sample(result: SelectResult) -> str:
+def _doubts(result: SelectResult) -> Iterator[str]:
+    """What could overturn the record, the gravest first."""
+    if result.hindsight:
+        yield (
+            f"{words.hindsight_benchmark(result)}, so until then the record starts from its other "
+            "factors."
+        )
+    yield from words.inherited_doubts(result)
+    if len(result.assumption) > 1:
+        yield result.assumption[0]
+
+
+def _in_hindsight(result: SelectResult) -> str:
     picks, tested = result.path.height, result.series["t_before"].count()
     if not picks:
         return f"On all months, none of {tested:,} series has a benchmark alpha with |t| above 3."
     left = result.path["alphas_left"][-1]
-    ratio = f"{_hindsight_sharpe(result):.2f}"
     return (
         f"In hindsight, adding {picks:,} of {tested:,} series to the benchmark leaves "
         f"{counted(left, 'alpha') if left else 'no alpha'} with |t| above 3; that model's "
-        f"in-sample Sharpe ratio of {ratio} is no forecast."
+        f"in-sample Sharpe ratio of {_hindsight_sharpe(result):.2f} is no forecast."
     )
 
 
@@ -89,31 +139,39 @@ def _hindsight_sharpe(result: SelectResult) -> float:
     return float(yearly(math.sqrt(squared)))
 
 
-def facts(result: SelectResult) -> list[Fact]:
-    standings = {
-        "Sharpe ratio, out of sample": Standing.of(result.record, "selected"),
-        "The benchmark's": Standing.of(result.record, "benchmark"),
+def _facts(result: SelectResult) -> list[Fact]:
+    rows = {
+        "Last ten years": RecordRow.of(result.record, "selected", RECENT),
+        words.whole_label(result): RecordRow.of(result.record, "selected"),
+        "The benchmark's": RecordRow.of(result.record, "benchmark"),
     }
     alphas = counted(int(result.benchmark["alphas_left"]), "alpha")
     return [
-        *(own.fact(label) for label, own in standings.items() if own and not own.too_short),
+        *(words.sharpe_fact(label, row) for label, row in rows.items() if row and row.testable),
         Fact("Series added", f"{result.path.height:,}", f"the benchmark alone leaves {alphas}"),
         Fact("Sharpe ratio in hindsight", f"{_hindsight_sharpe(result):.2f}", "not a forecast"),
     ]
 
 
-def caveats(result: SelectResult) -> Iterator[str]:
+def _caveats(result: SelectResult) -> Iterator[str]:
     path, series = result.path, result.series
+    yield from result.assumption[-1:]
+    if verdict := verdict_on_models(result):
+        yield verdict
+    if result.mean_cost:
+        yield "Series are picked before costs, and factors that come with no cost pay none."
     last = path.row(-1, named=True) if path.height else result.benchmark
     if left := int(last["alphas_left"]):
         yield f"The limit of {counted(path.height, 'pick')} left {counted(left, 'alpha')}."
     elif last["p_grs"] is not None and last["p_grs"] < LEVEL:
         yield "The alphas left are small one by one, but the GRS test rejects that all are 0."
-    if fragile := listed(path.filter(pl.col("share_close") < 0.5)["name"]):
+    if fragile := listed(path.filter(pl.col("share_close") < _STABLE_SHARE)["name"]):
         yield f"Most bootstrap samples pick neither these nor a close substitute: {fragile}."
-    whole = Standing.of(result.record, "selected")
-    yield from start_advice(whole, result.settings, result.settings["min_months"])
-    yield from left_out_sentences(series)
+    yield from words.start_advice(result, RecordRow.of(result.record, "selected"))
+    yield from words.reversed_sentences(series.filter(status="picked"))
+    yield from words.left_out_sentences(series)
+    for reason in result.left_out.filter(item="factors")["reason"]:
+        yield f"Left out of the benchmark or a named model as {reason}."
     if gappy := listed(series.filter(pl.col("gaps") > 0, status="picked")["name"]):
         yield f"Missing returns count as 0, as in these picks: {gappy}."
     if result.dated and (undated := series["published"].null_count()):

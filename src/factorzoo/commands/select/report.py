@@ -4,11 +4,10 @@ from functools import partial
 
 import polars as pl
 
-from factorzoo.commands.common.record_views import draw_record, record_view
+from factorzoo.commands.common.record_views import basis, draw_record, record_view, sample_kind
 from factorzoo.commands.select import figures
-from factorzoo.commands.select import headline as finding
-from factorzoo.commands.select.contest_views import contest_sections
 from factorzoo.commands.select.result import SelectResult
+from factorzoo.commands.select.views import contest_sections
 from factorzoo.errors import listed
 from factorzoo.methods.selection.reselection import CLOSE, COVERAGE
 from factorzoo.report import references as works
@@ -24,9 +23,6 @@ def report(result: SelectResult) -> Page:
     shown = _STEP | _theme(result) | _FIT | {"share_close": Column("Stability", ".0%")}
     return Page(
         title="Which few series span the rest?",
-        finding=finding.finding(result),
-        facts=finding.facts(result),
-        caveats=list(finding.caveats(result)),
         sections=[
             *([_record(result)] if result.record.height else []),
             _path(result),
@@ -51,21 +47,20 @@ def _theme(result: SelectResult) -> dict[str, Column]:
 
 
 def _record(result: SelectResult) -> Section:
-    earned = {label: result.returns.filter(strategy=name) for name, label in _LABELS.items()}
-    lines = {label: own["gross"] for label, own in earned.items()}
+    kind = f"{sample_kind(result)} and {basis(result)}"
     return Section(
-        "Out of sample",
+        "The record",
         [
             "Each December the selection is made again on the months so far. The tangency "
             "portfolio of that model, long and short, is held for the next year at a predicted "
             "volatility of 1% a month. The benchmark's factors get the same treatment.",
             Chart(
                 "record",
-                "Out-of-sample returns before costs, each scaled to a volatility of 10% a year.",
-                partial(draw_record, earned["Benchmark"]["month"], lines),
+                f"Returns {kind}, each scaled to a volatility of 10% a year.",
+                partial(draw_record, result.returns, _LABELS),
                 (8.0, 4.4),
             ),
-            record_view(result.record, _LABELS, "Out-of-sample performance, before costs."),
+            record_view(result.record, _LABELS, f"Performance {kind}."),
         ],
     )
 
@@ -80,7 +75,7 @@ def _years(result: SelectResult) -> Section:
     }
     frame = result.yearly.with_columns(names=pl.Series(names, dtype=pl.String))
     note = "Each model is chosen on the months so far, and held for the next year."
-    view = TableView("yearly", "The models of the out-of-sample record.", frame, columns, note)
+    view = TableView("yearly", "The models of the record.", frame, columns, note)
     return Section("The model of each December", [view])
 
 
@@ -192,14 +187,15 @@ def _methods(result: SelectResult) -> str:
         "and by how each prices the others' factors, with intervals from a circular block "
         "bootstrap."
     )
-    return (
+    methods = (
         f"Following {works.SWADE_HANAUER_LOHRE_BLITZ}, we start from "
         f"{', '.join(result.settings['factors'])} and add the series that most raises the squared "
         "Sharpe ratio, until no other has an alpha with an OLS t-statistic above 3 in size. A "
         f"candidate has returns in the last month and in {COVERAGE:.0%} of all months; its gaps "
-        f"count as 0. We test each step as in {works.GIBBONS_ROSS_SHANKEN}. Out of sample, we "
+        f"count as 0. We test each step as in {works.GIBBONS_ROSS_SHANKEN}. As a test, we "
         f"repeat the selection each December among {among}, on an expanding window of at least "
         f"{result.settings['min_months']} months, and hold the model's tangency portfolio for a "
-        "year at a constant predicted volatility, before costs. Standard errors of Sharpe ratios "
-        f"use the delta method with the weights of {works.NEWEY_WEST}."
-    ) + compared * (result.comparison.height > 0)
+        f"year at a constant predicted volatility, {basis(result)}. Standard errors of Sharpe "
+        f"ratios use the delta method with the weights of {works.NEWEY_WEST}."
+    )
+    return methods + compared if result.comparison.height else methods

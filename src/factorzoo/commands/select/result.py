@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from factorzoo.commands.common.record_views import Standing
+from factorzoo.commands.common.doubts import StoredFacts, restored
+from factorzoo.commands.common.record import BacktestResult, RecordRow
 from factorzoo.data.files.results import Handover
-from factorzoo.data.known import Known
-from factorzoo.runs.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SelectResult(Result):
+class SelectResult(BacktestResult):
     """A small factor model, and the record of choosing one. docs/guides/select.md has the columns.
 
     Returns and alphas are in % a month, but for `model`. Squared Sharpe ratios are monthly, and
@@ -24,16 +23,17 @@ class SelectResult(Result):
         stand_ins: step, pick, theme, count, names: the series whose alphas each pick explains.
         model: The benchmark's factors and the picks, in decimals. Any `benchmark` takes it.
         yearly: as_of, start, candidates, picks, names: the model of each December.
-        returns: month, strategy (`selected`, `benchmark`), gross: their tangency portfolios.
-        record: Those returns' mean, volatility, drawdown and Sharpe ratio, by period.
+        returns: month, strategy (`selected`, `benchmark`), gross, net: their tangency portfolios.
+        record: The net returns' mean, volatility, drawdown and Sharpe ratio, by period.
         models: name, model, term, estimate, t, r2, months: the picks under each named model.
-        comparison: Each model's squared Sharpe ratio, and its Sharpe ratio out of sample.
+        comparison: Each model's squared Sharpe ratio, and the Sharpe ratio of its record.
         differences: The same for each pair of models, with intervals and errors.
         pricing: model, priced_by, factors, grs, p: each model's factors under each other one.
         factor_alphas: model, factor, priced_by, alpha, t: the same, factor by factor.
         benchmark: The figures of `path` before the first pick.
-        dated: Whether the yearly models kept to publication dates.
+        model_known: What the next command should know about each series of `model`.
         suspects: The picks whose records are too good to be true.
+        assumption: What a gain assumes of series that nobody declared total or excess returns.
     """
 
     command = "select"
@@ -51,23 +51,15 @@ class SelectResult(Result):
     pricing: pl.DataFrame
     factor_alphas: pl.DataFrame
     benchmark: Mapping[str, float]
-    dated: bool
+    model_known: StoredFacts
     suspects: tuple[str, ...]
+    assumption: tuple[str, ...]
 
     @property
     def gain(self) -> bool:
-        """Whether the yearly models' Sharpe ratio is reliably above 0 and the benchmark's."""
-        standing = Standing.of(self.record, "selected")
-        return not self.suspects and standing is not None and standing.ahead
+        """Whether the whole record's Sharpe ratio is reliably above 0 and the benchmark's."""
+        row = RecordRow.of(self.record, "selected")
+        return not self.suspects and row is not None and row.ahead(self.possible_picks)
 
     def handover(self) -> Handover:
-        picks, last = set(self.path["name"]), self.window and self.window[1]
-        known = {
-            name: Known(
-                suspect=name in self.suspects,
-                chosen_until=last if name in picks else None,
-                ours=True,
-            )
-            for name in self.model.columns[1:]
-        }
-        return Handover("model", known)
+        return Handover("model", restored(self.model_known))

@@ -1,27 +1,20 @@
 """The tables of `select`, but for the comparison of models."""
 
-from collections.abc import Mapping
 from itertools import compress
 
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.record import (
-    Calendar,
-    LeftOut,
-    first_reasons,
-    publication_months,
-    series_left_out,
-)
-from factorzoo.commands.select.hindsight import Hindsight, Resampling
-from factorzoo.data.catalog import Catalog
-from factorzoo.data.files.months import format_month, format_months
+from factorzoo.commands.common.backtest import BacktestInput
+from factorzoo.commands.common.record import LeftOut, series_left_out
+from factorzoo.commands.select.inputs import Resampling
+from factorzoo.data.files.months import format_month
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
-from factorzoo.methods.selection import stepwise as selection
+from factorzoo.methods.selection import stepwise
+from factorzoo.methods.selection.hindsight import Hindsight
 from factorzoo.methods.selection.reselection import COVERAGE, YearlyModels, pick_shares
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.stats.grs import Span, grs_test
+from factorzoo.numerics.arrays import Floats
 
 _STEP = {
     **dict.fromkeys(("squared_sharpe", "grs", "p_grs"), pl.Float64),
@@ -32,28 +25,14 @@ _STATUSES = ["picked", "left", "explained", "no alpha", "untested"]
 _EXPLAINED, _UNTESTED = _STATUSES.index("explained"), _STATUSES.index("untested")
 
 
-def step(fit: Hindsight, picks: int) -> dict[str, float]:
-    """How the model with so many picks prices the other candidates."""
-    path = fit.path
-    squared_sharpe = float(path.squared_sharpe[picks])
-    model = Span(squared_sharpe, fit.benchmark.shape[1] + picks)
-    others = np.abs(np.delete(path.alpha[picks], path.picks[:picks]))
-    figures = (
-        squared_sharpe,
-        *grs_test(model, fit.everything, len(fit.returns)),
-        int(path.significant[picks].sum()),
-        float(others.mean()) if others.size else np.nan,
-    )
-    return dict(zip(_STEP, figures, strict=True))
-
-
 def path(fit: Hindsight, series: pl.DataFrame) -> pl.DataFrame:
     picks, steps = fit.path.picks, np.arange(len(fit.path.picks))
     picked = series.filter(status="picked")
+    fits = [tuple(fit.step(int(done) + 1)) for done in steps]
     return pl.DataFrame(
         [
             *picked.select("step", "name", "theme"),
-            *pl.DataFrame([step(fit, int(done) + 1) for done in steps], _STEP).fill_nan(None),
+            *pl.DataFrame(fits, _STEP, orient="row").fill_nan(None),
             pl.Series("alpha", fit.path.alpha[steps, picks]),
             pl.Series("t", fit.path.t[steps, picks]),
             *picked.select("share_picked", "share_close", "years_picked"),
@@ -62,9 +41,9 @@ def path(fit: Hindsight, series: pl.DataFrame) -> pl.DataFrame:
 
 
 def series(
-    fit: Hindsight, catalog: Catalog, resampling: Resampling, yearly: YearlyModels
+    given: BacktestInput, fit: Hindsight, resampling: Resampling, yearly: YearlyModels
 ) -> pl.DataFrame:
-    zoo, path, count = fit.zoo, fit.path, len(fit.path.picks)
+    zoo, path, count = given.series, fit.path, len(fit.path.picks)
 
     def spread(values: Floats) -> Floats:
         """From the candidates to all series."""
@@ -79,14 +58,14 @@ def series(
     stand_in = itself = close = np.full(len(order), np.nan)
     if count:
         stand_in = np.where(
-            status == _EXPLAINED, selection.stand_ins(fit.returns, fit.benchmark, path), np.nan
+            status == _EXPLAINED, stepwise.stand_ins(fit.returns, fit.benchmark, path), np.nan
         )
-        itself, close = pick_shares(fit.returns, fit.benchmark, count, *resampling)
+        long_only = given.universe.long_only[fit.candidates]
+        itself, close = pick_shares(fit.returns, fit.benchmark, count, *resampling, long_only)
     ever = np.concatenate([np.zeros(0, np.int64), *yearly.picks])
     columns = {
         "name": zoo.names,
-        "theme": catalog.of(zoo.names)["theme"],
-        "published": publication_months(catalog, zoo),
+        **given.described(),
         "status": np.nan_to_num(spread(status), nan=_UNTESTED).astype(np.int64),
         "step": spread(order),
         "stand_in": spread(stand_in),
@@ -98,7 +77,9 @@ def series(
         "share_close": spread(close),
         "years_picked": np.bincount(ever, minlength=len(zoo.names)),
         "gaps": np.isnan(zoo.values[fit.first :]).sum(axis=0),
-        "note": pl.Series(_notes(fit), dtype=pl.String),
+        "direction": given.directions.astype(np.int64),
+        "cost": given.costs.mean,
+        "note": pl.Series(_notes(given, fit), dtype=pl.String),
     }
     picks = {place: zoo.names[column] for place, column in enumerate(fit.columns)}
     return (
@@ -112,12 +93,12 @@ def series(
     )
 
 
-def _notes(fit: Hindsight) -> list[str | None]:
+def _notes(given: BacktestInput, fit: Hindsight) -> list[str | None]:
     idle = fit.candidates.copy()
     idle[fit.candidates] = fit.path.t[0] == 0
-    return first_reasons(
+    return given.notes(
         {
-            f"no return in {format_month(fit.zoo.last)}": np.isnan(fit.zoo.values[-1]),
+            f"no return in {format_month(given.series.last)}": np.isnan(given.series.values[-1]),
             f"returns in under {COVERAGE:.0%} of the months": ~fit.candidates,
             "constant, or a combination of the benchmark's factors": idle,
         }
@@ -145,7 +126,7 @@ def yearly(zoo: Returns, models: YearlyModels) -> pl.DataFrame:
             ", ".join(zoo.names[column] for column in picks) or None,
         )
         for row, first, candidates, picks in zip(
-            models.rows, models.firsts, models.candidates, models.picks, strict=True
+            models.schedule.refits, models.firsts, models.candidates, models.picks, strict=True
         )
     ]
     schema = {
@@ -156,23 +137,13 @@ def yearly(zoo: Returns, models: YearlyModels) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def returns(months: Ints, earned: Mapping[str, Floats]) -> pl.DataFrame:
-    return pl.concat(
-        pl.DataFrame({"month": format_months(months), "gross": values}).select(
-            "month", strategy=pl.lit(strategy), gross="gross"
-        )
-        for strategy, values in earned.items()
-    )
-
-
-def omissions(
-    series: pl.DataFrame, fit: Hindsight, calendar: Calendar, models: YearlyModels
-) -> list[LeftOut]:
-    undated = list(compress(fit.zoo.names, np.isnan(calendar.known_from)))
+def omissions(given: BacktestInput, series: pl.DataFrame, models: YearlyModels) -> list[LeftOut]:
+    undated = list(compress(given.series.names, np.isnan(given.published)))
+    missing = int(models.records["selected"].missing.sum())
     gappy = series.filter(pl.col("note").is_null(), pl.col("gaps") > 0)
     return [
         *series_left_out(series["name"], series["note"]),
         ("series", len(undated), f"no publication date, so in no yearly model: {listed(undated)}"),
         ("returns", int(gappy["gaps"].sum()), f"missing, so 0 in sample: {listed(gappy['name'])}"),
-        ("returns", models.missing, "missing while held, so 0 out of sample"),
+        ("returns", missing, "missing while held, so 0 in the record"),
     ]

@@ -66,10 +66,10 @@ def status_map(statuses: pl.DataFrame, figure: "Figure") -> None:
     axes.set_xlabel("Scan as of December")
 
 
-def stability_scatter(stability: pl.DataFrame, removed: str, figure: "Figure") -> None:
+def stability_scatter(stability: pl.DataFrame, figure: "Figure") -> None:
     axes = figure.subplots()
-    for status, marker in (("remaining", "o"), (removed, "^")):
-        own = stability.filter(status=status)
+    for (status,), own in stability.partition_by("status", as_dict=True).items():
+        marker = "o" if status == "remaining" else "^"
         shares = own["bootstrap_share"], own["grid_share"]
         axes.plot(*shares, marker, color=COLOURS[status], alpha=0.65, label=status)
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.05, 1.05))

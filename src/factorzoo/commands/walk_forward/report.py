@@ -4,11 +4,12 @@ from functools import partial
 
 import polars as pl
 
+from factorzoo.commands.common.record_views import basis
 from factorzoo.commands.common.status_map import map_size
 from factorzoo.commands.walk_forward import figures
 from factorzoo.commands.walk_forward.result import WalkForwardResult
 from factorzoo.report import references
-from factorzoo.report.page import Block, Chart, Column, Fact, Page, Section, TableView
+from factorzoo.report.page import Block, Chart, Column, Page, Section, TableView
 from factorzoo.stats.alphas import MIN_MONTHS
 
 _ESTIMATES = {"mean": "Mean", "alpha": "Alpha", "sharpe": "Sharpe ratio"}
@@ -19,12 +20,13 @@ def report(result: WalkForwardResult) -> Page:
     caption = "Performance in the twelve months after each yearly scan."
     performance = _estimates(result, "performance", caption, {"portfolio": Column("Portfolio")})
     return Page(
-        "Walk forward",
-        _finding(result),
-        _facts(result),
-        _caveats(result),
-        [_returns_section(result, performance), _status_section(result), *_stability(result)],
-        performance,
+        title="Walk forward",
+        sections=[
+            _returns_section(result, performance),
+            _status_section(result),
+            *_stability(result),
+        ],
+        summary_table=performance,
         methods=_methods(result),
         references=[references.CHIB_XIAO_ZHAO, references.NEWEY_WEST],
     )
@@ -45,32 +47,12 @@ def _estimates(
         caption,
         table.with_columns(pl.col("weighting").replace(_WEIGHTS), **ratios).fill_nan(None),
         {**labels, "months": Column("Months"), **columns},
-        f"Held from {months[0]} to {months[-1]}, before costs. Means and alphas are in % a month, "
-        f"alphas are against {_benchmark(result)}, and Sharpe ratios are annual. Newey-West "
-        f"t-statistics, with up to {table['lags'].max()} lags, are in brackets. They need "
-        f"{MIN_MONTHS} months.",
+        f"Held from {months[0]} to {months[-1]}, {basis(result)}. Means and alphas are in % a "
+        f"month, alphas are against {_benchmark(result)}, and Sharpe ratios are yearly. "
+        f"Newey-West t-statistics, with up to {table['lags'].max()} lags, are in brackets. They "
+        f"need {MIN_MONTHS} months.",
         panel="weighting",
     )
-
-
-def _finding(result: WalkForwardResult) -> str:
-    removed, months = result.removed_label, result.returns["month"]
-    gap = result.differences.filter(weighting="equal", against=removed).row(0, named=True)
-    both = f"{gap['months']} months between {months[0]} and {months[-1]}"
-    if gap["alpha_se"] is None:
-        return f"Remaining and {removed} anomalies both existed in {both}: too few to compare them."
-    clear = abs(gap["alpha"]) > 2 * gap["alpha_se"]
-    finding = (
-        f"Held after the scan that chose them, in the {both} when both existed, the remaining "
-        f"anomalies earned an alpha {abs(gap['alpha']):.2f}% a month "
-        f"{'above' if gap['alpha'] >= 0 else 'below'} the {removed} ones' (standard error "
-        f"{gap['alpha_se']:.2f}). "
-        + ("That is more than two standard errors." if clear else "That could be chance.")
-    )
-    if removed == "spanned":  # Saved by version 0.1, whose finding ended here.
-        return finding
-    hindsight = "" if result.dated else ", and include years before the anomalies were published"
-    return f"{finding} Returns are before costs{hindsight}."
 
 
 def _methods(result: WalkForwardResult) -> str:
@@ -83,57 +65,9 @@ def _methods(result: WalkForwardResult) -> str:
         f"false discovery rate of {settings['q']:g}, and the first {settings['train_share']:.0%} "
         "of its months set the prior. The anomalies that remain, and those that it removes, are "
         "then held for twelve months: with equal weights, and in the posterior tangency portfolio "
-        "of the benchmark's factors and that equally weighted group. Returns are before trading "
-        f"costs, and standard errors follow {references.NEWEY_WEST}."
+        "of the benchmark's factors and that equally weighted group. Returns are "
+        f"{basis(result)}, and standard errors follow {references.NEWEY_WEST}."
     )
-
-
-def _facts(result: WalkForwardResult) -> list[Fact]:
-    first, last = (result.scans.row(at, named=True) for at in (0, -1))
-    facts = [
-        Fact(
-            "Yearly scans",
-            f"{result.scans.height}",
-            f"{first['as_of']} to {last['as_of']}, groups of up to {result.settings['max_size']}",
-        ),
-        Fact("Remaining in the last", f"{last['remaining']:,}", f"of {last['tested']:,} tested"),
-    ]
-    before = pl.col("status").shift().over("name")
-    tested = ["remaining", result.removed_label]
-    changed = (
-        result.statuses.with_columns(before=before)
-        .filter(pl.col("status").is_in(tested), pl.col("before").is_in(tested))
-        .select((pl.col("status") != pl.col("before")).mean())
-        .item()
-    )
-    if changed is not None:
-        facts.append(Fact("Change status in a year", f"{changed:.0%}", "of tested anomalies"))
-    if result.stability["bootstrap_share"].count():
-        remaining = result.stability.filter(status="remaining")
-        firm = (remaining["bootstrap_share"] < 0.5).sum()
-        detail = f"of the {remaining.height:,} remaining, in most bootstrap scans"
-        facts.append(Fact("Still remain", f"{firm:,}", detail))
-    return facts
-
-
-def _caveats(result: WalkForwardResult) -> list[str]:
-    caveats = ["Returns are before trading costs."]
-    if not result.dated:
-        caveats.append(
-            "No publication dates were given, so anomalies are held before anyone had found them, "
-            "and publication bias is not removed. Add a --catalog with dates."
-        )
-    scans = pl.concat([result.scans["stages"], result.stability_scans["stages"]])
-    stopped = scans.is_between(1, result.settings["max_size"] - 1).sum()
-    if stopped:
-        caveats.append(
-            f"{stopped} scans stopped before groups of {result.settings['max_size']}, at a stage "
-            f"with more than {result.settings['max_groups']:,} groups. Raise --max-groups to go on."
-        )
-    if result.left_out.height:
-        counts = (f"{count:,} {item}" for item, count, _ in result.left_out.iter_rows())
-        caveats.append(f"Left out, and listed in the report: {'; '.join(counts)}.")
-    return caveats
 
 
 def _returns_section(result: WalkForwardResult, performance: TableView) -> Section:
@@ -206,14 +140,14 @@ def _stability(result: WalkForwardResult) -> list[Section]:
         Chart(
             "stability",
             "The share of repeated scans that remove each anomaly.",
-            partial(figures.stability_scatter, result.stability, result.removed_label),
+            partial(figures.stability_scatter, result.stability),
         ),
         TableView(
             "stability_grid",
             "Anomalies that remain, by q and training share.",
             counts,
             {
-                name: Column(name, "g", group="Training share" * (name != "q"))
+                name: Column(name, "g", group="" if name == "q" else "Training share")
                 for name in counts.columns
             },
             f"The last scan, against {_benchmark(result)}. q is the expected false discovery rate.",

@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import polars as pl
 
-from factorzoo.runs.result import Result
+from factorzoo.commands.common.record import BacktestResult
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class WalkForwardResult(Result):
+class WalkForwardResult(BacktestResult):
     """What each year's scan said, and what its anomalies earned in the year after.
 
     A `portfolio` is `remaining`, `removed`, `zoo` (both) or `benchmark`. Its `weighting` is
@@ -20,15 +20,14 @@ class WalkForwardResult(Result):
     Attributes:
         performance: Each portfolio's mean, alpha and Sharpe ratio, each with its standard error.
         differences: The same for `remaining` less each other portfolio, in their common months.
-        returns: Monthly returns, with the anomalies `held` and those `missing` a return. A group
-            with no anomalies has no return.
+        returns: Monthly returns after any known `cost`, with the anomalies `held` and those
+            `missing` a return. A group with no anomalies has no return.
         statuses: Each anomaly's status as of each December: `remaining`, `removed`, `untested`
             (its returns have gaps) or `unpublished`.
         scans: Each December's window and counts, and the `stages` that were run.
         stability: On request, the share of bootstrap scans and of grid scans that remove each
             anomaly of the last December's scan.
         stability_scans: Those scans' settings, and how many anomalies remained in each.
-        dated: Whether anomalies entered only once they were published.
     """
 
     command: ClassVar[str] = "walk-forward"
@@ -40,9 +39,3 @@ class WalkForwardResult(Result):
     scans: pl.DataFrame
     stability: pl.DataFrame
     stability_scans: pl.DataFrame
-    dated: bool
-
-    @property
-    def removed_label(self) -> str:
-        """What the tables call the removed anomalies. Version 0.1 called them all spanned."""
-        return "removed" if "removed" in self.scans else "spanned"

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from itertools import dropwhile
 from typing import Any
 
-import polars as pl
+import numpy as np
 
+from factorzoo.commands.common.backtest import chosen_until
 from factorzoo.commands.walk_forward import tables
-from factorzoo.commands.walk_forward.history import History, read_history
+from factorzoo.commands.walk_forward.inputs import History, read_history
 from factorzoo.commands.walk_forward.result import WalkForwardResult
 from factorzoo.commands.walk_forward.stability import (
     Grid,
@@ -17,15 +18,16 @@ from factorzoo.commands.walk_forward.stability import (
     no_stability,
     stability_tables,
 )
-from factorzoo.commands.walk_forward.tables import Year
 from factorzoo.data.files.sources import Inputs
-from factorzoo.errors import listed, require
+from factorzoo.errors import require
+from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.evaluation.holding import Year, scan_records
 from factorzoo.methods.scan.rescans import Job, Rescan, known_window, rescan_all
 from factorzoo.methods.scan.stages import ScanSettings
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options.table import DEFAULTS, defaults_of
 from factorzoo.report.progress import progress_bar
-from factorzoo.runs.result import Folder, left_out_table
+from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, given_options, grouped, refuse_given
 
 _OWN_DEFAULTS = defaults_of("walk-forward")
@@ -38,6 +40,7 @@ def walk_forward(
     *,
     factors: str | Sequence[str] | None = None,
     catalog: Inputs | None = None,
+    cost: float | None = None,
     start: str | None = None,
     end: str | None = None,
     min_months: int = DEFAULTS["min_months"],
@@ -58,11 +61,11 @@ def walk_forward(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> WalkForwardResult:
-    """Scan each December on what was known then, and hold the result for the next twelve months.
+    """Test whether the scan would have helped at the time.
 
-    The anomalies that remain are compared with the removed ones, the whole zoo and the benchmark.
-    No choice uses a later month. A scan tests the series that are complete in its own window; a
-    held series that then lacks a return earns 0 in that month, and is counted in `left_out`.
+    It repeats the scan each December on what was known then, and holds the result for the next
+    twelve months. The anomalies that remain are compared with the removed ones, the whole zoo and
+    the benchmark, after any known costs.
 
     Args:
         zoo: Monthly long-short returns, signed as they are to be held.
@@ -70,6 +73,8 @@ def walk_forward(
         factors: The benchmark's columns to use. The default is all.
         catalog: With publication dates, an anomaly enters the first scan on or after its date, and
             series without one are left out and listed.
+        cost: The trading cost of each series of the zoo, in % a month. The default is the
+            catalog's, or the one that came with the returns.
         start: The first month of every scan. By default each scan takes the window, ending in its
             December, in which complete series have the most returns.
         end: The last month held.
@@ -102,7 +107,7 @@ def walk_forward(
     settings, variations = grouped(ScanSettings, given), grouped(StabilitySettings, given)
     if not stability:
         refuse_given({key: given.get(key) for key in vars(variations)}, "would need --stability")
-    history = read_history(zoo, benchmark, factors, catalog, start, end)
+    history = read_history(zoo, benchmark, factors, catalog, cost, (start, end))
     jobs = _yearly_jobs(history, min_months, start is not None, settings)
 
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
@@ -115,22 +120,27 @@ def walk_forward(
         stable, stability_scans = (
             stability_tables(history, latest, variations, run) if stability else no_stability()
         )
-    returns, statuses = tables.returns_table(history, years), tables.statuses_table(history, years)
-    performance, differences = tables.performance_tables(returns, history.market.benchmark, nw_lags)
+    records = scan_records(history.zoo.universe, history.benchmark.universe, years)
+    statuses = tables.statuses_table(history, years)
+    performance, differences = tables.performance_tables(
+        records, history.market.benchmark, years[0].row + 1, nw_lags
+    )
+    tested = np.concatenate([year.job.columns for year in years])
+    held = np.isin(np.arange(history.zoo.universe.size), tested)
     return WalkForwardResult(
         settings={"factors": history.market.factor_names}
         | (asdict(variations) if stability else {}),
         inputs=history.inputs,
         window=(history.month(0), history.month(history.months - 1)),
-        left_out=_left_out(history, years, statuses, stability_scans),
+        left_out=tables.left_out(history, years, statuses, stability_scans),
         performance=performance,
         differences=differences,
-        returns=returns,
+        returns=tables.returns_table(history, years, records),
         statuses=statuses,
         scans=tables.scans_table(history, years),
         stability=stable,
         stability_scans=stability_scans,
-        dated=history.dated,
+        **history.zoo.result_fields(held, history.benchmark.series),
     )
 
 
@@ -138,16 +148,23 @@ def _yearly_jobs(
     history: History, min_months: int, fixed_start: bool, settings: ScanSettings
 ) -> dict[int, Job]:
     """A job for each December from the first that has something to scan."""
-    zoo, published = history.market.zoo, history.published
+    zoo, known_from = history.market.zoo, history.zoo.universe.known_from
     every = (
-        (row, Job(*known_window(zoo, published, row, min_months, fixed_start), settings))
-        for row in history.year_ends
+        (row, Job(*known_window(zoo, known_from, row, min_months, fixed_start), settings))
+        for row in Schedule.each_december(history.zoo.series.months).refits.tolist()
     )
     jobs = dict(dropwhile(lambda pair: not pair[1].columns.size, every))
+    chosen = chosen_until(history.zoo.series)
+    require(
+        len(chosen) < len(known_from) or (jobs and min(jobs) < history.months - 1),
+        f"Nothing can be held: these series were chosen on the months up to "
+        f"{max(chosen.values(), default='')}, so none of those can test them. Give the whole zoo "
+        "that they were chosen from.",
+    )
     require(
         jobs and min(jobs) < history.months - 1,
         f"Nothing can be held. A scan needs a December with {min_months} unbroken months of some "
-        f"{'published ' if history.dated else ''}anomaly behind it"
+        f"{'published ' if history.zoo.dated else ''}anomaly behind it"
         f"{', from --start on,' if fixed_start else ''} and a month after it, but the data have "
         f"{history.months} months, {history.month(0)} to {history.month(history.months - 1)}. "
         "Lower --min-months, or change the window.",
@@ -170,27 +187,3 @@ def _scan_years(history: History, jobs: dict[int, Job], run: RunScans) -> list[Y
             f"{history.month(row)}. Raise it.",
         )
     return years
-
-
-def _left_out(
-    history: History, years: Sequence[Year], statuses: pl.DataFrame, varied: pl.DataFrame
-) -> pl.DataFrame:
-    def named(item: str, why: str, names: Sequence[str]) -> tuple[str, int, str]:
-        return item, len(names), f"{why}: {listed(names, 200)}."
-
-    untested = statuses.filter(status="untested")["name"].unique().sort()
-    gappy = [name for name in untested if name not in history.own_factors]
-    unpublished = statuses.filter(status="unpublished", as_of=statuses["as_of"].max())["name"]
-    gaps = tables.gaps_in_holdings(history, years)
-    where = listed((f"{name} ({count})" for name, count in gaps.items()), 200)
-    refusals = varied["refusal"].drop_nulls()
-    return left_out_table(
-        [
-            named("undated series", "The catalog gives no publication date", history.undated),
-            named("unpublished series", "Published after the last scan", unpublished.to_list()),
-            named("series untested in some year", "They had gaps in a scan's window", gappy),
-            named("untested factors", "They are factors of the benchmark", history.own_factors),
-            ("returns missing while held", sum(gaps.values()), f"Each counts as 0: {where}."),
-            ("stability scans", len(refusals), f"Refused. The first: {refusals.first()!s}"),
-        ]
-    )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.walk_forward.history import History
-from factorzoo.commands.walk_forward.tables import Year, status_frame
+from factorzoo.commands.walk_forward.inputs import History
+from factorzoo.commands.walk_forward.tables import status_frame
 from factorzoo.errors import require
+from factorzoo.methods.evaluation.holding import Year
 from factorzoo.methods.scan.rescans import Job, Rescan, SettingsGrid, bootstrap_jobs
 
 Grid = str | Sequence[float]

@@ -1,29 +1,22 @@
 """The tables of a walk forward, from its yearly scans. Returns are reported in % a month."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.walk_forward.history import History
-from factorzoo.methods.evaluation.holding import PORTFOLIOS, WEIGHTINGS, hold
-from factorzoo.methods.scan.rescans import Job, Rescan
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.stats.alphas import MIN_MONTHS
-from factorzoo.stats.performance import sharpe_test
-from factorzoo.stats.regression import newey_west
+from factorzoo.commands.walk_forward.inputs import History
+from factorzoo.data.files.months import format_months
+from factorzoo.errors import listed
+from factorzoo.methods.backtest.record import Estimates, Record
+from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.evaluation.holding import Year
+from factorzoo.numerics.arrays import Floats
+from factorzoo.runs.result import left_out_table
 
+Records = Mapping[tuple[str, str], Record]
 
-class Year(NamedTuple):
-    """A year's end, as a row of the history, with its scan."""
-
-    row: int
-    job: Job
-    outcome: Rescan
-
-    def months_held(self, history: History) -> Ints:
-        return np.arange(self.row + 1, min(self.row + 13, history.months))
+_NAMES_SHOWN = 200
 
 
 def scans_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
@@ -35,7 +28,7 @@ def scans_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
             "tested": len(job.columns),
             "remaining": int((outcome.removed_in == 0).sum()),
             "removed": int((outcome.removed_in > 0).sum()),
-            "untested": int((history.published <= row).sum()) - len(job.columns),
+            "untested": int(history.zoo.universe.known(row).sum()) - len(job.columns),
             "stages": outcome.stages,
         }
         for row, job, outcome in years
@@ -44,11 +37,12 @@ def scans_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
 
 def status_frame(history: History, year: Year) -> pl.DataFrame:
     """Each anomaly's name, theme, status and stage after one scan."""
-    status = np.where(history.published <= year.row, "untested", "unpublished")
+    status = np.where(history.zoo.universe.known(year.row), "untested", "unpublished")
     status[year.job.columns] = np.where(year.outcome.removed_in > 0, "removed", "remaining")
     stage = np.zeros(len(status), np.int64)
     stage[year.job.columns] = year.outcome.removed_in
-    columns = {"name": history.market.names, "theme": history.themes, "status": status}
+    themes = history.zoo.described()["theme"]
+    columns = {"name": history.market.names, "theme": themes, "status": status}
     frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
     return frame.with_columns(stage=pl.Series(stage).replace(0, None))
 
@@ -60,68 +54,77 @@ def statuses_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
     )
 
 
-def returns_table(history: History, years: Sequence[Year]) -> pl.DataFrame:
-    rows = []
-    for year in years:
-        months = year.months_held(history)
-        if year.job.columns.size:
-            holding = hold(history.market, year.job, year.outcome, months)
-            earned, held, missing = holding.returns, holding.held, holding.missing
-        else:
-            earned = np.full((len(WEIGHTINGS), len(PORTFOLIOS), len(months)), np.nan)
-            held, missing = np.zeros(len(PORTFOLIOS), int), np.zeros(earned.shape[1:], int)
-        rows += [
-            (history.month(month), weighting, portfolio, earned[w, p, m], held[p], missing[p, m])
-            for m, month in enumerate(months)
-            for w, weighting in enumerate(WEIGHTINGS)
-            for p, portfolio in enumerate(PORTFOLIOS)
-        ]
-    schema = dict.fromkeys(("month", "weighting", "portfolio"), pl.String)
-    numbers = {"excess_return": pl.Float64, "held": pl.Int64, "missing": pl.Int64}
-    return pl.DataFrame(rows, schema | numbers, orient="row").fill_nan(None)
+def _holding_periods(history: History, years: Sequence[Year]) -> list[slice]:
+    return Schedule(np.array([year.row for year in years])).holding_periods(history.months)
 
 
-def gaps_in_holdings(history: History, years: Sequence[Year]) -> dict[str, int]:
-    """For each anomaly that lacked a return while held, in how many months."""
-    counts = np.zeros(len(history.published), np.int64)
-    for year in years:
-        held = history.market.zoo[np.ix_(year.months_held(history), year.job.columns)]
-        counts[year.job.columns] += np.isnan(held).sum(axis=0)
-    return {history.market.names[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
-
-
-def figures(
-    returns: Floats, factors: Floats, lags: int | None, against: Floats | None = None
-) -> dict[str, float]:
-    """The mean, alpha and Sharpe ratio less those of `against`, in the months that both have."""
-    gap = returns if against is None else returns - against
-    sharpe, mean = sharpe_test(returns, against, lags), newey_west(gap, lags=lags)
-    row: dict[str, float] = {"months": sharpe.months, "lags": int(mean.lags[0])}
-    for name, fit in (("mean", mean), ("alpha", newey_west(gap, factors, lags))):
-        row |= {name: fit.coefficients[0, 0], f"{name}_se": fit.se[0, 0]}
-    return row | {"sharpe": sharpe.estimate, "sharpe_se": sharpe.se}
+def returns_table(history: History, years: Sequence[Year], records: Records) -> pl.DataFrame:
+    rows = slice(years[0].row + 1, None)
+    lengths = [period.stop - period.start for period in _holding_periods(history, years)]
+    parts = [
+        pl.DataFrame(
+            {
+                "month": format_months(history.zoo.series.months[rows]),
+                "weighting": weighting,
+                "portfolio": portfolio,
+                "excess_return": record.net[rows],
+                "held": np.repeat([len(year.anomalies(portfolio)) for year in years], lengths),
+                "missing": records["equal", portfolio].missing[rows],
+                "cost": (record.gross - record.net)[rows],
+            },
+            nan_to_null=True,
+        )
+        for (weighting, portfolio), record in records.items()
+    ]
+    return pl.concat(parts).sort("month", maintain_order=True)
 
 
 def performance_tables(
-    returns: pl.DataFrame, benchmark: Floats, nw_lags: int | None
+    records: Records, benchmark: Floats, first_held: int, nw_lags: int | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each portfolio's own figures, and those of `remaining` less each other portfolio's.
-
-    A figure from few months gets no standard error, which would be far too small.
-    """
-    series = {
-        key: part["excess_return"].to_numpy()
-        for key, part in returns.partition_by("weighting", "portfolio", as_dict=True).items()
-    }
-    given = benchmark[-returns["month"].n_unique() :], nw_lags
+    """Each portfolio's own figures, and those of `remaining` less each other portfolio's."""
+    earned = {key: record.net[first_held:] for key, record in records.items()}
+    given = benchmark[first_held:], nw_lags
     own, gaps = [], []
-    for (weighting, portfolio), earned in series.items():
-        own.append({"weighting": weighting, "portfolio": portfolio, **figures(earned, *given)})
+    for (weighting, portfolio), net in earned.items():
+        figures = Estimates.of(net, *given)
         if (weighting, portfolio) == ("equal", "benchmark"):  # It is its own regressors.
-            own[-1] |= {"alpha": np.nan, "alpha_se": np.nan}
+            figures = figures._replace(alpha=np.nan, alpha_se=np.nan)
+        own.append({"weighting": weighting, "portfolio": portfolio, **figures._asdict()})
         if portfolio != "remaining":
-            gap = figures(series[weighting, "remaining"], *given, earned)
-            gaps.append({"weighting": weighting, "against": portfolio, **gap})
-    errors = pl.when(pl.col("months") >= MIN_MONTHS).then(pl.col("^.*_se$"))
-    first, second = (pl.DataFrame(rows).fill_nan(None).with_columns(errors) for rows in (own, gaps))
-    return first, second
+            gap = Estimates.of(earned[weighting, "remaining"], *given, net)
+            gaps.append({"weighting": weighting, "against": portfolio, **gap._asdict()})
+    return pl.DataFrame(own).fill_nan(None), pl.DataFrame(gaps).fill_nan(None)
+
+
+def left_out(
+    history: History, years: Sequence[Year], statuses: pl.DataFrame, varied: pl.DataFrame
+) -> pl.DataFrame:
+    def named(item: str, why: str, names: Sequence[str]) -> tuple[str, int, str]:
+        return item, len(names), f"{why}: {listed(names, _NAMES_SHOWN)}."
+
+    untested = statuses.filter(status="untested")["name"].unique().sort()
+    gappy = [name for name in untested if name not in history.own_factors]
+    unpublished = statuses.filter(status="unpublished", as_of=statuses["as_of"].max())["name"]
+    gaps = _gaps_while_held(history, years)
+    where = listed((f"{name} ({count})" for name, count in gaps.items()), _NAMES_SHOWN)
+    refusals = varied["refusal"].drop_nulls()
+    return left_out_table(
+        [
+            *history.suspects,
+            named("undated series", "The catalog gives no publication date", history.undated),
+            named("unpublished series", "Published after the last scan", unpublished.to_list()),
+            named("series untested in some year", "They had gaps in a scan's window", gappy),
+            named("untested factors", "They are factors of the benchmark", history.own_factors),
+            ("returns missing while held", sum(gaps.values()), f"Each counts as 0: {where}."),
+            ("stability scans", len(refusals), f"Refused. The first: {refusals.first()!s}"),
+        ]
+    )
+
+
+def _gaps_while_held(history: History, years: Sequence[Year]) -> dict[str, int]:
+    """For each anomaly that lacked a return while held, in how many months."""
+    counts = np.zeros(len(history.market.names), np.int64)
+    for year, rows in zip(years, _holding_periods(history, years), strict=True):
+        counts[year.job.columns] += np.isnan(history.market.zoo[rows, year.job.columns]).sum(axis=0)
+    return {history.market.names[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from factorzoo.methods.backtest.holding import held_returns, tangency_weights
-from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
-from factorzoo.stats.bootstrap import circular_blocks, row_counts
+from factorzoo.methods.backtest.holding import Universe
+from factorzoo.methods.backtest.record import Record
+from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.backtest.tangency import tangency_weights
+from factorzoo.numerics.arrays import SINGULAR, Bools, Floats
+from factorzoo.stats.bootstrap import circular_counts
 from factorzoo.stats.grs import grs_test, span
 
 # Two publishers' market factors differ by little more than their risk-free rates. That difference
@@ -31,8 +34,7 @@ def squared_sharpe_draws(models: Sequence[Floats], draws: int, block: int, seed:
     """
     random, months, parts = np.random.default_rng(seed), len(models[0]), []
     for done in range(0, draws, _AT_ONCE):
-        samples = [circular_blocks(random, months, block) for _ in range(draws - done)[:_AT_ONCE]]
-        shares = row_counts(np.array(samples)) / months
+        shares = circular_counts(random, months, block, min(_AT_ONCE, draws - done)) / months
         parts.append(np.column_stack([_squared_sharpes(model, shares) for model in models]))
     drawn = np.concatenate(parts)
     return np.asarray(drawn - drawn.mean(axis=0) + [unbiased_squared_sharpe(m) for m in models])
@@ -59,7 +61,13 @@ def priced_by(assets: Floats, factors: Floats) -> tuple[float, float]:
     return grs_test(span(factors), span(np.column_stack([factors, assets])), len(factors))
 
 
-def tangency_record(factors: Floats, dates: Ints) -> Floats:
-    """What the tangency portfolio earned, refitted at each of the rows `dates` on all before."""
-    weights = np.array([tangency_weights(factors[: row + 1]) for row in dates])
-    return held_returns(factors, dates, weights)
+def tangency_record(model: Universe, schedule: Schedule) -> Record:
+    """What a model's tangency portfolio earned, refitted each time on all the months so far.
+
+    A year has no return if any factor was yet to be chosen at its start.
+    """
+    weights = np.full((len(schedule.refits), model.size), np.nan)
+    for at, row in enumerate(schedule.refits):
+        if model.known(row).all():
+            weights[at] = tangency_weights(model, np.arange(model.size), 0, row)
+    return model.hold(schedule, weights)

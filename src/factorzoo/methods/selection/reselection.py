@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.methods.backtest.holding import held_returns, tangency_weights
+from factorzoo.methods.backtest.holding import Universe
+from factorzoo.methods.backtest.record import Record
+from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.backtest.tangency import tangency_weights
 from factorzoo.methods.selection.stepwise import NO_PICK, choose
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.stats.bootstrap import circular_blocks, row_counts
+from factorzoo.stats.bootstrap import circular_counts
 
 # A candidate has returns in this share of the months. Its gaps count as 0, as if it were not held.
 COVERAGE = 0.8
@@ -33,7 +36,7 @@ class SelectionRules:
     max_factors: int | None
 
     def most(self, months: int) -> int:
-        """In a large zoo, luck alone keeps some |t| above 3 until the months run out."""
+        """The most picks. In a large zoo, luck keeps some |t| above 3 until the months run out."""
         return min(self.max_factors or MOST_PICKS, months // MONTHS_PER_PICK)
 
     def window(self, present: Bools, known: Bools) -> tuple[int, Bools]:
@@ -50,62 +53,63 @@ class SelectionRules:
 
 @dataclass(frozen=True)
 class YearlyModels:
-    """The model of each date, and what it and the benchmark earned until the next.
+    """The model of each refit, and what it and the benchmark earned until the next.
 
     Attributes:
-        rows: The dates of the selections.
-        firsts: The first row of each one's window.
+        firsts: The first row of each refit's window.
         candidates: How many series each could choose from.
         picks: Each one's picks, in order.
-        selected: A return for each row of the data, NaN until the first date has passed.
-        benchmark: The same, for the benchmark's factors alone.
-        missing: How many returns of held series were missing, and counted as 0.
+        records: Of the tangency portfolios of the `selected` model and of the `benchmark` alone.
     """
 
-    rows: Ints
+    schedule: Schedule
     firsts: Ints
     candidates: Ints
     picks: list[Ints]
-    selected: Floats
-    benchmark: Floats
-    missing: int
+    records: dict[str, Record]
 
 
 def select_yearly(
-    series: Floats, benchmark: Floats, known_from: Floats, dates: Ints, rules: SelectionRules
+    zoo: Universe, benchmark: Universe, schedule: Schedule, rules: SelectionRules
 ) -> YearlyModels:
-    """Choose at each of the rows `dates`, and hold the tangency portfolio until the next.
+    """Choose at each refit, from the series and the benchmark's factors that were known by then.
 
-    `known_from` is the row from which each series may be picked, or NaN for never. The record
-    begins at the first date that has a candidate.
+    The record begins at the first refit that has a candidate.
     """
-    present, filled = np.isfinite(series), np.nan_to_num(series)
-    dates = dates[dates + 1 >= rules.min_months]
-    windows = [rules.window(present[: row + 1], known_from <= row) for row in dates]
-    firsts = np.array([first for first, _ in windows], np.int64)
-    allowed = np.array([own for _, own in windows], bool).reshape(len(dates), series.shape[1])
-    begun = np.logical_or.accumulate(allowed.any(axis=1))
-    dates, firsts, allowed = dates[begun], firsts[begun], allowed[begun]
+    present = np.isfinite(zoo.returns)
+    schedule = schedule.after(rules.min_months)
+    windows = {row: rules.window(present[: row + 1], zoo.known(row)) for row in schedule.refits}
+    schedule = schedule.from_first(np.array([own.any() for _, own in windows.values()], bool))
+    lasts = schedule.refits
+    firsts = np.array([windows[row][0] for row in lasts], np.int64)
+    allowed = np.array([windows[row][1] for row in lasts], bool).reshape(len(lasts), zoo.size)
+    factors = benchmark.known_from <= lasts[:, None]
 
-    rows = np.arange(len(series))
-    counts = ((firsts[:, None] <= rows) & (rows <= dates[:, None])).astype(np.float64)
-    most = np.array([rules.most(months) for months in dates + 1 - firsts], np.int64)
-    picks = [own[own != NO_PICK] for own in choose(filled, benchmark, counts, allowed, most)]
+    rows = np.arange(len(present))
+    counts = ((firsts[:, None] <= rows) & (rows <= lasts[:, None])).astype(np.float64)
+    most = np.array([rules.most(months) for months in lasts + 1 - firsts], np.int64)
+    filled = np.nan_to_num(zoo.returns)
+    chosen = choose(filled, benchmark.returns, counts, allowed, most, zoo.long_only, factors)
+    picks = [own[own != NO_PICK] for own in chosen]
 
-    given = benchmark.shape[1]
-    both, alone = np.zeros((len(dates), given + series.shape[1])), np.zeros((len(dates), given))
-    everything = np.column_stack([benchmark, filled])
-    for i, (first, row, own) in enumerate(zip(firsts, dates, picks, strict=True)):
-        columns = np.r_[:given, given + own]
-        both[i, columns] = tangency_weights(everything[first : row + 1, columns])
-        alone[i] = tangency_weights(benchmark[first : row + 1])
-    missing = np.nansum(held_returns(~present * 1.0, dates, (both[:, given:] != 0) * 1.0))
-    earned = held_returns(everything, dates, both), held_returns(benchmark, dates, alone)
-    return YearlyModels(dates, firsts, allowed.sum(axis=1), picks, *earned, int(missing))
+    both = benchmark.beside(zoo)
+    selected, alone = np.zeros((2, len(lasts), both.size))
+    for at, window in enumerate(zip(firsts, lasts, strict=True)):
+        given = np.flatnonzero(factors[at])
+        selected[at] = tangency_weights(both, np.r_[given, benchmark.size + picks[at]], *window)
+        alone[at] = tangency_weights(both, given, *window)
+    records = {"selected": both.hold(schedule, selected), "benchmark": both.hold(schedule, alone)}
+    return YearlyModels(schedule, firsts, allowed.sum(axis=1), picks, records)
 
 
 def pick_shares(
-    series: Floats, benchmark: Floats, picks: int, draws: int, block: int, seed: int
+    series: Floats,
+    benchmark: Floats,
+    picks: int,
+    draws: int,
+    block: int,
+    seed: int,
+    long_only: Bools | bool = False,
 ) -> tuple[Floats, Floats]:
     """For each series, the share of bootstrap samples that pick it, and it or a close substitute.
 
@@ -120,9 +124,9 @@ def pick_shares(
     itself, close = np.zeros(count), np.zeros(count)
     for done in range(0, draws, _AT_ONCE):
         size = min(_AT_ONCE, draws - done)
-        counts = row_counts(np.array([circular_blocks(random, months, block) for _ in range(size)]))
+        counts = circular_counts(random, months, block, size)
         everyone = np.broadcast_to(True, (size, count))
-        chosen = choose(series, benchmark, counts, everyone, np.full(size, picks))
+        chosen = choose(series, benchmark, counts, everyone, np.full(size, picks), long_only)
         near = _substitutes(hedged, np.unique(chosen[chosen != NO_PICK]))
         for own in (row[row != NO_PICK] for row in chosen):
             itself[own] += 1

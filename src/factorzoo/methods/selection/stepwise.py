@@ -14,6 +14,7 @@ from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 from factorzoo.stats.corrections import T_HURDLE
 
 NO_PICK = -1
+# A factor that keeps less of its mean square than this is made orthogonal a second time.
 _LITTLE = 1e-3
 _CELLS_AT_ONCE = 2_000_000
 
@@ -21,11 +22,13 @@ _CELLS_AT_ONCE = 2_000_000
 class Residuals:
     """What a growing model leaves of each series. Arrays are (samples, series).
 
-    Moments have the divisor T, the sample's months. Returns must have no gaps.
+    Moments have the divisor T, the sample's months. Returns must have no gaps. The model can grow
+    to `room` factors.
     """
 
     def __init__(self, series: Floats, counts: Floats, room: int) -> None:
         self.series, self.months = series, counts.sum(axis=1)
+        self.spare_months = self.months - 1
         self.shares = counts / self.months[:, None]
         self.alpha, squares = self.shares @ series, self.shares @ series**2
         self.variance = squares - self.alpha**2
@@ -51,7 +54,9 @@ class Residuals:
             # Where little is left, much of it is rounding, which a second pass removes.
             if (variance > _LITTLE * squares).all():
                 break
-        scale = 1 / np.sqrt(np.where(variance > SINGULAR * squares, variance, np.inf))
+        is_new = variance > SINGULAR * squares
+        self.spare_months = self.spare_months - is_new
+        scale = 1 / np.sqrt(np.where(is_new, variance, np.inf))
         mean = mean * scale
         self._basis[:, self.size], self._means[:, self.size] = own * scale[:, None], mean
         self.size += 1
@@ -68,19 +73,25 @@ class Residuals:
     @property
     def t(self) -> Floats:
         """The alphas' ordinary t-statistics: t² = α²/σ² × (T − K − 1) / (1 + SR²). 0 if none."""
-        scale = np.maximum(self.months - self.size - 1, 0) / (1 + self.squared_sharpe)
+        scale = np.maximum(self.spare_months, 0) / (1 + self.squared_sharpe)
         variance = np.where(self.distinct, self.variance, np.inf)
         return np.asarray(self.alpha * np.sqrt(scale[:, None] / variance))
 
 
-def _from_benchmark(series: Floats, benchmark: Floats, counts: Floats, picks: int) -> Residuals:
-    residuals = Residuals(series, counts, benchmark.shape[1] + picks)
-    for factor in benchmark.T:
-        residuals.add(factor)
-    return residuals
+def _strength(t: Floats, long_only: Bools | bool) -> Floats:
+    """The size of a t-statistic. A negative one is of no use in a series that cannot be shorted."""
+    return np.maximum(t, np.where(long_only, 0.0, -t))
 
 
-def choose(series: Floats, benchmark: Floats, counts: Floats, allowed: Bools, most: Ints) -> Ints:
+def choose(
+    series: Floats,
+    benchmark: Floats,
+    counts: Floats,
+    allowed: Bools,
+    most: Ints,
+    long_only: Bools | bool = False,
+    factors: Bools | None = None,
+) -> Ints:
     """(samples, steps): each sample's picks in order, then `NO_PICK`.
 
     Each step adds the series that most raises the squared Sharpe ratio, until none has an alpha
@@ -92,16 +103,22 @@ def choose(series: Floats, benchmark: Floats, counts: Floats, allowed: Bools, mo
         counts: (samples, months): how often each month counts.
         allowed: (samples, series): the candidates.
         most: (samples,): the most picks.
+        long_only: (series,): those that need a positive alpha.
+        factors: (samples, factors): those of the benchmark that each sample has. By default, all.
     """
+    if factors is None:
+        factors = np.ones((len(counts), benchmark.shape[1]), bool)
     picks = np.full((len(counts), int(most.max(initial=0))), NO_PICK)
     cells = series.shape[1] + len(series) * (benchmark.shape[1] + picks.shape[1])
     at_once = max(1, _CELLS_AT_ONCE // cells)
     for at in range(0, len(counts), at_once):
         part = slice(at, at + at_once)
-        residuals = _from_benchmark(series, benchmark, counts[part], picks.shape[1])
+        residuals = Residuals(series, counts[part], benchmark.shape[1] + picks.shape[1])
+        for factor, has_it in zip(benchmark.T, factors[part].T, strict=True):
+            residuals.add(np.outer(has_it, factor))
         going = np.ones(len(counts[part]), bool)
         for step in range(picks.shape[1]):
-            size = np.abs(residuals.t) * allowed[part]
+            size = np.where(allowed[part], _strength(residuals.t, long_only), 0.0)
             best = size.argmax(axis=1)
             going &= (size.max(axis=1) > T_HURDLE) & (step < most[part])
             if not going.any():
@@ -120,29 +137,33 @@ class SelectionPath:
         squared_sharpe: Per month, with the divisor T − 1.
         alpha: (picks + 1, series).
         t: (picks + 1, series): 0 for a series that the model holds or reproduces.
+        significant: (picks + 1, series): the alphas that would justify another pick.
     """
 
     picks: Ints
     squared_sharpe: Floats
     alpha: Floats
     t: Floats
-
-    @property
-    def significant(self) -> Bools:
-        return np.abs(self.t) > T_HURDLE
+    significant: Bools
 
 
-def select_path(series: Floats, benchmark: Floats, most: int) -> SelectionPath:
+def select_path(
+    series: Floats, benchmark: Floats, most: int, long_only: Bools | bool = False
+) -> SelectionPath:
     """Choose on all months, and keep every step's alphas."""
     months = len(series)
-    residuals = _from_benchmark(series, benchmark, np.ones((1, months)), most)
+    residuals = Residuals(series, np.ones((1, months)), benchmark.shape[1] + most)
+    for factor in benchmark.T:
+        residuals.add(factor)
     picks: list[int] = []
     steps = []
     while True:
         t = residuals.t[0]
-        steps.append((residuals.squared_sharpe[0] * (months - 1) / months, residuals.alpha[0], t))
-        best = int(np.abs(t).argmax())
-        if abs(t[best]) <= T_HURDLE or len(picks) == most:
+        strength = _strength(t, long_only)
+        squared_sharpe = residuals.squared_sharpe[0] * (months - 1) / months
+        steps.append((squared_sharpe, residuals.alpha[0], t, strength > T_HURDLE))
+        best = int(strength.argmax())
+        if strength[best] <= T_HURDLE or len(picks) == most:
             return SelectionPath(
                 np.array(picks, np.int64), *map(np.array, zip(*steps, strict=True))
             )

@@ -1,14 +1,18 @@
 """The part of `select`'s report that compares models."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from factorzoo.commands.common.models import alphas_view, loadings_view
 from factorzoo.commands.select.contest import INTERVAL_DRAWS, SELECTED
 from factorzoo.commands.select.result import SelectResult
 from factorzoo.errors import listed
+from factorzoo.methods.backtest.record import LEVEL
+from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, Section, TableView
 
-LEVEL = 0.05
+_IN_SAMPLE, _BACKTEST = "Squared Sharpe ratio, in sample", "Backtest"
 
 
 def verdict_on_models(result: SelectResult) -> str:
@@ -37,12 +41,12 @@ def contest_sections(result: SelectResult) -> list[Section]:
     first = result.comparison.row(0, named=True)
     months = f"{first['start']} to {first['end']}"
     later = f"{first['test_start']} to {first['test_end']}" if first["test_start"] else "no months"
-    samples = f"In sample: {months}. Out of sample: {later}."
+    samples = f"In sample: {months}. Backtest: {later}."
     blocks = [
         verdict_on_models(result) or None,
         "The better model is the one whose factors reach the higher Sharpe ratio, whatever the "
-        "test assets. Only the weights of a named model are out of sample: its authors chose its "
-        "factors knowing many of these months. The selected model's factors are chosen afresh too.",
+        "test assets. The backtest refits only the weights of a named model, whose authors chose "
+        "its factors knowing many of these months. It chooses the selected model's factors afresh.",
         _comparison(result, samples),
         _differences(result, samples),
         *(v for v in (_pricing(result, months), _factor_alphas(result, months)) if v.frame.height),
@@ -55,36 +59,36 @@ def contest_sections(result: SelectResult) -> list[Section]:
 
 
 def _comparison(result: SelectResult, samples: str) -> TableView:
-    squared = "Squared Sharpe ratio, in sample"
     return TableView(
         "comparison",
-        "Sharpe ratios of each model's tangency portfolio, before costs.",
+        "Sharpe ratios of each model's tangency portfolio.",
         result.comparison,
         {
             "model": Column("Model"),
             "factors": Column("Factors"),
-            "squared_sharpe": Column("Estimate", ".3f", group=squared),
-            "unbiased": Column("Bias-adjusted", ".3f", group=squared),
-            "test_sharpe": Column("Sharpe ratio", below="test_se", group="Out of sample"),
+            "squared_sharpe": Column("Estimate", ".3f", group=_IN_SAMPLE),
+            "unbiased": Column("Bias-adjusted", ".3f", group=_IN_SAMPLE),
+            "test_sharpe": Column("Sharpe ratio", below="test_se", group=_BACKTEST),
         },
-        "Squared Sharpe ratios are monthly, and the selected model's is hindsight. Out of sample, "
-        "weights are refitted each December; Sharpe ratios are yearly, with Newey-West standard "
-        f"errors in brackets. {samples}",
+        "Squared Sharpe ratios are monthly and before costs, and the selected model's is "
+        "hindsight. The backtest refits the weights each December and pays any known costs; its "
+        "Sharpe ratios are yearly, with Newey-West standard errors in brackets. A model that was "
+        f"picked with those months in view has none. {samples}",
     )
 
 
 def _differences(result: SelectResult, samples: str) -> TableView:
-    squared, settings = "Squared Sharpe ratio, in sample", result.settings
+    settings = result.settings
     return TableView(
         "differences",
         "Differences between models.",
         result.differences.with_columns(pair=pl.format("{} − {}", "model", "other")),
         {
             "pair": Column("Models"),
-            "difference": Column("Difference", ".3f", group=squared),
-            "low": Column("2.5%", ".3f", group=squared),
-            "high": Column("97.5%", ".3f", group=squared),
-            "test_difference": Column("Sharpe ratio", below="test_se", group="Out of sample"),
+            "difference": Column("Difference", ".3f", group=_IN_SAMPLE),
+            "low": Column("2.5%", ".3f", group=_IN_SAMPLE),
+            "high": Column("97.5%", ".3f", group=_IN_SAMPLE),
+            "test_difference": Column("Sharpe ratio", below="test_se", group=_BACKTEST),
         },
         "Squared Sharpe ratios are monthly and bias-adjusted. Their intervals come from "
         f"{max(settings['bootstraps'], INTERVAL_DRAWS):,} bootstrap samples in blocks of "
@@ -98,19 +102,12 @@ def _by_model(
     result: SelectResult, rows: pl.DataFrame, keys: list[str], top: str, under: str, spec: str
 ) -> tuple[pl.DataFrame, dict[str, Column]]:
     """A column for each model that does the pricing."""
-    labels = list(enumerate(result.comparison["model"]))
-    cells = [
-        pl.col(part).filter(priced_by=label).first().alias(f"{part}_{place}")
-        for place, label in labels
-        for part in (top, under)
-    ]
-    columns = {
-        f"{top}_{place}": Column(
-            label, below=f"{under}_{place}", below_format=spec, group="Priced by"
-        )
-        for place, label in labels
-    }
-    return rows.group_by(keys, maintain_order=True).agg(cells), columns
+    order = {label: place for place, label in enumerate(result.comparison["model"])}
+    by_model = rows.sort(pl.col("priced_by").replace_strict(order), maintain_order=True)
+    frame, columns = side_by_side(by_model, keys, "priced_by", value=top, below=under)
+    frame = rows.select(keys).unique(maintain_order=True).join(frame, keys, maintain_order="left")
+    grouped = {k: replace(c, below_format=spec, group="Priced by") for k, c in columns.items()}
+    return frame, grouped
 
 
 def _pricing(result: SelectResult, months: str) -> TableView:

@@ -1,0 +1,90 @@
+"""The selection on all months at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from factorzoo.methods.backtest.holding import Universe
+from factorzoo.methods.selection.reselection import SelectionRules
+from factorzoo.methods.selection.stepwise import SelectionPath, select_path
+from factorzoo.methods.verdicts.plausibility import too_good, too_good_hedged
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats.grs import Span, grs_test, span
+from factorzoo.stats.performance import sharpe_ratio, yearly
+
+# Real anomalies hedge one another well, as reversal does industry momentum, so a pick that is
+# hedged with the earlier ones may have this many times the Sharpe ratio of the best on its own.
+_HEDGING_ALLOWANCE = 2
+
+
+class Step(NamedTuple):
+    """How a model prices the other candidates."""
+
+    squared_sharpe: float
+    grs: float
+    p_grs: float
+    alphas_left: int
+    mean_abs_alpha: float
+
+
+@dataclass(frozen=True)
+class Hindsight:
+    """The model that all months would have chosen.
+
+    Attributes:
+        first: The row at which this selection's window opens.
+        candidates: Which series of the zoo could be picked.
+        returns: The candidates over that window, in %, with gaps as 0.
+        benchmark: The benchmark over that window, in %.
+    """
+
+    zoo: Universe
+    first: int
+    candidates: Bools
+    returns: Floats
+    benchmark: Floats
+    path: SelectionPath
+
+    @classmethod
+    def of(
+        cls, zoo: Universe, benchmark: Floats, first: int, candidates: Bools, rules: SelectionRules
+    ) -> Self:
+        returns, factors = np.nan_to_num(zoo.returns[first:, candidates]), benchmark[first:]
+        path = select_path(returns, factors, rules.most(len(returns)), zoo.long_only[candidates])
+        return cls(zoo, first, candidates, returns, factors, path)
+
+    @property
+    def columns(self) -> Ints:
+        """The picks' places in the zoo."""
+        return np.flatnonzero(self.candidates)[self.path.picks]
+
+    @cached_property
+    def _everything(self) -> Span:
+        return span(np.column_stack([self.benchmark, self.returns]))
+
+    def step(self, picks: int) -> Step:
+        """Of the model with so many picks."""
+        squared_sharpe = float(self.path.squared_sharpe[picks])
+        model = Span(squared_sharpe, self.benchmark.shape[1] + picks)
+        others = np.abs(np.delete(self.path.alpha[picks], self.path.picks[:picks]))
+        return Step(
+            squared_sharpe,
+            *grs_test(model, self._everything, len(self.returns)),
+            int(self.path.significant[picks].sum()),
+            float(others.mean()) if others.size else np.nan,
+        )
+
+    def suspects(self, yearly_picks: Sequence[Ints]) -> Bools:
+        """Which series are picks, of any year, that are too good to be true as given or hedged."""
+        ever = np.concatenate([self.columns, *yearly_picks])
+        own, suspect = self.zoo.returns[:, ever], np.zeros(self.zoo.size, bool)
+        suspect[ever] = too_good(sharpe_ratio(own), np.isfinite(own).sum(axis=0))
+        hedged = yearly(np.sqrt(np.diff(self.path.squared_sharpe)))
+        suspect[self.columns] |= too_good(hedged / _HEDGING_ALLOWANCE, len(self.returns))
+        if self.columns.size:
+            picks = self.returns[:, self.path.picks]
+            suspect[self.columns] |= too_good_hedged(picks, self.benchmark)
+        return suspect
