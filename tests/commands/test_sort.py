@@ -53,7 +53,7 @@ def found(ragged):
 
 
 def assert_means(row, books, as_dicts, holding=1):
-    gross, traded, cost = np.nanmean(plain.track(books, *as_dicts[1:], holding), axis=0)
+    gross, traded, cost = np.nanmean(plain.record(books, *as_dicts[1:], holding), axis=0)
     expected = 100 * gross, traded / 4, 100 * cost, 100 * (gross - cost), 100 * gross / traded
     assert_allclose(row.select("gross", "turnover", "cost", "net", "break_even").row(0), expected)
 
@@ -64,7 +64,7 @@ def quintiles(periods, weighted=True, subset=True, min_stocks=30):
 
 def test_each_month_equals_the_plain_version(found, as_dicts):
     periods, returns, spreads = as_dicts
-    gross, traded, cost = plain.track(quintiles(periods), returns, spreads).T
+    gross, traded, cost = plain.record(quintiles(periods), returns, spreads).T
     ic = [plain.ic(plain.universe(p, True), r) for p, r in zip(periods, returns, strict=True)]
     assert found.returns.columns == ["month", "signal", "gross", "turnover", "cost", "net", "ic"]
     assert found.window == (found.returns["month"][0], "2008-04") == ("2005-02", "2008-04")
@@ -86,10 +86,7 @@ def test_other_ways_to_trade_equal_the_plain_version(found, as_dicts):
     periods = as_dicts[0]
     for holding in 1, 3, 6, 12:
         assert_means(found.trading.filter(holding=holding), quintiles(periods), as_dicts, holding)
-    stale = [
-        {s: row | {"signal": last.get(s, {}).get("signal", np.nan)} for s, row in now.items()}
-        for last, now in zip([{}, *periods], periods, strict=False)
-    ]
+    stale = plain.lagged(periods, 1)
     assert_means(found.trading.filter(way="one period late"), quintiles(stale), as_dicts)
     band = plain.banded(periods, (1,) * 5, (2, 1, 2), weighted=True, subset=True)
     assert_means(found.trading.filter(way="buy/hold band"), band, as_dicts)
@@ -128,7 +125,7 @@ def test_designs_and_groups_equal_the_plain_version(found, as_dicts):
     assert_means(row, quintiles(larger), as_dicts)
     retail = [{s: row for s, row in p.items() if row["sector"] == "retail"} for p in periods]
     books = quintiles(retail, subset=False, min_stocks=10)
-    gross = 100 * np.nanmean(plain.track(books, *as_dicts[1:])[:, 0])
+    gross = 100 * np.nanmean(plain.record(books, *as_dicts[1:])[:, 0])
     assert found.subsets.filter(subset="retail")["gross"].item() == pytest.approx(gross)
     means = found.double_sorts.filter(subset="retail")["mean"]
     assert means[-1] - means[0] == pytest.approx(gross)
@@ -222,7 +219,13 @@ def test_a_signal_with_prices_equals_its_panel_of_returns():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"trade_cost": 0.1}, "--spread and --trade-cost both"),
+        ({"capital": 1e6}, "--capital and --impact need --volume"),
+        ({"long_only": True, "borrow_fee": 1}, "borrows no stock"),
+        ({"rebalance": "july"}, "a whole number or june"),
+        ({"rebalance": "june", "end": "2005-05"}, "at the end of any June"),
+        ({"hold": 0}, "--hold must be"),
+        ({"signal": "absent"}, "absent"),
+        ({"neutral": "signal", "signal": "signal"}, "in more than signal"),
         ({"weight_cap": 0.8}, "--weight-cap needs --weight"),
         ({"min_stocks": 500}, "has 500 stocks with .*; the most is"),
         ({"controls": "absent"}, "absent"),

@@ -47,12 +47,11 @@ def test_the_three_signals_get_their_true_outcomes(found):
     assert slow["gross"] == pytest.approx(0.4 * 3.51, abs=0.3)
     assert found.signals["turnover"][1] == pytest.approx(0.9, abs=0.02)
     assert found.page().finding == (
-        "Of 3 signals, 2 sort stocks by more than luck would among 3 tries. Only slow survives the "
-        f"stocks' bid-ask spreads. The best, slow, earned {slow['gross']:.2f}% "
+        "Of 3 signals, 2 sort stocks by more than luck would among 3 tries, and only slow survives "
+        f"the stocks' bid-ask spreads. The best, slow, earned {slow['gross']:.2f}% "
         f"(t = {slow['t']:.2f}) a month before costs and {slow['net']:.2f}% "
         f"(t = {slow['net_t']:.2f}) after, with a "
-        f"turnover of {slow['turnover']:.0%}. It breaks even at a cost of "
-        f"{slow['break_even']:.2f}% of the value traded."
+        f"turnover of {slow['turnover']:.0%}."
     )
 
 
@@ -102,10 +101,8 @@ def test_adjusted_prices_survivors_and_sparse_signals_are_named(panel, found):
     yearly = pl.when(pl.col("month").str.ends_with("06")).then("fast").alias("yearly")
     result = run(stayers, "slow", pl.col("noise").alias("Adj Close"), yearly)
     assert result.page().finding.startswith("Adj Close is suspect: an adjusted price")
-    assert "a sample of survivors" in result.page().finding and not found.only_survivors
-    assert any(
-        text.startswith("Most months have no sort on yearly,") for text in result.page().caveats
-    )
+    assert "a sample of survivors" in result.summary() and not found.only_survivors
+    assert "yearly: given on some dates only, usually every 12 months" in result.page().caveats[-2]
 
 
 def test_the_luckiest_of_many_noise_signals_is_no_finding():
@@ -119,7 +116,7 @@ def test_the_luckiest_of_many_noise_signals_is_no_finding():
     leading = found.signals["signal"][:3].to_list()
     assert found.decay["signal"].unique(maintain_order=True).to_list() == leading
     (limit,) = (text for text in found.page().caveats if "more than 20 signals" in text)
-    assert all(words in limit for words in (*leading, "Fama-MacBeth", "::columns="))
+    assert all(words in limit for words in (*leading, "Fama-MacBeth", "--signal"))
 
 
 def test_the_nearest_miss_leads_whatever_its_sign(panel):
@@ -134,9 +131,8 @@ def test_columns_that_cannot_be_sorted_change_no_outcome(panel):
     alone = run(panel, "slow", end="2004")
     beside = run(panel, "slow", pl.lit(1.0).alias("flat"), end="2004")
     assert beside.signals["p_adjusted"][0] == pytest.approx(alone.signals["p_adjusted"][0], abs=0)
-    assert beside.page().finding == (
-        f"{alone.page().finding} Too few months could be sorted to judge flat."
-    )
+    assert beside.finding == alone.finding
+    assert "Too few months could be sorted to judge flat." in beside.page().caveats
 
 
 def test_vet_knows_adjusted_prices_and_survivors(panel):
@@ -148,7 +144,7 @@ def test_vet_knows_adjusted_prices_and_survivors(panel):
     assert adjusted.verdict == "suspect" and "later splits" in adjusted.page().finding
     honest = vetted(panel, "price")
     assert honest.verdict == "tradable" and "survivors" not in honest.summary()
-    assert any("a sample of survivors" in note for note in vetted(stayers, "slow").notes)
+    assert "survivors" in vetted(stayers, "slow").summary()
 
 
 def test_survivors_are_in_the_finding_even_if_costs_take_the_return(panel):
@@ -201,9 +197,8 @@ def test_a_return_that_lives_in_small_stocks_is_exposed(panel):
     found = run(panel.with_columns(pl.col("ret") + extra, spread=0.0001), "noise")
     assert "survives" in found.page().finding and "Small stocks carry" in found.page().finding
     assert found.subsets.filter(subset="Smallest")["gross"].item() > 5
-    twins = panel.with_columns(pl.col("ret") + extra, spread=0.09, twin="noise")
-    caveats = run(twins, "noise", "twin").page().caveats
-    assert sum(text.startswith("Small stocks carry") for text in caveats) == 2
+    costly = run(panel.with_columns(pl.col("ret") + extra, spread=0.09), "noise")
+    assert costly.signals["outcome"][0] == "too costly" and "Small stocks carry" in costly.finding
 
 
 def test_a_bet_on_sectors_vanishes_when_neutral_to_them(panel):

@@ -127,9 +127,10 @@ def test_any_column_gives_groups():
 def test_spreads_in_percent_are_refused():
     frame = ragged()
     with refused("fractions of the price"):
-        formed(frame, spread="cap").spreads()
+        formed(frame, spread="cap").panel.traits.spreads("cap")
     found = formed(frame.with_columns(pl.col("cap") / 100), spread="cap")
-    for spreads in (found.spreads(), found.spread_grid()[found.period, found.stock]):
+    by_row = found.panel.traits.spreads(found.spec.spread)
+    for spreads in (by_row[found.rows], found.grid(by_row)[found.period, found.stock]):
         np.testing.assert_allclose(spreads, joined(frame, "cap", 0) / 100)
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 import numpy as np
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 
 
 def portfolios(values, parts, setters=None):
@@ -19,7 +19,10 @@ def portfolios(values, parts, setters=None):
     for total in list(accumulate(parts))[:-1]:
         at, rest = divmod(Fraction(total, sum(parts)) * (len(basis) - 1), 1)
         limits.append(basis[at] + rest * (basis[at + 1] - basis[at]))
-    return {stock: sum(value > limit for limit in limits) for stock, value in values.items()}
+    found = {stock: sum(value > limit for limit in limits) for stock, value in values.items()}
+    if len(set(found.values())) > 1:
+        return found
+    return {stock: sum(value >= limit for limit in limits) for stock, value in values.items()}
 
 
 def universe(period, weighted):
@@ -69,28 +72,98 @@ def earn(weights, returns):
     return mean, {s: w * (1 + returns.get(s, mean)) / (1 + mean) for s, w in weights.items()}
 
 
-def track(books, returns, spreads, holding=1):
-    """Rows of gross, traded and cost. `returns` and `spreads` hold a {stock: value} a period."""
-    rows, slots, owed = [], [({}, {})] * holding, np.zeros(2)
-    first = next((t for t, book in enumerate(books) if book[0]), 0)
-    for t, (low, high) in enumerate(books):
-        old_low, old_high = slots[t % holding]
+def netted(parts):
+    """{stock: weight} of equal shares in some (low, high) pairs of legs."""
+    parts, weights = [part for part in parts if any(part)], {}
+    for low, high in parts:
+        for sign, leg in (-1, low), (1, high):
+            for stock, weight in leg.items():
+                weights[stock] = weights.get(stock, 0) + sign * weight / len(parts)
+    return weights
+
+
+def followed(books, returns, holding=1, long_only=False):
+    """For each period: the gross return, the positions and the trades.
+
+    A book of None leaves the weights to drift. Under long only, a book's low leg is the universe.
+    """
+    slots, periods = [], []
+
+    def positions():
+        return netted([({}, high) if long_only else (low, high) for low, high in slots])
+
+    for book, later in zip(books, returns, strict=True):
+        before = positions()
+        if book is not None:
+            slots = [*slots, book][-holding:]
+        now = positions()
+        trades = {s: now.get(s, 0) - before.get(s, 0) for s in {*now, *before}}
+        earned = [[earn(leg, later) for leg in slot] for slot in slots]
+        slots = [(low[1], high[1]) for low, high in earned]
+        legs = [[slot[side][0] for slot in earned if np.isfinite(slot[side][0])] for side in (0, 1)]
+        periods.append((np.mean(legs[1]) - np.mean(legs[0]) if all(legs) else np.nan, now, trades))
+    return periods
+
+
+def record(books, returns, spreads, holding=1, long_only=False, owing=True):
+    """Rows of gross, traded and cost. `returns` and `spreads` hold a {stock: value} a period.
+
+    With `owing`, trades count only once the positions are built, and wait for a period that earns.
+    """
+    rows, owed = [], np.zeros(2)
+    dates = [t for t, book in enumerate(books) if book is not None]
+    first = next((place for place, t in enumerate(dates) if books[t][0]), 0)
+    built = [*dates, *[len(books)] * holding][first + holding - 1]
+    for t, (gross, _, trades) in enumerate(followed(books, returns, holding, long_only)):
         median = np.median(list(spreads[t].values()))
-        for stock in {*low, *high, *old_low, *old_high}:
-            new = high.get(stock, 0) - low.get(stock, 0)
-            change = abs(new - old_high.get(stock, 0) + old_low.get(stock, 0))
-            owed += change, change * spreads[t].get(stock, median) / 2
-        slots[t % holding] = low, high
-        earned = [[earn(leg, returns[t]) for leg in slot] for slot in slots]
-        slots = [(short[1], long[1]) for short, long in earned]
-        gross = [long[0] - short[0] for short, long in earned if np.isfinite(long[0] - short[0])]
-        if not gross:
-            rows.append([np.nan] * 3)
-            continue
-        trades = owed / len(gross) if t >= first + holding else [np.nan] * 2
-        rows.append([np.mean(gross), *trades])
-        owed = np.zeros(2)
+        for stock, change in trades.items():
+            owed += abs(change), abs(change) * spreads[t].get(stock, median) / 2
+        counts = not owing or (np.isfinite(gross) and t > built)
+        rows.append([gross, *(owed if counts else [np.nan] * 2)])
+        if not owing or np.isfinite(gross):
+            owed = np.zeros(2)
     return np.array(rows)
+
+
+def neutral(period, numbers, labels):
+    """The period with its signal replaced by the residuals of its ranks."""
+    stocks = [
+        s for s, row in period.items() if np.isfinite([row[x] for x in ("signal", *numbers)]).all()
+    ]
+    ranks = [rankdata([period[s][x] for s in stocks]) for x in ("signal", *numbers)]
+    dummies = [
+        [period[s][x] == label for s in stocks]
+        for x in labels
+        for label in {period[s][x] for s in stocks}
+    ]
+    terms = np.column_stack([np.ones(len(stocks)), *ranks[1:], *dummies])
+    residuals = ranks[0] - terms @ np.linalg.lstsq(terms, ranks[0])[0] if stocks else []
+    found = dict(zip(stocks, np.round(residuals, 6), strict=True))
+    return {s: row | {"signal": found.get(s, np.nan)} for s, row in period.items()}
+
+
+def lagged(periods, lag):
+    earlier = [*[{}] * lag, *periods]
+    return [
+        {s: row | {"signal": then.get(s, {}).get("signal", np.nan)} for s, row in now.items()}
+        for then, now in zip(earlier, periods, strict=False)
+    ]
+
+
+def impact(trades, past_returns, volumes, capital):
+    """The cost of a month's trades. `past_returns` hold a {stock: return} for each month before."""
+    histories = {}
+    for month in past_returns[-12:]:
+        for stock, value in month.items():
+            histories.setdefault(stock, []).append(value)
+    sigmas = {s: np.std(x, ddof=1) / 21**0.5 for s, x in histories.items() if len(x) >= 6}
+    if not sigmas:
+        return np.nan
+    sigma, thin = np.median(list(sigmas.values())), np.quantile(list(volumes.values()), 0.1)
+    return sum(
+        abs(x) * 0.5 * sigmas.get(s, sigma) * np.sqrt(capital * abs(x) / volumes.get(s, thin))
+        for s, x in trades.items()
+    )
 
 
 def ic(values, returns):

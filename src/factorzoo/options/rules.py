@@ -134,6 +134,28 @@ class Whole(Number):
         return super().accepts(value) and value % 1 == 0
 
 
+class NumberOrText(Rule):
+    """A number, or else text such as a column's name. Given `words`, the text must be one."""
+
+    def __init__(self, placeholder: str, number: Number, *words: str) -> None:
+        super().__init__(placeholder)
+        self.number, self.words = number, words
+
+    def checked(self, value: Any, flag: str) -> Any:
+        if not isinstance(value, str):
+            return self.number.checked(value, flag)
+        try:
+            number = float(value)
+        except ValueError:
+            word = value.strip().lower()
+            require(
+                not self.words or word in self.words,
+                f"{flag} takes {self.number.noun} or {listed(self.words)}, not {value!r}.",
+            )
+            return word if self.words else value
+        return self.number.checked(number, flag)
+
+
 class Numbers(Rule):
     """Several numbers, as a list or with commas. They come back in order, each once."""
 

@@ -2,17 +2,18 @@
 
 from typing import Literal, get_args
 
-from factorzoo.options.option import COLUMN, Option
-from factorzoo.options.rules import (
-    Flag,
-    Number,
-    SortChoice,
-    Text,
-)
+from factorzoo.options.option import COLUMN, NAMES, POSITIVE, Option
+from factorzoo.options.rules import Flag, Number, NumberOrText, SortChoice, Text, Whole
 
 Sort = Literal["deciles", "quintiles", "30/30"]
+JUNE = "june"
+# Five years of trading days.
+LONGEST_HOLD = 1260
 
 DESIGN = {
+    "signal": Option(
+        None, NAMES, "The signals to sort on. [default: every other column of numbers]"
+    ),
     "portfolio": Option(
         "deciles", SortChoice(*get_args(Sort)), "How to sort the stocks, or a number of portfolios."
     ),
@@ -26,6 +27,28 @@ DESIGN = {
         Text("COLUMN[=VALUE]"),
         "The stocks that set the breakpoints, as in exchange=NYSE. [default: all]",
     ),
+    "cap_stocks": Option(
+        None, Text("COLUMN[=VALUE]"), "The stocks that set the cap. [default: --breakpoints]"
+    ),
+    "country": Option(
+        None, COLUMN, "Sort each country's stocks apart, or none. [default: JKP's excntry]"
+    ),
+    "hold": Option(
+        1, Whole(1, LONGEST_HOLD), "Periods to keep each purchase, so that purchases overlap."
+    ),
+    "rebalance": Option(
+        1,
+        NumberOrText("N|june", Whole(1, LONGEST_HOLD), JUNE),
+        "Trade only every N periods, or at the end of each June.",
+    ),
+    "band": Option(False, Flag(), "Keep a stock while it stays in a tail twice as wide."),
+    "lag": Option(0, Whole(0, LONGEST_HOLD), "Trade on the signal of so many periods earlier."),
+    "neutral": Option(
+        None, NAMES, "Sectors and exposures to take out of the signal before sorting."
+    ),
+    "long_only": Option(
+        False, Flag(), "Hold only the winning portfolio, and measure it against all stocks."
+    ),
     "designs": Option(True, Flag(), "Rerun over the choices of design that the columns allow."),
 }
 
@@ -36,6 +59,18 @@ COSTS = {
     "trade_cost": Option(
         None,
         Number(0, 100, hint="It is in % of the value traded."),
-        "Without spreads, the cost in % of the value traded. [default: 0.2]",
+        "The cost in % of the value traded, for stocks without a spread. [default: 0.2]",
+    ),
+    "volume": Option(
+        None, COLUMN, "The mean value traded in a day, for price impact and capacity."
+    ),
+    "capital": Option(
+        None, POSITIVE, "The value of each leg, in the currency of --volume. Trades pay its impact."
+    ),
+    "impact": Option(0.5, POSITIVE, "The coefficient of the square-root law of price impact."),
+    "borrow_fee": Option(
+        None,
+        NumberOrText("X|COLUMN", Number(0, 1000, hint="It is in % a year.")),
+        "The fee for borrowing stocks to short, in % a year: one for all, or a column.",
     ),
 }

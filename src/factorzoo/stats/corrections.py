@@ -23,6 +23,15 @@ def critical_t(p: float) -> float:
     return float(-ndtri(p / 2))
 
 
+def fixed_b_critical_t(lags: int, periods: int) -> float:
+    """The 5% critical value of a Newey-West t-statistic, by Kiefer and Vogelsang (2005).
+
+    It rises above 1.96 as the lags become a larger share of the sample.
+    """
+    b = min((lags + 1) / periods, 1.0)
+    return 1.96 + 2.9694 * b + 0.416 * b**2 - 0.5324 * b**3
+
+
 def adjusted(p: Floats, method: str, unseen: int = 0) -> Floats:
     """Adjusted p-values, in the order given. Unseen tests count as failures, with p = 1."""
     order = np.argsort(p)

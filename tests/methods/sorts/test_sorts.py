@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -6,7 +8,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import rankdata
 
-from factorzoo.methods.sorts.books import banded, long_short
 from factorzoo.methods.sorts.breakpoints import cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import (
     centred_ranks,
@@ -17,6 +18,9 @@ from factorzoo.methods.sorts.correlations import (
 from factorzoo.methods.sorts.fama_macbeth import cross_sections
 from factorzoo.methods.sorts.holding import hold
 from factorzoo.methods.sorts.ranking import ranked
+from factorzoo.methods.sorts.schedule import Schedule
+from factorzoo.methods.sorts.seats import seated
+from factorzoo.methods.sorts.targets import Buyer
 from tests.reference import sorts as plain
 
 SIGNALS = {
@@ -61,14 +65,20 @@ class Ragged:
             for grid in (self.grid, spreads)
         )
 
-    def check(self, book, books, holdings=(1,)):
-        for holding, track in zip(
-            holdings, hold(book, self.grid, self.rates, holdings), strict=True
-        ):
-            found = np.column_stack([track.gross, track.traded, track.cost])
-            assert_allclose(
-                found, plain.track(books, self.returns, self.spreads, holding), atol=1e-12
-            )
+    def check(self, portfolios, weights, books, holdings=(1,)):
+        for holding in holdings:
+            found = held(portfolios, self.stock, weights, self.grid, self.rates, holding)
+            expected = plain.record(books, self.returns, self.spreads, holding, owing=False)
+            assert_allclose(found, expected, atol=1e-12)
+
+
+def held(portfolios, stock, weights, returns, rates, holding=1):
+    """Rows of gross, traded and cost, when every period is a date."""
+    every, stocks = np.arange(len(returns)), returns.shape[1]
+    seats = seated(np.zeros(stocks, int), np.full(stocks, len(returns)))
+    targets = Buyer(portfolios, Schedule(every, every), stock, weights).outermost()
+    found = hold(targets, returns, seats, holding, (-1, 1))
+    return np.column_stack([np.diff(found.returns), *found.trades.charged(rates, seats)])
 
 
 seeds, kinds = st.integers(0, 10**6), st.sampled_from(list(SIGNALS))
@@ -81,22 +91,25 @@ def test_returns_turnover_and_costs_equal_the_plain_version(seed, kind, sort, we
     portfolios = cut(members, parts, 30, members.among(panel.nyse) if subset else None)
     weights = panel.size if weighted else np.ones(len(panel.size))
     books = [plain.legs(period, parts, weighted, subset) for period in panel.periods]
-    panel.check(long_short(portfolios, panel.stock, weights), books, (1, 2, 4))
+    panel.check(portfolios, weights, books, (1, 2, 4))
 
 
 @given(seeds, kinds)
 def test_a_band_equals_the_plain_version(seed, kind):
     panel, parts, wider = Ragged(seed, kind), parts_of(5), (2, 1, 2)
     entry, stay = (cut(panel.ranking, sizes, 30) for sizes in (parts, wider))
-    book = banded(entry, stay, panel.stock, np.ones(len(panel.stock)))
-    panel.check(book, plain.banded(panel.periods, parts, wider))
+    panel.check(
+        replace(entry, band=stay),
+        np.ones(len(panel.stock)),
+        plain.banded(panel.periods, parts, wider),
+    )
 
 
 @given(seeds, kinds)
 def test_rank_correlations_with_later_returns_equal_scipys(seed, kind):
     panel = Ragged(seed, kind)
-    spans = compounded(panel.grid, panel.stock, panel.bounds, (1, 3, 12))
-    for horizon, returns in zip((1, 3, 12), spans, strict=True):
+    for horizon in 1, 3, 12:
+        returns = compounded(panel.grid, panel.stock, panel.bounds, horizon)
         later = ranked(returns.round(9), panel.bounds)
         expected = [
             plain.ic(
@@ -135,11 +148,28 @@ def test_a_value_on_a_breakpoint_goes_to_the_lower_portfolio():
 
 def test_replacing_both_legs_is_a_turnover_of_one():
     ranking = ranked(np.array([1.0, 2, 3, 4, 4, 3, 2, 1]), np.array([0, 4, 8]))
-    book = long_short(cut(ranking, (1, 1), 3), np.arange(8, dtype=np.uint32) % 4, np.ones(8))
-    (track,) = hold(book, np.array([[0.0, 0.1, -1.0, -1.0], [0.0] * 4]), 0.002)
-    assert_allclose(
-        [track.gross, track.traded, track.cost], [[-1.05, 0], [np.nan, 4], [np.nan, 0.008]]
-    )
+    stock, returns = np.arange(8, dtype=np.uint32) % 4, np.array([[0, 0.1, -1, -1], [0.0] * 4])
+    found = held(cut(ranking, (1, 1), 3), stock, np.ones(8), returns, 0.002)
+    assert_allclose(found, [[-1.05, 2, 0.004], [0, 4, 0.008]])
+
+
+@pytest.mark.parametrize("sort", ["30/30", "deciles", 2])
+def test_a_mostly_tied_signal_and_its_negative_have_the_same_legs(sort):
+    values, bounds = np.append(np.zeros(280), -np.arange(1.0, 21)), np.array([0, 300])
+    sides = [cut(ranked(x, bounds), parts_of(sort), 30).sides() for x in (values, -values)]
+    assert sides[0].tolist() == (-sides[1]).tolist() == [1] * 280 + [-1] * 20
+
+
+@given(seeds)
+def test_stocks_share_a_seat_only_if_they_never_meet(seed):
+    rng = np.random.default_rng(seed)
+    first = rng.integers(0, 40, 200)
+    last = first + rng.integers(-1, 6, 200)
+    seats, periods = seated(first, last), np.arange(50)[:, None]
+    present = (periods >= first) & (periods <= last)
+    assert seats.count == present.sum(axis=1).max() + 1
+    for row in present:
+        assert len(set(seats.column[row]) - {seats.count - 1}) == row.sum()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -147,9 +177,7 @@ def test_a_sort_within_groups_is_neutral_to_them(seed):
     panel = Ragged(seed, stocks=80)
     sector = np.arange(80) % 5 - 1
     cells = panel.ranking.within(sector[panel.stock], 4)
-    book = long_short(
-        cut(cells, parts_of(3), 2), panel.stock, np.ones(len(panel.stock)), 1.0 * cells.counts
-    )
+    portfolios = replace(cut(cells, parts_of(3), 2), shares=1.0 * cells.counts)
     books = []
     for period in panel.periods:
         parts = [{s: row for s, row in period.items() if sector[s] == g} for g in range(4)]
@@ -163,7 +191,7 @@ def test_a_sort_within_groups_is_neutral_to_them(seed):
                 for side in (0, 1)
             ]
         )
-    panel.check(book, books)
+    panel.check(portfolios, np.ones(len(panel.stock)), books)
 
 
 def test_cross_sections_equal_statsmodels():

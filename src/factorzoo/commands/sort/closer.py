@@ -1,31 +1,32 @@
-"""The tables of the closer look: decay, cheaper trading, designs and Fama-MacBeth regressions."""
+"""The tables of the closer look: decay, other ways to trade, designs and Fama-MacBeth slopes."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.sort.labels import (
-    ALONE,
-    AS_SORTED,
-    BAND,
-    CONTROLLED,
-    HELD_LONGER,
-    LATE,
-    TOGETHER,
-)
-from factorzoo.commands.sort.outcomes import Inference
+from factorzoo.commands.sort.tables import frame
+from factorzoo.methods.audit.likeness import directions, effective_trials
+from factorzoo.methods.sorts import labels
+from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.fama_macbeth import cross_sections
-from factorzoo.methods.sorts.market import Design, Market
-from factorzoo.methods.sorts.variations import HORIZONS, Variations
+from factorzoo.methods.sorts.inference import Inference, means_of, stacked
+from factorzoo.methods.sorts.market import Market
+from factorzoo.methods.sorts.variations import Variations
 from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.performance import mean_and_sd
 
 _DECAY = {
     "signal": pl.String,
     "horizon": pl.Int64,
     **dict.fromkeys(("ic", "se", "t"), pl.Float64),
     **dict.fromkeys(("periods", "nw_lags"), pl.Int64),
+    "critical_t": pl.Float64,
+}
+_TRADING = {
+    **dict.fromkeys(("signal", "way"), pl.String),
+    "holding": pl.Int64,
+    "band": pl.Boolean,
+    "lag": pl.Int64,
 }
 _DESIGNS = {
     **dict.fromkeys(("signal", "portfolio", "weights", "breakpoints", "stocks"), pl.String),
@@ -38,52 +39,59 @@ _REGRESSIONS = {
     "periods": pl.Int64,
 }
 
+Looks = Mapping[str, Variations]
 
-def decay(
-    looks: Mapping[str, Variations], sorted_ic: Mapping[str, Floats], inference: Inference
-) -> pl.DataFrame:
-    """Overlapping returns share h − 1 periods. Bartlett weights need twice that many more lags."""
-    rows = []
-    for name, look in looks.items():
-        ics = np.where(np.isnan(sorted_ic[name])[:, None], np.nan, look.ics)
-        for horizon, ic in zip(HORIZONS, ics.T, strict=True):
-            periods = int(np.isfinite(ic).sum())
-            lags = inference.lags(periods) + 2 * (horizon - 1)
-            mean = float(mean_and_sd(ic)[0])
-            # With few independent spans the error is too low to report.
-            t = float(inference.t(ic, lags)[0]) if periods >= 5 * horizon else np.nan
-            rows.append((name, horizon, mean, mean / t if t else np.nan, t, periods, lags))
+
+def decay(looks: Looks, horizons: Sequence[int], inference: Inference) -> pl.DataFrame:
+    rows = [
+        (name, horizon, *inference.decay(ic, horizon))
+        for name, look in looks.items()
+        for horizon, ic in zip(horizons, look.ics.T, strict=True)
+    ]
     return pl.DataFrame(rows, _DECAY, orient="row").fill_nan(None)
 
 
-def trading(looks: Mapping[str, Variations], inference: Inference) -> pl.DataFrame:
-    ways = [(AS_SORTED if holding == 1 else HELD_LONGER, holding) for holding in HORIZONS]
-    rows = [(name, *way) for name in looks for way in (*ways, (BAND, 1), (LATE, 1))]
-    tracks = [track for look in looks.values() for track in (*look.held, look.band, look.late)]
-    schema = {"signal": pl.String, "way": pl.String, "holding": pl.Int64}
-    return pl.DataFrame(rows, schema, orient="row").hstack(inference.summary(tracks))
+def trading(looks: Looks, inference: Inference) -> pl.DataFrame:
+    rows = [
+        (name, way, design.hold, design.band, design.lag)
+        for name, look in looks.items()
+        for design, way in look.ways.items()
+    ]
+    records = [look.records[design] for look in looks.values() for design in look.ways]
+    return pl.DataFrame(rows, _TRADING, orient="row").hstack(frame(inference.summary(records)))
 
 
-def weighting(design: Design) -> str:
-    return "equal" if not design.weight else "capped" if design.weight_cap else "value"
+def variants(looks: Looks, own: Design) -> pl.Expr:
+    """How many independent trials a signal's rows of `trading` are worth, if one was picked.
+
+    A signal that had no closer look gets the most of any other.
+    """
+
+    def worth(look: Variations) -> float:
+        gross = stacked([look.records[design].gross for design in look.ways])
+        varies = np.fmax.reduce(gross) > np.fmin.reduce(gross)
+        return effective_trials(directions(gross[:, varies]), seed=0) if varies.any() else 1.0
+
+    counts = {name: worth(look) if own.is_tuned else 1.0 for name, look in looks.items()}
+    return pl.col("signal").replace_strict(counts, default=max(counts.values())).alias("variants")
 
 
-def designs(looks: Mapping[str, Variations], own: Design, inference: Inference) -> pl.DataFrame:
+def designs(looks: Looks, inference: Inference) -> pl.DataFrame:
     rows = [
         (
             name,
             str(design.portfolio),
-            weighting(design),
+            "equal" if not design.weight else "capped" if design.weight_cap else "value",
             design.breakpoints or "all stocks",
             "no smallest fifth" if design.no_small else "all",
-            holding,
-            (design, holding) == (own, 1),
+            design.hold,
+            look.ways.get(design) == labels.AS_SORTED,
         )
         for name, look in looks.items()
-        for design, holding in look.designs
+        for design in look.designs
     ]
-    tracks = [track for look in looks.values() for track in look.designs.values()]
-    return pl.DataFrame(rows, _DESIGNS, orient="row").hstack(inference.summary(tracks))
+    records = [look.records[design] for look in looks.values() for design in look.designs]
+    return pl.DataFrame(rows, _DESIGNS, orient="row").hstack(frame(inference.summary(records)))
 
 
 def control_values(market: Market, controls: Sequence[str]) -> dict[str, Floats]:
@@ -101,17 +109,17 @@ def regressions(
     formation, rows = market.formation, []
     own = {name: formation.signal(name) for name in names}
     whole = own | {name: values for name, values in controls.items() if name not in own}
-    plans = {TOGETHER: whole} if len(own) > 1 else {ALONE: own}
+    plans = {labels.TOGETHER: whole} if len(own) > 1 else {labels.ALONE: own}
     if len(own) == 1 < len(whole):
-        plans[CONTROLLED] = whole
+        plans[labels.CONTROLLED] = whole
     for regression, terms in plans.items():
-        columns, estimates = list(terms.values()), []
+        columns, estimates = [market.within_countries(x) for x in terms.values()], []
         fits = [
-            cross_sections(panel.returns, columns, market.bounds, market.options.min_stocks)
+            cross_sections(panel.returns, columns, market.bounds, market.design.min_stocks)
             for panel in filter(None, (formation, market.ordinary))
         ]
         for fit in fits[0], fits[-1]:
-            estimates += [100 * mean_and_sd(fit.slopes)[0], inference.t(fit.slopes)]
+            estimates += [100 * means_of(fit.slopes), inference.t(fit.slopes)]
         used, signal = np.isfinite(fits[0].r2), None if len(own) > 1 else names[0]
         means = [
             float(x[used].mean()) if used.any() else None for x in (fits[0].r2, fits[0].stocks)

@@ -20,6 +20,9 @@ _CHOICES = {
     "holding": "held for {}",
 }
 _ORDINARY = "without extreme returns"
+_UNITS = ((1e9, ", billions"), (1e6, ", millions"), (1e3, ", thousands"), (1, ""))
+# The share of the capacity at which capital × net return is greatest.
+_MOST_PROFIT = 4 / 9
 _AVERAGED = {"month": 12, "week": 52, "day": 252}
 
 
@@ -76,10 +79,34 @@ def prediction(
     below.fill_between(_dates(legs), legs["stocks"], step="mid", color=style.GREY, lw=0, alpha=0.5)
     below.set(ylabel="Stocks", ylim=(0, None))
     _date_axis(below)
-    horizon, ic, se = decay.select("horizon", "ic", "se").to_numpy().T
-    later.errorbar(horizon, ic, 1.96 * se, fmt="o-", color=style.BLUE, ms=4, capsize=3, lw=1)
+    margin = pl.col("se") * pl.col("critical_t").fill_null(1.96)
+    horizon, ic, margins = decay.select("horizon", "ic", margin).to_numpy().T
+    later.errorbar(horizon, ic, margins, fmt="o-", color=style.BLUE, ms=4, capsize=3, lw=1)
     later.axhline(0, color=style.GREY, lw=0.8)
     later.set(xlabel=f"Horizon, {period}s", ylabel="Mean IC", xticks=horizon)
+
+
+def capacity(
+    before_impact: float, limit: float, capital: float | None, period: str, figure: "Figure"
+) -> None:
+    """The net return and the profit against the capital. Impact grows as its square root."""
+    returns, profits = figure.subplots(1, 2, sharex=True)
+    unit, word = next(pair for pair in _UNITS if limit >= pair[0] or pair[0] == 1)
+    sizes = np.linspace(0, np.sqrt(max(1.2 * limit, 1.1 * (capital or 0))), 200) ** 2
+    net = before_impact * (1 - np.sqrt(sizes / limit))
+    for axes, values in (returns, net), (profits, net / 100 * sizes / unit):
+        axes.plot(sizes / unit, values, color=style.BLUE)
+        axes.axhline(0, color=style.GREY, lw=0.8)
+        axes.axvline(limit / unit, color=style.ORANGE, lw=1, label="capacity")
+        axes.axvline(
+            _MOST_PROFIT * limit / unit, color=style.GREEN, lw=1, ls=":", label="most profit"
+        )
+        if capital:
+            axes.axvline(capital / unit, color=style.BLACK, lw=0.8, ls="--", label="your capital")
+        axes.set(xlabel=f"Capital in each leg{word}")
+    returns.set(ylabel=f"Net return, % a {period}")
+    profits.set(ylabel=f"Profit a {period}{word}")
+    figure.legend(*returns.get_legend_handles_labels(), loc="outside upper left", ncols=3)
 
 
 def choices(designs: pl.DataFrame) -> list[tuple[str, Any, str]]:
@@ -88,7 +115,9 @@ def choices(designs: pl.DataFrame) -> list[tuple[str, Any, str]]:
         (
             column,
             value,
-            label.format(value) + " portfolios" * (column == "portfolio" and value.isdecimal()),
+            f"{value} portfolios"
+            if column == "portfolio" and value.isdecimal()
+            else label.format(value),
         )
         for column, label in _CHOICES.items()
         if designs[column].n_unique() > 1

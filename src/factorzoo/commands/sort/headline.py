@@ -4,41 +4,66 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.commands.sort import labels
-from factorzoo.commands.sort.reading import Reading
+from factorzoo.commands.sort.caveats import on_costs, on_signals
+from factorzoo.commands.sort.reading import Reading, amount
+from factorzoo.commands.sort.result import SortResult
 from factorzoo.errors import listed
+from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.biases import ADJUSTED_PRICE, ONLY_SURVIVORS, is_adjusted_price
-from factorzoo.methods.sorts.options import ASSUMED_COST
 from factorzoo.methods.verdicts.plausibility import BEST_IC
-from factorzoo.report.page import Fact
+from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS
 
 Row = dict[str, Any]
 
+_MOST_SENTENCES, _MOST_DOUBTED = 3, 3
 _LEADS = {
     labels.SURVIVES: "{name} sorts stocks{how}, and its return survives {costs}.",
     labels.UNCERTAIN: "{name} sorts stocks{how}, but what is left after {costs} could be luck.",
+    labels.NO_ALPHA: "{name} sorts stocks{how}, but the benchmark explains its return.",
     labels.TOO_COSTLY: "{name} sorts stocks{how}, but loses money after {costs}.",
     labels.NO_EVIDENCE: "There is no evidence that sorting on {name} earns a return.",
     labels.TOO_SHORT: "{name} cannot be judged on {periods}: that takes {needed}.",
 }
 _LEAK = (
-    "The likely cause is look-ahead: a wrong timing, or a signal built from data that came after "
-    "the portfolios were formed. Check when each value was known."
+    "The likely cause is look-ahead, from a wrong timing or from data that came after the "
+    "portfolios were formed: check when each value was known."
 )
 _BOUNCE = (
     "From one {0} to the next, bid-ask bounce and stale prices can do it too: see what is left "
     "one {0} late."
 )
-_ADJUSTED = "{} is suspect: " + ADJUSTED_PRICE
+# For each column of `signals`: the share past which it could matter, and what to say then.
+_GAPS = {
+    "weight_without_return": (
+        0.01,
+        "In a leg of {name}, {share} of the weight had no return in a typical {period} and earned "
+        "the leg's, so losses from delisting may be missing.",
+    ),
+    "without_weight": (
+        0.05,
+        "{share} of the rows with {name} were left out for lack of a positive {weight}.",
+    ),
+    "without_spread": (
+        0.05,
+        "{share} of the value that {name} trades had no spread, and paid {fill}.",
+    ),
+    "without_volume": (
+        0.05,
+        "{share} of the value that {name} trades had no volume, and was taken to be as thinly "
+        "traded as the period's 10th percentile.",
+    ),
+}
 
 
-def finding(reading: Reading) -> str:
-    best = reading.signals.row(0, named=True)
-    sentences = (_of_many if reading.signals.height > 1 else _of_one)(reading, best)
-    flattered = reading.result.only_survivors and best["outcome"] in labels.SORTS_STOCKS
-    return " ".join(sentences + [ONLY_SURVIVORS] * flattered)
+def headline(result: SortResult) -> Headline:
+    """Sentences are gathered in order of weight. Those past the first three become caveats."""
+    reading = Reading(result)
+    verdict, doubts = _of_all(reading)
+    said = list(dict.fromkeys([*verdict, *doubts]))[:_MOST_SENTENCES]
+    rest = dict.fromkeys([*verdict, *doubts, *_caveats(reading)])
+    return Headline(" ".join(said), _facts(reading), [text for text in rest if text not in said])
 
 
 def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
@@ -46,44 +71,96 @@ def _tested(reading: Reading, row: Row, column: str, t: str) -> str:
     return mean if row[t] is None else f"{mean} (t = {number(row[t])})"
 
 
-def _causes(reading: Reading) -> list[str]:
-    return [_LEAK] if reading.period == "month" else [_LEAK, _BOUNCE.format(reading.period)]
+def _of_all(reading: Reading) -> tuple[list[str], list[str]]:
+    """The verdict with its figure, and then what could overturn it, the likeliest first."""
+    distinct = reading.distinct
+    suspects = distinct.filter(outcome=labels.SUSPECT)
+    judged = distinct.filter(~pl.col("outcome").is_in([labels.SUSPECT, labels.TOO_SHORT]))
+    warnings, causes = _of_suspects(reading, suspects)
+    if judged.height > 1:
+        verdict, doubts = _of_many(reading, judged, "other signal" if warnings else "signal")
+    elif judged.height or not warnings:
+        verdict, doubts = _of_one(reading, distinct.row(0, named=True))
+    else:
+        return warnings, causes
+    return [*warnings, *verdict], [*causes, *doubts]
 
 
-def _of_one(reading: Reading, row: Row) -> list[str]:
-    name, outcome = row["signal"], row["outcome"]
-    if is_adjusted_price(name):
-        return [_ADJUSTED.format(name)]
-    if outcome == labels.SUSPECT:
-        measure = f"yearly Sharpe ratio, {number(row['sharpe'], '.1f')},"
-        if abs(row["ic"] or 0) > BEST_IC:
-            measure = f"rank correlation with the next return, {number(row['ic'])},"
-        return [f"{name} is suspect: its {measure} is beyond any real signal's.", *_causes(reading)]
-    side = "Low less high" if name in reading.turned else "High less low"
+def _of_suspects(reading: Reading, suspects: pl.DataFrame) -> tuple[list[str], list[str]]:
+    names = suspects["signal"].to_list()
+    if not names:
+        return [], []
+    subject = f"{listed(names)} {'is' if len(names) == 1 else 'are'} suspect"
+    if all(map(is_adjusted_price, names)):
+        return [f"{subject}: {ADJUSTED_PRICE}"], []
+    causes = [_LEAK] if reading.period == "month" else [_LEAK, _BOUNCE.format(reading.period)]
+    if len(names) > 1:
+        adjusted = [
+            f"{name} is suspect: {ADJUSTED_PRICE}" for name in names if is_adjusted_price(name)
+        ]
+        return [f"{subject}: too good to be true."], [*causes, *adjusted]
+    row = suspects.row(0, named=True)
+    measure = f"yearly Sharpe ratio, {number(row['sharpe'], '.1f')},"
+    if abs(row["ic"] or 0) > BEST_IC:
+        measure = f"rank correlation with the next return, {number(row['ic'])},"
+    return [f"{subject}: its {measure} is beyond any real signal's."], causes
+
+
+def _of_one(reading: Reading, row: Row) -> tuple[list[str], list[str]]:
+    name, reverse = row["signal"], row["title"] != row["signal"]
+    side = "Low less high" if reverse else "High less low"
+    if reading.settings["long_only"]:
+        side = f"The {'low' if reverse else 'high'} portfolio less all stocks"
     record = f"{side} {_record(reading, row)}"
-    if outcome != row["ordinary_outcome"]:
+    if row["outcome"] != row["ordinary_outcome"]:
         lead = f"The verdict on {name} turns on a few extreme stock returns: check them first."
-        return [lead, record, _without_extremes(reading, row)]
-    lead = _LEADS[outcome].format(
+        return [lead, record], [_without_extremes(reading, row), *_doubts(reading, row)]
+    lead = _LEADS[row["outcome"]].format(
         name=name,
-        how=" in reverse" * (name in reading.turned),
+        how=" in reverse" if reverse else "",
         costs=reading.costs,
         periods=counted(row["periods"], reading.period),
         needed=MIN_MONTHS,
     )
-    doubts = _doubts(reading, row) if outcome == labels.SURVIVES else _cheaper(reading, row)
-    return [lead, record, *doubts]
+    return [lead, record], _doubts(reading, row)
+
+
+def _of_many(reading: Reading, judged: pl.DataFrame, noun: str) -> tuple[list[str], list[str]]:
+    best, sorting = judged.row(0, named=True), len(reading.named(*labels.SORTS_STOCKS))
+    count = {0: "none sorts", 1: "1 sorts"}.get(sorting, f"{sorting:,} sort")
+    lead = (
+        f"Of {counted(judged.height, noun)}, {count} stocks by more than luck would among "
+        f"{reading.tries:,} tries"
+    )
+    if not sorting:
+        earned = f"{_tested(reading, best, 'gross', 't')} a {reading.period} before costs"
+        return [f"{lead}.", f"The nearest, {best['title']}, earned {earned}."], _doubts(
+            reading, best
+        )
+    survivors = reading.named(labels.SURVIVES)
+    hurdles = (
+        f"{reading.costs} and the benchmark" if reading.named(labels.NO_ALPHA) else reading.costs
+    )
+    if len(survivors) > 1:
+        lead += f", and {len(survivors):,} of those survive {hurdles}: {listed(survivors, 5)}."
+    elif survivors:
+        lead += f", and only {survivors[0]} survives {hurdles}."
+    else:
+        lead += f", but none clearly survives {hurdles}."
+    figure = f"The best, {best['title']}, {_record(reading, best)}"
+    leaders = _doubts_of_survivors(reading, best)
+    return [lead, figure], [*_decided_by_extremes(reading, best), *_doubts(reading, best), *leaders]
 
 
 def _record(reading: Reading, row: Row) -> str:
     earned = f"earned {_tested(reading, row, 'gross', 't')} a {reading.period} before costs"
     if row["cost"] is None:
         return f"{earned}."
-    net, even = _tested(reading, row, "net", "net_t"), percent(row["break_even"], reading.digits)
-    record = f"{earned} and {net} after, with a turnover of {share(row['turnover'])}."
-    if row["gross"] <= 0 or row["break_even"] is None:
-        return record
-    return f"{record} It breaks even at a cost of {even} of the value traded."
+    net = _tested(reading, row, "net", "net_t")
+    record = f"{earned} and {net} after, with a turnover of {share(row['turnover'])}"
+    if row["capacity"] and row["outcome"] in labels.SORTS_STOCKS:
+        return f"{record} and a capacity of {amount(row['capacity'])}."
+    return f"{record}."
 
 
 def _without_extremes(reading: Reading, row: Row) -> str:
@@ -95,119 +172,118 @@ def _without_extremes(reading: Reading, row: Row) -> str:
 
 
 def _doubts(reading: Reading, row: Row) -> list[str]:
-    """What a reader must know before acting on a signal that sorts stocks."""
-    name = row["signal"]
-    found = [
+    """What could overturn one signal's verdict, the likeliest first."""
+    name, outcome = row["signal"], row["outcome"]
+    if outcome not in labels.SORTS_STOCKS:
+        return _against_its_direction(reading, row)
+    flattering = [ONLY_SURVIVORS] if reading.result.only_survivors else []
+    alpha = []
+    if row["alpha_t"] is not None and (
+        outcome == labels.NO_ALPHA or row["alpha_t"] < reading.needed_t
+    ):
+        alpha.append(
+            f"Against {listed(reading.settings['factors'])}, {name} has no clear alpha after "
+            f"costs: {percent(row['alpha'])} a month (t = {number(row['alpha_t'])}) before them."
+        )
+    small = [
         f"Small stocks carry {name}: without the smallest fifth it earned "
         f"{_tested(reading, larger, 'gross', 't')} before costs."
         for larger in reading.only_small.filter(signal=name).iter_rows(named=True)
     ]
-    if row["alpha_t"] is not None and row["alpha_t"] < reading.needed_t:
-        found.append(
-            f"Against {listed(reading.settings['factors'])}, {name} has no clear alpha: "
-            f"{percent(row['alpha'])} a month (t = {number(row['alpha_t'])})."
-        )
+    if outcome == labels.NO_ALPHA:
+        return [*alpha, *flattering, *small]
+    if outcome != labels.SURVIVES:
+        return [*flattering, *_cheaper(reading, name), *small, *alpha]
     passed, designs = reading.designs_passed(name, "net_t")
-    if row["outcome"] == labels.SURVIVES and passed < designs / 2:
-        found.append(
-            f"The net return of {name} is significant in only {passed} of {designs} designs."
-        )
-    return found
+    fragile = f"The net return of {name} is significant in only {passed} of {designs} designs."
+    return [*flattering, *small, *_gaps(reading, row), *([fragile] if passed < designs / 2 else [])]
 
 
-def _cheaper(reading: Reading, row: Row) -> list[str]:
-    if row["outcome"] not in (labels.UNCERTAIN, labels.TOO_COSTLY):
+def _against_its_direction(reading: Reading, row: Row) -> list[str]:
+    if row["direction_chosen"] or (row["t"] or 0) > -reading.needed_t:
         return []
-    found = []
-    for way in reading.cheaper(row["signal"]).iter_rows(named=True):
-        held = f"Held for {way['holding']} {reading.period}s"
-        rule = "With a buy/hold band" if way["way"] == labels.BAND else held
-        found.append(f"{rule}, it would have netted {_tested(reading, way, 'net', 'net_t')}.")
-    return found
-
-
-def _of_many(reading: Reading, best: Row) -> list[str]:
-    total, suspects = reading.signals.height, reading.named(labels.SUSPECT)
-    found = [_ADJUSTED.format(name) for name in suspects if is_adjusted_price(name)]
-    if leaking := [name for name in suspects if not is_adjusted_price(name)]:
-        verb = "is" if len(leaking) == 1 else "are"
-        found += [f"{listed(leaking)} {verb} suspect: better than any real signal."]
-        found += _causes(reading)
-    short = reading.named(labels.TOO_SHORT)
-    if (judged := total - len(suspects) - len(short)) == 1:
-        found += _of_one(reading, best)
-    elif judged:
-        found += _of_judged(reading, best, counted(judged, "other signal" if found else "signal"))
-    if short:
-        found.append(f"Too few {reading.period}s could be sorted to judge {listed(short, 3)}.")
-    return found
-
-
-def _of_judged(reading: Reading, best: Row, judged: str) -> list[str]:
-    sorting, survivors = reading.named(*labels.SORTS_STOCKS), reading.named(labels.SURVIVES)
-    found = [
-        f"Of {judged}, "
-        f"{f'{len(sorting):,}' if sorting else 'none'} {'sort' if len(sorting) > 1 else 'sorts'} "
-        f"stocks by more than luck would among {reading.tries:,} tries."
+    return [
+        f"{row['signal']} went against the direction that it was given (t = {number(row['t'])})."
     ]
-    if len(survivors) > 1:
-        found.append(
-            f"Of those, {len(survivors):,} survive {reading.costs}: {listed(survivors, 5)}."
-        )
-    elif sorting:
-        who = f"Only {survivors[0]}" if survivors else "None clearly"
-        found.append(f"{who} survives {reading.costs}.")
-    if sorting:
-        found.append(f"The best, {best['title']}, {_record(reading, best)}")
-        found += _cheaper(reading, best)
-    else:
-        found.append(
-            f"The nearest, {best['title']}, earned {_tested(reading, best, 'gross', 't')} a "
-            f"{reading.period} before costs."
-        )
-    return [*found, *_doubts_of_leaders(reading, best)]
 
 
-def _doubts_of_leaders(reading: Reading, best: Row) -> list[str]:
-    survivors = reading.signals.filter(outcome=labels.SURVIVES)
-    tallies = {name: reading.designs_passed(name, "net_t") for name in survivors["signal"]}
-    doubts: dict[str, pl.Series | list[str]] = {
-        "A few extreme stock returns decide the verdict on {}.": (
-            reading.decided_by_extremes.filter(
-                pl.any_horizontal(pl.col("outcome", "ordinary_outcome") == labels.SURVIVES)
-                | (pl.col("signal") == best["signal"])
-            )["signal"]
-        ),
+def _gaps(reading: Reading, row: Row) -> list[str]:
+    """What was filled in or left out, once it is enough to matter."""
+    cost = reading.settings["trade_cost"]
+    words = {
+        "name": row["signal"],
+        "period": reading.period,
+        "weight": reading.settings["weight"],
+        "fill": "half the period's median one" if cost is None else f"{cost:g}%",
+    }
+    return [
+        text.format(share=share(row[column]), **words)
+        for column, (least, text) in _GAPS.items()
+        if (row[column] or 0) > least
+    ]
+
+
+def _cheaper(reading: Reading, name: str) -> list[str]:
+    found = []
+    for way in reading.cheaper(name).iter_rows(named=True):
+        rule, option = (
+            f"Held for {counted(way['holding'], reading.period)}",
+            f"--hold {way['holding']}",
+        )
+        if way["way"] == labels.BAND:
+            rule, option = "With a buy/hold band", "--band"
+        net = _tested(reading, way, "net", "net_t")
+        found.append(f"{rule}, it would have netted {net}: {option} trades it that way.")
+    return found
+
+
+def _decided_by_extremes(reading: Reading, best: Row) -> list[str]:
+    survives = pl.any_horizontal(pl.col("outcome", "ordinary_outcome") == labels.SURVIVES)
+    names = reading.decided_by_extremes.filter(survives | (pl.col("signal") == best["signal"]))
+    text = f"A few extreme stock returns decide the verdict on {listed(names['signal'], 5)}."
+    return [text] if names.height else []
+
+
+def _doubts_of_survivors(reading: Reading, best: Row) -> list[str]:
+    others = reading.distinct.filter(pl.col("signal") != best["signal"], outcome=labels.SURVIVES)
+    tallies = {name: reading.designs_passed(name, "net_t") for name in others["signal"]}
+    doubts = {
         "Small stocks carry {}.": [
             name for name in reading.only_small["signal"] if name in tallies
         ],
-        "The benchmark leaves no clear alpha for {}.": (
-            survivors.filter(pl.col("alpha_t") < reading.needed_t)["signal"]
-        ),
         "Most other designs leave no significant net return for {}.": [
             name for name, (passed, designs) in tallies.items() if passed < designs / 2
         ],
+        "The benchmark explains the return of {}.": [
+            name for name in reading.named(labels.NO_ALPHA) if name != best["title"]
+        ],
     }
-    return [text.format(listed(names, 5)) for text, names in doubts.items() if len(names)]
+    return [text.format(listed(names, 5)) for text, names in doubts.items() if names]
 
 
-def facts(reading: Reading) -> list[Fact]:
-    if reading.signals.height > 1:
+def _facts(reading: Reading) -> list[Fact]:
+    if reading.distinct.height > 1:
         named = {outcome: reading.named(outcome) for outcome in labels.OUTCOMES}
         return [
             Fact(outcome.capitalize(), f"{len(names):,}", listed(names, 3))
             for outcome, names in named.items()
             if names or outcome == labels.SURVIVES
         ]
-    row, each, digits = reading.signals.row(0, named=True), f"a {reading.period}", reading.digits
+    row, each, digits = reading.distinct.row(0, named=True), f"a {reading.period}", reading.digits
     sharpe = f"yearly Sharpe ratio {number(row['sharpe'])}"
+    whole = (
+        "50% replaces the portfolio" if reading.settings["long_only"] else "100% replaces both legs"
+    )
     found = [
         Fact("Gross", percent(row["gross"], digits), f"{each}; t = {number(row['t'])}; {sharpe}"),
-        Fact("Turnover", share(row["turnover"]), f"{each}; 100% replaces both legs"),
+        Fact("Turnover", share(row["turnover"]), f"{each}; {whole}"),
         Fact("Net", percent(row["net"], digits), f"{each}; t = {number(row['net_t'])}"),
         Fact("Break-even cost", percent(row["break_even"], digits), "of the value traded"),
         Fact("IC", number(row["ic"], ".3f"), f"t = {number(row['ic_t'])}"),
     ]
+    if row["capacity"] is not None:
+        detail = "a leg, where price impact leaves no net return"
+        found.append(Fact("Capacity", amount(row["capacity"]), detail))
     if row["alpha"] is not None:
         detail = f"a month, before costs; t = {number(row['alpha_t'])}"
         found.append(Fact("Alpha", percent(row["alpha"]), detail))
@@ -218,41 +294,18 @@ def facts(reading: Reading) -> list[Fact]:
     return found
 
 
-def caveats(reading: Reading) -> list[str]:
-    """What the finding had no room for."""
-    result, said = reading.result, finding(reading)
-    changed = reading.changed_by_extremes.head(3).iter_rows(named=True)
+def _caveats(reading: Reading) -> list[str]:
+    changed = reading.changed_by_extremes.head(_MOST_DOUBTED).iter_rows(named=True)
     found = [_without_extremes(reading, row) for row in changed]
-    sorting = reading.signals.filter(pl.col("outcome").is_in(labels.SORTS_STOCKS)).head(3)
-    found += [doubt for row in sorting.iter_rows(named=True) for doubt in _doubts(reading, row)]
-    found += [ONLY_SURVIVORS] * result.only_survivors
-    if reading.sparse:
-        found.append(
-            f"Most {reading.period}s have no sort on {listed(reading.sparse, 5)}, so each book is "
-            f"sold after one {reading.period}. To hold it longer, carry the signal forward."
+    found += [ONLY_SURVIVORS] if reading.result.only_survivors else []
+    sorting = reading.distinct.filter(pl.col("outcome").is_in(labels.SORTS_STOCKS))
+    for row in sorting.head(_MOST_DOUBTED).iter_rows(named=True):
+        found += _doubts(reading, row)
+    for column in _GAPS:  # The signal that each kind of gap touches most.
+        worst = reading.distinct.sort(column, descending=True, nulls_last=True, maintain_order=True)
+        found += _gaps(
+            reading, dict.fromkeys(_GAPS) | worst.select("signal", column).row(0, named=True)
         )
-    if result.flat_cost is not None and reading.settings["trade_cost"] is None:
-        found.append(
-            f"No spreads or trading cost were given, so {ASSUMED_COST:g}% of the value traded "
-            "is assumed. Small stocks cost several times that."
-        )
-    if result.periods_without_spreads:
-        found.append(
-            f"No stock has a spread in {counted(result.periods_without_spreads, reading.period)}, "
-            f"so {ASSUMED_COST:g}% of the value traded is assumed in those."
-        )
-    if reading.turned:
-        found.append(
-            f"Low values win for {listed(reading.turned, 5)}: where this report says reversed, it "
-            "gives low less high. The result's own tables are always high less low."
-        )
-    looked = result.trading["signal"].unique(maintain_order=True).to_list()
-    if len(looked) < (result.signals["periods"] > 0).sum():
-        regressions = "" if reading.settings["controls"] else "Fama-MacBeth regressions, "
-        found.append(
-            f"With more than {labels.ALL_CLOSELY} signals, only the {len(looked)} leading signals "
-            f"({listed(looked)}) get decay, {regressions}cheaper trading and other designs. For "
-            f"others, run again on up to {labels.ALL_CLOSELY}, as in PANEL::columns=A,B."
-        )
-    found.append("Costs leave out price impact and the fees for borrowing stocks to short.")
-    return [sentence for sentence in found if sentence not in said]
+    for row in reading.distinct.iter_rows(named=True):
+        found += _against_its_direction(reading, row)
+    return [*found, *on_signals(reading), *on_costs(reading)]

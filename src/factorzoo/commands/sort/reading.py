@@ -4,24 +4,40 @@ from functools import cached_property
 
 import polars as pl
 
-from factorzoo.commands.sort import labels
 from factorzoo.commands.sort.result import SortResult
-from factorzoo.methods.sorts.options import NO_SMALL
+from factorzoo.errors import listed
+from factorzoo.methods.sorts import labels
+from factorzoo.options.sorts import JUNE
+from factorzoo.report.wording import counted
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.corrections import critical_t
 
 _SORTS_STOCKS = pl.col("outcome").is_in(labels.SORTS_STOCKS)
 
 
+def amount(value: float) -> str:
+    """A sum of money in round words, such as 23 million."""
+    rounded = float(f"{value:.2g}")
+    for size, word in (1e12, "trillion"), (1e9, "billion"), (1e6, "million"):
+        if rounded >= size:
+            return f"{rounded / size:,g} {word}"
+    return f"{rounded:,.0f}"
+
+
 class Reading:
-    """A signal whose low values clearly win is `turned`, to low less high."""
+    """A signal whose low values clearly win, or are said to, is `turned`, to low less high."""
 
     def __init__(self, result: SortResult) -> None:
         self.result, self.settings, self.period = result, result.settings, result.period
         self.digits = 2 if self.period == "month" else 3
         self.needed_t = critical_t(self.settings["significance"])
-        self.tries = int((result.signals["periods"] >= MIN_MONTHS).sum())
-        self.turned = result.signals.filter(_SORTS_STOCKS, pl.col("gross") < 0)["signal"].to_list()
+        originals = result.signals.filter(pl.col("twin_of").is_null())
+        self.tries = int((originals["periods"] >= MIN_MONTHS).sum())
+        long_only = self.settings["long_only"]
+        clear = _SORTS_STOCKS | ~pl.col("direction_chosen") | long_only
+        self.low_wins = result.signals.filter(clear, direction=-1)["signal"].to_list()
+        # Long only is the winning portfolio's already.
+        self.turned = [] if long_only else self.low_wins
 
     def faced(self, table: pl.DataFrame) -> pl.DataFrame:
         """A table of long-short means on each signal's side, with a `title` that says so."""
@@ -36,15 +52,22 @@ class Reading:
                 for name, other in sides.items()
                 if name in table
             ),
-            title=pl.when(turned).then(pl.col("signal") + " (reversed)").otherwise("signal"),
+            title=pl.when(pl.col("signal").is_in(self.low_wins))
+            .then(pl.col("signal") + " (reversed)")
+            .otherwise("signal"),
         )
 
     @cached_property
     def signals(self) -> pl.DataFrame:
         return self.faced(self.result.signals)
 
+    @cached_property
+    def distinct(self) -> pl.DataFrame:
+        """The signals that are no twin of another."""
+        return self.signals.filter(pl.col("twin_of").is_null())
+
     def named(self, *outcomes: str) -> list[str]:
-        return self.signals.filter(pl.col("outcome").is_in(outcomes))["title"].to_list()
+        return self.distinct.filter(pl.col("outcome").is_in(outcomes))["title"].to_list()
 
     def moved(self, column: str) -> pl.Expr:
         """Whether leaving out the extreme stock returns changes a mean by a tenth, and visibly."""
@@ -65,24 +88,17 @@ class Reading:
     def only_small(self) -> pl.DataFrame:
         """Without the smallest fifth, these lose their significance and a third of their return."""
         whole = self.signals.filter(_SORTS_STOCKS).select("signal", whole="gross")
-        larger = self.faced(self.result.subsets).filter(subset=NO_SMALL)
+        larger = self.faced(self.result.subsets).filter(subset=labels.NO_SMALL)
         both = larger.join(whole, "signal", maintain_order="left")
         return both.filter(pl.col("t") < self.needed_t, pl.col("gross") < pl.col("whole") * 2 / 3)
 
-    @cached_property
-    def sparse(self) -> list[str]:
-        """The signals that skip more than half of the periods between their first and last."""
-        held = self.result.legs.with_row_index().drop_nulls("long")
-        span = pl.col("index").max() - pl.col("index").min() + 1
-        counts = held.group_by("signal", maintain_order=True).agg(sparse=2 * pl.len() < span)
-        return counts.filter("sparse")["signal"].to_list()
-
     def cheaper(self, name: str) -> pl.DataFrame:
         """The best other way to trade a signal, if its net return is significant among them all."""
-        ways = self.faced(self.result.trading).filter(pl.col("way") != labels.LATE, signal=name)
-        needed = critical_t(self.settings["significance"] / max(ways.height * self.tries, 1))
+        ways = self.faced(self.result.trading).filter(signal=name)
+        needed = critical_t(self.settings["significance"] / max((ways.height - 1) * self.tries, 1))
         clear = pl.min_horizontal("net_t", "ordinary_net_t") > needed
-        return ways.filter(clear, pl.col("way") != labels.AS_SORTED).top_k(1, by="net_t")
+        others = pl.col("way").is_in([labels.HELD_LONGER, labels.HELD_SHORTER, labels.BAND])
+        return ways.filter(clear, others).top_k(1, by="net_t")
 
     def designs_passed(self, name: str, column: str) -> tuple[int, int]:
         """In how many designs a t-statistic is significant, and how many there are."""
@@ -91,10 +107,32 @@ class Reading:
 
     @property
     def costs(self) -> str:
-        if self.result.flat_cost is None:
-            return "the stocks' bid-ask spreads"
-        assumed = "assumed " * (self.settings["trade_cost"] is None)
-        return f"{assumed}costs of {self.result.flat_cost:g}% of the value traded"
+        settings, flat = self.settings, self.result.flat_cost
+        kinds = ["the stocks' bid-ask spreads"]
+        if flat is not None:
+            assumed = "assumed " if settings["trade_cost"] is None else ""
+            kinds = [f"{assumed}costs of {flat:g}% of the value traded"]
+        if settings["borrow_fee"]:
+            kinds.append("borrowing fees")
+        if settings["capital"]:
+            kinds.append(f"price impact at a capital of {amount(settings['capital'])}")
+        return " and ".join([", ".join(kinds[:-1]), kinds[-1]]) if kinds[1:] else kinds[0]
+
+    @property
+    def trading_rules(self) -> list[str]:
+        """How the design differs from trading long and short every period, in phrases."""
+        settings, period = self.settings, self.period
+        rebalance = settings["rebalance"]
+        rules = {
+            f"held for {settings['hold']} {period}s": settings["hold"] > 1,
+            "rebalanced each June": rebalance == JUNE,
+            f"rebalanced every {rebalance} {period}s": rebalance not in (1, JUNE),
+            "with a buy/hold band": settings["band"],
+            f"{counted(settings['lag'], period)} late": settings["lag"],
+            f"neutral to {listed(settings['neutral'] or ())}": settings["neutral"],
+            "long only": settings["long_only"],
+        }
+        return [phrase for phrase, applies in rules.items() if applies]
 
     @property
     def weighting(self) -> str:

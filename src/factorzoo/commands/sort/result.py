@@ -1,12 +1,16 @@
 """What `sort` returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
 
 import polars as pl
 
-from factorzoo.commands.sort.labels import SUSPECT
 from factorzoo.data.files.results import Handover
+from factorzoo.data.files.sources import Source
 from factorzoo.data.known import Known
+from factorzoo.methods.sorts.labels import SUSPECT
 from factorzoo.runs.result import Result
 
 
@@ -19,10 +23,11 @@ class SortResult(Result):
     Attributes:
         returns: month (held; `date` for weeks and days), signal, gross, turnover, cost, net, ic.
         signals: A row per signal, the best outcome first.
+        positions: month (to be held; or `date`), id, signal, weight.
         quantiles: A row per signal and portfolio.
         legs: By period and signal: each leg's return, and the stocks covered.
-        decay: The IC over 1, 3, 6 and 12 periods.
-        trading: Longer holding periods, a buy/hold band, and trading one period late.
+        decay: The IC over longer horizons.
+        trading: Other holding periods, a buy/hold band, and trading one period late.
         subsets: The sort within groups of stocks.
         double_sorts: Each portfolio's mean return within those groups.
         fama_macbeth: Slopes per standard deviation of each term.
@@ -34,12 +39,17 @@ class SortResult(Result):
         period: `month`, `week` or `day`.
         flat_cost: In % of the value traded; None if costs come from spreads.
         periods_without_spreads: Periods in which no stock had one, so that a flat cost was assumed.
+        neutral_labels: The columns of `neutral` that were taken as labels, not as numbers.
+        panel_files: The paths of the panel and of its returns or prices, as they were given; None
+            for a frame. `inputs` has their hashes.
     """
 
     command = "sort"
+    long_tables = ("positions",)
 
     returns: pl.DataFrame
     signals: pl.DataFrame
+    positions: pl.DataFrame
     quantiles: pl.DataFrame
     legs: pl.DataFrame
     decay: pl.DataFrame
@@ -55,19 +65,33 @@ class SortResult(Result):
     period: str
     flat_cost: float | None
     periods_without_spreads: int
+    neutral_labels: tuple[str, ...]
+    panel_files: Mapping[str, str | None]
+    # Where the panel may be found again: see `inputs.reopened_market`.
+    _sources: Mapping[str, Source] = field(default_factory=dict)
+    _folder: Path | None = None
+
+    def reopened(self, folder: Path) -> Self:
+        return replace(self, _folder=folder)
 
     def handover(self) -> Handover:
-        known = {
-            row["signal"]: Known(
-                costs="measured" if self.flat_cost is None else "assumed",
-                direction=-1 if (row["gross"] or 0) < 0 else 1,
-                direction_chosen=True,
-                stock_level=True,
-                tried=self.signals.height,
-                suspect=row["outcome"] == SUSPECT,
-                only_survivors=self.only_survivors,
-                ours=True,
-            )
-            for row in self.signals.iter_rows(named=True)
-        }
-        return Handover("returns", known)
+        # A twin is no second trial, and a signal that could not be sorted is none at all.
+        tried = self.signals.filter(pl.col("twin_of").is_null(), pl.col("periods") > 0).height
+        rows = self.signals.iter_rows(named=True)
+        return Handover("returns", {row["signal"]: self._known(row, tried) for row in rows})
+
+    def _known(self, row: Mapping[str, Any], tried: int) -> Known:
+        known = Known(
+            costs="measured" if self.flat_cost is None else "assumed",
+            tried=tried,
+            variants=row["variants"],
+            suspect=row["outcome"] == SUSPECT,
+            only_survivors=self.only_survivors,
+            extreme_returns=self.extremes.height if row["moved_by_extremes"] else 0,
+            ours=True,
+        )
+        chosen = row["direction_chosen"]
+        if self.settings["long_only"]:
+            # It cannot be held in reverse. Its other try was the portfolio at the other end.
+            return replace(known, variants=2 * known.variants if chosen else known.variants)
+        return replace(known, direction=row["direction"], direction_chosen=chosen, stock_level=True)

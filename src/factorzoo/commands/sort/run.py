@@ -1,25 +1,28 @@
 """`sort`: from stock-level signals to returns after costs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.models import NamedInputs, main_benchmark, model_fits, read_models
-from factorzoo.commands.sort import closer, tables
-from factorzoo.commands.sort.labels import ALL_CLOSELY, LEADING, SUSPECT
-from factorzoo.commands.sort.outcomes import Inference, stacked
+from factorzoo.commands.sort import closer, inputs, tables
+from factorzoo.commands.sort.inputs import Scope
 from factorzoo.commands.sort.result import SortResult
-from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Input, Inputs
-from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.series.returns import Returns
+from factorzoo.errors import require
+from factorzoo.methods.sorts import labels
+from factorzoo.methods.sorts.correlations import mean_correlations
+from factorzoo.methods.sorts.inference import Inference, stacked
 from factorzoo.methods.sorts.market import Market
-from factorzoo.methods.sorts.options import SortOptions
+from factorzoo.methods.sorts.opening import require_sorted, require_spreads
 from factorzoo.methods.sorts.overview import Overview, overview, sampled_periods
-from factorzoo.methods.sorts.sorting import monthly, open_market, require_sorted
-from factorzoo.methods.sorts.variations import designs_of, variations
+from factorzoo.methods.sorts.variations import Variations, variations
+from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers, core_count, open_workers
 from factorzoo.options.panels import Timing
 from factorzoo.options.rules import split_names
@@ -35,6 +38,8 @@ Found = TypeVar("Found")
 _MOST_TOGETHER = 10
 # Each thread holds a signal and its sorts: about 50 bytes a row.
 _MOST_THREADS = 8
+# The most rows × signals for which every period's positions are kept.
+_MOST_POSITIONS = 200_000_000
 
 
 @analysis
@@ -47,19 +52,34 @@ def sort(
     timing: Timing | None = None,
     returns_file: Input | None = None,
     prices: Input | None = None,
+    signal: str | Sequence[str] | None = None,
     portfolio: Sort | int = DEFAULTS["portfolio"],
     weight: str | None = None,
     weight_cap: float | None = None,
+    cap_stocks: str | None = None,
     breakpoints: str | None = None,
+    country: str | None = None,
+    hold: int = DEFAULTS["hold"],
+    rebalance: int | str = DEFAULTS["rebalance"],
+    band: bool = DEFAULTS["band"],
+    lag: int = DEFAULTS["lag"],
+    neutral: str | Sequence[str] | None = None,
+    long_only: bool = DEFAULTS["long_only"],
     unadjusted_price: str | None = None,
     min_price: float | None = None,
     min_stocks: int = DEFAULTS["min_stocks"],
     spread: str | None = None,
     trade_cost: float | None = None,
+    volume: str | None = None,
+    capital: float | None = None,
+    impact: float = DEFAULTS["impact"],
+    borrow_fee: float | str | None = None,
     size: str | None = None,
     group: str | None = None,
     within: str | None = None,
     controls: str | Sequence[str] | None = None,
+    horizons: str | Sequence[int] | None = None,
+    positions: str = DEFAULTS["positions"],
     designs: bool = DEFAULTS["designs"],
     benchmark: Inputs | None = None,
     factors: str | Sequence[str] | None = None,
@@ -73,15 +93,15 @@ def sort(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> SortResult:
-    """Sort stocks on each signal of a panel, and find what high less low earns after costs.
+    """Find what a stock signal earns after costs, and what to hold.
 
-    Portfolios are formed at the end of each period from what is known then, and held for the
-    next. Up to 20 signals all get a closer look: decay, cheaper trading and other designs. Among
-    more, the leading three do; to see others, pick up to 20 and run again.
+    At the end of each period, stocks are sorted into portfolios on what is known then. The strategy
+    buys the highest portfolio and sells the lowest. Every figure is about the design that you give:
+    how stocks are weighted, how long they are held, and what trading costs.
 
     Args:
-        panel: A row per stock and month, week or day. Every other column of numbers is a signal;
-            `::columns=A,B` picks some. A panel from `build_panel` needs no other option.
+        panel: A row per stock and month, week or day. Every other column of numbers is a signal.
+            A panel from `build_panel` needs no other option.
         id: The column that identifies stocks. The default is found by its usual names.
         month: The column of months or dates.
         returns: The column of returns, in decimals.
@@ -89,19 +109,37 @@ def sort(
             `"lagged"` if from the period before, or `"lead"` if its return is the next period's.
         returns_file: A second file that holds the returns.
         prices: Instead of returns, adjusted prices: a row per date and a column per stock.
+        signal: The signals to sort on. The default is all.
         portfolio: `"deciles"`, `"quintiles"`, `"30/30"`, or a number of portfolios.
         weight: A column of market values to weight by. The default is equal weights.
-        weight_cap: Cap those at this quantile of the breakpoint stocks, such as 0.8.
+        weight_cap: Cap those at this quantile, such as 0.8.
+        cap_stocks: The stocks that set the cap. The default is those of `breakpoints`.
         breakpoints: The stocks that set the breakpoints: a flag, or as in `"exchange=NYSE"`.
+        country: A column of countries, each of which is sorted apart. The default is JKP's
+            `excntry`; `"none"` sorts all stocks as one market.
+        hold: The periods for which each purchase is kept, so that purchases overlap.
+        rebalance: Trade only every so many periods, or `"june"` for the end of each June.
+        band: Whether to keep a stock while it stays in a tail twice as wide as it entered by.
+        lag: Trade on the signal of so many periods earlier.
+        neutral: Columns of sectors and exposures to take out of the signal before sorting.
+        long_only: Whether to hold only the winning portfolio, and measure it against all stocks.
         unadjusted_price: A column of prices as quoted, for the price filter.
         min_price: The lowest price at formation. The default is 1, given that column.
         min_stocks: A period with fewer stocks is not sorted.
         spread: A column of full bid-ask spreads, as fractions of the price. Trades pay half.
-        trade_cost: Instead, a cost in % of the value traded. Without either, 0.2 is assumed.
+        trade_cost: The cost in % of the value traded, for stocks without a spread. Without either
+            option, 0.2 is assumed.
+        volume: A column of the mean value traded in a day, for price impact and capacity.
+        capital: The value of each leg, in the currency of `volume`. Trades pay its price impact.
+        impact: The coefficient of the square-root law of price impact.
+        borrow_fee: The fee for borrowing stocks to short, in % a year: one for all, or a column.
         size: A column of sizes, for size groups. The default is `weight`.
         group: A column of labels, such as sectors, for a sort that is neutral to them.
         within: A column to sort on first, for a conditional double sort.
         controls: Columns for the Fama-MacBeth regressions. The default is the log of size.
+        horizons: The numbers of periods over which to show decay and longer holding. The default
+            runs to 12 months, 26 weeks or 63 days.
+        positions: `"last"` gives the weights to hold now, and `"all"` those of every period.
         designs: Whether to rerun over the choices of design that the columns allow.
         benchmark: Monthly factor returns, for alphas and loadings.
         factors: The benchmark columns to use. The default is all.
@@ -131,105 +169,143 @@ def sort(
     main = main_benchmark(benchmark, factors, models)
     if main and benchmark is not None:
         models = {"Benchmark": main} | models
-    first, last = (None if when is None else parse_month(when, "month") for when in (start, end))
-    spec, rules = grouped(PanelSpec, options), grouped(SortOptions, options)
     threads = threads or min(core_count(), _MOST_THREADS)
     with progress_bar(progress) as report, open_workers(threads) as workers:
-        market = open_market(panel, spec, rules, first, last)
-        return _study(market, options, main, models, workers, report)
+        market = inputs.market_of(options)
+        inference = Inference(nw_lags, significance, market.formation.periods_per_year)
+        study = _Study(market, grouped(Scope, options), inference, workers, report)
+        result = study.result(main, models)
+    sources = inputs.sources_of(options)
+    files = {name: source.path and str(source.data) for name, source in sources.items()}
+    return replace(result, panel_files=files, _sources=sources)
 
 
-def _study(
-    market: Market,
-    options: Mapping[str, Any],
-    benchmark: Returns | None,
-    models: Mapping[str, Returns],
-    workers: Workers,
-    report: Progress,
-) -> SortResult:
-    def each(step: str, work: Callable[[Item], Found], items: Sequence[Item]) -> list[Found]:
+@dataclass(frozen=True, eq=False)
+class _Study:
+    """The steps of one run."""
+
+    market: Market
+    scope: Scope
+    inference: Inference
+    workers: Workers
+    report: Progress
+
+    def result(self, benchmark: Returns | None, models: Mapping[str, Returns]) -> SortResult:
+        market, formation, inference = self.market, self.market.formation, self.inference
+        for factors in models.values():
+            formation.check_overlap(factors.first, factors.last, factors.label)
+        controls = closer.control_values(market, split_names(self.scope.controls or ()))
+        unordered = self._overviews()
+        likeness, compared = mean_correlations(
+            [x.ranks for x in unordered], market.design.min_stocks
+        )
+        signals = tables.signals(market, unordered, likeness, inference, benchmark)
+        order = tables.names_of(unordered).to_list()
+        places = np.array([order.index(name) for name in signals["signal"]])
+        found = [unordered[place] for place in places]
+        looks = self._closer_looks(found, signals)
+        fama_macbeth = self._regressions(signals, list(looks), controls)
+
+        returns, legs = tables.by_period(market, found)
+        subsets, double_sorts = tables.subsets(found, inference)
+        gross = stacked([one.record.gross for one in found])
+        months = formation.months[np.flatnonzero(np.isfinite(gross).any(axis=1))]
+        monthly = tables.monthly(market, gross, tuple(signals["signal"]))
+        records = [record for factors in models.values() for record in factors.inputs]
+        return SortResult(
+            settings=self._settings(benchmark),
+            inputs=(*formation.inputs, *each_once(records)),
+            window=(format_month(months[0]), format_month(months[-1])),
+            left_out=tables.left_out(market, found),
+            returns=returns,
+            signals=signals.with_columns(closer.variants(looks, market.design)),
+            positions=tables.positions(market, found),
+            quantiles=tables.quantiles(market, found, inference, benchmark),
+            legs=legs,
+            decay=closer.decay(looks, market.horizons, inference),
+            trading=closer.trading(looks, inference),
+            subsets=subsets,
+            double_sorts=double_sorts,
+            fama_macbeth=fama_macbeth,
+            correlations=tables.correlations(unordered, likeness, compared, places),
+            designs=closer.designs(looks, inference),
+            models=model_fits(monthly, models, tables.monthly_lags(market, inference)),
+            extremes=formation.extremes,
+            only_survivors=market.only_survivors,
+            period=market.noun,
+            flat_cost=market.flat_cost,
+            periods_without_spreads=market.periods_without_spreads,
+            neutral_labels=tuple(filter(market.is_labels, market.design.neutral)),
+            panel_files={},
+        )
+
+    def _each(self, step: str, work: Callable[[Item], Found], items: Sequence[Item]) -> list[Found]:
         done: list[Found] = []
-        for outcome in workers.map(lambda _, item: work(item), None, items):
+        for outcome in self.workers.map(lambda _, item: work(item), None, items):
             done.append(outcome)
-            report(step, len(done), len(items))
+            self.report(step, len(done), len(items))
         return done
 
-    formation, named = market.formation, split_names(options["controls"] or ())
-    inference = Inference(options["nw_lags"], options["significance"], formation.periods_per_year)
-    controls, names = closer.control_values(market, named), _signal_names(market, named)
-    for factors in models.values():
-        formation.check_overlap(factors.first, factors.last, factors.label)
-    sampled = sampled_periods(market, len(names))
-    found = each("Sorting", lambda name: overview(market, name, sampled), names)
-    gross = stacked([one.track.gross for one in found])
-    remedy = "If that is all there are, lower --min-stocks. If not, check --id and --month."
-    require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found), remedy)
+    def _overviews(self) -> list[Overview]:
+        market, kept = self.market, self.scope.positions
+        names = inputs.signal_names(market, self.scope)
+        require(
+            kept != "all" or len(names) * len(market.stock) <= _MOST_POSITIONS,
+            f"--positions all takes at most {_MOST_POSITIONS:,} rows × signals, and this is "
+            f"{len(names) * len(market.stock):,}. Pick fewer signals with --signal.",
+        )
+        declared = inputs.declared_directions(market, names, self.scope)
+        sampled = sampled_periods(market, len(names))
 
-    signals = tables.signals(market, found, inference, benchmark)
-    found = sorted(found, key=lambda one: signals["signal"].index_of(one.name) or 0)
-    usable = signals.filter(pl.col("periods") > 0)["signal"].to_list()
-    leading = usable if len(usable) <= ALL_CLOSELY else usable[:LEADING]
-    designs, looks = designs_of(market) if options["designs"] else [], {}
-    for done, name in enumerate(leading):
-        report("Looking closer", done, len(leading))
-        looks[name] = variations(market, name, designs, workers)
-    plausible = signals.filter(pl.col("outcome") != SUSPECT)["signal"]
-    together = [name for name in leading if name in plausible][:_MOST_TOGETHER]
-    plans = [[name] for name in (usable if named else leading)] + [together] * (len(together) > 1)
-    fits = each("Regressing", lambda n: closer.regressions(market, n, controls, inference), plans)
+        def sort_one(name: str) -> Overview:
+            one = overview(market, name, self.inference, declared[name], kept, sampled)
+            require_spreads(market, name, one.gaps.without_spread)
+            return one
 
-    returns, legs = tables.by_period(market, found)
-    subsets, double_sorts = tables.subsets(found, inference)
-    months = formation.months[np.isfinite(gross).any(axis=1)]
-    records = [record for factors in models.values() for record in factors.inputs]
-    return SortResult(
-        settings=_settings(market, named, benchmark),
-        inputs=(*formation.inputs, *each_once(records)),
-        window=(format_month(months[0]), format_month(months[-1])),
-        left_out=tables.left_out(market, found),
-        returns=returns,
-        signals=signals,
-        quantiles=tables.quantiles(market, found, inference, benchmark),
-        legs=legs,
-        decay=closer.decay(looks, {one.name: one.ic for one in found}, inference),
-        trading=closer.trading(looks, inference),
-        subsets=subsets,
-        double_sorts=double_sorts,
-        fama_macbeth=pl.concat(fits),
-        correlations=tables.correlations(found, market.options.min_stocks),
-        designs=closer.designs(looks, market.design, inference),
-        models=_models(market, found, models, inference),
-        extremes=formation.extremes,
-        only_survivors=market.only_survivors,
-        period=market.noun,
-        flat_cost=market.flat_cost,
-        periods_without_spreads=market.periods_without_spreads,
-    )
+        found = self._each("Sorting", sort_one, names)
+        gross = stacked([one.record.gross for one in found])
+        require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found))
+        return found
 
+    def _closer_looks(self, found: list[Overview], signals: pl.DataFrame) -> dict[str, Variations]:
+        """For every signal; or among many, for all that sort stocks and the leading few."""
+        usable = [one for one in found if np.isfinite(one.record.gross).any()]
+        if len(usable) > labels.ALL_CLOSELY:
+            passed = signals["outcome"].is_in(labels.SORTS_STOCKS).sum()
+            usable = usable[: max(int(passed), labels.LEADING)]
+        looks = {}
+        for done, one in enumerate(usable):
+            self.report("Looking closer", done, len(usable))
+            looks[one.name] = variations(
+                self.market, one.name, one.design, self.scope.designs, self.workers
+            )
+        return looks
 
-def _signal_names(market: Market, controls: list[str]) -> tuple[str, ...]:
-    """A control is no signal, unless it was picked as one or there is no other."""
-    formation, named = market.formation, {name.casefold() for name in controls}
-    rest = tuple(name for name in formation.signals if name.casefold() not in named)
-    return rest if rest and formation.source.columns is None else formation.signals
+    def _regressions(
+        self, signals: pl.DataFrame, leading: list[str], controls: Mapping[str, Floats]
+    ) -> pl.DataFrame:
+        plausible = signals.filter(pl.col("outcome") != labels.SUSPECT, pl.col("twin_of").is_null())
+        together = [name for name in leading if name in plausible["signal"]][:_MOST_TOGETHER]
+        alone = signals.filter(pl.col("periods") > 0)["signal"] if self.scope.controls else leading
+        plans = [[name] for name in alone] + ([together] if len(together) > 1 else [])
 
+        def regress(names: list[str]) -> pl.DataFrame:
+            return closer.regressions(self.market, names, controls, self.inference)
 
-def _models(
-    market: Market, found: list[Overview], models: Mapping[str, Returns], inference: Inference
-) -> pl.DataFrame:
-    formation, names = market.formation, tuple(one.name for one in found)
-    series = monthly(formation, names, [one.track for one in found])
-    return model_fits(series, models, inference.nw_lags if market.noun == "month" else None)
+        return pl.concat(self._each("Regressing", regress, plans))
 
-
-def _settings(market: Market, controls: list[str], benchmark: Returns | None) -> dict[str, Any]:
-    """The options that the panel or the benchmark settled."""
-    spec = market.formation.spec
-    named = ["id", "month", "unadjusted_price", "size", "group"]
-    named += ["returns", "timing"] if spec.prices is None else []
-    return {
-        **{name: getattr(spec, name) for name in named},
-        "spread": spec.spread if market.flat_cost is None else None,
-        "controls": controls or None,
-        "factors": benchmark.names if benchmark else None,
-    }
+    def _settings(self, benchmark: Returns | None) -> dict[str, Any]:
+        """The options that the panel or the benchmark settled, and lists in their standard form."""
+        market, spec = self.market, self.market.formation.spec
+        named = ["id", "month", "unadjusted_price", "size", "group"]
+        named += ["returns", "timing"] if spec.prices is None else []
+        return {
+            **{name: getattr(spec, name) for name in named},
+            "signal": split_names(self.scope.signal or ()) or None,
+            "neutral": list(market.design.neutral) or None,
+            "spread": market.costs.spread,
+            "controls": split_names(self.scope.controls or ()) or None,
+            "horizons": market.horizons,
+            "factors": benchmark.names if benchmark else None,
+            **({"country": market.design.country} if market.design.country else {}),
+        }

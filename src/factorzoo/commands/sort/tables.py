@@ -1,24 +1,37 @@
 """The tables that cover every signal. Returns are in %."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.inputs import factors_for
-from factorzoo.commands.sort.labels import NO_EVIDENCE, OUTCOMES, SORTS_STOCKS
-from factorzoo.commands.sort.outcomes import Inference, frame, stacked
+from factorzoo.data.calendar import Months
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
-from factorzoo.methods.sorts.correlations import correlation_matrix
-from factorzoo.methods.sorts.holding import TRADED_PER_TURNOVER
+from factorzoo.methods.sorts import labels
+from factorzoo.methods.sorts.correlations import originals
+from factorzoo.methods.sorts.inference import (
+    Doubts,
+    Inference,
+    is_leaking,
+    means_of,
+    monotonicity,
+    moved_by_extremes,
+    stacked,
+)
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.overview import Overview
-from factorzoo.methods.sorts.sorting import compounded_by_month
-from factorzoo.numerics.arrays import Floats
+from factorzoo.methods.sorts.strategy import TRADED_PER_TURNOVER
+from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.runs.result import left_out_table
 from factorzoo.stats.alphas import Alphas
-from factorzoo.stats.performance import drawdowns, mean_and_sd
+from factorzoo.stats.performance import drawdowns
+
+
+def frame(columns: Mapping[str, object]) -> pl.DataFrame:
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def names_of(found: Sequence[Overview], repeats: int | list[int] = 1) -> pl.Series:
@@ -28,11 +41,12 @@ def names_of(found: Sequence[Overview], repeats: int | list[int] = 1) -> pl.Seri
 
 def by_period(market: Market, found: list[Overview]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The tables `returns`, of the periods with a long-short return, and `legs`, of all."""
-    labels, rows = market.formation.labels, np.maximum(np.diff(market.bounds), 1)
-    keys = pl.DataFrame([pl.concat([labels] * len(found)), names_of(found, len(labels))])
-    long, short, traded, cost = (
-        np.concatenate([getattr(one.track, part) for one in found])
-        for part in ("long", "short", "traded", "cost")
+    periods = market.formation.realised
+    dates, rows = market.formation.labels[:periods], np.maximum(np.diff(market.bounds), 1)[:periods]
+    keys = pl.DataFrame([pl.concat([dates] * len(found)), names_of(found, periods)])
+    long, short, traded, cost, impact, borrow = (
+        np.concatenate([getattr(one.record, part) for one in found])
+        for part in ("long", "short", "traded", "cost", "impact", "borrow")
     )
     gross = 100 * (long - short)
     returns = {
@@ -42,6 +56,12 @@ def by_period(market: Market, found: list[Overview]) -> tuple[pl.DataFrame, pl.D
         "net": gross - 100 * cost,
         "ic": np.concatenate([one.ic for one in found]),
     }
+    if market.costs.capital:
+        returns["impact"] = 100 * impact
+    if market.costs.borrow_fee is not None:
+        returns["borrow"] = 100 * borrow
+    if ordinary := [one.record.ordinary.gross for one in found if one.record.ordinary]:
+        returns["ordinary_gross"] = 100 * np.concatenate(ordinary)
     legs = {
         "long": 100 * long,
         "short": 100 * short,
@@ -52,81 +72,130 @@ def by_period(market: Market, found: list[Overview]) -> tuple[pl.DataFrame, pl.D
     return keys.hstack(frame(returns)).drop_nulls("gross"), keys.hstack(frame(legs))
 
 
+def positions(market: Market, found: list[Overview]) -> pl.DataFrame:
+    """A row per signal, period and stock that is held."""
+    periods, stocks, weights = (
+        np.concatenate([getattr(one.positions, part) for one in found])
+        for part in ("periods", "stocks", "weights")
+    )
+    counts, formation = [len(one.positions.stocks) for one in found], market.formation
+    cells = np.repeat(np.arange(len(found)), counts) * formation.periods + periods
+    order = np.argsort(cells * formation.stocks + stocks)
+    columns = [formation.labels.gather(periods), formation.ids(stocks.take(order))]
+    return pl.DataFrame(
+        [*columns, names_of(found, counts), pl.Series("weight", weights.take(order))]
+    )
+
+
 def signals(
-    market: Market, found: list[Overview], inference: Inference, benchmark: Returns | None
+    market: Market,
+    found: list[Overview],
+    likeness: Floats,
+    inference: Inference,
+    benchmark: Returns | None,
 ) -> pl.DataFrame:
-    """A row per signal, the best outcome first."""
-    ics, tracks = stacked([one.ic for one in found]), [one.track for one in found]
-    summary = inference.summary(tracks)
-    ordinary = summary.select("periods", pl.col("^ordinary_.*$").name.map(lambda name: name[9:]))
-    gross = stacked([track.gross for track in tracks])
-    net = gross - np.nan_to_num(stacked([track.cost for track in tracks]))
-    more = {
-        "ic": mean_and_sd(ics)[0],
+    """A row per signal, the best outcome first. `likeness` are the signals' rank correlations."""
+    ics, records = stacked([one.ic for one in found]), [one.record for one in found]
+    names, means = names_of(found), inference.summary(records)
+    gross = stacked([record.gross for record in records])
+    net = gross - np.nan_to_num(stacked([record.cost for record in records]))
+    alphas, net_alphas = (_alphas(market, x, benchmark, inference) for x in (gross, net))
+
+    directions = np.array(
+        [_direction(one, mean) for one, mean in zip(found, means["gross"], strict=True)]
+    )
+    sides = np.ones_like(directions) if market.design.long_only else directions
+    explained = inference.explained(sides, alphas.alpha, alphas.widened_se, net_alphas.alpha)
+    original = originals(likeness, gross)
+    doubts = Doubts(is_leaking(ics, names.to_list()), explained, original)
+    without = {name.removeprefix("ordinary_"): x for name, x in means.items()}
+    outcomes, ordinary = (inference.outcomes(x, sides, doubts) for x in (means, without))
+    moved = moved_by_extremes(means["gross"], without["gross"], inference.periods_per_year)
+
+    stocks = stacked([one.stocks for one in found])
+    columns = {
+        "signal": names,
+        **outcomes,
+        **means,
+        "ic": means_of(ics),
         "ic_t": inference.t(ics),
-        "stocks": mean_and_sd(
-            np.where(np.isnan(gross), np.nan, stacked([o.stocks for o in found]))
-        )[0],
-        "long": mean_and_sd(100 * stacked([track.long for track in tracks]))[0],
-        "short": mean_and_sd(100 * stacked([track.short for track in tracks]))[0],
+        "stocks": means_of(np.where(np.isnan(gross) | (stocks == 0), np.nan, stocks)),
+        "long": means_of(100 * stacked([record.long for record in records])),
+        "short": means_of(100 * stacked([record.short for record in records])),
         **_legs(found, inference, ""),
         **_legs(found, inference, "ordinary_"),
         "drawdown": np.array([np.fmin.reduce(drawdowns(100 * x)) for x in gross.T]),
         "net_drawdown": np.array([np.fmin.reduce(drawdowns(100 * x)) for x in net.T]),
-        **_alphas(market, gross, benchmark, inference, "alpha"),
-        **_alphas(market, net, benchmark, inference, "net_alpha"),
-        "without_return": [one.without_return for one in found],
+        "alpha": alphas.alpha,
+        "alpha_t": alphas.t,
+        "net_alpha": net_alphas.alpha,
+        "net_alpha_t": net_alphas.t,
+        "ordinary_outcome": ordinary["outcome"],
+        "moved_by_extremes": moved | (outcomes["outcome"] != ordinary["outcome"]),
+        "direction": directions,
+        "direction_chosen": [not one.declared for one in found],
+        "twin_of": names.gather(original).scatter(
+            np.flatnonzero(original == np.arange(len(found))), None
+        ),
     }
-    names = [one.name for one in found]
-    parts = [
-        inference.judged(summary, ics, names),
-        summary,
-        frame(more),
-        inference.judged(ordinary, ics, names).select(ordinary_outcome="outcome"),
-    ]
-    table = pl.concat([names_of(found).to_frame(), *parts], how="horizontal")
-    turned = pl.col("outcome").is_in(SORTS_STOCKS) & (pl.col("gross") < 0)
+    gaps = pl.DataFrame([asdict(one.gaps) for one in found], schema_overrides={"spacing": pl.Int64})
+    return _best_first(frame(columns).hstack(gaps.fill_nan(None)), sides)
+
+
+def _direction(one: Overview, gross: float) -> int:
+    """1 if a signal is held long its high values, and −1 if long its low ones."""
+    if one.declared or one.design.long_only:
+        return -1 if one.design.low_wins else 1
+    return -1 if gross < 0 else 1
+
+
+def _best_first(table: pl.DataFrame, sides: Ints) -> pl.DataFrame:
+    side, outcome = pl.lit(pl.Series(sides)), pl.col("outcome")
+    turned = outcome.is_in(labels.SORTS_STOCKS) & (side < 0)
     winning = pl.when(turned).then("reversed_net_t").otherwise("net_t")
     # A near miss on either side leads those without evidence, and so gets the closer look.
-    winning = pl.when(outcome=NO_EVIDENCE).then(pl.col("t").abs()).otherwise(winning)
-    order = pl.col("outcome").cast(pl.Enum(OUTCOMES)), -winning, "signal"
+    winning = pl.when(outcome=labels.NO_EVIDENCE).then(side * pl.col("t")).otherwise(winning)
+    order = outcome.cast(pl.Enum(labels.OUTCOMES)), -winning, "signal"
     return table.sort(*order, nulls_last=True)
 
 
 def _legs(found: list[Overview], inference: Inference, prefix: str) -> dict[str, Floats]:
     """Each leg's return over all stocks, and how steadily returns rise between them."""
-    tracks = [(one.track.ordinary if prefix else None) or one.track for one in found]
+    records = [(one.record.ordinary if prefix else None) or one.record for one in found]
     universe = stacked([getattr(one, f"{prefix}universe") for one in found])
-    order = [_monotonicity(getattr(one.quantiles, f"{prefix}returns")) for one in found]
+    order = [monotonicity(getattr(one.quantiles, f"{prefix}returns")) for one in found]
     columns = {f"{prefix}monotonicity": np.array(order)}
     for leg in ("long", "short"):
-        excess = 100 * (stacked([getattr(track, leg) for track in tracks]) - universe)
-        columns[f"{prefix}{leg}_excess"] = mean_and_sd(excess)[0]
+        excess = 100 * (stacked([getattr(record, leg) for record in records]) - universe)
+        excess = excess.round(12)  # Under long only, `short` is the universe itself.
+        columns[f"{prefix}{leg}_excess"] = means_of(excess)
         columns[f"{prefix}{leg}_excess_t"] = inference.t(excess)
     return columns
 
 
-def _monotonicity(returns: Floats) -> float:
-    """The rank correlation of the portfolios' places with their mean returns."""
-    periods = np.isfinite(returns).sum(axis=0)
-    means = np.nansum(returns, axis=0)[periods > 0] / periods[periods > 0]
-    places = np.unique(means, return_inverse=True)[1]
-    if len(places) < 3 or not places.any():
-        return np.nan
-    return float(np.corrcoef(places, np.arange(len(places)))[0, 1])
+def monthly(market: Market, series: Floats, names: tuple[str, ...] | None = None) -> Returns:
+    """(periods, series) of returns, compounded into calendar months."""
+    formation = market.formation
+    months = Months.of(formation.frequency, formation.days[: len(series)], series)
+    names = names or ("",) * series.shape[1]
+    return Returns(names, months.first, months.compounded(series), formation.inputs)
+
+
+def monthly_lags(market: Market, inference: Inference) -> int | None:
+    """The user's lags are in the panel's periods, so they hold for months only if those are."""
+    return inference.nw_lags if market.formation.frequency == "monthly" else None
 
 
 def _alphas(
-    market: Market, series: Floats, benchmark: Returns | None, inference: Inference, name: str
-) -> dict[str, Floats]:
-    """In % a month, whatever the panel's frequency."""
+    market: Market, series: Floats, benchmark: Returns | None, inference: Inference
+) -> Alphas:
+    """In % a month, whatever the panel's frequency; NaN without a benchmark."""
     if benchmark is None:
-        return dict.fromkeys((name, f"{name}_t"), np.full(series.shape[1], np.nan))
-    formation, values = market.formation, compounded_by_month(market.formation, series)
-    monthly = Returns(("",) * series.shape[1], int(formation.months[0]), values, formation.inputs)
-    lags = inference.nw_lags if formation.frequency == "monthly" else None
-    fits = Alphas.of(monthly.percent, factors_for(monthly, benchmark), lags)
-    return {name: fits.alpha, f"{name}_t": fits.t}
+        return Alphas.of(np.full((1, series.shape[1]), np.nan), None, 0)
+    months = monthly(market, series)
+    return Alphas.of(
+        months.percent, factors_for(months, benchmark), monthly_lags(market, inference)
+    )
 
 
 def quantiles(
@@ -139,18 +208,20 @@ def quantiles(
     )
     count = returns.shape[1] // len(found)
     excess = returns - np.repeat(stacked([one.universe for one in found]), count, axis=1)
+    alphas = _alphas(market, excess, benchmark, inference)
     columns = {
         "signal": names_of(found, count),
         "portfolio": np.tile(np.arange(1, count + 1), len(found)),
         "value": np.concatenate([one.quantiles.values for one in found]),
-        "mean": 100 * mean_and_sd(returns)[0],
-        "excess": 100 * mean_and_sd(excess)[0],
+        "mean": 100 * means_of(returns),
+        "excess": 100 * means_of(excess),
         "excess_t": inference.t(excess),
-        **_alphas(market, excess, benchmark, inference, "alpha"),
-        "stocks": mean_and_sd(stocks)[0],
-        "size": mean_and_sd(sizes)[0],
+        "alpha": alphas.alpha,
+        "alpha_t": alphas.t,
+        "stocks": means_of(stocks),
+        "size": means_of(sizes),
         "periods": np.isfinite(returns).sum(axis=0),
-        "ordinary_mean": 100 * mean_and_sd(ordinary)[0],
+        "ordinary_mean": 100 * means_of(ordinary),
     }
     return frame(columns).filter(pl.col("periods") > 0)
 
@@ -160,7 +231,7 @@ def subsets(found: list[Overview], inference: Inference) -> tuple[pl.DataFrame, 
     keys = dict.fromkeys(("signal", "family", "subset"), pl.String)
     each = [((one.name, s.family, s.label), s) for one in found for s in one.subsets]
     rows = [(*key, subset.leg_stocks) for key, subset in each]
-    labels = pl.DataFrame(rows, {**keys, "leg_stocks": pl.Float64}, orient="row").fill_nan(None)
+    names = pl.DataFrame(rows, {**keys, "leg_stocks": pl.Float64}, orient="row").fill_nan(None)
     cells = [
         (*key, place, *means)
         for key, subset in each
@@ -170,24 +241,21 @@ def subsets(found: list[Overview], inference: Inference) -> tuple[pl.DataFrame, 
     ]
     schema = {**keys, "portfolio": pl.Int64, "mean": pl.Float64, "ordinary_mean": pl.Float64}
     return (
-        labels.hstack(inference.summary([subset.track for _, subset in each])),
+        names.hstack(frame(inference.summary([subset.record for _, subset in each]))),
         pl.DataFrame(cells, schema, orient="row").fill_nan(None),
     )
 
 
-def correlations(found: list[Overview], min_stocks: int) -> pl.DataFrame:
-    """A row per pair of signals: their mean rank correlation."""
-    total, count = np.zeros((2, len(found), len(found)))
-    for ranks in zip(*(one.ranks for one in found), strict=True):
-        matrix = correlation_matrix(np.array(ranks), min_stocks)
-        total += np.nan_to_num(matrix)
-        count += np.isfinite(matrix)
-    pairs, names = np.triu_indices(len(found), 1), names_of(found)
+def correlations(
+    found: list[Overview], likeness: Floats, periods: Ints, order: Ints
+) -> pl.DataFrame:
+    """A row per pair of signals, taken in this order: their mean rank correlation."""
+    first, second = (order[places] for places in np.triu_indices(len(found), 1))
     columns = {
-        "signal": names.gather(pairs[0]),
-        "other": names.gather(pairs[1]),
-        "correlation": (total / np.where(count > 0, count, np.nan))[pairs],
-        "periods": count[pairs].astype(np.int64),
+        "signal": names_of(found).gather(first),
+        "other": names_of(found).gather(second),
+        "correlation": likeness[first, second],
+        "periods": periods[first, second],
     }
     return frame(columns)
 
@@ -199,8 +267,9 @@ def left_out(market: Market, found: list[Overview]) -> pl.DataFrame:
         rows.append(("columns", len(names), f"{cause}: {listed(names)}"))
     for item, cause in found[0].omissions:
         counts = {one.name: n for one in found if (n := one.omissions[item, cause])}
-        whose = f", summed over {listed(counts, 4)}" * several
+        whose = f", summed over {listed(counts, 4)}" if several else ""
         rows.append((item, sum(counts.values()), cause + whose))
     lacking = "missing for a sorted stock, which earned its portfolio's return"
-    total = sum(one.without_return for one in found)
-    return left_out_table([*rows, ("returns", total, lacking + ", summed over signals" * several)])
+    total = sum(one.gaps.without_return for one in found)
+    whose = ", summed over signals" if several else ""
+    return left_out_table([*rows, ("returns", total, lacking + whose)])

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from factorzoo.commands.sort import labels
-from factorzoo.commands.sort.reading import Reading
+from factorzoo.commands.sort.reading import Reading, amount
+from factorzoo.methods.sorts import labels
+from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
 
 MOST_PANELS = 6
 _MOST_ROWS = 500
-_MOST_ACROSS = 10
+_MOST_ACROSS, _MOST_HELD = 10, 5
 _ORDINARY = "Without extreme returns"
 _BOTH = ("gross", "net")
 _ERRORS = "Newey-West t-statistics are in brackets."
@@ -19,6 +20,11 @@ _ERRORS = "Newey-West t-statistics are in brackets."
 
 def _ordinary(column: Column) -> Column:
     return replace(column, below=column.below and f"ordinary_{column.below}", group=_ORDINARY)
+
+
+def _in_words(rows: pl.DataFrame) -> pl.DataFrame:
+    capacities = [None if value is None else amount(value) for value in rows["capacity"]]
+    return rows.with_columns(capacity=pl.Series(capacities, dtype=pl.String))
 
 
 class Views:
@@ -53,7 +59,8 @@ class Views:
     ) -> TableView | None:
         """`doubtful` columns are repeated without extreme returns, if that moves them."""
         shown = rows.filter(pl.col("signal").is_in(self.names)) if panel else rows.head(_MOST_ROWS)
-        note += " The result's tables have the other signals." * (shown.height < rows.height)
+        if shown.height < rows.height:
+            note += " The result's tables have the other signals."
         known = {key: column for key, column in columns.items() if shown[key].count()}
         if any(
             shown.select(self.reading.moved(key).any()).item() for key in doubtful if key != "net"
@@ -72,9 +79,9 @@ class Views:
             "alpha": Column("Alpha", below="alpha_t"),
         }
         caption = "Long-short returns, before and after costs."
-        note = self.net_note + " Alphas are monthly and before costs." * bool(
-            self.result.models.height
-        )
+        note = self.net_note
+        if self.result.models.height:
+            note += " Alphas are monthly and before costs."
         return self._view("signals", caption, self.reading.signals, columns, note)
 
     def summary(self) -> TableView:
@@ -89,7 +96,7 @@ class Views:
             "net_t": Column("t"),
             "break_even": Column("Break-even, %", self.form),
         }
-        return TableView("top", "", self.reading.signals, columns)
+        return TableView("top", "", self.reading.distinct, columns)
 
     def extremes(self) -> TableView | None:
         given, without = "As given", _ORDINARY
@@ -118,8 +125,10 @@ class Views:
             "stocks": Column("Stocks", ",.0f"),
             "size": Column("Mean size", ",.2f" if small else ",.0f"),
         }
-        alphas = " Alphas are monthly, of the return less that of all stocks." * bool(
-            rows["alpha"].count()
+        alphas = (
+            " Alphas are monthly, of the return less that of all stocks."
+            if rows["alpha"].count()
+            else ""
         )
         note = f"{self.units} Portfolio 1 has the lowest values.{alphas} {_ERRORS}"
         return self._view(
@@ -143,51 +152,98 @@ class Views:
             "of the portfolios' order with their mean returns. Drawdowns are those of high less "
             f"low. {_ERRORS}"
         )
+        if self.reading.settings["long_only"]:
+            del columns["short_excess"]
+            columns["long"] = Column("Held", self.form, group=mean)
+            columns["short"] = Column("All", self.form, group=mean)
+            columns["long_excess"] = Column("Held − all", self.form, below="long_excess_t")
+            note = note.replace("high less low", "the portfolio held less all")
         return self._view(
             "legs",
             "Returns of the long and short legs.",
             self.result.signals,
             columns,
             note,
-            doubtful=("long_excess", "short_excess"),
+            doubtful=tuple(key for key in columns if key.endswith("_excess")),
         )
 
     def decay(self) -> TableView | None:
-        horizons = self.result.decay["horizon"].unique().sort()
-        rows = self.result.decay.group_by("signal", maintain_order=True).agg(
-            pl.col(part).filter(horizon=h).first().alias(f"{part}_{h}")
-            for h in horizons
-            for part in ("ic", "t")
-        )
-        over = f"IC by horizon, {self.period}s"
-        columns = {f"ic_{h}": Column(str(h), ".3f", below=f"t_{h}", group=over) for h in horizons}
+        decay, over = self.result.decay, f"IC by horizon, {self.period}s"
+        rows, columns = side_by_side(decay, ["signal"], "horizon", value="ic", format=".3f")
+        columns = {key: replace(column, group=over) for key, column in columns.items()}
         note = f"Mean Spearman correlations. {_ERRORS} Their lags allow for the overlap."
+        needed = (
+            decay.group_by("horizon").agg(pl.col("critical_t").max()).drop_nulls().sort("horizon")
+        )
+        if needed.height:
+            values = ", ".join(f"{t:.2f} at {horizon}" for horizon, t in needed.rows())
+            note += f" The 5% critical values of Kiefer and Vogelsang are {values}."
         caption = "Prediction at longer horizons."
         return self._view("decay", caption, rows, {"signal": Column("Signal"), **columns}, note)
 
     def trading(self) -> TableView | None:
+        period, rules = self.period, self.reading.trading_rules
         ways = {
-            labels.AS_SORTED: f"Rebalanced every {self.period}",
+            labels.AS_SORTED: "Your design" if rules else "Rebalanced at each sort",
             labels.BAND: "Buy/hold band",
-            labels.LATE: f"One {self.period} late",
+            labels.NO_BAND: "Without the band",
+            labels.LATE: f"One {period} {'later' if self.reading.settings['lag'] else 'late'}",
+            labels.NO_LAG: "Without the lag",
         }
-        held = pl.format("Held for {} " + f"{self.period}s", "holding")
+        plural = pl.when(holding=1).then(pl.lit(period)).otherwise(pl.lit(f"{period}s"))
         rows = self.reading.faced(self.result.trading).with_columns(
-            pl.col("way").replace_strict(ways, default=held)
+            pl.col("way").replace_strict(
+                ways, default=pl.format("Held for {} {}", "holding", plural)
+            )
         )
         note = (
-            "Longer holdings overlap: one part of the book is replaced each period. The band keeps "
-            f"a stock while it stays in a tail twice as wide. {self.net_note}"
+            "Each row changes one rule. Longer holdings overlap: one part of the positions is "
+            "replaced at each sort. The band keeps a stock while it stays in a tail twice as wide. "
+            f"{self.net_note}"
         )
-        columns = {"way": Column("Trading rule"), **self.means}
+        columns = {"way": Column("Trading rule"), **self.means, "capacity": Column("Capacity")}
+        caption = "Long-short returns under other trading rules."
+        return self._view("trading", caption, _in_words(rows), columns, note, "title", _BOTH)
+
+    def capacity(self) -> TableView | None:
+        rows = self.reading.signals.drop_nulls("capacity")
+        columns = {
+            "title": Column("Signal"),
+            "gross": Column("Gross", self.form),
+            "cost": Column("All costs", self.form),
+            "impact": Column("Of which impact", self.form),
+            "net": Column("Net", self.form, below="net_t"),
+            "capacity": Column("Capacity"),
+        }
+        note = (
+            "The capacity is the value of each leg, in the currency of the volumes, at which price "
+            f"impact leaves no net return. Profit is greatest at 4/9 of it. {self.units}"
+        )
         return self._view(
-            "trading",
-            "Long-short returns under other trading rules.",
-            rows,
-            columns,
-            note,
-            "title",
-            _BOTH,
+            "capacity", "How much each signal can carry.", _in_words(rows), columns, note
+        )
+
+    def positions(self) -> TableView | None:
+        """The largest weights of each leg in the last period."""
+        held = self.result.positions
+        when, weight = held.columns[0], pl.col("weight")
+        last = held.filter(pl.col(when) == pl.col(when).max().over("signal"))
+        largest = weight.abs().rank("ordinal", descending=True).over("signal", weight > 0)
+        rows = last.filter(largest <= _MOST_HELD).with_columns(pl.col(when, "id").cast(pl.String))
+        rows = rows.sort(pl.col("signal").cast(pl.Enum(self.result.signals["signal"])), -weight)
+        columns = {
+            "id": Column("Stock"),
+            when: Column("To be held in"),
+            "weight": Column("Weight", ".2%"),
+        }
+        side = (
+            ""
+            if self.reading.settings["long_only"]
+            else " Weights are high less low, even where a signal is reversed."
+        )
+        note = f"The table positions has every stock.{side}"
+        return self._view(
+            "positions", "The largest positions of each leg.", rows, columns, note, "signal"
         )
 
     def _families(self, name: str) -> pl.Expr:
@@ -218,7 +274,8 @@ class Views:
         group = "Portfolio, from low to high"
         columns = {str(place): Column(str(place), self.form, group=group) for place in places}
         note = f"{self.units} Each group has its own breakpoints."
-        note += " A star marks a group without extreme stock returns." * bool(moved.height)
+        if moved.height:
+            note += " A star marks a group without extreme stock returns."
         caption = "Conditional double sorts: mean returns before costs."
         columns = {"subset": Column("Group"), **columns}
         return self._view("double_sorts", caption, rows, columns, note, "panel")
@@ -254,7 +311,7 @@ class Views:
         controls = ", ".join(fits.filter(~own)["term"].unique(maintain_order=True))
         note = (
             f"Slopes are in % a {self.period} per standard deviation, from equally weighted "
-            f"regressions with a constant.{f' Controls: {controls}.' * bool(controls)} {_ERRORS}"
+            f"regressions with a constant.{f' Controls: {controls}.' if controls else ''} {_ERRORS}"
         )
         caption, columns = "Fama-MacBeth regressions.", {"term": Column("Variable"), **columns}
         return TableView("fama_macbeth", caption, rows, columns, note, row_format="format")
@@ -271,7 +328,8 @@ class Views:
             "periods": Column(f"{self.period.capitalize()}s compared"),
         }
         note = f"Correlations across stocks, averaged over {self.period}s."
-        note += " correlations.csv has the other pairs." * (rows.height < pairs.height)
+        if rows.height < pairs.height:
+            note += " correlations.csv has the other pairs."
         return self._view("correlations", "The most alike pairs of signals.", rows, columns, note)
 
     def designs(self) -> TableView | None:

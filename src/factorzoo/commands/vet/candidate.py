@@ -125,7 +125,8 @@ def read_candidate(
     if given is not None and is_panel(given, spec):
         return _sorted_candidate(given, claim, spec, sorting)
     refuse_given(
-        vars(spec) | vars(sorting), "applies only to a stock-level signal, which needs --timing"
+        {k: x for k, x in (vars(spec) | vars(sorting)).items() if k != "extra"},
+        "applies only to a stock-level signal, which needs --timing",
     )
     if given is None:
         return Candidate(Identity(names, None))
@@ -142,7 +143,7 @@ def read_candidate(
 def _sorted_candidate(
     panel: Input, claim: Claim, spec: PanelSpec, sorting: SortOptions
 ) -> Candidate:
-    from factorzoo.methods.sorts.sorting import long_short_returns  # Slow to import.
+    from factorzoo.methods.sorts.single import long_short_returns  # Slow to import.
 
     ends = [parse_month(month, "--end") for month in (claim.end, claim.as_of) if month]
     found = long_short_returns(panel, spec, sorting, min(ends, default=None))

@@ -33,6 +33,7 @@ class Formation:
         rows: Where each row is in the file.
         bounds: Period t has the rows `bounds[t]:bounds[t + 1]`, which may be none.
         first: The calendar's number for the first period held.
+        realised: The periods that have passed. One more may follow: the one to be held next.
         left_out: How many of the file's rows are not here, by the first cause that applies.
     """
 
@@ -40,6 +41,7 @@ class Formation:
     rows: Ints
     bounds: Ints
     first: int
+    realised: int
     left_out: Mapping[str, int]
     _keeps_extremes: bool = True
 
@@ -119,6 +121,12 @@ class Formation:
     def stocks(self) -> int:
         return self.panel.keys.stocks
 
+    def ids(self, stocks: Ints) -> pl.Series:
+        """The panel's own identifiers of these stocks."""
+        row_of = np.zeros(self.stocks, np.int64)
+        row_of[self.stock] = self.rows
+        return self.panel.keys.columns.stocks.gather(row_of.take(stocks)).alias("id")
+
     @cached_property
     def returns(self) -> Floats:
         """Each row's return over the period held; NaN if it has none."""
@@ -127,14 +135,29 @@ class Formation:
     def later_returns(self, later: int) -> Floats:
         """Each row's return so many periods after the one held; NaN past the last period."""
         values = self.panel.returns.over(self.stock, self.period + (self.first + later))
-        values[self.bounds[max(self.periods - later, 0)] :] = np.nan
+        values[self.bounds[max(self.realised - later, 0)] :] = np.nan
         return self._screened(values)
 
-    def return_grid(self) -> Floats:
-        """The returns of all stocks, with a row at formation or not, as periods held × stocks."""
+    @property
+    def lifetimes(self) -> tuple[Ints, Ints]:
+        """By stock: periods held, from 0, between which lie all of its rows and returns."""
+        files = self.panel.keys, self.panel.returns.keys
+        first = np.minimum(
+            *(np.where(x.present, x.spans[0], np.iinfo(np.int32).max) for x in files)
+        )
+        last = np.maximum(*(x.spans[1] for x in files))
+        return first - self.first, last + 1 - self.first
+
+    def return_grid(self, column: Ints | None = None, width: int = 0, earlier: int = 0) -> Floats:
+        """The returns of all stocks, with a row at formation or not, as periods held × stocks.
+
+        It starts so many periods `earlier`. `Keys.grid` explains the other arguments.
+        """
         returns = self.panel.returns
-        first = self.first - returns.ahead
-        return self._screened(returns.keys.grid(returns.values, first, self.periods))
+        first, periods = self.first - returns.ahead - earlier, self.periods + earlier
+        grid = returns.keys.grid(returns.values, first, periods, column, width)
+        grid[self.realised + earlier :] = np.nan
+        return self._screened(grid)
 
     def _screened(self, values: Floats) -> Floats:
         if not self._keeps_extremes:
@@ -179,19 +202,10 @@ class Formation:
             return self.signal(column)
         return self.panel.traits.numbers(column)[self._selection]
 
-    def spreads(self) -> Floats | None:
-        """Full bid-ask spreads at formation, as fractions of the price."""
-        column = self.spec.spread
-        return None if column is None else self.panel.traits.spreads(column)[self._selection]
-
-    def spread_grid(self) -> Floats | None:
-        """The spreads of all stocks, filtered or not, as periods × stocks."""
-        if self.spec.spread is None:
-            return None
+    def grid(self, values: Floats, column: Ints | None = None, width: int = 0) -> Floats:
+        """A value for each row of the file, filtered or not, as periods held × stocks."""
         first = int(self.panel.keys.period[self.rows[0]])
-        return self.panel.keys.grid(
-            self.panel.traits.spreads(self.spec.spread), first, self.periods
-        )
+        return self.panel.keys.grid(values, first, self.periods, column, width)
 
     def is_numeric(self, column: str) -> bool:
         return self.panel.traits.is_numeric(column)
@@ -223,7 +237,7 @@ class Formation:
 
     def check_overlap(self, first_month: int, last_month: int, label: str) -> None:
         """Raise an alert if another file, such as a benchmark, covers only part of the periods."""
-        self.panel.check_overlap(self.months, first_month, last_month, label)
+        self.panel.check_overlap(self.months[: self.realised], first_month, last_month, label)
 
 
 def open_formation(
@@ -242,9 +256,17 @@ def open_formation(
 
 
 def form(
-    panel: Panel, min_price: float | None = None, start: int | None = None, end: int | None = None
+    panel: Panel,
+    min_price: float | None = None,
+    start: int | None = None,
+    end: int | None = None,
+    *,
+    upcoming: bool = False,
 ) -> Formation:
-    """The stocks at each formation of a panel that is open."""
+    """The stocks at each formation of a panel that is open.
+
+    With `upcoming`, the period after the last return is there too, so that it can be traded for.
+    """
     calendar, held = panel.calendar, panel.held
     earliest, latest = panel.returns.span
     first = earliest if start is None else calendar.last_period(start - 1) + 1
@@ -255,19 +277,28 @@ def form(
         f"{format_span(*calendar.months(np.array([earliest, latest])))}, and --start and --end "
         "leave none of them. Change them.",
     )
+    unusable, cheap, final = panel.unusable_rows(), panel.price_filter(min_price), min(last, latest)
     causes = {
-        **panel.unusable_rows(),
+        **unusable,
         "after the end": held > (np.inf if end is None else last),
         f"no stock has a return as early or as late as the {calendar.noun} held": (held < earliest)
         | (held > latest),
         "before the start": held < first,
-        **panel.price_filter(min_price),
+        **cheap,
     }
     kept, left_out = kept_rows(causes, panel.label)
+    if upcoming:
+        kept |= (held == final + 1) & ~np.logical_or.reduce([*unusable.values(), *cheap.values()])
     rows = panel.keys.by_period(kept)
     first = int(held[rows[0]])
-    bounds = np.append(0, np.bincount(held.take(rows) - first).cumsum())
-    formation = Formation(panel, rows, bounds, first, left_out)
+    counts = np.bincount(held.take(rows) - first)
+    # Rows that come on some dates only are held beyond the last, for as long as is usual.
+    gaps = np.diff(np.flatnonzero(counts))
+    room = final + (upcoming and not panel.returns.ahead) + 1 - first - len(counts)
+    beyond = min(int(np.ceil(np.median(gaps))) - 1, room) if len(gaps) else 0
+    bounds = np.append(0, np.pad(counts, (0, max(beyond, 0))).cumsum())
+    realised = min(len(bounds) - 1, final + 1 - first)
+    formation = Formation(panel, rows, bounds, first, realised, left_out)
     require(
         np.isfinite(formation.returns).any(),
         f"No row of {panel.label} is followed by a return in the next {calendar.noun}. Check "

@@ -152,17 +152,28 @@ class Keys:
         narrow = period.astype(np.min_scalar_type(period.max()))
         return by_stock.take(np.argsort(narrow, kind="stable"))
 
-    def grid(self, values: Floats, first: int, periods: int) -> Floats:
-        """A value for each row as periods × stocks, from the period `first`; NaN where none."""
+    @property
+    def spans(self) -> tuple[Ints, Ints]:
+        """Each stock's first and last period. One without rows ends before it starts."""
+        return self._first, self._last
+
+    def grid(
+        self, values: Floats, first: int, periods: int, column: Ints | None = None, width: int = 0
+    ) -> Floats:
+        """A value for each row as periods × stocks, from the period `first`; NaN where none.
+
+        To save room, give each stock its `column` among `width` of them.
+        """
         label, noun = self.columns.table.label, self.calendar.noun
-        limits.check_limit(label, periods * self.stocks, limits.MAX_RETURNS, f"{noun}s × stocks")
+        column, width = (np.arange(self.stocks), self.stocks) if column is None else (column, width)
+        limits.check_limit(label, periods * width, limits.MAX_RETURNS, f"{noun}s × stocks")
         rows = self._rows[self._rows >= 0]
         period = self.period.take(rows) - first
         inside = (period >= 0) & (period < periods)
-        cells = np.where(inside, period * self.stocks + self.stock.take(rows), -1)
-        grid = np.full(periods * self.stocks + 1, np.nan)
+        cells = np.where(inside, period * width + column.take(self.stock.take(rows)), -1)
+        grid = np.full(periods * width + 1, np.nan)
         grid[cells] = values.take(rows)
-        return grid[:-1].reshape(periods, self.stocks)
+        return grid[:-1].reshape(periods, width)
 
     def row_name(self, row: int) -> str:
         """A row, as messages name it."""

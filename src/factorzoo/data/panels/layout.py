@@ -48,6 +48,8 @@ class PanelSpec:
     spread: str | None = None
     breakpoints: str | None = None
     within: str | None = None
+    # Further columns that describe stocks, such as volumes.
+    extra: tuple[str, ...] = ()
 
     @property
     def levels(self) -> list[str]:
@@ -58,7 +60,8 @@ class PanelSpec:
     def roles(self) -> list[str]:
         """The columns that describe stocks, and are no signals unless they are picked."""
         breakpoints = (self.breakpoints or "").partition("=")[0].strip()
-        return [*self.levels, *filter(None, (self.group, self.spread, breakpoints, self.within))]
+        others = self.group, self.spread, breakpoints, self.within, *self.extra
+        return [*self.levels, *filter(None, others)]
 
 
 def as_metadata(spec: PanelSpec, catalog: pl.DataFrame) -> dict[str, str]:

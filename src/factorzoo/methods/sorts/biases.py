@@ -3,7 +3,7 @@
 import re
 
 ADJUSTED_PRICE = (
-    "an adjusted price is set by later splits and dividends, so a sort on it looks ahead. Leave it "
+    "an adjusted price is set by later splits and dividends, so a sort on it looks ahead; leave it "
     "out, or use the price as it was quoted."
 )
 ONLY_SURVIVORS = "Almost no stock leaves this panel: a sample of survivors flatters risky stocks."

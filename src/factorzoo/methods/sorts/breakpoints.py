@@ -1,13 +1,13 @@
 """Cut ranked stocks into portfolios."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from factorzoo.methods.sorts.ranking import Indices, Ranking
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.numerics.jit import inlined, kernel
+from factorzoo.numerics.jit import bare_kernel, inlined
 
 # In place of a weight for each row.
 EQUAL = np.empty(0)
@@ -25,13 +25,20 @@ class Portfolios:
 
     Attributes:
         discrete: By cell: whether each value has a portfolio of its own, the lowest the first.
-        groups: The cells in a period.
+        shares: (periods, groups): the relative weight of each cell of a period.
+        band: The wider tails in which a buy/hold band keeps a stock, if there is a band.
     """
 
     ranking: Ranking
     cuts: Ints
     discrete: Bools
-    groups: int
+    shares: Floats
+    band: "Portfolios | None" = None
+
+    @property
+    def groups(self) -> int:
+        """The cells in a period."""
+        return int(self.shares.shape[1])
 
     @property
     def counts(self) -> Ints:
@@ -43,6 +50,10 @@ class Portfolios:
         """By cell: whether it has two legs."""
         return np.asarray(np.count_nonzero(self.counts, axis=1) > 1)
 
+    @property
+    def sorted_periods(self) -> Bools:
+        return np.asarray((self.formed.reshape(self.shares.shape) & (self.shares > 0)).any(axis=1))
+
     @cached_property
     def legs(self) -> Ints:
         """(cells, 2, 2): the start and stop of the lowest and the highest portfolio with stocks."""
@@ -51,10 +62,25 @@ class Portfolios:
         spans = self.cuts[cells, np.column_stack(outermost)[:, :, None] + [0, 1]]
         return np.asarray(spans * self.formed[:, None, None])
 
-    def of_group(self, group: int) -> "Portfolios":
-        """Only one group's cells: one a period."""
-        cells = slice(group, None, self.ranking.groups)
-        return Portfolios(self.ranking, self.cuts[cells].copy(), self.discrete[cells], 1)
+    def of_group(self, group: int, count: int) -> "Portfolios":
+        """Only one of the `count` groups that the stocks were last split into."""
+        cells, band = slice(group, None, count), self.band and self.band.of_group(group, count)
+        cuts = self.cuts[cells].copy()
+        return Portfolios(self.ranking, cuts, self.discrete[cells], self.shares[:, cells], band)
+
+    def by_value(self) -> tuple["Portfolios", Floats]:
+        """A discrete signal's portfolios with a fixed place for each value, and those values.
+
+        A value then keeps its place when a lower one is absent. Other signals' values are NaN.
+        """
+        filled, ranking = (self.counts > 0) & self.formed[:, None], self.ranking
+        cell, values = np.nonzero(filled)[0], np.full(filled.shape[1], np.nan)
+        lowest = ranking.values[ranking.rows[self.cuts[:, :-1][filled]]]
+        counts = np.where(filled, self.counts, 0)
+        if self.discrete[cell].all() and len(distinct := np.unique(lowest)) <= len(values):
+            values[: len(distinct)], counts[:] = distinct, 0
+            counts[cell, np.searchsorted(distinct, lowest)] = self.counts[filled]
+        return replace(self, cuts=np.hstack([self.cuts[:, :1], counts]).cumsum(axis=1)), values
 
     def numbers(self) -> Ints:
         """By row: its portfolio, from 0, or −1 if it is in none."""
@@ -83,8 +109,8 @@ def cut(
 ) -> Portfolios:
     """Cut each cell at the linearly interpolated quantiles of the breakpoint stocks.
 
-    A value on a breakpoint goes to the lower portfolio. A cell with no more distinct values than
-    portfolios gets a portfolio per value.
+    A value on a breakpoint goes to the lower portfolio, unless that would leave a single one. A
+    cell with no more distinct values than portfolios gets a portfolio per value.
 
     Args:
         ranking: The stocks to sort.
@@ -100,7 +126,7 @@ def cut(
         ranking.values, ranking.rows, ranking.bounds, setters.rows, setters.bounds,
         np.cumsum(parts), enough, fewest, cuts, discrete,
     )  # fmt: skip
-    return Portfolios(ranking, cuts, discrete, ranking.groups)
+    return Portfolios(ranking, cuts, discrete, np.ones(ranking.counts.shape))
 
 
 def quantiles(ranking: Ranking, share: float) -> Floats:
@@ -127,7 +153,7 @@ def _first_above(values: Floats, rows: Indices, start: int, stop: int, limit: fl
     return start
 
 
-@kernel
+@bare_kernel
 def _cut(
     values: Floats,
     rows: Indices,
@@ -168,9 +194,15 @@ def _cut(
                     limit = between if between < above else limit  # Rounding must not reach it.
                 least = start + at - setter_bounds[cell] + 1
                 cuts[cell, p + 1] = _first_above(values, rows, least, stop, limit)
+        if cuts[cell, 1] == stop:  # Every breakpoint is the highest value, so that goes up.
+            tied = stop - 1
+            while values[rows[tied - 1]] == values[rows[tied]]:
+                tied -= 1
+            for p in range(1, portfolios):
+                cuts[cell, p] = tied
 
 
-@kernel
+@bare_kernel
 def _mark(rows: Indices, cuts: Ints, numbers: Ints) -> None:
     for cell in range(len(cuts)):
         for p in range(cuts.shape[1] - 1):
@@ -178,7 +210,7 @@ def _mark(rows: Indices, cuts: Ints, numbers: Ints) -> None:
                 numbers[row] = p
 
 
-@kernel
+@bare_kernel
 def _means(
     rows: Indices,
     periods: Ints,

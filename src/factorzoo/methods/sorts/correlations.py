@@ -1,12 +1,18 @@
 """Rank correlations within periods: of a signal with later returns, and among signals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.jit import bare_kernel
+from factorzoo.stats.dependence import correlations
 
+Singles = NDArray[np.float32]
+
+_TWINS = 0.99
 _FEWEST_PAIRS = 3
 
 
@@ -17,18 +23,22 @@ def spearman(x: Indices, y: Indices, bounds: Ints) -> Floats:
     return found
 
 
-def compounded(returns: Floats, stock: Indices, bounds: Ints, horizons: tuple[int, ...]) -> Floats:
-    """(horizons, rows): the return over so many periods. `returns` are (periods, stocks).
+def compounded(returns: Floats, columns: Indices, bounds: Ints, horizon: int) -> Floats:
+    """By row: the return over so many periods, from its column of the (periods, seats) `returns`.
 
     A stock needs a return in the first. If it then vanishes it keeps what it had earned, so that
-    failures stay in the sample. Spans that run past the last period are NaN. Horizons must rise.
+    failures stay in the sample. Spans that run past the last period are NaN.
     """
-    found = np.full((len(horizons), len(stock)), np.nan)
-    _compound(returns, stock, bounds, np.array(horizons), np.empty(returns.shape[1]), found)
+    found, factors = np.full(len(columns), np.nan), 1 + np.where(np.isnan(returns), 0.0, returns)
+    for t in range(len(returns) - horizon + 1):
+        rows = slice(bounds[t], bounds[t + 1])
+        if rows.stop > rows.start:
+            growth = np.where(np.isnan(returns[t]), np.nan, factors[t : t + horizon].prod(axis=0))
+            found[rows] = growth.take(columns[rows]) - 1
     return found
 
 
-def centred_ranks(levels: Indices) -> NDArray[np.float32]:
+def centred_ranks(levels: Indices) -> Singles:
     """One period's levels as ranks between −½ and ½, with NaN for none. Ties share their mean."""
     counts = np.bincount(levels)
     counts[0] = 0
@@ -37,7 +47,7 @@ def centred_ranks(levels: Indices) -> NDArray[np.float32]:
     return np.asarray(ranks.astype(np.float32).take(levels))
 
 
-def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:
+def correlation_matrix(ranks: Singles, min_stocks: int) -> Floats:
     """From (signals, stocks): each pair's correlation over the stocks that have both."""
     known = np.isfinite(ranks)
     filled, present = np.where(known, ranks, np.float32(0)), known.astype(np.float32)
@@ -49,26 +59,36 @@ def correlation_matrix(ranks: NDArray[np.float32], min_stocks: int) -> Floats:
     return np.where(usable, np.clip(found, -1, 1), np.nan).astype(np.float64)
 
 
-@kernel
-def _compound(
-    returns: Floats, stock: Indices, bounds: Ints, horizons: Ints, growth: Floats, found: Floats
-) -> None:
-    for t in range(len(returns)):
-        own, due = stock[bounds[t] : bounds[t + 1]], 0
-        for ahead in range(min(horizons[-1], len(returns) - t)):
-            later = returns[t + ahead]
-            for s in range(len(growth)):
-                factor = 1 + later[s]
-                growth[s] = (
-                    factor if ahead == 0 else growth[s] * (factor if factor == factor else 1.0)
-                )
-            if ahead + 1 == horizons[due]:
-                out, due = found[due][bounds[t] :], due + 1
-                for i in range(len(own)):
-                    out[i] = growth[own[i]] - 1
+def mean_correlations(ranks: Sequence[Sequence[Singles]], min_stocks: int) -> tuple[Floats, Ints]:
+    """From each signal's ranks in some periods: each pair's mean correlation, and its periods."""
+    total, count = np.zeros((len(ranks), len(ranks))), np.zeros((len(ranks), len(ranks)), np.int64)
+    for of_period in zip(*ranks, strict=True):
+        matrix = correlation_matrix(np.array(of_period), min_stocks)
+        total += np.nan_to_num(matrix)
+        count += np.isfinite(matrix)
+    return total / np.where(count > 0, count, np.nan), count
 
 
-@kernel
+def originals(likeness: Floats, gross: Floats) -> Ints:
+    """For each signal, the first one that it is a twin of, or else itself.
+
+    Twins rank the stocks alike, or in reverse, and their (periods, signals) returns agree too.
+    """
+    original, present = np.arange(len(likeness)), np.isfinite(gross)
+    for later, earlier in np.argwhere(np.tril(np.abs(likeness) > _TWINS, -1)):
+        both = present[:, later] & present[:, earlier]
+        either = present[:, later] | present[:, earlier]
+        if (
+            original[later] == later
+            and original[earlier] == earlier
+            and both.sum() > _TWINS * either.sum()
+        ):
+            alike = correlations(gross[:, later], gross[:, [earlier]], _FEWEST_PAIRS)[0]
+            original[later] = earlier if abs(alike) > _TWINS else later
+    return original
+
+
+@bare_kernel
 def _spearman(
     x: Indices, y: Indices, bounds: Ints, scratch: NDArray[np.int32], found: Floats
 ) -> None:

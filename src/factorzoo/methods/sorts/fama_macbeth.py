@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
-from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.jit import bare_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def cross_sections(
     return CrossSections(slopes, r2, stocks)
 
 
-@kernel
+@bare_kernel
 def _moments(
     columns: Floats, bounds: Ints, complete: Bools, centred: Floats, moments: Floats, stocks: Ints
 ) -> None:

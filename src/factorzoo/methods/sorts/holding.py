@@ -1,135 +1,189 @@
-"""Hold a book: its returns, the drift of its weights, and what it trades and pays."""
+"""Hold targets through time: what they earn, how their weights drift, and what is traded."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.methods.sorts.books import Positions
+from factorzoo.methods.sorts.positions import Positions
 from factorzoo.methods.sorts.ranking import Indices
+from factorzoo.methods.sorts.seats import Seats
+from factorzoo.methods.sorts.targets import Targets
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import kernel
-
-# Replacing both legs sells and buys the whole of each.
-TRADED_PER_TURNOVER = 4
-_NO_RATES = np.empty((0, 0))
+from factorzoo.numerics.jit import bare_kernel
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
-    """By period held, as shares of the value of one leg. NaN where there is none.
+class Outturn:
+    """What came of holding some targets.
 
     Attributes:
-        traded: The sum of the changes in weight at the period's start, over both legs.
-        cost: What those trades cost.
+        returns: (periods, legs), NaN where a leg has none.
+        unknown: (periods, legs): the share of the leg's weight that had no return.
+        trades: The changes in weight at the start of each period.
+        positions: The weights after those, in the periods that were asked for.
+        settled: The first period whose trades count. Before it the positions are being built up.
     """
 
-    long: Floats
-    short: Floats
-    traded: Floats
-    cost: Floats
-
-    @property
-    def gross(self) -> Floats:
-        return self.long - self.short
+    returns: Floats
+    unknown: Floats
+    trades: Positions
+    positions: Positions
+    settled: int
 
 
 def hold(
-    book: Positions, returns: Floats, rates: Floats | float, holdings: tuple[int, ...] = (1,)
-) -> list[Track]:
-    """The track of a book, long its high leg, for each holding period.
+    targets: Targets,
+    returns: Floats,
+    seats: Seats,
+    periods_held: int = 1,
+    signs: tuple[int, ...] | None = None,
+    positions: str = "none",
+) -> Outturn:
+    """Buy each date's targets, and keep them until a date at least `periods_held` later.
 
     A stock with no return earns its leg's. Over a period a weight w drifts to
-    w (1 + r) / (1 + the leg's return), and trades go from there to the new weights. Held for h
-    periods, the book is the mean of the last h that were formed, each left to drift until it is
-    replaced. The first h periods have no trades to count. Trades that fall in a period with no
-    return, such as the sale before a gap, are charged to the next that has one.
+    w (1 + r) / (1 + the leg's return). Where several dates' purchases are open at once, each has an
+    equal share. Trades go from the drifted weights to the new ones.
 
     Args:
-        book: The weights at each formation.
-        returns: (periods, stocks), in decimals, with NaN for none.
-        rates: The cost as a share of the value traded: (periods, stocks), or one for all.
-        holdings: The holding periods, in rising order.
+        targets: What is bought on each date.
+        returns: (periods, seats), in decimals, with NaN for none.
+        seats: The column of each stock.
+        periods_held: The holding period.
+        signs: 1 for each long leg and −1 for each short one. Without them nothing is traded.
+        positions: Whether to keep `"none"`, the `"last"` period's that has any, or `"all"`.
     """
-    periods, counts = len(returns), book.counts
-    earned = np.full((holdings[-1], 2, periods), np.nan)
-    traded, cost = np.zeros((2, len(holdings), periods))
+    dates, periods, legs = targets.schedule.dates, len(returns), targets.legs
+    overlap = targets.schedule.overlap(periods_held)
+    # The dates oldest[t + 1]:newest[t + 1] are open in period t. Place 0 is before the start.
+    newest = np.searchsorted(dates, np.arange(periods + 1))
+    oldest = np.maximum(newest - overlap, 0)
+    bought = np.append(0, targets.counts.any(axis=1).cumsum())
+    open_now = bought[newest] - bought[oldest]
+    shares = np.where(open_now > 0, 1 / np.maximum(open_now, 1), 0.0)
+    since = {"none": periods, "last": periods - 1 - (open_now[:0:-1] > 0).argmax(), "all": 0}
+
+    touched = targets.bounds[legs * newest[1:]] - targets.bounds[legs * oldest[:-1]]
+    room = np.minimum(touched, len(seats.column)) if signs else np.zeros(periods, np.int64)
+    trades, kept = _empty(room.sum(), periods), _empty(room[since[positions] :].sum(), periods)
+    totals = np.zeros((3, periods, legs))
     _hold(
-        book.stocks, book.weights, book.bounds, returns,
-        rates if isinstance(rates, np.ndarray) else _NO_RATES, np.array(holdings),
-        np.empty((2, counts.max())), np.zeros(returns.shape[1]), earned, traded, cost,
+        targets.stocks, targets.weights.copy(), targets.bounds, np.array(signs or (), np.float64),
+        oldest, newest, shares, int(since[positions]), returns, seats.column, seats.last,
+        np.zeros(len(seats.column)), np.empty(len(dates)), np.empty(targets.counts.max(initial=0)),
+        totals, trades.stocks, trades.weights, trades.bounds,
+        kept.stocks, kept.weights, kept.bounds,
     )  # fmt: skip
-    if not isinstance(rates, np.ndarray):
-        cost = rates * traded
-    first = int(counts[:, 0].astype(bool).argmax())
-    return [
-        _overlapped(earned[:holding], traded[i], cost[i], first + holding)
-        for i, holding in enumerate(holdings)
-    ]
+    earned, counted, known_weight = totals
+    first_replaced = np.searchsorted(bought, 1) - 1 + overlap
+    return Outturn(
+        earned / np.where(counted > 0, counted, np.nan),
+        np.where(counted > 0, 1 - known_weight * shares[1:, None], np.nan),
+        _trimmed(trades),
+        _trimmed(kept),
+        int(dates[first_replaced - 1]) + 1 if 0 < first_replaced <= len(dates) else periods,
+    )
 
 
-def _overlapped(earned: Floats, traded: Floats, cost: Floats, first_trade: int) -> Track:
-    live = np.isfinite(earned).all(axis=1, keepdims=True)
-    books = live.sum(axis=(0, 1))
-    share = 1 / np.where(books > 0, books, np.nan)
-    short, long = earned.sum(axis=0, where=live) * share
-    charged_to = np.append(np.flatnonzero(books), len(books))
-    charged_to = charged_to[np.searchsorted(charged_to, np.arange(len(books)))]
-    share[:first_trade] = np.nan
-    due = (np.bincount(charged_to, x, len(books))[: len(books)] * share for x in (traded, cost))
-    return Track(long, short, *due)
+def _empty(room: int, periods: int) -> Positions:
+    bounds = np.zeros(periods + 1, np.int64)
+    return Positions(np.empty(room + 1, np.uint32), np.empty(room + 1), bounds)
 
 
-@kernel
+def _trimmed(filled: Positions) -> Positions:
+    end = filled.bounds[-1]
+    return Positions(filled.stocks[:end], filled.weights[:end], filled.bounds)
+
+
+@bare_kernel
+def _net(
+    stocks: Indices,
+    weights: Floats,
+    bounds: Ints,
+    signs: Floats,
+    scales: Floats,
+    by_stock: Floats,
+    out_stocks: Indices,
+    out_weights: Floats,
+) -> int:
+    """Add up the legs of some dates, each times its scale. List the stocks left, and count them."""
+    legs, count = len(signs), np.uint64(0)
+    for leg in range(legs * len(scales)):
+        scale = scales[leg // legs] * signs[leg % legs]
+        if scale != 0:
+            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
+                by_stock[stocks[i]] += scale * weights[i]
+    for leg in range(legs * len(scales)):
+        if scales[leg // legs] != 0:
+            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
+                stock = stocks[i]
+                weight, by_stock[stock] = by_stock[stock], 0.0
+                out_stocks[count], out_weights[count] = stock, weight
+                count += np.uint64(weight != 0)
+    return np.int64(count)  # type: ignore[return-value]
+
+
+@bare_kernel
 def _hold(
     stocks: Indices,
     weights: Floats,
     bounds: Ints,
+    signs: Floats,
+    oldest: Ints,
+    newest: Ints,
+    shares: Floats,
+    since: int,
     returns: Floats,
-    rates: Floats,
-    holdings: Ints,
-    scratch: Floats,
+    column: Ints,
+    last: Ints,
     by_stock: Floats,
-    earned: Floats,
-    traded: Floats,
-    cost: Floats,
+    scales: Floats,
+    gains: Floats,
+    totals: Floats,
+    traded_stocks: Indices,
+    traded_weights: Floats,
+    traded_bounds: Ints,
+    kept_stocks: Indices,
+    kept_weights: Floats,
+    kept_bounds: Ints,
 ) -> None:
-    """Follow each leg from its formation: `earned` is by its age, its side and the period."""
-    periods, drifted, gains = len(returns), scratch[0], scratch[1]
-    for leg in range(2 * periods):
-        formed, side = leg // 2, leg % 2
-        held, start = stocks[bounds[leg] : bounds[leg + 1]], weights[bounds[leg] :]
-        for i in range(len(held)):
-            drifted[i] = start[i]
-        due = 0
-        for t in range(formed, min(formed + holdings[-1], periods)):
-            own, total, mass = returns[t], 0.0, 0.0
+    """`weights` drift in place. `totals` are sums over the open dates, by period and leg."""
+    legs = totals.shape[2]
+    for t in range(len(returns)):
+        first, stop = oldest[t], newest[t + 1]
+        edges, own = bounds[legs * first :], scales[: stop - first]
+        for date in range(first, stop):
+            before = shares[t] if date < newest[t] else 0.0
+            own[date - first] = (shares[t + 1] if date >= oldest[t + 1] else 0.0) - before
+        at = traded_bounds[t]
+        traded_bounds[t + 1] = at + _net(
+            stocks, weights, edges, signs, own, by_stock, traded_stocks[at:], traded_weights[at:]
+        )
+        for date in range(first, stop):
+            own[date - first] = shares[t + 1] if date >= oldest[t + 1] and t >= since else 0.0
+        at = kept_bounds[t]
+        kept_bounds[t + 1] = at + _net(
+            stocks, weights, edges, signs, own, by_stock, kept_stocks[at:], kept_weights[at:]
+        )
+
+        of_period = returns[t]
+        for leg in range(legs * oldest[t + 1], legs * stop):
+            held, drifted = stocks[bounds[leg] : bounds[leg + 1]], weights[bounds[leg] :]
+            total = mass = 0.0
             for i in range(len(held)):
-                gains[i] = own[held[i]]
-                if gains[i] == gains[i]:
-                    total += drifted[i] * gains[i]
+                gain = of_period[np.uint64(column[held[i]])] if t <= last[held[i]] else np.nan
+                gains[i] = gain
+                if gain == gain:
+                    total += drifted[i] * gain
                     mass += drifted[i]
+            if mass == 0:
+                continue
             mean = total / mass
-            earned[t - formed, side, t] = mean
+            totals[0, t, leg % legs] += mean
+            totals[1, t, leg % legs] += 1
+            totals[2, t, leg % legs] += mass
             if mean > -1:  # A leg that lost everything has no weights to drift to.
                 scale = 1 / (1 + mean)
                 for i in range(len(held)):
                     growth = max(1 + gains[i], 0.0) * scale
                     drifted[i] *= growth if gains[i] == gains[i] else 1.0
-            if t + 1 - formed < holdings[due] or t + 1 == periods:
-                continue
-            new = 2 * (t + 1) + side
-            wanted, target = stocks[bounds[new] : bounds[new + 1]], weights[bounds[new] :]
-            for i in range(len(held)):
-                by_stock[held[i]] = drifted[i]
-            for i in range(len(wanted)):
-                by_stock[wanted[i]] -= target[i]
-            changed = paid = 0.0
-            for some in (held, wanted):
-                for stock in some:
-                    change, by_stock[stock] = abs(by_stock[stock]), 0.0
-                    changed += change
-                    if len(rates):
-                        paid += change * rates[t + 1, stock]
-            traded[due, t + 1] += changed
-            cost[due, t + 1] += paid
-            due += 1

@@ -2,38 +2,31 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import wraps
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from factorzoo.data.panels.formation import Formation
 from factorzoo.errors import require
-from factorzoo.methods.sorts.books import Positions
-from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios, cut, parts_of, quantiles
+from factorzoo.methods.sorts import rates
+from factorzoo.methods.sorts.breakpoints import EQUAL, cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import compounded
-from factorzoo.methods.sorts.holding import Track, hold
-from factorzoo.methods.sorts.options import ASSUMED_COST, SortOptions
+from factorzoo.methods.sorts.design import ASSUMED_COST, Design, TradingCosts
+from factorzoo.methods.sorts.neutral import demeaned
 from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
+from factorzoo.methods.sorts.seats import seated
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
-Part = TypeVar("Part")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 FIFTHS = 5
 MOST_GROUPS = 1000
+HORIZONS = {"monthly": (1, 3, 6, 12), "weekly": (1, 4, 13, 26), "daily": (1, 5, 10, 21, 63)}
 # Real markets lose about this share of their stocks every few months.
 _FEWEST_GONE = 0.02
-
-
-@dataclass(frozen=True)
-class Design:
-    """One way to turn a signal into portfolios. `no_small` leaves out the smallest fifth."""
-
-    portfolio: str | int
-    weight: str | None = None
-    weight_cap: float | None = None
-    breakpoints: str | None = None
-    no_small: bool = False
+_JULY = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,105 +37,239 @@ class Grouping:
     labels: list[str]
 
 
-@dataclass(frozen=True, eq=False)
-class Held(Track):
-    """A track, and the same with extreme stock returns taken as missing, if there are any."""
+def once(method: Method) -> Method:
+    """Work out a method of `Market` once for the same arguments, even if several threads ask."""
 
-    ordinary: Track | None
+    @wraps(method)
+    def remembered(market: "Market", *arguments: Hashable) -> Any:
+        key = method.__name__, *arguments
+        with market.locks.setdefault(key, Lock()):
+            if key not in market.parts:
+                market.parts[key] = method(market, *arguments)
+        return market.parts[key]
+
+    return cast(Method, remembered)
 
 
 class Market:
-    """A panel's arrays, each made when it is first needed. Threads may share it."""
+    """A panel's arrays, each made when it is first needed. Threads may share it.
 
-    def __init__(self, formation: Formation, options: SortOptions) -> None:
-        spec = formation.spec
-        require(
-            options.weight_cap is None or spec.weight,
-            "--weight-cap needs --weight, the column of market values to cap.",
-        )
-        self.formation, self.options, self.bounds = formation, options, formation.bounds
-        self.design = Design(options.portfolio, spec.weight, options.weight_cap, spec.breakpoints)
-        self.noun = formation.panel.calendar.noun
+    Attributes:
+        formation: The stocks that may be held in each period. "By row" means by its rows.
+        unfiltered: The same before the price filter. A signal has a value for each of its rows.
+        horizons: The numbers of periods over which a signal's decay and longer holding are shown.
+    """
+
+    def __init__(
+        self,
+        formation: Formation,
+        unfiltered: Formation,
+        design: Design,
+        costs: TradingCosts,
+        horizons: tuple[int, ...] | None = None,
+    ) -> None:
+        self.formation, self.unfiltered = formation, unfiltered
+        self.design, self.costs = design, costs
+        self.bounds, self.noun = formation.bounds, formation.panel.calendar.noun
+        self.horizons = horizons or HORIZONS[formation.frequency]
         self.stock = formation.stock.astype(np.uint32)
-        self.returns = formation.return_grid()
-        self.rates, self.periods_without_spreads = _rates(formation, options.trade_cost)
-        self._parts: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, Lock] = {}
-
-    def _once(self, key: Hashable, make: Callable[[], Part]) -> Part:
-        with self._locks.setdefault(key, Lock()):
-            if key not in self._parts:
-                self._parts[key] = make()
-        part: Part = self._parts[key]
-        return part
+        # A seat stays empty for as long as a window of returns could reach into the next stock's.
+        rest = max(self.horizons[-1], rates.VOLATILITY_WINDOWS[formation.frequency][0])
+        first, last = formation.lifetimes
+        self.seats = seated(first, np.where(last >= first, last + rest, last))
+        self.returns = formation.return_grid(self.seats.column, self.seats.count)
+        self.parts: dict[Hashable, Any] = {}
+        self.locks: dict[Hashable, Lock] = {}
 
     @property
-    def flat_cost(self) -> float | None:
-        """In % of the value traded; None if costs come from spreads."""
-        return None if isinstance(self.rates, np.ndarray) else 100 * self.rates
-
-    @property
+    @once
     def ordinary(self) -> Formation | None:
-        """The panel without its extreme returns; None if no stock at formation has one."""
-        formation = self.formation
-        return self._once(
-            "ordinary", lambda: formation.without_extremes() if formation.extreme.any() else None
-        )
+        """The panel without its extreme returns; None if it has none."""
+        extreme = self.formation.panel.returns.is_extreme(self.returns).any()
+        return self.formation.without_extremes() if extreme else None
+
+    @property
+    @once
+    def ordinary_returns(self) -> Floats | None:
+        return self.ordinary and self.ordinary.return_grid(self.seats.column, self.seats.count)
 
     @property
     def only_survivors(self) -> bool:
         """Whether, over a decade or more, almost no stock leaves before the last year."""
-        year, present = self.formation.periods_per_year, np.isfinite(self.returns)
-        early = present[:-year].any(axis=0)
-        gone = early & ~present[-year:].any(axis=0)
-        return len(present) >= 10 * year and bool(gone.sum() < _FEWEST_GONE * early.sum())
+        formation, year = self.formation, self.formation.periods_per_year
+        if formation.realised < 10 * year:
+            return False
+        final, early = formation.realised - year, np.zeros(formation.stocks, bool)
+        early[self.stock[: self.bounds[final]]] = True
+        earning = np.isfinite(self.returns[final:]).any(axis=0)
+        stays = (formation.lifetimes[1] > final) & earning[self.seats.column]
+        return bool((early & ~stays).sum() < _FEWEST_GONE * early.sum())
 
-    def hold(self, book: Positions, holdings: tuple[int, ...] = (1,)) -> list[Held]:
-        """A book's track for each holding period."""
-        tracks = hold(book, self.returns, self.rates, holdings)
-        if self.ordinary is None:
-            return [Held(**vars(track), ordinary=None) for track in tracks]
-        others = hold(book, self._once("grid", self.ordinary.return_grid), self.rates, holdings)
-        return [Held(**vars(a), ordinary=b) for a, b in zip(tracks, others, strict=True)]
+    @property
+    @once
+    def opens_july(self) -> Bools:
+        """The periods whose stocks are bought at the end of June."""
+        formation = self.formation
+        periods = np.arange(formation.first - 1, formation.first + formation.periods)
+        months = formation.panel.calendar.months(np.maximum(periods, 0))
+        return np.asarray((np.diff(months) > 0) & (months[1:] % 12 == _JULY))
 
-    def numbers(self, column: str) -> Floats:
-        return self._once(("numbers", column), lambda: np.array(self.formation.numbers(column)))
+    @property
+    def flat_cost(self) -> float | None:
+        """In % of the value traded; None if costs come from spreads."""
+        if self.costs.spread:
+            return None
+        return ASSUMED_COST if self.costs.trade_cost is None else self.costs.trade_cost
 
-    def setters(self, condition: str) -> Bools:
-        """The rows that set the breakpoints."""
-        return self._once(("setters", condition), lambda: self.formation.matches(condition))
-
-    def weights(self, design: Design) -> Floats:
-        """By row. A cap is a quantile of the breakpoint stocks' positive weights."""
-        column, cap = design.weight, design.weight_cap
-        if column is None:
-            return EQUAL
-        if cap is None:
-            return self.numbers(column)
-
-        def capped() -> Floats:
-            ranking = self._positive(column)
-            if design.breakpoints:
-                ranking = ranking.among(self.setters(design.breakpoints))
-            return np.fmin(self.numbers(column), quantiles(ranking, cap)[self.formation.period])
-
-        return self._once(("capped", column, cap, design.breakpoints), capped)
-
-    def _positive(self, column: str) -> Ranking:
-        values = self.numbers(column)
-        return self._once(
-            ("positive", column), lambda: ranked(np.where(values > 0, values, np.nan), self.bounds)
+    @property
+    @once
+    def trade_rates(self) -> Floats | float:
+        """The share of its value that a trade pays: (periods, seats), or one for all."""
+        if self.flat_cost is not None:
+            return self.flat_cost / 100
+        return rates.half_spreads(
+            self._table(self._quoted(self.costs.spread)), self.costs.trade_cost
         )
 
-    def universe(self, design: Design) -> Bools | None:
+    @property
+    @once
+    def impact_rates(self) -> Floats:
+        formation, seats = self.formation, self.seats
+        window = rates.VOLATILITY_WINDOWS[formation.frequency][0]
+        history = formation.return_grid(seats.column, seats.count, earlier=window)
+        volatility = rates.daily_volatility(history, formation.frequency)
+        volume = self._table(self._quoted(self.costs.volume))
+        return rates.impact_rates(volatility, volume, self.costs.impact)
+
+    @property
+    @once
+    def borrow_rates(self) -> Floats | float:
+        """The fee for a period, as a share of the value borrowed."""
+        fee, scale = self.costs.borrow_fee or 0.0, 100 * self.formation.periods_per_year
+        if not isinstance(fee, str):
+            return fee / scale
+        fees = self.formation.panel.traits.numbers(fee)
+        require(np.isfinite(fees).any(), f"{self.formation.label}: {fee} holds no fees.")
+        table = rates.filled(self._table(fees))
+        # A period in which no stock has a fee pays the usual one.
+        return np.asarray(np.nan_to_num(table, nan=np.nanmedian(fees)) / scale)
+
+    @once
+    def lacking(self, column: str) -> Floats | float:
+        """(periods, seats): 1 where a stock's row has no spread or volume. Just 0 if all have."""
+        missing = np.isnan(self._quoted(column))
+        return np.nan_to_num(self._table(missing.astype(np.float64))) if missing.any() else 0.0
+
+    @property
+    def periods_without_spreads(self) -> int:
+        if self.flat_cost is not None or self.costs.trade_cost is not None:
+            return 0
+        formation, known = self.formation, np.isfinite(self._quoted(self.costs.spread))
+        quoted = np.isin(
+            formation.first + np.arange(formation.periods), formation.panel.held[known]
+        )
+        return int((~quoted & (np.diff(self.bounds) > 0))[: formation.realised].sum())
+
+    @once
+    def _quoted(self, column: str) -> Floats:
+        """Spreads or volumes, by row of the file. One that is 0 is missing."""
+        traits = self.formation.panel.traits
+        values = traits.spreads(column) if column == self.costs.spread else traits.numbers(column)
+        require((values > 0).any(), f"{self.formation.label}: {column} has no positive value.")
+        return np.where(values > 0, values, np.nan)
+
+    def _table(self, values: Floats) -> Floats:
+        """By row of the file, as (periods, seats). A period without rows repeats the one before."""
+        table = self.formation.grid(values, self.seats.column, self.seats.count)
+        for t in np.flatnonzero(np.diff(self.bounds) == 0):
+            table[t] = table[t - 1]
+        return table
+
+    def signal(self, name: str) -> Floats:
+        return self.unfiltered.signal(name)
+
+    def filtered(self, values: Floats) -> Floats:
+        """From a value for each row of `unfiltered` to one for each row of `formation`."""
+        return values if self.unfiltered is self.formation else values.take(self._passing())
+
+    @once
+    def _passing(self) -> Ints:
+        return self._places().take(self.formation.rows)
+
+    @once
+    def _places(self) -> Ints:
+        """For each row of the file, and for −1: its row in `unfiltered`, or −1."""
+        places = np.full(len(self.formation.panel.held) + 1, -1)
+        places[self.unfiltered.rows] = np.arange(len(self.unfiltered.rows))
+        return places
+
+    @once
+    def earlier_rows(self, lag: int) -> Ints:
+        """For each row of `unfiltered`: the same stock's row so many periods before, or −1."""
+        keys, rows = self.formation.panel.keys, self.unfiltered.rows
+        return self._places().take(
+            keys.rows_of(self.unfiltered.stock, keys.period.take(rows) - lag)
+        )
+
+    @once
+    def is_labels(self, column: str) -> bool:
+        """Whether a column holds text, or whole numbers that several stocks share: codes."""
+        formation = self.unfiltered
+        if not formation.is_numeric(column):
+            return True
+        if column in (*formation.spec.levels, self.costs.volume):
+            return False
+        values = formation.numbers(column)
+        if (values != np.round(values)).any(where=np.isfinite(values)):
+            return False
+        ranking = ranked(values, formation.bounds)
+        return bool(2 * ranking.levels.max() <= ranking.counts.max())
+
+    @once
+    def exposure(self, column: str) -> Ints | Indices:
+        """By row of `unfiltered`: a label's code, or a number's `Ranking.levels`."""
+        if self.is_labels(column):
+            return self.unfiltered.groups(column)[0]
+        return ranked(self.unfiltered.numbers(column), self.unfiltered.bounds).levels
+
+    @once
+    def numbers(self, column: str) -> Floats:
+        return np.array(self.formation.numbers(column))
+
+    @once
+    def setters(self, condition: str) -> Bools:
+        """The rows that set the breakpoints."""
+        return self.formation.matches(condition)
+
+    def weights(self, design: Design) -> Floats:
+        """By row, or `EQUAL`."""
+        if design.weight is None:
+            return EQUAL
+        if design.weight_cap is None:
+            return self.numbers(design.weight)
+        return self._capped(
+            design.weight, design.weight_cap, design.cap_stocks or design.breakpoints
+        )
+
+    @once
+    def _capped(self, column: str, quantile: float, setters: str | None) -> Floats:
+        ranking = self._positive(column)
+        if setters:
+            ranking = ranking.among(self.setters(setters))
+        return np.fmin(self.numbers(column), quantiles(ranking, quantile)[self.formation.period])
+
+    @once
+    def _positive(self, column: str) -> Ranking:
+        values = self.numbers(column)
+        return ranked(np.where(values > 0, values, np.nan), self.bounds)
+
+    @once
+    def universe(self, weight: str | None, no_small: bool) -> Bools | None:
         """The rows that may be held, whatever the signal; None if all may."""
-
-        def kept() -> Bools:
-            weighed = self.numbers(design.weight) > 0 if design.weight else True
-            return np.asarray(weighed & (self.sizes.codes > 0) if design.no_small else weighed)
-
-        key = ("universe", design.weight, design.no_small)
-        return self._once(key, kept) if design.weight or design.no_small else None
+        if not no_small:
+            return self.numbers(weight) > 0 if weight else None
+        larger = self.sizes.codes > 0
+        return larger & (self.numbers(weight) > 0) if weight else larger
 
     @property
     def size_column(self) -> str | None:
@@ -156,18 +283,19 @@ class Market:
     @property
     def sizes(self) -> Grouping:
         """Fifths by size, at the breakpoints of `subset` if there is one."""
+        codes = self._fifths(str(self.size_column), self.subset)
+        return Grouping(codes, ["Smallest", "2", "3", "4", "Largest"])
 
-        def fifths() -> Grouping:
-            ranking = ranked(self.numbers(str(self.size_column)), self.bounds)
-            setters = ranking.among(self.setters(self.subset)) if self.subset else None
-            numbers = cut(ranking, parts_of(FIFTHS), FIFTHS, setters).numbers()
-            return Grouping(numbers, ["Smallest", "2", "3", "4", "Largest"])
+    @once
+    def _fifths(self, column: str, subset: str | None) -> Ints:
+        ranking = ranked(self.numbers(column), self.bounds)
+        setters = ranking.among(self.setters(subset)) if subset else None
+        return cut(ranking, parts_of(FIFTHS), FIFTHS, setters).numbers()
 
-        return self._once("sizes", fifths)
-
+    @once
     def groups(self, column: str) -> Grouping:
         """A column's own values as groups, such as sectors."""
-        found = self._once(("groups", column), lambda: Grouping(*self.formation.groups(column)))
+        found = Grouping(*self.formation.groups(column))
         require(
             len(found.labels) <= MOST_GROUPS,
             f"{self.formation.label}: {column} has {len(found.labels):,} values, and the most is "
@@ -175,69 +303,34 @@ class Market:
         )
         return found
 
+    @once
     def conditions(self, column: str) -> Grouping:
         """The first step of a double sort: labels or a few numbers as they are, else fifths."""
+        if not self.formation.is_numeric(column):
+            return self.groups(column)
+        values = self.numbers(column)
+        if len(np.unique(values[np.isfinite(values)])) <= FIFTHS:
+            return self.groups(column)
+        codes = self._fifths(column, self.design.breakpoints)
+        return Grouping(codes, ["Lowest", "2", "3", "4", "Highest"])
 
-        def split() -> Grouping:
-            if not self.formation.is_numeric(column):
-                return self.groups(column)
-            ranking = ranked(self.numbers(column), self.bounds)
-            if ranking.levels.max() <= FIFTHS and len(np.unique(ranking.values)) <= FIFTHS + 1:
-                return self.groups(column)
-            subset = self.design.breakpoints
-            setters = ranking.among(self.setters(subset)) if subset else None
-            numbers = cut(ranking, parts_of(FIFTHS), FIFTHS, setters).numbers()
-            return Grouping(numbers, ["Lowest", "2", "3", "4", "Highest"])
+    def within_countries(self, values: Floats) -> Floats:
+        """Values less the mean of their country and period, if countries are sorted apart."""
+        if not self.design.country:
+            return values
+        countries = self.groups(self.design.country)
+        cells = self.formation.period * (len(countries.labels) + 1) + countries.codes + 1
+        return demeaned(values, cells)
 
-        return self._once(("conditions", column), split)
+    @once
+    def later_levels(self, horizon: int) -> Indices:
+        """The universe's returns over so many periods, as `Ranking.levels`."""
+        later, kept = self.formation.returns, self.universe(self.design.weight, False)
+        if horizon > 1:
+            realised = self.returns[: self.formation.realised]
+            later = compounded(realised, self._columns(), self.bounds, horizon)
+        return ranked(later if kept is None else np.where(kept, later, np.nan), self.bounds).levels
 
-    def later_levels(self, horizons: tuple[int, ...] = (1,)) -> list[Indices]:
-        """For each horizon, the universe's returns over so many periods, as `Ranking.levels`."""
-
-        def levels() -> list[Indices]:
-            kept, later = self.universe(self.design), self.formation.returns[None]
-            if horizons != (1,):
-                later = compounded(self.returns, self.stock, self.bounds, horizons)
-            known = (x if kept is None else np.where(kept, x, np.nan) for x in later)
-            return [ranked(x, self.bounds).levels for x in known]
-
-        return self._once(("later", horizons), levels)
-
-    @property
-    def previous_rows(self) -> Ints:
-        """Each row's row one period earlier, or −1."""
-
-        def previous() -> Ints:
-            formation = self.formation
-            cells = formation.period * formation.stocks + formation.stock
-            rows = np.full(self.returns.size + formation.stocks, -1, np.int32)
-            rows[cells + formation.stocks] = np.arange(len(cells))
-            return rows.take(cells).astype(np.int64)
-
-        return self._once("previous", previous)
-
-    def members(self, ranking: Ranking, design: Design) -> Ranking:
-        """The universe of a signal."""
-        kept = self.universe(design)
-        return ranking if kept is None else ranking.among(kept)
-
-    def portfolios(
-        self, members: Ranking, design: Design, parts: tuple[int, ...] | None = None
-    ) -> Portfolios:
-        """A signal's universe, cut as the design says or else into these `parts`."""
-        setters = members.among(self.setters(design.breakpoints)) if design.breakpoints else None
-        return cut(members, parts or parts_of(design.portfolio), self.options.min_stocks, setters)
-
-
-def _rates(formation: Formation, trade_cost: float | None) -> tuple[Floats | float, int]:
-    """The cost of a trade as a share of its value, and the periods with no spread at all."""
-    spreads = formation.spread_grid() if trade_cost is None else None
-    if spreads is None:
-        return (ASSUMED_COST if trade_cost is None else trade_cost) / 100, 0
-    bounds = np.arange(len(spreads) + 1) * spreads.shape[1]
-    medians = quantiles(ranked(spreads.ravel(), bounds), 0.5)
-    unknown = np.isnan(medians)
-    medians[unknown] = 2 * ASSUMED_COST / 100
-    np.copyto(spreads, medians[:, None], where=np.isnan(spreads))
-    spreads /= 2
-    return spreads, int(unknown[np.diff(formation.bounds) > 0].sum())
+    @once
+    def _columns(self) -> Indices:
+        return self.seats.column.astype(np.uint32).take(self.stock)

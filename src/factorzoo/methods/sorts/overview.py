@@ -6,17 +6,31 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from factorzoo.methods.sorts.books import Positions, long_short
-from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios, cut, parts_of
+from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios
 from factorzoo.methods.sorts.correlations import centred_ranks
-from factorzoo.methods.sorts.market import Grouping, Held, Market
-from factorzoo.methods.sorts.options import NO_SMALL
-from factorzoo.methods.sorts.ranking import Ranking
-from factorzoo.methods.sorts.sorting import omissions, sort_values
+from factorzoo.methods.sorts.design import Design
+from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.inference import Inference
+from factorzoo.methods.sorts.labels import NO_SMALL
+from factorzoo.methods.sorts.market import Grouping, Market
+from factorzoo.methods.sorts.positions import Positions
+from factorzoo.methods.sorts.schedule import is_rare, usual_spacing
+from factorzoo.methods.sorts.sorting import (
+    Sorted,
+    buyer_of,
+    form_portfolios,
+    information,
+    omissions,
+    orders_of,
+    record_by,
+    sort_ranked,
+    sort_values,
+)
+from factorzoo.methods.sorts.strategy import Record, share_traded_without
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import mean_and_sd
 
-_FEWEST_IN_A_GROUP = 10
 _RANKS_KEPT, _FEWEST_SAMPLED = 5_000_000, 12
 
 
@@ -40,9 +54,29 @@ class Subset:
 
     family: str
     label: str
-    track: Held
+    record: Record
     leg_stocks: float
     returns: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """What one signal's sort had to do without.
+
+    Attributes:
+        without_return: The stock-periods sorted that had no return.
+        weight_without_return: The mean share of a leg's weight that had none, in the worse leg.
+        without_weight: The share of the rows with a signal that had no positive weight.
+        without_spread, without_volume: The shares of the value traded that had none.
+        spacing: The usual periods between a rare signal's dates; None for any other.
+    """
+
+    without_return: int
+    weight_without_return: float
+    without_weight: float
+    without_spread: float
+    without_volume: float
+    spacing: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,119 +84,169 @@ class Overview:
     """One signal. Series are by period, and returns are decimals.
 
     Attributes:
+        design: The market's design, with the side that this signal is held on.
+        declared: The direction that the user or a catalog gave it, or 0.
         universe: The return of all the stocks sorted, weighted as the portfolios are.
         stocks: How many those are.
-        without_return: The stock-periods sorted that had no return.
         ranks: The signal's ranks in each of `sampled_periods`.
     """
 
     name: str
-    track: Held
+    design: Design
+    declared: int
+    record: Record
+    positions: Positions
     ic: Floats
     universe: Floats
     ordinary_universe: Floats
     stocks: Ints
-    without_return: int
     quantiles: Quantiles
     subsets: list[Subset]
+    gaps: Gaps
     omissions: dict[tuple[str, str], int]
     ranks: list[NDArray[np.float32]]
 
 
+def sort_on_its_side(
+    market: Market, values: Floats, inference: Inference, declared: int = 0, positions: str = "none"
+) -> Sorted:
+    """Trade a signal in its `declared` direction, or else in reverse if that clearly wins."""
+    if declared:
+        return sort_values(market, values, replace(market.design, low_wins=declared < 0), positions)
+    found = sort_values(market, values, replace(market.design, long_only=False), positions)
+    low_wins = bool(inference.t(found.record.gross)[0] < -critical_t(inference.significance))
+    design = replace(market.design, low_wins=low_wins)
+    if design == found.design:
+        return found
+    return sort_ranked(market, found.ranking, found.portfolios, design, positions)
+
+
 def sampled_periods(market: Market, signals: int) -> Ints:
     """The periods in which signals are compared: all, or evenly spaced ones if ranks are many."""
-    filled = np.flatnonzero(np.diff(market.bounds) >= market.options.min_stocks)
-    wanted = max(_RANKS_KEPT * len(filled) // (signals * len(market.stock)), _FEWEST_SAMPLED)
+    rows = np.diff(market.bounds)[: market.formation.realised]
+    filled = np.flatnonzero(rows >= market.design.min_stocks)
+    wanted = max(_RANKS_KEPT * len(filled) // (signals * int(rows.sum())), _FEWEST_SAMPLED)
     count = min(wanted, len(filled)) if signals > 1 else 0
     return filled[np.linspace(0, len(filled) - 1, count).round().astype(np.int64)]
 
 
-def overview(market: Market, name: str, sampled: Ints) -> Overview:
-    found = sort_values(market, market.formation.signal(name))
-    portfolios = found.portfolios
-    returns, known, mass = _earned(market, portfolios)
-    with np.errstate(invalid="ignore"):
-        universe = np.nansum(returns * mass, axis=-1) / mass.sum(axis=-1)
-    spans = list(pairwise(market.bounds))
+def overview(
+    market: Market, name: str, inference: Inference, declared: int, positions: str, sampled: Ints
+) -> Overview:
+    found = sort_on_its_side(market, market.signal(name), inference, declared, positions)
+    portfolios, values = found.portfolios.by_value()
+    returns = _earned(market, portfolios, found.design)
+    spans, kept = list(pairwise(market.bounds)), found.strategy.positions
     return Overview(
         name,
-        found.track,
-        found.ic,
-        universe[0],
-        universe[1],
-        portfolios.ranking.counts[:, 0],
-        int((portfolios.counts - known[0])[portfolios.formed].sum()),
-        _quantiles(market, portfolios, returns),
-        _subsets(market, found.ranking, portfolios.ranking),
+        found.design,
+        declared,
+        found.record,
+        kept if positions == "all" else kept.latest(),
+        information(market, found.ranking, found.portfolios)[:, 0],
+        returns[0, :, -1],
+        returns[1, :, -1],
+        portfolios.ranking.counts.sum(axis=1)[: market.formation.realised],
+        Quantiles(returns[0, :, :-1], returns[1, :, :-1], *_members(market, portfolios), values),
+        _subsets(market, found),
+        _gaps(market, found),
         omissions(market, found),
         [centred_ranks(found.ranking.levels[slice(*spans[t])]) for t in sampled],
     )
 
 
-def _earned(market: Market, portfolios: Portfolios) -> Floats:
-    """`Portfolios.means` of the returns. The second axis is with and without the extreme ones."""
-    weights, ordinary = market.weights(market.design), market.ordinary
-    given = portfolios.means(market.formation.returns, weights)
-    return np.stack([given, portfolios.means(ordinary.returns, weights) if ordinary else given], 1)
-
-
-def _quantiles(market: Market, portfolios: Portfolios, returns: Floats) -> Quantiles:
-    filled = (portfolios.counts > 0) & portfolios.formed[:, None]
-    sizes = np.full(filled.shape, np.nan)
-    if market.size_column:
-        sizes = portfolios.means(market.numbers(market.size_column), EQUAL)[0]
-    ranking, (period, place) = portfolios.ranking, np.nonzero(filled)
-    lowest = ranking.values[ranking.rows[portfolios.cuts[:, :-1][filled]]]
-    values = np.full(filled.shape[1], np.nan)
-    if portfolios.discrete[period].all() and len(distinct := np.unique(lowest)) <= len(values):
-        # A value keeps its row of the table in periods when a lower one is absent.
-        place, values[: len(distinct)] = np.searchsorted(distinct, lowest), distinct
-    tables = np.full((4, *filled.shape), np.nan)
-    tables[:, period, place] = np.array([*returns, portfolios.counts, sizes])[:, filled]
-    return Quantiles(tables[0], tables[1], tables[2], tables[3], values)
-
-
-def _subset(market: Market, family: str, label: str, book: Positions) -> Subset:
-    sizes = book.counts[book.counts > 0]
-    (track,) = market.hold(book)
-    return Subset(family, label, track, float(sizes.mean()) if len(sizes) else np.nan)
-
-
-def _subsets(market: Market, ranking: Ranking, members: Ranking) -> list[Subset]:
-    spec, design, found = market.formation.spec, market.design, []
-    weights = market.weights(design)
-    if market.size_column:
-        family, larger = f"Size ({market.size_column})", replace(design, no_small=True)
-        portfolios = market.portfolios(market.members(ranking, larger), larger)
-        book = long_short(portfolios, market.stock, weights)
-        found += _double_sort(market, members, family, market.sizes)
-        found.append(_subset(market, family, NO_SMALL, book))
-    if spec.group:
-        sectors = market.groups(spec.group)
-        cells = members.within(sectors.codes, len(sectors.labels))
-        portfolios = cut(cells, parts_of(design.portfolio), 2)
-        totals = portfolios.means(ranking.values, weights)[2].sum(axis=1)
-        enough = cells.counts.sum(axis=1, keepdims=True) >= market.options.min_stocks
-        shares = totals.reshape(cells.counts.shape) * enough
-        book = long_short(portfolios, market.stock, weights, shares)
-        found.append(_subset(market, f"Groups ({spec.group})", "Neutral", book))
-    if spec.within:
-        found += _double_sort(
-            market, members, f"Within {spec.within}", market.conditions(spec.within)
-        )
-    return found
-
-
-def _double_sort(market: Market, members: Ranking, family: str, first: Grouping) -> list[Subset]:
-    """The sort within each group, at the group's own breakpoints, and the mean of those."""
-    parts, weights = parts_of(market.design.portfolio), market.weights(market.design)
-    cells = members.within(first.codes, len(first.labels))
-    portfolios = cut(cells, parts, max(len(parts), _FEWEST_IN_A_GROUP))
-    returns = _earned(market, portfolios)[0].reshape(2, *cells.counts.shape, -1)
-    means = mean_and_sd(returns.transpose(1, 2, 0, 3))[0]
+def _earned(
+    market: Market, portfolios: Portfolios, design: Design, universe: bool = True
+) -> Floats:
+    """(2, periods, portfolios): returns with and without the extreme ones. The universe is last."""
+    buyer, formation = buyer_of(market, portfolios, design), market.formation
     found = []
+    if design.hold == portfolios.groups == 1 and buyer.schedule.is_every_period(formation.periods):
+        # Nothing is kept from one period to the next, so plain means are enough, and quicker.
+        for panel in filter(None, (formation, market.ordinary)):
+            means, _, mass = portfolios.means(panel.returns, buyer.weights)
+            with np.errstate(invalid="ignore"):
+                whole = np.nansum(means * mass, axis=1) / mass.sum(axis=1)
+            found.append(np.column_stack([means, whole]) if universe else means)
+    else:
+        targets = (
+            [buyer.each_portfolio(), buyer.universe()] if universe else [buyer.each_portfolio()]
+        )
+        for returns in market.returns, market.ordinary_returns:
+            if returns is not None:
+                legs = [hold(x, returns, market.seats, design.hold).returns for x in targets]
+                found.append(np.hstack(legs))
+    return np.stack([found[0], found[-1]])[:, : formation.realised]
+
+
+def _members(market: Market, portfolios: Portfolios) -> tuple[Floats, Floats]:
+    """(periods, portfolios): how many stocks each holds, and their mean size."""
+
+    def by_period(cells: Floats | Ints) -> Floats:
+        cells = np.where(portfolios.formed[:, None], cells, 0.0)
+        totals = cells.reshape(*portfolios.shares.shape, -1).sum(axis=1)
+        return np.where(totals != 0, totals, np.nan)[: market.formation.realised]
+
+    stocks = by_period(portfolios.counts)
+    if not market.size_column:
+        return stocks, np.full(stocks.shape, np.nan)
+    means, counts, _ = portfolios.means(market.numbers(market.size_column), EQUAL)
+    return stocks, by_period(np.nan_to_num(means) * counts) / by_period(counts)
+
+
+def _gaps(market: Market, found: Sorted) -> Gaps:
+    formation, costs, strategy = market.formation, market.costs, found.strategy
+    kept = market.universe(found.design.weight, False)
+    has_signal = found.ranking.levels[: market.bounds[formation.realised]] > 0
+    members = has_signal if kept is None else has_signal & kept[: len(has_signal)]
+    lost = np.flatnonzero(members & np.isnan(formation.returns[: len(members)]))
+    given = found.ranking.counts[:, 0] > 0
+    return Gaps(
+        int(found.portfolios.sorted_periods[formation.period[lost]].sum()),
+        max(float(mean_and_sd(strategy.unknown)[0]), 0.0),
+        1 - np.count_nonzero(members) / np.count_nonzero(has_signal) if has_signal.any() else 0.0,
+        share_traded_without(market, strategy, costs.spread),
+        share_traded_without(market, strategy, costs.volume),
+        usual_spacing(np.flatnonzero(given)) if is_rare(given) else None,
+    )
+
+
+def _subset(
+    market: Market, family: str, label: str, portfolios: Portfolios, design: Design
+) -> Subset:
+    orders = orders_of(market, portfolios, design)
+    sizes = orders.legs.counts[orders.legs.schedule.dates < market.formation.realised]
+    leg_stocks = float(sizes[sizes > 0].mean()) if sizes.any() else np.nan
+    return Subset(family, label, record_by(market, orders, design), leg_stocks)
+
+
+def _subsets(market: Market, found: Sorted) -> list[Subset]:
+    def under(family: str, label: str, design: Design) -> Subset:
+        return _subset(
+            market, family, label, form_portfolios(market, found.ranking, design), design
+        )
+
+    spec, subsets = market.formation.spec, []
+    if market.size_column:
+        family = f"Size ({market.size_column})"
+        subsets += _double_sort(market, found, family, market.sizes)
+        subsets.append(under(family, NO_SMALL, replace(found.design, no_small=True)))
+    if spec.group:
+        neutral = replace(found.design, sectors=spec.group)
+        subsets.append(under(f"Groups ({spec.group})", "Neutral", neutral))
+    if spec.within:
+        subsets += _double_sort(
+            market, found, f"Within {spec.within}", market.conditions(spec.within)
+        )
+    return subsets
+
+
+def _double_sort(market: Market, found: Sorted, family: str, first: Grouping) -> list[Subset]:
+    """The sort within each group, at the group's own breakpoints, and the mean of those."""
+    design, subsets = found.design, []
+    portfolios = form_portfolios(market, found.ranking, design, first)
     for group, label in enumerate(first.labels):
-        book = long_short(portfolios.of_group(group), market.stock, weights)
-        found.append(replace(_subset(market, family, label, book), returns=means[group]))
-    average = long_short(portfolios, market.stock, weights)
-    return [*found, _subset(market, family, "Mean of the groups", average)]
+        own = portfolios.of_group(group, len(first.labels))
+        means = mean_and_sd(_earned(market, own, design, universe=False).transpose(1, 0, 2))[0]
+        subsets.append(replace(_subset(market, family, label, own, design), returns=means))
+    return [*subsets, _subset(market, family, "Mean of the groups", portfolios, design)]

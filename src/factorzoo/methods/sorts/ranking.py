@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.numerics.jit import kernel
+from factorzoo.numerics.jit import bare_kernel
 
 # Unsigned, so that compiled loops need not allow for an index from the end.
 Indices: TypeAlias = NDArray[np.uint32]
@@ -85,7 +85,7 @@ def ranked(values: Floats, bounds: Ints) -> Ranking:
     return Ranking(values, levels, bounds, rows[: ends[-1]], ends)
 
 
-@kernel
+@bare_kernel
 def _pack(bits: Ints, edges: Ints, place_mask: int, keys: Ints) -> None:
     for t in range(len(keys)):
         own, packed = bits[edges[t] - edges[0] : edges[t + 1] - edges[0]], keys[t]
@@ -97,7 +97,7 @@ def _pack(bits: Ints, edges: Ints, place_mask: int, keys: Ints) -> None:
             packed[i] = _LAST
 
 
-@kernel
+@bare_kernel
 def _unpack(
     keys: Ints,
     values: Floats,
@@ -128,7 +128,7 @@ def _unpack(
     return in_order
 
 
-@kernel
+@bare_kernel
 def _filter(rows: Indices, bounds: Ints, kept: Bools, out: Indices, out_bounds: Ints) -> None:
     count = np.uint64(0)
     for cell in range(len(bounds) - 1):
@@ -138,7 +138,7 @@ def _filter(rows: Indices, bounds: Ints, kept: Bools, out: Indices, out_bounds: 
         out_bounds[cell + 1] = count
 
 
-@kernel
+@bare_kernel
 def _partition(
     rows: Indices, bounds: Ints, group: Ints, places: Ints, out: Indices, out_bounds: Ints
 ) -> None:

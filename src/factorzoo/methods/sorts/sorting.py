@@ -1,193 +1,202 @@
-"""From a stock-level signal to its portfolios and its long-short return, net of trading costs."""
+"""The one path from a signal's values and a design to its positions and its record.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+`sort_values` takes all the steps. They stand apart, so that designs which differ only in a late
+step can share the early ones: `rank_signal`, `form_portfolios`, `orders_of`, `trade`, `record_of`.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from factorzoo.data.files.sources import Input
-from factorzoo.data.panels.formation import Formation, open_formation
-from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.series.returns import Returns
-from factorzoo.errors import listed, require
-from factorzoo.methods.sorts.biases import is_adjusted_price
-from factorzoo.methods.sorts.books import long_short
-from factorzoo.methods.sorts.breakpoints import Portfolios
+from factorzoo.methods.sorts.breakpoints import Portfolios, cut, parts_of
 from factorzoo.methods.sorts.correlations import spearman
-from factorzoo.methods.sorts.holding import Track
-from factorzoo.methods.sorts.market import Held, Market
-from factorzoo.methods.sorts.options import SortOptions
+from factorzoo.methods.sorts.design import Design
+from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.market import Grouping, Market
+from factorzoo.methods.sorts.neutral import neutralised
 from factorzoo.methods.sorts.ranking import Ranking, ranked
+from factorzoo.methods.sorts.schedule import is_rare, schedule_of
+from factorzoo.methods.sorts.strategy import Record, Strategy, record_of
+from factorzoo.methods.sorts.targets import Buyer, Targets
 from factorzoo.numerics.arrays import Floats
-from factorzoo.stats.performance import mean_and_sd
 
-# A month of a weekly or daily sort needs returns in this share of its periods.
-_WHOLE_MONTH = 0.8
+_FEWEST_IN_A_SECTOR, _FEWEST_IN_A_GROUP = 2, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Sorted:
-    """One signal under the chosen design.
+    """One signal under one design.
 
     Attributes:
-        ranking: Every row that has the signal.
+        ranking: Every row that has the signal, once that is lagged and made neutral.
         portfolios: Its universe, sorted.
-        track: High less low.
-        ic: By period: the rank correlation of the signal with the return.
     """
 
+    design: Design
     ranking: Ranking
     portfolios: Portfolios
-    track: Held
-    ic: Floats
+    strategy: Strategy
+    record: Record
 
 
 @dataclass(frozen=True, eq=False)
-class LongShort:
-    """One signal's monthly long-short return, high less low.
+class Orders:
+    """What is bought on each date. Long only has one leg, and the `universe` to be measured by."""
 
-    Attributes:
-        returns: Before costs, with those in `.costs`. Weeks and days are compounded.
-        ordinary: The same without the extreme stock returns; None if the panel has none.
-        ic: By period of the panel: the rank correlation of the signal with the return.
-        traded: The mean of the value traded in a month, over that of one leg.
-        flat_cost: The cost in % of the value traded; None if costs come from spreads.
-        left_out: How many rows, periods or months were left out, by cause.
-        adjusted_price: Whether the signal is named as a price that later splits set.
-        only_survivors: Whether almost no stock leaves the panel.
+    legs: Targets
+    universe: Targets | None
+
+
+def sort_values(
+    market: Market, values: Floats, design: Design | None = None, positions: str = "none"
+) -> Sorted:
+    """Trade a signal, by the market's own design unless another is given.
+
+    Args:
+        market: The panel.
+        values: One for each row of `market.unfiltered`, with NaN for none.
+        design: How to trade it.
+        positions: Whether to keep `"none"`, the `"last"` period's, or `"all"`.
     """
-
-    returns: Returns
-    ordinary: Returns | None
-    ic: Floats
-    traded: float
-    flat_cost: float | None
-    left_out: dict[str, int]
-    adjusted_price: bool
-    only_survivors: bool
+    design = design or market.design
+    ranking = rank_signal(market, values, design)
+    return sort_ranked(market, ranking, form_portfolios(market, ranking, design), design, positions)
 
 
-def open_market(
-    panel: Input,
-    spec: PanelSpec,
-    options: SortOptions,
-    start: int | None = None,
-    end: int | None = None,
-) -> Market:
-    """Open a panel for sorting. `start` and `end` are the first and last months held."""
-    require(
-        spec.spread is None or options.trade_cost is None,
-        "--spread and --trade-cost both set the cost of trading. Give one.",
+def sort_ranked(
+    market: Market,
+    ranking: Ranking,
+    portfolios: Portfolios,
+    design: Design,
+    positions: str = "none",
+) -> Sorted:
+    strategy = trade(market, orders_of(market, portfolios, design), design, positions)
+    return Sorted(
+        design, ranking, portfolios, strategy, record_of(market, strategy, design.direction)
     )
-    formation = open_formation(panel, spec, min_price=options.min_price, start=start, end=end)
-    return Market(formation, options)
 
 
-def sort_values(market: Market, values: Floats) -> Sorted:
-    """Sort on a value for each row."""
-    ranking, design = ranked(values, market.bounds), market.design
-    portfolios = market.portfolios(market.members(ranking, design), design)
-    book = long_short(portfolios, market.stock, market.weights(design))
-    ic = spearman(ranking.levels, market.later_levels()[0], market.bounds)
-    ic[~portfolios.formed] = np.nan
-    return Sorted(ranking, portfolios, market.hold(book)[0], ic)
+def rank_signal(market: Market, values: Floats, design: Design) -> Ranking:
+    """The signal as it is sorted on: lagged, then made neutral, then filtered by price."""
+    unfiltered = market.unfiltered
+    if design.lag:
+        stocks = np.bincount(unfiltered.period, np.isfinite(values))
+        if not is_rare(stocks > 0):  # A rare signal is lagged by its schedule.
+            values = np.append(values, np.nan).take(market.earlier_rows(design.lag))
+    if design.neutral:
+        numbers = [market.exposure(x) for x in design.neutral if not market.is_labels(x)]
+        labels = [market.exposure(x) for x in design.neutral if market.is_labels(x)]
+        values = neutralised(values, unfiltered.bounds, numbers, labels)  # type: ignore[arg-type]
+    return ranked(market.filtered(values), market.bounds)
+
+
+def form_portfolios(
+    market: Market, ranking: Ranking, design: Design, first: Grouping | None = None
+) -> Portfolios:
+    """Cut the signal's universe into portfolios, apart in each country and in each of `sectors`.
+
+    A country or a sector has its share of the universe's weight in every portfolio. The groups of
+    a `first` sort are cut apart too, and have equal shares.
+    """
+    kept, parts = market.universe(design.weight, design.no_small), parts_of(design.portfolio)
+    cells = ranking if kept is None else ranking.among(kept)
+    apart = [market.groups(column) for column in (design.country, design.sectors) if column]
+    if splits := [*apart, first] if first else apart:
+        shape = [len(split.labels) for split in splits]
+        codes = np.ravel_multi_index([split.codes for split in splits], shape, mode="clip")
+        known = np.logical_and.reduce([split.codes >= 0 for split in splits])
+        cells = cells.within(np.where(known, codes, -1), int(np.prod(shape)))
+
+    setters, fewest = None, design.min_stocks
+    if first:
+        fewest = max(len(parts), _FEWEST_IN_A_GROUP)
+    elif design.sectors:
+        fewest = _FEWEST_IN_A_SECTOR
+    elif design.breakpoints:
+        setters = cells.among(market.setters(design.breakpoints))
+    portfolios = cut(cells, parts, fewest, setters)
+    if design.band:
+        portfolios = replace(portfolios, band=cut(cells, _band_parts(parts), fewest, setters))
+    if not apart:
+        return portfolios
+    totals = portfolios.means(ranking.values, market.weights(design))[2].sum(axis=1)
+    shares = (totals * portfolios.formed).reshape(
+        len(cells.counts), -1, len(first.labels) if first else 1
+    )
+    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    enough = cells.counts.sum(axis=1, keepdims=True) >= design.min_stocks
+    return replace(portfolios, shares=np.where(enough, shares.reshape(cells.counts.shape), 0.0))
+
+
+def _band_parts(parts: tuple[int, ...]) -> tuple[int, ...]:
+    """Tails twice as wide as the outermost portfolios, or halves if those are narrower."""
+    tail, middle = 2 * parts[0], sum(parts) - 4 * parts[0]
+    return (tail, middle, tail) if middle > 0 else (1, 1)
+
+
+def buyer_of(market: Market, portfolios: Portfolios, design: Design) -> Buyer:
+    stocks, year = portfolios.ranking.counts.sum(axis=1), market.formation.periods_per_year
+    schedule = schedule_of(stocks, design, market.opens_july, year)
+    return Buyer(portfolios, schedule, market.stock, market.weights(design))
+
+
+def orders_of(market: Market, portfolios: Portfolios, design: Design) -> Orders:
+    buyer = buyer_of(market, portfolios, design)
+    if design.long_only:
+        return Orders(buyer.outermost((0,) if design.low_wins else (1,)), buyer.universe())
+    return Orders(buyer.outermost(), None)
+
+
+def trade(market: Market, orders: Orders, design: Design, positions: str = "none") -> Strategy:
+    """Carry out the orders, and hold each for the design's holding period."""
+    positions = "all" if market.costs.borrow_fee else positions
+    signs = (1,) if orders.universe else (-1, 1)
+
+    def on(returns: Floats) -> Strategy:
+        own = other = hold(orders.legs, returns, market.seats, design.hold, signs, positions)
+        if orders.universe:
+            other = hold(orders.universe, returns, market.seats, design.hold)
+        long, short, unknown = own.returns[:, -1], other.returns[:, 0], own.unknown.max(axis=1)
+        return Strategy(long, short, unknown, own.trades, own.positions, own.settled)
+
+    ordinary = market.ordinary_returns
+    return replace(on(market.returns), ordinary=None if ordinary is None else on(ordinary))
+
+
+def record_by(market: Market, orders: Orders, design: Design) -> Record:
+    return record_of(market, trade(market, orders, design), design.direction)
+
+
+def information(
+    market: Market, ranking: Ranking, portfolios: Portfolios, horizons: tuple[int, ...] = (1,)
+) -> Floats:
+    """(periods, horizons): the IC, the rank correlation of the signal with the later return."""
+    levels, bounds = ranking.levels, market.bounds
+    if country := market.design.country:  # What differs between countries is not traded.
+        countries = market.groups(country).codes
+        levels = ranked(neutralised(ranking.values, bounds, [], [countries]), bounds).levels
+    ics = np.column_stack([spearman(levels, market.later_levels(h), bounds) for h in horizons])
+    ics[~portfolios.sorted_periods] = np.nan
+    return ics[: market.formation.realised]
 
 
 def omissions(market: Market, found: Sorted) -> dict[tuple[str, str], int]:
     """What one signal's sort left out: counts by item and cause."""
-    portfolios, members = found.portfolios, found.portfolios.ranking.counts[:, 0]
-    few, periods = members < market.options.min_stocks, f"{market.noun}s"
+    periods, design, noun = market.formation.realised, found.design, f"{market.noun}s"
+    rows, with_signal = market.bounds[periods], found.ranking.bounds[periods]
+    members = found.portfolios.ranking.counts.sum(axis=1)[:periods]
+    formed, earns = found.portfolios.sorted_periods[:periods], np.isfinite(found.record.gross)
+    few = members < design.min_stocks
+    lacked = " or ".join(["the signal", *design.neutral])
+    unplaced = (
+        f"no positive weight or no {design.country}" if design.country else "no positive weight"
+    )
+    held_next = np.diff(found.strategy.trades.bounds).cumsum()[:periods] > 0
     return {
-        ("rows", "the signal is missing or infinite"): len(market.stock) - len(found.ranking.rows),
-        ("rows", "no positive weight"): len(found.ranking.rows) - int(members.sum()),
-        (periods, f"under {market.options.min_stocks} stocks"): int(few.sum()),
-        (periods, "the breakpoints do not separate the stocks"): int(
-            (~few & ~portfolios.formed).sum()
-        ),
-        (periods, "no stock of a leg has a return"): int(
-            (portfolios.formed & np.isnan(found.track.gross)).sum()
-        ),
+        ("rows", f"{lacked} is missing or infinite"): int(rows - with_signal),
+        ("rows", unplaced): int(with_signal - members.sum()),
+        (noun, f"under {design.min_stocks} stocks"): int((few & ~earns).sum()),
+        (noun, "the breakpoints do not separate the stocks"): int((~few & ~formed & ~earns).sum()),
+        (noun, "before the first rebalancing"): int((formed & ~held_next).sum()),
+        (noun, "no stock of a leg has a return"): int((formed & held_next & ~earns).sum()),
     }
-
-
-def require_sorted(
-    market: Market, names: tuple[str, ...], gross: Floats, most_stocks: int, remedy: str = ""
-) -> None:
-    """Refuse, with the cause, if no signal has a return. `remedy` is for too few stocks."""
-    formation, fewest = market.formation, market.options.min_stocks
-    require(
-        most_stocks >= fewest,
-        f"No {market.noun} of {formation.label} has {fewest} stocks with {listed(names)}"
-        f"{' and a positive weight' * bool(market.design.weight)}; the most is {most_stocks}. "
-        + (remedy or "Check --id, --month and --timing."),
-    )
-    require(
-        np.isfinite(gross).any(),
-        f"{formation.label}: {listed(names)} never separates the stocks into two legs that have "
-        "returns. A signal must differ between stocks, and enough stocks must set the breakpoints. "
-        "Give factor returns as a file of their own, without --timing.",
-    )
-
-
-def by_month(formation: Formation, values: Floats, gross: Floats) -> Floats:
-    """Sums by calendar month of (periods, series); NaN where `gross` lacks much of the month."""
-    month = formation.months - formation.months[0]
-    periods = np.bincount(month)
-    # The panel may start or end within a month.
-    periods[[0, -1]] = np.maximum(periods[[0, -1]], np.median(periods))
-    sums, held = np.zeros((2, len(periods), values.shape[1]))
-    np.add.at(sums, month, np.where(np.isfinite(gross), values, 0.0))
-    np.add.at(held, month, np.isfinite(gross))
-    return np.where(held >= np.maximum(_WHOLE_MONTH * periods, 1)[:, None], sums, np.nan)
-
-
-def compounded_by_month(formation: Formation, returns: Floats) -> Floats:
-    """(periods, series) of returns as (months, series)."""
-    if formation.frequency == "monthly":
-        return returns
-    with np.errstate(divide="ignore"):
-        return np.expm1(by_month(formation, np.log1p(np.maximum(returns, -1)), returns))
-
-
-def monthly(formation: Formation, names: tuple[str, ...], tracks: Sequence[Track]) -> Returns:
-    """Long-short returns by calendar month, with their costs."""
-    gross, costs = (np.column_stack([getattr(t, x) for t in tracks]) for x in ("gross", "cost"))
-    gross, costs = compounded_by_month(formation, gross), by_month(formation, costs, gross)
-    first = int(formation.months[0])
-    return Returns(names, first, gross, formation.inputs, costs=Returns(names, first, costs))
-
-
-def long_short_returns(
-    signal: Input, spec: PanelSpec, options: SortOptions, end: int | None = None
-) -> LongShort:
-    """One stock-level signal as a monthly return, long its high values and short its low ones.
-
-    Args:
-        signal: A panel with one characteristic, or with one picked by `::columns=NAME`.
-        spec: Its columns and timing.
-        options: How to sort it, and what trading costs.
-        end: The last month held. No later return is seen.
-    """
-    market = open_market(signal, spec, options, end=end)
-    formation, names = market.formation, market.formation.signals
-    require(
-        len(names) == 1,
-        f"{formation.label} has several signals ({listed(names)}). Pick one: "
-        f"{formation.source.spelled('columns', names[0])}.",
-    )
-    found = sort_values(market, formation.signal(names[0]))
-    track = found.track
-    require_sorted(market, names, track.gross, int(found.portfolios.ranking.counts.max()))
-    left_out = {f"rows: {cause}": count for cause, count in formation.left_out.items()}
-    left_out |= {": ".join(key): count for key, count in omissions(market, found).items()}
-    traded = by_month(formation, track.traded[:, None], track.gross[:, None])
-    return LongShort(
-        monthly(formation, names, [track]),
-        monthly(formation, names, [track.ordinary]) if track.ordinary else None,
-        found.ic,
-        float(mean_and_sd(traded)[0][0]),
-        market.flat_cost,
-        {cause: count for cause, count in left_out.items() if count},
-        is_adjusted_price(names[0]),
-        market.only_survivors,
-    )

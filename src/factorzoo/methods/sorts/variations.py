@@ -1,25 +1,30 @@
-"""A closer look at one signal: later returns, cheaper ways to trade it, and other designs."""
+"""A closer look at one signal: later returns, other ways to trade it, and other designs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
 
-import numpy as np
-
-from factorzoo.methods.sorts.books import banded, long_short
+from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.breakpoints import parts_of
-from factorzoo.methods.sorts.correlations import spearman
-from factorzoo.methods.sorts.market import Design, Held, Market
-from factorzoo.methods.sorts.ranking import Ranking, ranked
+from factorzoo.methods.sorts.design import Design
+from factorzoo.methods.sorts.market import HORIZONS, Market
+from factorzoo.methods.sorts.ranking import Ranking
+from factorzoo.methods.sorts.sorting import (
+    form_portfolios,
+    information,
+    orders_of,
+    rank_signal,
+    record_by,
+)
+from factorzoo.methods.sorts.strategy import Record
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
 
-HORIZONS = (1, 3, 6, 12)
-DESIGN_HOLDINGS = (1, 3, 6)
 DESIGN_CAP = 0.8
 _DESIGN_SORTS = ("deciles", "quintiles", "30/30")
+_DESIGN_HOLDINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,90 +32,96 @@ class Variations:
     """Series are by period.
 
     Attributes:
-        ics: (periods, `HORIZONS`): rank correlations with the return over so many periods.
-        held: For each of `HORIZONS` as the holding period.
-        band: With a buy/hold band.
-        late: Sorted on the signal of one period earlier.
-        designs: For each design and holding period.
+        ics: (periods, horizons): rank correlations with the return over so many periods.
+        ways: The designs that differ from the signal's own in holding period, band or lag.
+        designs: Those that differ in how stocks are sorted, weighted and held.
+        records: Of each of these designs.
     """
 
     ics: Floats
-    held: list[Held]
-    band: Held
-    late: Held
-    designs: dict[tuple[Design, int], Held]
+    ways: dict[Design, str]
+    designs: list[Design]
+    records: dict[Design, Record]
 
 
-def designs_of(market: Market) -> list[Design]:
+def ways_to_trade(own: Design, horizons: Sequence[int]) -> dict[Design, str]:
+    """The design and those that one change of `hold`, `band` or `lag` gives, with their labels."""
+    ways = {
+        replace(own, hold=hold): labels.HELD_LONGER if hold > own.hold else labels.HELD_SHORTER
+        for hold in sorted({1, own.hold, *horizons})
+    }
+    ways[own] = labels.AS_SORTED
+    ways[replace(own, band=not own.band)] = labels.NO_BAND if own.band else labels.BAND
+    if own.lag:
+        ways[replace(own, lag=0)] = labels.NO_LAG
+    ways[replace(own, lag=own.lag + 1)] = labels.LATE
+    return ways
+
+
+def designs_of(market: Market, own: Design) -> list[Design]:
     """Every combination of the choices that the panel's columns allow, the user's among them."""
-    own, value = market.design, market.design.weight or market.size_column
     usual = [sort for sort in _DESIGN_SORTS if parts_of(sort) != parts_of(own.portfolio)]
-    weights = [
-        (None, None),
-        *([(value, None), (value, own.weight_cap or DESIGN_CAP)] * bool(value)),
-    ]
-    return [
-        Design(portfolio, weight, cap, breakpoints, no_small)
-        for portfolio, (weight, cap), breakpoints, no_small in product(
+    weights: list[tuple[str | None, float | None]] = [(None, None)]
+    if value := own.weight or market.size_column:
+        weights += [(value, None), (value, own.weight_cap or DESIGN_CAP)]
+    holdings = list(HORIZONS[market.formation.frequency][:_DESIGN_HOLDINGS])
+    if own.hold not in holdings:  # It takes the place of the longest.
+        holdings = sorted([*holdings[:-1], own.hold])
+    designs = [
+        replace(
+            own,
+            portfolio=sort,
+            weight=weight,
+            weight_cap=cap,
+            breakpoints=setters,
+            no_small=small,
+            hold=hold,
+        )
+        for sort, (weight, cap), setters, small, hold in product(
             [own.portfolio, *usual],
             weights,
             dict.fromkeys([None, market.subset]),
             dict.fromkeys([False, bool(market.size_column)]),
+            holdings,
         )
     ]
+    universes = list(dict.fromkeys(map(_universe, designs)))
+    return sorted(designs, key=lambda design: universes.index(_universe(design)))
 
 
-def variations(market: Market, name: str, designs: list[Design], workers: Workers) -> Variations:
-    ranking = ranked(market.formation.signal(name), market.bounds)
-    members = market.members(ranking, market.design)
-    by_universe: dict[Design, list[Design]] = {}
-    for design in designs:
-        by_universe.setdefault(replace(design, portfolio="", weight_cap=None), []).append(design)
+def _universe(design: Design) -> tuple[object, ...]:
+    return design.weight, design.breakpoints, design.no_small
+
+
+def variations(
+    market: Market, name: str, own: Design, with_designs: bool, workers: Workers
+) -> Variations:
+    values, ways = market.signal(name), ways_to_trade(own, market.horizons)
+    designs = designs_of(market, own) if with_designs else []
+    ranking = rank_signal(market, values, own)
+
+    def records(alike: list[Design]) -> dict[Design, Record]:
+        same = alike[0].lag == own.lag
+        return _records(market, ranking if same else rank_signal(market, values, alike[0]), alike)
+
+    by_portfolios: dict[Design, list[Design]] = {}
+    for design in dict.fromkeys([*ways, *designs]):
+        cap = design.weight_cap if design.country else None  # It moves the countries' shares.
+        by_portfolios.setdefault(replace(design, hold=1, weight_cap=cap), []).append(design)
+    portfolios = form_portfolios(market, ranking, own)
     tasks: list[Callable[[], Any]] = [
-        partial(_ics, market, members),
-        partial(_tracks, market, members, market.design, HORIZONS),
-        partial(_band, market, members),
-        partial(_late, market, ranking),
-        *(partial(_designs, market, ranking, alike) for alike in by_universe.values()),
+        partial(information, market, ranking, portfolios, market.horizons),
+        *(partial(records, alike) for alike in by_portfolios.values()),
     ]
-    ics, held, band, late, *others = workers.map(lambda _, task: task(), None, tasks)
-    return Variations(ics, held, band, late, {k: v for part in others for k, v in part.items()})
+    ics, *parts = workers.map(lambda _, task: task(), None, tasks)
+    return Variations(ics, ways, designs, {key: x for part in parts for key, x in part.items()})
 
 
-def _ics(market: Market, members: Ranking) -> Floats:
-    later = [*market.later_levels(), *market.later_levels(HORIZONS[1:])]
-    return np.column_stack([spearman(members.levels, levels, market.bounds) for levels in later])
-
-
-def _tracks(
-    market: Market, members: Ranking, design: Design, holdings: tuple[int, ...]
-) -> list[Held]:
-    book = long_short(market.portfolios(members, design), market.stock, market.weights(design))
-    return market.hold(book, holdings)
-
-
-def _band(market: Market, members: Ranking) -> Held:
-    """Stocks stay while they are in a tail twice as wide as the one that they entered by."""
-    design, parts = market.design, parts_of(market.design.portfolio)
-    tail, middle = 2 * parts[0], sum(parts) - 4 * parts[0]
-    stay = market.portfolios(members, design, (tail, middle, tail) if middle > 0 else (1, 1))
-    book = banded(market.portfolios(members, design), stay, market.stock, market.weights(design))
-    return market.hold(book)[0]
-
-
-def _late(market: Market, ranking: Ranking) -> Held:
-    stale = ranked(np.append(ranking.values, np.nan).take(market.previous_rows), market.bounds)
-    return _tracks(market, market.members(stale, market.design), market.design, (1,))[0]
-
-
-def _designs(
-    market: Market, ranking: Ranking, alike: list[Design]
-) -> dict[tuple[Design, int], Held]:
-    members = market.members(ranking, alike[0])
-    return {
-        (design, holding): track
-        for design in alike
-        for holding, track in zip(
-            DESIGN_HOLDINGS, _tracks(market, members, design, DESIGN_HOLDINGS), strict=True
-        )
-    }
+def _records(market: Market, ranking: Ranking, alike: list[Design]) -> dict[Design, Record]:
+    """The records of designs that have the same portfolios."""
+    portfolios, records = form_portfolios(market, ranking, alike[0]), {}
+    for cap in dict.fromkeys(design.weight_cap for design in alike):
+        same = [design for design in alike if design.weight_cap == cap]
+        orders = orders_of(market, portfolios, same[0])
+        records |= {design: record_by(market, orders, design) for design in same}
+    return records

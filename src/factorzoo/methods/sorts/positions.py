@@ -1,0 +1,75 @@
+"""Each stock's weight, or its change, period by period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorzoo.methods.sorts.ranking import Indices
+from factorzoo.methods.sorts.seats import Seats
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.jit import bare_kernel
+
+_NO_RATES = np.empty((0, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Period t has `stocks[bounds[t]:bounds[t + 1]]`, each once. Shorts and sales are negative."""
+
+    stocks: Indices
+    weights: Floats
+    bounds: Ints
+
+    @property
+    def periods(self) -> Ints:
+        """The period of each weight."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def latest(self) -> "Positions":
+        """Only those of the last period that has any."""
+        start = self.bounds[self.bounds < self.bounds[-1]].max(initial=0)
+        bounds = np.maximum(self.bounds - start, 0)
+        return Positions(self.stocks[start:].copy(), self.weights[start:].copy(), bounds)
+
+    def scaled(self, amounts: Floats) -> "Positions":
+        """Each period's weights times its amount."""
+        return replace(self, weights=self.weights * np.repeat(amounts, np.diff(self.bounds)))
+
+    def charged(self, rates: Floats | float, seats: Seats) -> tuple[Floats, Floats]:
+        """By period: Σ |weight|, and Σ |weight| × rate. `rates` are (periods, seats), or one."""
+        sums, by_stock = np.zeros((2, len(self.bounds) - 1)), isinstance(rates, np.ndarray)
+        table = rates if isinstance(rates, np.ndarray) else _NO_RATES
+        _charge(self.stocks, self.weights, self.bounds, table, seats.column, seats.last, sums)
+        return sums[0], sums[1] if by_stock else rates * sums[0]
+
+
+def netted(parts: Sequence[Positions], stocks: int) -> Positions:
+    """The sum of several positions, in which a stock's long and short weights cancel."""
+    from scipy.sparse import csr_array  # Slow to import.
+
+    shape = len(parts[0].bounds) - 1, stocks
+    total = csr_array(shape)
+    for part in parts:
+        total += csr_array((part.weights, part.stocks, part.bounds), shape)
+    return Positions(total.indices.astype(np.uint32), total.data, total.indptr.astype(np.int64))
+
+
+@bare_kernel
+def _charge(
+    stocks: Indices,
+    weights: Floats,
+    bounds: Ints,
+    rates: Floats,
+    column: Ints,
+    last: Ints,
+    sums: Floats,
+) -> None:
+    for t in range(len(bounds) - 1):
+        total = paid = 0.0
+        for i in range(np.uint64(bounds[t]), np.uint64(bounds[t + 1])):
+            size, stock = abs(weights[i]), stocks[i]
+            total += size
+            if len(rates):
+                paid += size * rates[t, column[stock] if t <= last[stock] else -1]
+        sums[0, t], sums[1, t] = total, paid
