@@ -54,7 +54,9 @@ def test_so_is_a_run_of_an_older_format(number, tmp_path):
     result = factorzoo.load(folder)
     assert_is_the_zoo(folder, result)
     assert all(result.to_latex(name) for name in ("performance", "robustness", "selection"))
-    assert ("earned 0.51% a month, against 0.04%" in result.finding) == (number == 1)
+    assert ("0.04% without it; its Sharpe ratio is significantly higher" in result.finding) == (
+        number == 1
+    )
 
 
 def test_a_catalog_overrules_the_dates_and_a_new_name_keeps_them(result):

@@ -78,7 +78,8 @@ AS_PRINTED = {"estimator": "constrained", "cap": math.inf, "scale": 1.0, "absolu
 def _left_open(name: str) -> Option:
     """The option without a default, so that a value given beside --as-printed can be told."""
     option = METHOD[name]
-    return replace(option, default=None, help=f"{option.help} [default: {option.default}]")
+    usual = option.default or "off"
+    return replace(option, default=None, help=f"{option.help} [default: {usual}]")
 
 
 # Unlike the other commands, `base-rate` keeps its paper's slopes and fixed thresholds.

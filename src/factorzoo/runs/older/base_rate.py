@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from factorzoo.methods.baserate.study import SIGNIFICANCE
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import percent, share
 from factorzoo.runs.older.stored import StoredRun
@@ -73,7 +74,7 @@ def _first_headline(run: StoredRun) -> Headline:
         sentences.append(
             f"Net of an assumed cost of {threshold:g}% a month (the threshold), trading on the "
             f"base rate earned {percent(net['adjusted'])} a month, against "
-            f"{percent(net['benchmark'])} without it."
+            f"{percent(net['benchmark'])} without it{_sharpe_ratios(run)}."
         )
     caveat = (
         "This run was saved by factorzoo 0.1, whatever the methods below say. Its long-run rate "
@@ -82,3 +83,13 @@ def _first_headline(run: StoredRun) -> Headline:
     )
     finding = " ".join(sentences) or "The data were too short for a base rate."
     return Headline(finding, facts, [caveat, *run.values["notes"]])
+
+
+def _sharpe_ratios(run: StoredRun) -> str:
+    test = run.tables["sharpe_test"].filter(returns="net").drop_nulls("p_value")
+    if test.is_empty():
+        return ""
+    gap, p_value = test.select("difference", "p_value").row(0)
+    degree = "significantly" if p_value < SIGNIFICANCE else "not significantly"
+    chance = "p < 0.01" if p_value < 0.01 else f"p = {p_value:.2f}"
+    return f"; its Sharpe ratio is {degree} {'higher' if gap > 0 else 'lower'} ({chance})"
