@@ -35,8 +35,8 @@ def real_zoos(folder):
             folder / zoo, folder / FF5, factors="Mkt-RF", model=models, **given
         )
         combined = factorzoo.combine(folder / zoo, **given)
-        print(f"\n{name}", chosen.page().finding, chosen.record, chosen.comparison, sep="\n")
-        print(combined.page().finding, combined.record, combined.costs, sep="\n")
+        print(f"\n{name}", chosen.finding, chosen.record, chosen.comparison, sep="\n")
+        print(combined.finding, combined.record, combined.costs, sep="\n")
         for cost in (0.05, 0.1, 0.2, 0.3, 0.4):
             record = factorzoo.combine(folder / zoo, cost=cost, **given).record
             print(f"Cost {cost}: Sharpe ratio {record['sharpe'][0]:.2f} ({record['se'][0]:.2f})")
