@@ -63,6 +63,7 @@ nav:
   - Reference:
       - glossary.md
       - reference/inputs.md
+      - reference/panels.md
       - reference/downloads.md
       - reference/outputs.md
       - reference/exhibits.md

@@ -125,3 +125,30 @@ def test_regressions_take_only_monthly_panels():
             frame.loc[picked_days("M", "max"), ["x"]],
             PanelSpec(timing="same-month", returns_file=frame),
         )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_wide_table_gives_what_its_rows_would(seed):
+    """Ragged and shuffled, with stocks and dates that only one of the two tables has."""
+    rng = np.random.default_rng(seed)
+    names = NAMES if seed % 2 else [9, 10, 11, 100, 7, 8]
+    signal, prices = (
+        frame.set_axis(names, axis=1)
+        .mask(rng.random(frame.shape) < 0.2)
+        .sample(frac=0.97, random_state=rng)
+        .sample(5, axis=1, random_state=rng)
+        for frame in (SIGNAL, PRICES)
+    )
+    if seed < 4:  # Otherwise some of the signal's dates are no trading days.
+        signal = signal.loc[signal.index.intersection(prices.index)]
+    rows = signal.stack().dropna().rename_axis(["date", "id"]).rename("signal")
+    wide, long = formed(signal, prices), formed(rows, prices)
+    for name in ("stock", "bounds", "returns", "labels"):
+        np.testing.assert_array_equal(getattr(wide, name), getattr(long, name))
+    np.testing.assert_array_equal(wide.signal("signal"), long.signal("signal"))
+    np.testing.assert_array_equal(wide.return_grid()[wide.period, wide.stock], wide.returns)
+    assert wide.left_out == long.left_out
+    keys = wide.panel.keys
+    known = np.flatnonzero(keys.stock >= 0)
+    np.testing.assert_array_equal(keys.rows_of(keys.stock, keys.period)[known], known)
+    np.testing.assert_array_equal(keys.spans, long.panel.keys.spans)

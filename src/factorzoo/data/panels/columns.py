@@ -1,7 +1,7 @@
 """Read a wide table of millions of rows one column at a time, with its rows always aligned."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,23 +14,23 @@ from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.numbers import BLANKS, typed_numbers
 from factorzoo.data.files.tables import Table
 from factorzoo.errors import require
+from factorzoo.numerics.arrays import Ints
 
 _TEXT_BYTES_IN_MEMORY = 300_000_000
 _NEEDS_CARE = float(np.finfo(np.float64).max)
 _INFINITY = r"(?i)^\s*[-+]?inf(inity)?\s*$"
 
 
-@dataclass(frozen=True, eq=False)
 class Columns:
     """A table whose columns are cheap to read singly, and its stock and month columns.
 
     `stocks` and `dates` are null in a row that holds no data, such as a note below the table.
     """
 
-    table: Table
-    stocks: pl.Series
-    dates: pl.Series
-    _scratch: Scratch | None = field(default=None, repr=False)
+    def __init__(
+        self, table: Table, stocks: pl.Series, dates: pl.Series, scratch: Scratch | None = None
+    ) -> None:
+        self.table, self.stocks, self.dates, self._scratch = table, stocks, dates, scratch
 
     @classmethod
     def open(cls, table: Table, stock: str, month: str, wanted: Sequence[str]) -> Self:
@@ -55,6 +55,26 @@ class Columns:
         elif stocks.dtype.is_float():
             stocks = stocks.fill_nan(None)
         return cls(table, stocks, table.dates(keys[month]), scratch)
+
+    def __len__(self) -> int:
+        return len(self.stocks)
+
+    @property
+    def axes(self) -> tuple[pl.Series, pl.Series]:
+        """The stocks and dates as the file lists them: by row here, but once each if it is wide."""
+        return self.stocks, self.dates
+
+    def owners(self, codes: Ints) -> Ints:
+        """A stock's code for each date of `axes`, given the codes of its stocks."""
+        return codes
+
+    def on_dates(self, dates: pl.Series) -> "Columns":
+        """The same rows, with these in place of the dates of `axes`."""
+        return Columns(self.table, self.stocks, dates, self._scratch)
+
+    def ids(self, rows: Ints) -> pl.Series:
+        """The identifiers of the stocks in these rows."""
+        return self.stocks.gather(rows)
 
     def row_name(self, row: int) -> str:
         """A row, as messages name it."""

@@ -112,10 +112,14 @@ class Formation:
         """Each row's period, from 0."""
         return np.repeat(np.arange(self.periods), np.diff(self.bounds))
 
+    def period_of(self, rows: Ints) -> Ints:
+        """The period of these rows, from 0."""
+        return self.bounds.searchsorted(rows, side="right") - 1
+
     @cached_property
     def stock(self) -> Ints:
         """Each row's stock, as a number below `stocks`."""
-        return self.panel.keys.stock.take(self.rows)
+        return self.panel.keys.stock[self._selection]
 
     @property
     def stocks(self) -> int:
@@ -125,7 +129,7 @@ class Formation:
         """The panel's own identifiers of these stocks."""
         row_of = np.zeros(self.stocks, np.int64)
         row_of[self.stock] = self.rows
-        return self.panel.keys.columns.stocks.gather(row_of.take(stocks)).alias("id")
+        return self.panel.keys.columns.ids(row_of.take(stocks)).alias("id")
 
     @cached_property
     def returns(self) -> Floats:
@@ -134,7 +138,9 @@ class Formation:
 
     def later_returns(self, later: int) -> Floats:
         """Each row's return so many periods after the one held; NaN past the last period."""
-        values = self.panel.returns.over(self.stock, self.period + (self.first + later))
+        returns = self.panel.returns
+        first = self.first + later - returns.ahead
+        values = returns.keys.sections(returns.values, self.stock, self.bounds, first)
         values[self.bounds[max(self.realised - later, 0)] :] = np.nan
         return self._screened(values)
 
@@ -173,7 +179,7 @@ class Formation:
     def extremes(self) -> pl.DataFrame:
         """Those returns, largest first: stock, month or date, and value in %."""
         returns, at = self.panel.returns, np.flatnonzero(self.extreme)
-        return returns.listing(returns.rows_of(self.stock[at], self.first + self.period[at]))
+        return returns.listing(returns.rows_of(self.stock[at], self.first + self.period_of(at)))
 
     def without_extremes(self) -> Self:
         """The same rows, with extreme returns taken as missing."""
@@ -192,9 +198,7 @@ class Formation:
 
     @cached_property
     def _selection(self) -> slice | Ints:
-        """`rows`, as a slice if they are one, so that a column need not be copied."""
-        in_order = (np.diff(self.rows) == 1).all()
-        return slice(self.rows[0], self.rows[-1] + 1) if in_order else self.rows
+        return _as_slice(self.rows)
 
     def numbers(self, column: str) -> Floats:
         """Any column of numbers, as known at formation."""
@@ -240,6 +244,12 @@ class Formation:
         self.panel.check_overlap(self.months[: self.realised], first_month, last_month, label)
 
 
+def _as_slice(rows: Ints) -> slice | Ints:
+    """The rows as a slice if they are one, so that a column need not be copied."""
+    in_order = rows[-1] - rows[0] + 1 == len(rows) and (rows[1:] > rows[:-1]).all()
+    return slice(rows[0], rows[-1] + 1) if in_order else rows
+
+
 def open_formation(
     data: Input,
     spec: PanelSpec,
@@ -280,7 +290,7 @@ def form(
     unusable, cheap, final = panel.unusable_rows(), panel.price_filter(min_price), min(last, latest)
     causes = {
         **unusable,
-        "after the end": held > (np.inf if end is None else last),
+        **({} if end is None else {"after the end": held > last}),
         f"no stock has a return as early or as late as the {calendar.noun} held": (held < earliest)
         | (held > latest),
         "before the start": held < first,
@@ -290,8 +300,9 @@ def form(
     if upcoming:
         kept |= (held == final + 1) & ~np.logical_or.reduce([*unusable.values(), *cheap.values()])
     rows = panel.keys.by_period(kept)
-    first = int(held[rows[0]])
-    counts = np.bincount(held.take(rows) - first)
+    in_order = held[_as_slice(rows)]
+    first = int(in_order[0])
+    counts = np.diff(in_order.searchsorted(np.arange(first, in_order[-1] + 2, dtype=held.dtype)))
     # Rows that come on some dates only are held beyond the last, for as long as is usual.
     gaps = np.diff(np.flatnonzero(counts))
     room = final + (upcoming and not panel.returns.ahead) + 1 - first - len(counts)

@@ -1,5 +1,6 @@
 """Find the row of any stock and period, without sorting or joining the panel."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,21 +19,26 @@ _LARGEST_TABLE = 2_000_000
 
 
 def stock_codes(files: Sequence[Columns]) -> list[Ints]:
-    """Each row's stock as a small number, the same in all files; −1 where there is none.
+    """Each stock of `axes` as a small number, the same in all files; −1 where there is none.
 
     Codes follow the order of the identifiers, so they do not depend on the order of the rows.
     """
-    own = [_distinct(file.stocks) for file in files]
+    own = [_distinct(file.axes[0]) for file in files]
     common = [_as_whole_numbers(distinct) for distinct in own]
     if any(labels.dtype != pl.Int64 for labels in common):
         common = [distinct.cast(pl.String) for distinct in own]
     everything = pl.concat([labels.alias("id") for labels in common]).unique().sort()
     codes = []
     for file, distinct, labels in zip(files, own, common, strict=True):
-        require(len(distinct), f"{file.table.label}: the column {file.stocks.name} is empty.")
+        require(len(distinct), f"{file.table.label}: the column {file.axes[0].name} is empty.")
         positions = everything.search_sorted(labels).cast(pl.Int64)
-        codes.append(_looked_up(file.stocks, distinct, positions))
+        codes.append(_looked_up(file.axes[0], distinct, positions))
     return codes
+
+
+def in_order_of_codes(names: pl.Series) -> Ints:
+    """The order in which `stock_codes` numbers these distinct identifiers."""
+    return _as_whole_numbers(names).arg_sort().to_numpy().astype(np.int64)
 
 
 def _is_small(column: pl.Series) -> bool:
@@ -74,9 +80,8 @@ def gather(values: Floats, rows: Ints) -> Floats:
     return found
 
 
-@dataclass(frozen=True, eq=False)
-class Keys:
-    """One file's rows. Each stock has a run of slots, from its first period to its last.
+class Keys(ABC):
+    """One file's rows, by stock and period.
 
     Attributes:
         stock, period: Of each row; the stock is −1 in a row that lacks either.
@@ -89,9 +94,97 @@ class Keys:
     period: Ints
     repeats: Ints
     originals: Ints
+    # Each stock's first and last period. One without rows ends before it starts.
+    spans: tuple[Ints, Ints]
+
+    @abstractmethod
+    def rows_of(self, stock: Ints, period: Ints) -> Ints:
+        """The row of each stock and period, or −1."""
+
+    @abstractmethod
+    def by_period(self, kept: Bools) -> Ints:
+        """The rows that are kept, in order of period and then of stock."""
+
+    @abstractmethod
+    def grid(
+        self, values: Floats, first: int, periods: int, column: Ints | None = None, width: int = 0
+    ) -> Floats:
+        """A value for each row as periods × stocks, from the period `first`; NaN where none.
+
+        To save room, give each stock its `column` among `width` of them.
+        """
+
+    @property
+    def stocks(self) -> int:
+        return len(self.spans[0])
+
+    @property
+    def present(self) -> Bools:
+        """Which stocks have a row."""
+        return self.spans[1] >= self.spans[0]
+
+    @cached_property
+    def rows_per_period(self) -> Ints:
+        return np.bincount(self.period + 1)[1:]
+
+    def period_of(self, rows: Ints) -> Ints:
+        return self.period.take(rows)
+
+    def sections(self, values: Floats, stock: Ints, bounds: Ints, first: int) -> Floats:
+        """The values of `stock[bounds[t]:bounds[t + 1]]` in the period `first + t`, or NaN."""
+        period = np.arange(first, first + len(bounds) - 1).repeat(np.diff(bounds))
+        return gather(values, self.rows_of(stock, period))
+
+    def span_of(self, chosen: Bools) -> tuple[int, int]:
+        """The first and the last period of these rows."""
+        periods = self.period[chosen]
+        return int(periods.min()), int(periods.max())
+
+    def _grid_columns(self, periods: int, column: Ints | None, width: int) -> tuple[Ints, int]:
+        label, noun = self.columns.table.label, self.calendar.noun
+        column, width = (np.arange(self.stocks), self.stocks) if column is None else (column, width)
+        limits.check_limit(label, periods * width, limits.MAX_RETURNS, f"{noun}s × stocks")
+        return column, width
+
+    def row_name(self, row: int) -> str:
+        """A row, as messages name it."""
+        stocks, when = self.columns.stocks, self.calendar.labels(self.period[[row]])[0]
+        return f"{stocks.name} {stocks[int(row)]} in {when}"
+
+    def read(self, name: str, codes: Sequence[str] = ()) -> pl.Series:
+        """A column of numbers, if rows that repeat a stock and period agree on it."""
+        return self.agreed(self.columns.numbers(name, codes))
+
+    def agreed(self, column: pl.Series) -> pl.Series:
+        """The column, unless rows that repeat a stock and period disagree on it."""
+        if not len(self.repeats):
+            return column
+        one, other = (column.alias("").gather(rows) for rows in (self.originals, self.repeats))
+        if column.dtype.is_float():
+            one, other = one.fill_nan(None), other.fill_nan(None)
+        clashes = one.ne_missing(other).arg_true()
+        if len(clashes):
+            at = clashes[0]
+            raise InputError(
+                f"{self.columns.table.label} has two rows for {self.row_name(self.repeats[at])} "
+                f"that disagree on {column.name} ({one[at]} and {other[at]}); {len(clashes):,} "
+                f"rows in all are like that. Keep one row per stock and {self.calendar.noun}."
+            )
+        return column
+
+
+@dataclass(eq=False)
+class IndexedKeys(Keys):
+    """The keys of a long table. Each stock has a slot for each period from its first to last."""
+
+    columns: Columns
+    calendar: PanelCalendar
+    stock: Ints
+    period: Ints
+    repeats: Ints
+    originals: Ints
+    spans: tuple[Ints, Ints]
     _origin: Ints
-    _first: Ints
-    _last: Ints
     _rows: Ints
 
     @classmethod
@@ -122,51 +215,28 @@ class Keys:
         origin = np.cumsum(lengths) - lengths - first
         grid = np.full(lengths.sum() + 1, -1)
         repeats, originals = _fill(grid, origin[own] + when, rows, wanted)
-        return cls(columns, calendar, stock, period, repeats, originals, origin, first, last, grid)
-
-    @property
-    def stocks(self) -> int:
-        return len(self._origin)
-
-    @property
-    def present(self) -> Bools:
-        """Which stocks have a row."""
-        return self._last >= self._first
-
-    @cached_property
-    def rows_per_period(self) -> Ints:
-        return np.bincount(self.period + 1)[1:]
+        return cls(
+            columns, calendar, stock, period, repeats, originals, (first, last), origin, grid
+        )
 
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
-        """The row of each stock and period, or −1."""
-        inside = (stock >= 0) & (period >= self._first[stock]) & (period <= self._last[stock])
+        first, last = self.spans
+        inside = (stock >= 0) & (period >= first[stock]) & (period <= last[stock])
         slots = self._origin[stock] + period
         slots[~inside] = -1
         return self._rows.take(slots)
 
     def by_period(self, kept: Bools) -> Ints:
-        """The rows that are kept, in order of period and then of stock."""
         by_stock: Ints = self._rows[np.append(kept, False).take(self._rows)]
         period = self.period.take(by_stock)
         # NumPy sorts integers of up to 16 bits in linear time.
         narrow = period.astype(np.min_scalar_type(period.max()))
         return by_stock.take(np.argsort(narrow, kind="stable"))
 
-    @property
-    def spans(self) -> tuple[Ints, Ints]:
-        """Each stock's first and last period. One without rows ends before it starts."""
-        return self._first, self._last
-
     def grid(
         self, values: Floats, first: int, periods: int, column: Ints | None = None, width: int = 0
     ) -> Floats:
-        """A value for each row as periods × stocks, from the period `first`; NaN where none.
-
-        To save room, give each stock its `column` among `width` of them.
-        """
-        label, noun = self.columns.table.label, self.calendar.noun
-        column, width = (np.arange(self.stocks), self.stocks) if column is None else (column, width)
-        limits.check_limit(label, periods * width, limits.MAX_RETURNS, f"{noun}s × stocks")
+        column, width = self._grid_columns(periods, column, width)
         rows = self._rows[self._rows >= 0]
         period = self.period.take(rows) - first
         inside = (period >= 0) & (period < periods)
@@ -174,32 +244,6 @@ class Keys:
         grid = np.full(periods * width + 1, np.nan)
         grid[cells] = values.take(rows)
         return grid[:-1].reshape(periods, width)
-
-    def row_name(self, row: int) -> str:
-        """A row, as messages name it."""
-        stocks, when = self.columns.stocks, self.calendar.labels(self.period[[row]])[0]
-        return f"{stocks.name} {stocks[int(row)]} in {when}"
-
-    def read(self, name: str, codes: Sequence[str] = ()) -> pl.Series:
-        """A column of numbers, if rows that repeat a stock and period agree on it."""
-        return self.agreed(self.columns.numbers(name, codes))
-
-    def agreed(self, column: pl.Series) -> pl.Series:
-        """The column, unless rows that repeat a stock and period disagree on it."""
-        if not len(self.repeats):
-            return column
-        one, other = (column.alias("").gather(rows) for rows in (self.originals, self.repeats))
-        if column.dtype.is_float():
-            one, other = one.fill_nan(None), other.fill_nan(None)
-        clashes = one.ne_missing(other).arg_true()
-        if len(clashes):
-            at = clashes[0]
-            raise InputError(
-                f"{self.columns.table.label} has two rows for {self.row_name(self.repeats[at])} "
-                f"that disagree on {column.name} ({one[at]} and {other[at]}); {len(clashes):,} "
-                f"rows in all are like that. Keep one row per stock and {self.calendar.noun}."
-            )
-        return column
 
 
 def _fill(grid: Ints, slots: Ints, rows: Ints, wanted: Bools | None) -> tuple[Ints, Ints]:

@@ -12,6 +12,7 @@ from factorzoo.data.panels import delistings, layout, priced, prices
 from factorzoo.data.panels.columns import Columns
 from factorzoo.data.panels.keys import Keys, stock_codes
 from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.matrix_keys import MatrixColumns, indexed
 from factorzoo.data.panels.periods import (
     PanelCalendar,
     check_not_earlier,
@@ -19,9 +20,9 @@ from factorzoo.data.panels.periods import (
     panel_frequency,
 )
 from factorzoo.data.panels.return_checks import check_adjusted
-from factorzoo.data.panels.returns import EXTREME_PRICE_FALL, StockReturns
+from factorzoo.data.panels.returns import StockReturns
 from factorzoo.data.panels.signal_dates import follows_calendar, on_trading_days
-from factorzoo.errors import listed, require
+from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Bools, Ints
 
 _FROM_PRICES = (
@@ -49,6 +50,7 @@ class PanelFiles:
     second: Table | prices.Prices | None
     records: tuple[Provenance, ...]
     end: int | None
+    wide: MatrixColumns | None = None
 
     def own_column(self, name: str) -> str:
         """The panel's column of this name; empty if it is one that the file of returns has."""
@@ -65,7 +67,7 @@ class PanelFiles:
         returned = [str(spec.returns), *filter(None, delisted)]
         wanted = [*columns, *flags, *([] if self.second else returned)]
         wanted += filter(None, [self.table.find(layout.COUNTRY)])
-        files = [Columns.open(self.table, str(spec.id), str(spec.month), wanted)]
+        files = [self.wide or Columns.open(self.table, str(spec.id), str(spec.month), wanted)]
         if isinstance(self.second, Table):
             others = [self.second.column(name) for name in roles if not self.own_column(name)]
             names = layout.second_key_columns(self.second, spec)
@@ -76,17 +78,15 @@ class PanelFiles:
             spec = replace(spec, timing=found.timing)
             records[0] = records[0].adding(alerts=found.signal_alerts)
             records[1] = records[1].adding(alerts=found.price_alerts)
-        flagged_out = np.zeros(len(files[0].stocks), dtype=bool)
+        flagged_out = np.zeros(len(files[0]), dtype=bool)
         for flag in flags:
             flagged_out |= files[0].numbers(flag).to_numpy() != 1
         keys, return_keys = _indexed(files, ~flagged_out if flags else None)
-        ahead = int(spec.timing == "lead")
-        returns = StockReturns.read(
-            return_keys, str(spec.returns), ahead, self.end, checked=spec.prices is None
-        )
         if spec.prices is not None:
-            returns = replace(returns, extreme_fall=EXTREME_PRICE_FALL)
+            returns = StockReturns.of_prices(return_keys, priced.RETURN, self.end)
         else:
+            ahead = int(spec.timing == "lead")
+            returns = StockReturns.read(return_keys, str(spec.returns), ahead, self.end)
             doubts = check_adjusted(returns.values, return_keys, str(spec.returns))
             returns, alerts = delistings.with_delistings(returns, spec)
             records[-1] = records[-1].adding(alerts=[*doubts, *alerts])
@@ -116,8 +116,11 @@ def _with_prices(table: Table, spec: PanelSpec, quotes: Table, end: int | None) 
     table.source.allow("columns", "drop", "values", *(["shift"] if table.source.shift == 0 else []))
     records = table.provenance("stock panel"), quotes.provenance("prices", notes=[_FROM_PRICES])
     read = prices.Prices.read(quotes, spec, end)
-    table, spec = priced.long_signal(layout.with_keys_renamed(table, spec, None), spec, read)
-    return PanelFiles(table, replace(spec, returns=priced.RETURN), read, records, end)
+    signal, spec = priced.read_signal(layout.with_keys_renamed(table, spec, None), spec, read)
+    spec = replace(spec, returns=priced.RETURN)
+    if isinstance(signal, Table):
+        return PanelFiles(signal, spec, read, records, end)
+    return PanelFiles(signal.table, spec, read, records, end, signal)
 
 
 def _flags(table: Table) -> list[str]:
@@ -130,32 +133,33 @@ def _indexed(files: Sequence[Columns], wanted: Bools | None) -> tuple[Keys, Keys
     codes = stock_codes(files)
     stocks = max(int(code.max()) for code in codes) + 1
     calendar, dates = _calendar(files, codes)
-    files = [replace(files[0], dates=dates), *files[1:]]
-    keys = Keys.index(files[0], calendar, codes[0], stocks, wanted)
+    files = [files[0].on_dates(dates), *files[1:]]
+    keys = indexed(files[0], calendar, codes[0], stocks, wanted)
     if len(files) == 1:
         return keys, keys
-    other = Keys.index(files[1], calendar, codes[1], stocks, None)
+    other = indexed(files[1], calendar, codes[1], stocks, None)
+    if (keys.present & other.present).any():
+        return keys, other
     own, theirs = (
-        listed(file.stocks.drop_nulls().head(9_999).unique().sort(), 3) for file in files
+        listed(file.axes[0].drop_nulls().head(9_999).unique().sort(), 3) for file in files
     )
-    require(
-        (keys.present & other.present).any(),
+    raise InputError(
         f"{files[0].table.label} ({own}) and {files[1].table.label} ({theirs}) have no stock in "
-        "common. Name an identifier that both use with --id.",
+        "common. Name an identifier that both use with --id."
     )
-    return keys, other
 
 
 def _calendar(files: Sequence[Columns], codes: Sequence[Ints]) -> tuple[PanelCalendar, pl.Series]:
     """The periods of the returns, and the panel's dates on them."""
     panel, returns = files[0], files[-1]
-    frequency = panel_frequency(returns.dates, codes[-1])
-    own = frequency if returns is panel else panel_frequency(panel.dates, codes[0])
+    dates, owners = panel.axes[1], panel.owners(codes[0])
+    frequency = panel_frequency(returns.axes[1], returns.owners(codes[-1]))
+    own = frequency if returns is panel else panel_frequency(dates, owners)
     if own == frequency == "monthly":
-        return PanelCalendar.monthly(), panel.dates
-    dates, traded = panel.dates, np.sort(day_numbers(returns.dates.unique()))
+        return PanelCalendar.monthly(), dates
+    traded = np.sort(day_numbers(returns.axes[1].unique()))
     if frequency == "daily" and returns is not panel:
-        own = own if follows_calendar(dates, codes[0], own, traded) else "daily"
+        own = own if follows_calendar(dates, owners, own, traded) else "daily"
         dates = on_trading_days(dates, traded)
     require(
         own == frequency,

@@ -257,11 +257,12 @@ class Panel:
             held = held[held <= self.returns.last]
         first, last = self.calendar.months(np.array(self.returns.span))
         self.check_overlap(self.calendar.months(held), first, last, label)
-        unmatched = np.count_nonzero(keys.present & ~other.present)
-        if unmatched > _MANY * np.count_nonzero(keys.present):
+        listed_in_time = keys.present & (keys.spans[0] <= self.returns.span[1])
+        unmatched, stocks = np.count_nonzero(listed_in_time & ~other.present), listed_in_time.sum()
+        if unmatched > _MANY * stocks:
             self.alert(
                 "stocks",
-                f"{label} lacks {unmatched:,} of the panel's {keys.present.sum():,} stocks.",
+                f"{label} lacks {unmatched:,} of the panel's {stocks:,} stocks.",
             )
 
 

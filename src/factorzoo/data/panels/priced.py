@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from factorzoo.data.calendar import Frequency, frequency_of, numbered, starts_of
 from factorzoo.data.files.headers import levels_of
@@ -16,6 +15,7 @@ from factorzoo.data.files.tables import Table
 from factorzoo.data.panels.columns import Columns
 from factorzoo.data.panels.keys import stock_codes
 from factorzoo.data.panels.layout import ID_NAMES, PanelSpec, key_columns
+from factorzoo.data.panels.matrix_keys import MatrixColumns
 from factorzoo.data.panels.periods import (
     LONGEST_CLOSURE,
     check_not_earlier,
@@ -24,7 +24,7 @@ from factorzoo.data.panels.periods import (
 )
 from factorzoo.data.panels.prices import Prices
 from factorzoo.data.panels.signal_dates import day_of, follows_calendar, next_trading_days
-from factorzoo.data.panels.wide import date_column, read_matrix
+from factorzoo.data.panels.wide import Matrix, date_column, read_matrix
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.options.panels import Timing
@@ -38,24 +38,19 @@ _STALE_DAYS = 4
 _MID_MONTH = 14
 
 
-def long_signal(table: Table, spec: PanelSpec, prices: Prices) -> tuple[Table, PanelSpec]:
-    """The signal with a row per stock and date, and its keys. A wide one has a column per stock."""
+def read_signal(
+    table: Table, spec: PanelSpec, prices: Prices
+) -> tuple[Table | MatrixColumns, PanelSpec]:
+    """A long signal as it is, or a wide one's cells as rows; and the names of the keys."""
     date = table.column(spec.month) if spec.month else date_column(table, spec)
     others = [name for name in table.columns if name != date]
     priced = prices.stocks.str.strip_suffix(".0").to_list()
     named = {level for name in others for level in levels_of(name)}
     if not spec.id and 2 * len(named & set(priced)) >= min(len(others), len(priced)) > 1:
         matrix = read_matrix(table, date, infinite=True)
-        day, stock_of = np.nonzero(~np.isnan(matrix.values))
-        rows = pl.LazyFrame(
-            {
-                "stock": matrix.stocks.gather(stock_of),
-                date: matrix.days[day].astype("M8[D]"),
-                "signal": matrix.values[day, stock_of],
-            }
-        )
-        source = replace(table.source, columns=None, missing=None)
-        return Table(source, rows), replace(spec, id="stock", month=date)
+        require(len(matrix.days), f"{table.label} has no values. Export it again.")
+        cells = MatrixColumns(table, "signal", matrix, compact=True)
+        return cells, replace(spec, id="stock", month=date)
     holds_stocks = (name for name in others if table.sample(name).is_in(priced).any())
     stock = spec.id or table.find(*ID_NAMES) or next(holds_stocks, None)
     require(
@@ -80,9 +75,10 @@ class PriceReturns(NamedTuple):
 
 def returns_for(signal: Columns, prices: Prices) -> PriceReturns:
     """The returns that the signal's stocks go on to earn."""
-    stocks, quoted = stock_codes([signal])[0], frequency_of(prices.days)
-    frequency = panel_frequency(signal.dates, stocks)
-    if quoted == "daily" and not follows_calendar(signal.dates, stocks, frequency, prices.days):
+    (_, signal_dates), stocks = signal.axes, signal.owners(stock_codes([signal])[0])
+    quoted = frequency_of(prices.days)
+    frequency = panel_frequency(signal_dates, stocks)
+    if quoted == "daily" and not follows_calendar(signal_dates, stocks, frequency, prices.days):
         frequency = "daily"
     require(
         quoted in ("daily", frequency),
@@ -90,7 +86,7 @@ def returns_for(signal: Columns, prices: Prices) -> PriceReturns:
         "that are daily, or on the signal's dates.",
     )
     price_alerts = prices.check_adjusted()
-    days = np.sort(day_numbers(signal.dates.unique()))
+    days = np.sort(day_numbers(signal_dates.unique()))
     signal_alerts: list[str] = []
     labelled = frequency == "monthly" and _are_month_labels(days)
     if labelled and quoted == "daily":
@@ -113,9 +109,9 @@ def returns_for(signal: Columns, prices: Prices) -> PriceReturns:
             "move counts for the portfolio that held the stock when it stopped."
         )
     if frequency == "monthly" and not labelled and np.median(day_of(days)) < _MID_MONTH:
-        columns = _long(prices, dates[:-1], returns[1:])
+        columns = _as_rows(prices, dates[:-1], returns[1:])
         return PriceReturns(columns, "lagged", signal_alerts, price_alerts)
-    return PriceReturns(_long(prices, dates, returns), "same-month", signal_alerts, price_alerts)
+    return PriceReturns(_as_rows(prices, dates, returns), "same-month", signal_alerts, price_alerts)
 
 
 def _are_month_labels(days: Ints) -> bool:
@@ -148,10 +144,5 @@ def _trades(signal: Ints, quoted: Ints, frequency: Frequency, daily: bool) -> tu
     return np.where(traded, np.maximum(quoted[trades], starts), due), np.where(traded, trades, -1)
 
 
-def _long(prices: Prices, days: Ints, returns: Floats) -> Columns:
-    # One stock keeps its empty rows, so that every date is in the calendar.
-    day, stock = np.nonzero(np.isfinite(returns) | (np.arange(returns.shape[1]) == 0))
-    source = replace(prices.table.source, columns=None, missing=None)
-    table = Table(source, pl.LazyFrame({RETURN: returns[day, stock]}))
-    dates = pl.Series("date", days.astype("M8[D]")).gather(day)
-    return Columns(table, prices.stocks.gather(stock).alias("stock"), dates)
+def _as_rows(prices: Prices, days: Ints, returns: Floats) -> Columns:
+    return MatrixColumns(prices.table, RETURN, Matrix(prices.stocks, days, returns), compact=False)

@@ -14,6 +14,7 @@ from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import renaming
 from factorzoo.data.files.tables import Table
 from factorzoo.data.panels import splits
+from factorzoo.data.panels.keys import in_order_of_codes
 from factorzoo.data.panels.layout import ID_NAMES, PanelSpec
 from factorzoo.data.panels.periods import day_numbers
 from factorzoo.data.panels.return_checks import LARGEST_TYPICAL_MOVE
@@ -55,16 +56,15 @@ class Prices:
             matrix = _pivoted(table, stock, date)
         else:
             matrix = read_matrix(table, date, _PRICE_NAMES)
-        kept = ~np.isnan(matrix.values).all(axis=1)
-        require(kept.sum() > 1, f"{table.label} needs prices on two dates or more.")
+        days = len(matrix.days)
+        require(days > 1, f"{table.label} needs prices on two dates or more.")
         if end is not None:
-            kept &= numbered(matrix.days, "monthly") <= end
+            days = int(np.count_nonzero(numbered(matrix.days, "monthly") <= end))
             require(
-                kept.sum() > 1,
+                days > 1,
                 f"{table.label} has no two dates up to {format_month(end)}. Give a later --end.",
             )
-        values = matrix.values if kept.all() else matrix.values[kept]
-        prices = cls(table, matrix.stocks, matrix.days[kept], values)
+        prices = cls(table, matrix.stocks, matrix.days[:days], matrix.values[:days])
         prices._check_positive()
         return prices
 
@@ -89,20 +89,15 @@ class Prices:
         return f"{self.stocks[int(stock)]} on {self.days[day].astype('M8[D]')}"
 
     def check_adjusted(self) -> list[str]:
-        """Refuse prices that are not adjusted for splits. Lesser doubts become alerts."""
+        """Refuse what are no prices, or are not adjusted for splits. Doubts become alerts."""
         source = self.table.source
         if source.values:
             return []
-        changes = self.values[1:] / self.values[:-1]
-        changes -= 1
-        cells = np.flatnonzero(splits.is_large(changes[:-1]))
-        days, stocks = np.divmod(cells, len(self.stocks))
-        goes_on = np.isfinite(changes[days + 1, stocks])
-        days, stocks = days[goes_on], stocks[goes_on]
         step = len(self.stocks) // _SAMPLED_STOCKS + 1
-        market, usual = splits.market_and_usual(changes[:, ::step])
+        some = np.ascontiguousarray(self.values[:, ::step])
+        changes = some[1:] / some[:-1] - 1
         frequency = frequency_of(self.days)
-        sizes = np.abs(changes[:, ::step])
+        sizes = np.abs(changes)
         typical = np.median(sizes[np.isfinite(sizes)]) if np.isfinite(sizes).any() else 0.0
         require(
             typical <= LARGEST_TYPICAL_MOVE[frequency],
@@ -110,13 +105,24 @@ class Prices:
             f"{typical:.0%} a {NOUNS[frequency]}. Give the stocks' adjusted closing prices. "
             + source.if_real("these are prices"),
         )
+        market, usual = splits.market_and_usual(changes)
+        days, stocks = self._large_moves()
         moves = splits.LargeMoves(
-            changes[days, stocks],
-            market[days],
+            self.values[days, stocks] / self.values[days - 1, stocks] - 1,
+            market[days - 1],
             usual,
-            lambda at: self._name(days[at] + 1, stocks[at]),
+            lambda at: self._name(days[at], stocks[at]),
         )
         return splits.check_splits(moves, source, "Give prices adjusted for splits and dividends.")
+
+    def _large_moves(self) -> tuple[Ints, Ints]:
+        """The days and stocks of the large changes in price after which a stock still trades."""
+        large = np.zeros(self.values.shape, bool)
+        for day in range(1, len(self.days) - 1):
+            large[day] = splits.is_large(self.values[day] / self.values[day - 1] - 1)
+        days, stocks = np.divmod(np.flatnonzero(large), len(self.stocks))
+        goes_on = np.isfinite(self.values[days + 1, stocks])
+        return days[goes_on], stocks[goes_on]
 
     def returns_between(self, trades: Ints) -> Earned:
         """Each stock's return since the trade before. A trade is a day's index, or −1 for none.
@@ -162,7 +168,8 @@ def _pivoted(table: Table, stock: str, date: str) -> Matrix:
     keys, (values,) = read_cells(table, [stock, date], [str(price)])
     columns = {"stock": keys[stock].cast(pl.String), "date": table.dates(keys[date])}
     rows = pl.DataFrame({**columns, "price": values}).drop_nulls().drop_nans()
-    stocks, days = rows["stock"].unique().sort(), day_numbers(rows["date"].unique().sort())
+    stocks, days = rows["stock"].unique(), day_numbers(rows["date"].unique().sort())
+    stocks = stocks.gather(in_order_of_codes(stocks))
     limits.check_limit(table.label, len(stocks) * len(days), limits.MAX_RETURNS, "days × stocks")
     cells = (
         np.searchsorted(days, day_numbers(rows["date"])),

@@ -38,9 +38,18 @@ class StockReturns:
     extreme_fall: float = EXTREME_FALL
 
     @classmethod
-    def read(
-        cls, keys: Keys, name: str, ahead: int, end: int | None = None, *, checked: bool = True
-    ) -> Self:
+    def of_prices(cls, keys: Keys, name: str, end: int | None) -> Self:
+        """Changes in prices that have been checked, and cut at the month `end`, already."""
+        values, label = as_array(keys.read(name)), keys.columns.table.label
+        require(
+            not np.isnan(values).all(),
+            f"{label} has no stock with a price on two of the signal's dates.",
+        )
+        last = None if end is None else keys.calendar.last_period(end)
+        return cls(keys, values, 0, last, EXTREME_PRICE_FALL)
+
+    @classmethod
+    def read(cls, keys: Keys, name: str, ahead: int, end: int | None = None) -> Self:
         """The returns up to the month `end`."""
         source = keys.columns.table.source
         last = None if end is None else keys.calendar.last_period(end)
@@ -50,15 +59,14 @@ class StockReturns:
             f"{source.label}, column {name} holds no returns"
             + ("." if end is None else f" up to {format_month(end)}. Give a later --end."),
         )
-        if checked:
-            check_returns(values, keys, name)
+        check_returns(values, keys, name)
         return cls(keys, values / source.scale if source.scale > 1 else values, ahead, last)
 
     @cached_property
     def span(self) -> tuple[int, int]:
         """The first and the last period in which any stock has a return."""
-        periods = self.keys.period[np.isfinite(self.values)]
-        return int(periods.min()) + self.ahead, int(periods.max()) + self.ahead
+        first, last = self.keys.span_of(np.isfinite(self.values))
+        return first + self.ahead, last + self.ahead
 
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
         """The row with each stock's return over each period, or −1."""
@@ -74,8 +82,8 @@ class StockReturns:
     def listing(self, rows: Ints) -> pl.DataFrame:
         """These rows as a table, largest first: stock, month or date, and value in %."""
         columns = [
-            self.keys.columns.stocks.gather(rows).cast(pl.String).alias("stock"),
-            self.keys.calendar.labels(self.keys.period[rows] + self.ahead),
+            self.keys.columns.ids(rows).cast(pl.String).alias("stock"),
+            self.keys.calendar.labels(self.keys.period_of(rows) + self.ahead),
             pl.Series("value", 100 * self.values[rows]),
         ]
         table = pl.DataFrame(columns)

@@ -10,6 +10,7 @@ from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed, levels_of, match_name
 from factorzoo.data.files.sources import renaming
 from factorzoo.data.files.tables import Table
+from factorzoo.data.panels.keys import in_order_of_codes
 from factorzoo.data.panels.layout import MONTH_NAMES, PanelSpec
 from factorzoo.data.panels.periods import day_numbers
 from factorzoo.errors import listed, require
@@ -17,7 +18,10 @@ from factorzoo.numerics.arrays import Floats, Ints
 
 
 class Matrix(NamedTuple):
-    """`values` is days × stocks, and NaN where a cell is empty. The days are distinct, in order."""
+    """`values` is days × stocks, and NaN where a cell is empty.
+
+    The days are distinct and in order, and none is wholly empty.
+    """
 
     stocks: pl.Series
     days: Ints
@@ -45,22 +49,38 @@ def read_matrix(
         stocks.is_unique().all(),
         f"{table.label}: two columns would get the same name. Give each its own.",
     )
-    keys, cells = read_cells(table, [date], list(names), infinite=infinite)
-    dates = table.dates(keys[date])
+    order, columns = in_order_of_codes(stocks), list(names)
+    dates, cells = _read_rows(table, date, [columns[at] for at in order], infinite)
     rows, days = dates.is_not_null().arg_true().to_numpy(), day_numbers(dates)
     distinct, first, place = np.unique(days, return_index=True, return_inverse=True)
-    values = np.ascontiguousarray(cells.T[rows[first]])
     clashes = [
         str(days[at].astype("M8[D]"))
         for at in np.flatnonzero(first[place] != np.arange(len(days)))
-        if not np.array_equal(cells[:, rows[at]], values[place[at]], equal_nan=True)
+        if not np.array_equal(cells[rows[at]], cells[rows[first[place[at]]]], equal_nan=True)
     ]
     require(
         not clashes,
         f"{table.label} has several rows for {listed(dict.fromkeys(clashes), 3)} that disagree. "
         "Keep each day's last.",
     )
-    return Matrix(stocks, distinct, values)
+    filled = ~np.isnan(cells).all(axis=1)[rows[first]]
+    kept = rows[first][filled]
+    values = cells if np.array_equal(kept, np.arange(len(cells))) else cells[kept]
+    return Matrix(stocks.gather(order), distinct[filled], np.ascontiguousarray(values))
+
+
+def _read_rows(
+    table: Table, date: str, columns: list[str], infinite: bool
+) -> tuple[pl.Series, Floats]:
+    """The dates, and the cells as rows × columns. Plain numbers take a single copy."""
+    if not table.source.missing and all(table.schema[name].is_float() for name in columns):
+        with table.reading():
+            cells = table.select(columns).collect().to_numpy(order="c")
+        if infinite or not np.isinf(cells).any():
+            keys, _ = read_cells(table, [date], keep_blank_rows=True)
+            return table.dates(keys[date]), cells.astype(np.float64, copy=False)
+    keys, cells = read_cells(table, [date], columns, infinite=infinite)
+    return table.dates(keys[date]), cells.T
 
 
 def stock_columns(table: Table, date: str, fields: Sequence[str] = ()) -> dict[str, str]:

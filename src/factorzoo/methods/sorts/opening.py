@@ -45,7 +45,7 @@ def open_market(
         spread=costs.spread,
         extra=(*spec.extra, *design.neutral, *filter(None, (country, capping, costs.volume, fees))),
     )
-    opened = open_panel(table, spec)
+    opened = open_panel(table, spec, end=end)
     formation = unfiltered = form(opened, design.min_price, start, end, upcoming=True)
     if opened.spec.unadjusted_price and design.min_price != 0:
         unfiltered = form(opened, 0, start, end, upcoming=True)

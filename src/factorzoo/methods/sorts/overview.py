@@ -202,7 +202,7 @@ def _gaps(market: Market, found: Sorted) -> Gaps:
     lost = np.flatnonzero(members & np.isnan(formation.returns[: len(members)]))
     given = found.ranking.counts[:, 0] > 0
     return Gaps(
-        int(found.portfolios.sorted_periods[formation.period[lost]].sum()),
+        int(found.portfolios.sorted_periods[formation.period_of(lost)].sum()),
         max(float(mean_and_sd(strategy.unknown)[0]), 0.0),
         1 - np.count_nonzero(members) / np.count_nonzero(has_signal) if has_signal.any() else 0.0,
         share_traded_without(market, strategy, costs.spread),
