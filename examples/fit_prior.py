@@ -15,7 +15,7 @@ import numpy as np
 
 from factorzoo.commands.common import shipped_prior
 from factorzoo.commands.vet import forerunners
-from factorzoo.commands.vet.candidate import Identity
+from factorzoo.commands.vet.inputs import Identity
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.reading import read_benchmark, read_zoo

@@ -14,12 +14,11 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from factorzoo.commands.vet.candidate import Identity
 from factorzoo.commands.vet.forerunners import find_forerunners
+from factorzoo.commands.vet.inputs import Identity
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.methods.verdicts.decay import backtest_and_live
-from factorzoo.methods.verdicts.mining import counted_share
 from factorzoo.methods.verdicts.outlook import Outlook, chance
 from factorzoo.stats.mixture import Mixture
 
@@ -76,7 +75,7 @@ def forecasts(zoo, catalog, wait=0):
         sample_end = int(min(last[i], published[i]))
         before, lately = backtest_and_live(own.percent, None, own.months > sample_end, None)
         known = find_forerunners(zoo, catalog, None, Identity((name,), own), now, None)
-        outlook = Outlook(before, lately if wait else None, known.mean, counted_share(1))
+        outlook = Outlook(before, lately if wait else None, known.mean.decay, known.mean.t, 0.5)
         past = (part[earlier] for part in (mean, variance, after, after_variance))
         for rule, belief in {
             "vet": outlook.belief,

@@ -31,39 +31,83 @@ def table(data, **changes):
 
 
 @pytest.mark.parametrize("dated", [True, False])
-def test_the_headline_counts_what_lasts_and_what_is_past(data, dated):
-    result = factorzoo.rank(**data | ({} if dated else {"catalog": None}))
+def test_the_headline_counts_what_lasts(data, dated):
+    zoo = factorzoo.Source(data["zoo"], returns="excess")
+    result = factorzoo.rank(**data | {"zoo": zoo} | ({} if dated else {"catalog": None}))
     found = result.anomalies.sort("name")
-    assert (found["verdict"].to_numpy() == KINDS).mean() >= 0.9
-    count = {kind: (found["verdict"] == kind).sum() for kind in (*KINDS, "undecided")}
+    assert ((found["verdict"] == "tradable").to_numpy() == (KINDS == "tradable")).mean() >= 0.9
+    count = dict(result.verdicts.select("verdict", "count").rows())
     listed = found.filter(verdict="tradable")
-    assert count["past"] < count["tradable"] < count["negligible"]
-    assert result.page().finding == (
-        f"Of 60 anomalies, {count['tradable']} are likely to be tradable from now on against MKT, "
-        f"HML, before costs. Expect about {1 - listed['p_tradable'].mean():.0%} of that list to "
-        f"fall short. Its median expected alpha is {listed['expected_alpha'].median():.2f}% a "
-        "month before costs, which is the break-even cost."
+    assert result.finding.startswith(
+        f"Of 60 anomalies, {count['tradable']} are tradable from now on against MKT, HML, before "
     )
-    assert [fact.value for fact in result.page().facts] == [str(n) for n in count.values()]
-    assert listed["expected_alpha"].mean() == pytest.approx(0.6, abs=0.1)
+    assert result.finding.endswith(
+        f". Expect about {1 - listed['p_tradable'].mean():.0%} of the tradable to fall short; "
+        f"their median expected alpha is {listed['expected_alpha'].median():.2f}% a month before "
+        "costs, which is the break-even cost."
+    )
+    assert {fact.label.lower(): int(fact.value) for fact in result.page().facts} == count
     assert ("no publication date" in " ".join(result.summary().split())) != dated
+
+
+def test_unpublished_series_keep_their_whole_lead(data):
+    found = table(data, catalog=None)
+    assert (found["verdict"].to_numpy() == KINDS).mean() >= 0.9
+    assert found.filter(verdict="tradable")["expected_alpha"].mean() == pytest.approx(0.6, abs=0.1)
+
+
+@pytest.mark.parametrize("options", [{}, {"cost": 0.25}, {"q": 0.001}, {"catalog": None}])
+def test_each_label_goes_with_its_probability(data, options):
+    found = table(data, **options)
+    better_than_even = found["p_tradable"] > 0.5
+    listed = found["verdict"].is_in(["tradable", "likely"])
+    assert listed.equals(better_than_even & (found["t"] > 1.96))
+    assert not (better_than_even & found["verdict"].is_in(["past", "negligible"])).any()
+    assert "likely" in found["verdict"] or "q" not in options
 
 
 def test_forecasts_agree_with_the_plain_version(data):
     after = np.broadcast_to(MONTHS.year.to_numpy()[:, None] > 2012, (600, 60))
     returns, factors = (100 * data[part].to_numpy() for part in ("zoo", "benchmark"))
-    mean, sd = plain_forecasts(returns, factors, ~after, after)
+    mean, sd = plain_forecasts(returns, factors, ~after, after, np.ones(60, dtype=bool))
     found = table(data)
     np.testing.assert_allclose(found["expected_alpha"], mean, atol=1e-3)
     np.testing.assert_allclose((found["expected_high"] - mean) / 1.645, sd, rtol=0.02)
 
 
-def test_vet_and_rank_mean_the_same_by_tradable(data):
-    row = table(data).row(3, named=True)
-    vetted = factorzoo.vet(data["zoo"]["a03"], **data, published="2012")
-    assert (vetted.hurdle, vetted.expected_alpha, vetted.p_tradable) == pytest.approx(
-        (row["hurdle"], row["expected_alpha"], row["p_tradable"]), rel=0.03
+@pytest.mark.parametrize(
+    "options", [{}, {"benchmark": None, "cost": 0.1}, {"catalog": None, "cost": 0.01}]
+)
+def test_vet_gives_a_member_the_numbers_of_rank(data, options):
+    ragged = data["zoo"].assign(
+        a03=data["zoo"]["a03"]["1990":], a50=-data["zoo"]["a04"] + data["zoo"]["a50"]
     )
+    given = data | {"zoo": ragged, "catalog": data["catalog"].drop(index=25)} | options
+    found = table(given)
+    for row in found[[3, 25, 40, 50]].iter_rows(named=True):
+        vetted = factorzoo.vet(factorzoo.Source(ragged[row["name"]], returns="excess"), **given)
+        expected = (
+            vetted.expected_return if vetted.expected_alpha is None else vetted.expected_alpha
+        )
+        assert (vetted.hurdle, vetted.settings["direction"] * expected, vetted.p_tradable) == (
+            pytest.approx((row["hurdle"], row["expected_alpha"], row["p_tradable"]))
+        )
+        assert vetted.verdict != "tradable" or row["verdict"] in ("tradable", "likely")
+        dated = "catalog" not in options and row["name"] != "a25"
+        assert (vetted.member, vetted.backtest_end) == (row["name"], "2012-12" if dated else None)
+
+
+def test_a_member_sees_nothing_after_as_of_and_takes_a_stated_date(data):
+    changed = data["zoo"].copy()
+    changed.loc["2019-01":] = 0.01 - changed.loc["2019-01":]
+    plain, other = (
+        factorzoo.vet(zoo["a03"], **data | {"zoo": zoo}, as_of="2018")
+        for zoo in (data["zoo"], changed)
+    )
+    assert plain.p_tradable == other.p_tradable
+    assert plain.p_tradable == pytest.approx(table(data, end="2018")["p_tradable"][3])
+    later = factorzoo.vet(data["zoo"]["a03"], **data, published="2020")
+    assert later.after_publication["months"] == 48
 
 
 def test_costs_shorten_the_list_and_change_the_headline(data):
@@ -71,18 +115,44 @@ def test_costs_shorten_the_list_and_change_the_headline(data):
     count = dict(dear.verdicts.select("verdict", "count").rows())
     assert f"{count['past']} cleared the hurdle in the past but" in dear.page().finding
     assert f"{count['negligible']} never earned" in dear.page().finding
-    assert "none is likely to be tradable" in dear.summary() and "after costs" in dear.summary()
+    assert (
+        "none is likely to be tradable" in dear.summary() and "after assumed costs" in dear.finding
+    )
     catalog = data["catalog"].assign(cost=[1.0] * 5 + [None] * 55)
     partly = factorzoo.rank(**data | {"catalog": catalog})
     assert partly.anomalies.sort("name")["verdict"][:6].to_list() == ["past"] * 5 + ["tradable"]
     assert "after costs for the 5 that have one" in partly.page().finding
 
 
-def test_leverage_changes_no_probability_and_an_undated_series_may_be_short(data):
+def test_leverage_changes_no_probability_and_a_series_of_unknown_sign_may_be_short(data):
     scales = np.linspace(0.5, 3, 60) * (-1) ** np.arange(60)
-    plain, levered = table(data, catalog=None), table(data, catalog=None, zoo=data["zoo"] * scales)
+    plain, levered = (
+        table(data, catalog=None, zoo=factorzoo.Source(data["zoo"] * by, signs="unknown"))
+        for by in (1, scales)
+    )
     np.testing.assert_allclose(levered["p_tradable"], plain["p_tradable"], atol=1e-9)
     assert levered["sign"][:2].to_list() == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("declared", "cost", "reversed_"),
+    [({}, None, False), ({}, 0.05, True), ({"costs": "paid"}, 0.05, False),
+     ({"signs": "as-given"}, 0.05, False), ({"signs": "unknown"}, None, True)],
+)  # fmt: skip
+def test_a_loser_is_reversed_only_if_the_short_pays_its_costs(data, declared, cost, reversed_):
+    zoo = factorzoo.Source(data["zoo"].assign(a01=-data["zoo"]["a01"]), **declared)
+    result = factorzoo.rank(zoo, data["benchmark"], cost=cost)
+    row = result.anomalies.filter(name="a01").row(0, named=True)
+    assert (row["verdict"], row["sign"]) == (("tradable", -1) if reversed_ else ("undecided", None))
+    assert ("not judged in reverse: a01" in result.summary()) == (not declared and cost is None)
+
+
+def test_a_few_real_signals_are_found_among_many_worthless_ones():
+    returns = np.random.default_rng(2).normal(0, 0.03, (480, 105))
+    returns[:, :5] += 0.03 * 5.5 / np.sqrt(480)
+    zoo = pd.DataFrame(returns, MONTHS[-480:], [f"s{i:03}" for i in range(105)])
+    listed = factorzoo.rank(zoo).anomalies.sort("name")["verdict"] == "tradable"
+    assert listed[:5].sum() >= 4 and listed[5:].sum() <= 3
 
 
 def test_nothing_after_the_end_is_used(data):
@@ -93,7 +163,7 @@ def test_nothing_after_the_end_is_used(data):
 
 def test_dead_series_are_not_listed_and_an_early_end_is_called_hindsight(data):
     dead = data["zoo"].assign(a00=data["zoo"]["a00"].loc[:"2005"])
-    assert table(data, zoo=dead)["verdict"][:2].to_list() == ["past", "tradable"]
+    assert table(data, zoo=dead)["verdict"][:2].to_list() == ["likely", "tradable"]
     assert (
         "hindsight: 60 were published only after"
         in factorzoo.rank(**data, end="2010").page().finding
@@ -133,10 +203,12 @@ def test_without_a_benchmark_means_are_judged(data):
     assert "expected mean return" in result.page().finding and result.to_html()
 
 
-def test_noise_added_to_a_real_zoo_is_not_listed(shared, ff6):
-    osap = factorzoo.read_returns(shared / "osap" / "PredictorLSretWide.csv").tail(738)
-    noise = np.random.default_rng(1).normal(0, 0.03, (738, 100))
-    zoo = osap.hstack(pl.from_numpy(noise, [f"noise{i}" for i in range(100)]))
-    result = factorzoo.rank(zoo, ff6, catalog=shared / "osap" / "SignalDoc.csv")
-    listed = result.anomalies.filter(verdict="tradable")["name"]
-    assert listed.str.starts_with("noise").sum() <= 5 and len(listed) > 80
+@pytest.mark.parametrize(("months", "cost"), [(300, None), (300, 0), (738, None)])
+def test_noise_added_to_a_real_zoo_is_not_listed(shared, ff6, months, cost):
+    osap = factorzoo.read_returns(shared / "osap" / "PredictorLSretWide.csv").tail(months)
+    noise = np.random.default_rng(1).normal(0, 0.03, (months, 300))
+    zoo = osap.hstack(pl.from_numpy(noise, [f"noise{i}" for i in range(300)]))
+    result = factorzoo.rank(zoo, ff6, catalog=shared / "osap" / "SignalDoc.csv", cost=cost)
+    listed = result.anomalies.filter(pl.col("verdict").is_in(["tradable", "likely"]))["name"]
+    is_noise = listed.str.starts_with("noise")
+    assert is_noise.sum() <= 0.05 * 300 and (~is_noise).sum() > 50

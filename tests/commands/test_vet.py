@@ -147,7 +147,7 @@ def test_nothing_after_as_of_is_used(data, options):
 
 
 @pytest.mark.parametrize("disguise", ["name", "option", "returns"])
-def test_the_candidate_never_informs_its_own_prior(data, disguise):
+def test_a_candidate_that_is_no_member_never_informs_its_own_prior(data, disguise):
     own = data["zoo"]["a03"]
     options = {
         "name": {"candidate": data["candidate"].rename("A03")},
@@ -171,9 +171,8 @@ def test_mining_lowers_the_verdict_and_raises_the_hurdles(data):
     assert result.p_tradable > few.p_tradable > 0.5 > 0.1 > many.p_tradable
     assert result.expected_return > few.expected_return > many.expected_return > 0
     assert (few.hurdles["passed"].all(), many.hurdles["passed"][1]) == (True, False)
-    assert [run.answers["answer"][0] for run in (few, many)] == ["yes", "no"] and many.model[
-        "p_noise"
-    ] > 0.9
+    assert [run.answers["answer"][0] for run in (few, many)] == ["yes", "not shown"]
+    assert many.model["p_noise"] > 0.9
     row = result.sensitivity.filter(prior="best of 10", min_premium=0.1)
     assert row["p_tradable"].item() == pytest.approx(few.p_tradable)
 
@@ -191,8 +190,8 @@ def test_an_insignificant_signal_is_not_believed_however_volatile(data):
 def test_a_namesake_is_not_called_the_candidate_and_advice_can_be_followed(data):
     summary = vet(data, candidate=noise(1)["trial0"].rename("a03")).summary()
     assert "has its name but other returns" in summary and "holds it as" not in summary
-    assert "--published" in vet(data, candidate=data["zoo"]["a03"]).summary()
-    assert "--published" not in vet(data, candidate=data["zoo"]["a03"].iloc[-40:]).summary()
+    assert "--published" in vet(data, candidate=data["zoo"]["a03"], zoo=None).summary()
+    assert "--published" not in vet(data, candidate=data["zoo"]["a03"][-40:], zoo=None).summary()
 
 
 def test_the_best_of_many_noise_trials_is_not_believed(data):
@@ -225,9 +224,10 @@ def test_months_that_the_forecast_skips_are_counted(data):
         assert vet(data, published=published).left_out["count"].to_list() == skipped
 
 
-def test_a_longer_candidate_in_the_zoo_does_not_move_the_priors_years(data):
+def test_a_longer_twin_in_the_zoo_does_not_move_the_priors_years(data):
     zoo = data["zoo"].loc[:"2015"]
-    inside, outside = vet(data, zoo=zoo.join(data["candidate"], how="outer")), vet(data, zoo=zoo)
+    twin = (data["candidate"] + 0.1 * noise(1)["trial0"]).rename("twin")
+    inside, outside = vet(data, zoo=zoo.join(twin, how="outer")), vet(data, zoo=zoo)
     assert headline(inside) == pytest.approx(headline(outside))
     assert "returns end in 2015-12" in inside.summary()
 

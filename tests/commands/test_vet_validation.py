@@ -29,10 +29,9 @@ def test_vet_beats_the_simple_rules_and_its_intervals_cover(table):
     assert 0.85 <= ours["covered"] <= 0.97  # The allowance for drift widens the interval.
 
 
-def test_the_script_scores_the_forecast_that_users_get(osap, table):
+def test_the_script_scores_the_forecast_of_a_new_signal(osap, table):
     zoo, catalog = osap
-    result = factorzoo.vet(
-        f"{zoo}::columns=GP", zoo=zoo, catalog=catalog, start="1963", end="2010", as_of="2013"
-    )
+    dates = {"start": "1963", "end": "2010", "as_of": "2013"}
+    result = factorzoo.vet(f"{zoo}::columns=GP", zoo=f"{zoo}::drop=GP", catalog=catalog, **dates)
     row = table.filter(rule="vet", name="GP").row(0, named=True)
     assert result.expected_return == pytest.approx(row["outcome"] - row["error"])

@@ -1,6 +1,7 @@
 """The verdict of `vet` and its headline, against known truth and attempts to fool it."""
 
 import json
+import re
 from importlib.resources import files
 
 import numpy as np
@@ -44,8 +45,8 @@ def test_alone_it_uses_the_shipped_prior_and_says_what_it_could_not_test():
     assert finding(result) == (
         f"Tradable before costs, with a probability of {result.p_tradable:.0%}. It earned 0.57% a "
         f"month in sample (t = {result.in_sample['t']:.2f}); from now on, expect a return of "
-        f"{result.expected_return:.2f}%. Whether it is new was not tested. The break-even cost is "
-        f"{result.expected_return:.2f}% a month."
+        f"{result.expected_return:.2f}%, which is its break-even cost. Whether it is new was not "
+        "tested."
     )
     assert result.hurdle == pytest.approx(100 * signal(5).std() * 0.1 / 12**0.5)
     assert "parameters shipped with factorzoo" in " ".join(result.summary().split())
@@ -70,8 +71,11 @@ def test_the_shipped_prior_matches_a_refit(shared):
 LIVE_LOSS = signal(6).where(np.arange(480) < 445, signal(0, 1) - 0.015)
 CASES = {
     "suspect": ({"candidate": signal(35)}, ["no", "untested", "untested"]),
-    "broken": ({"candidate": LIVE_LOSS, "published": str(MONTHS[444])}, ["no", "no", "untested"]),
-    "unproven": ({"candidate": signal(1)}, ["no", "no", "untested"]),
+    "broken": (
+        {"candidate": LIVE_LOSS, "published": str(MONTHS[444])},
+        ["no", "not shown", "untested"],
+    ),
+    "unproven": ({"candidate": signal(1)}, ["not shown", "not shown", "untested"]),
     "too costly": ({"candidate": signal(5), "cost": 0.4}, ["yes", "yes", "no"]),
     "not new": ({"candidate": FACTORS.sum(axis=1) + signal(0)}, ["yes", "no", "untested"]),
     "tradable": ({"candidate": signal(7), "cost": 0.05}, ["yes", "yes", "yes"]),
@@ -86,6 +90,7 @@ def test_each_verdict_leads_its_headline_and_survives_saving(verdict, tmp_path):
     assert finding(result).startswith(verdict.capitalize())
     assert ("radable" in finding(result)) == (verdict == "tradable")
     assert ("before costs" in finding(result)) == (verdict != "suspect" and "cost" not in options)
+    assert len(re.findall(r"\.(?: |$)", finding(result))) <= 3
     assert factorzoo.load(tmp_path).summary() == result.summary()
 
 

@@ -40,10 +40,11 @@ def themed_noise(rng, months, themes, within=0.5):
     return np.sqrt(within) * shared + np.sqrt(1 - within) * rng.standard_normal(shared.shape)
 
 
-def plain_forecasts(returns, factors, before, after):
+def plain_forecasts(returns, factors, before, after, published):
     """The forward model by loops and a grid: each series' mean and sd of alpha from now on.
 
     `before` and `after` mark the months of its two records. Series are taken as independent.
+    Those that are `published` keep half of their lead; the rest get no allowance for noise.
     """
     design, rows = sm.add_constant(factors), []
     for own, first, later in zip(returns.T, before.T, after.T, strict=True):
@@ -71,4 +72,5 @@ def plain_forecasts(returns, factors, before, after):
         variances.append(np.diag(prior - gain @ prior))
     weights, means = special.softmax(logs), np.array(means)
     mean = weights @ means
-    return sigma * mean, sigma * np.sqrt(weights @ (variances + (means - mean) ** 2) + 0.05**2)
+    sd = sigma * np.sqrt(weights @ (variances + (means - mean) ** 2) + 0.05**2)
+    return sigma * np.where(published, (mean + mean[published].mean()) / 2, mean), sd

@@ -16,9 +16,9 @@ SEARCH = {
         {"vet": "Instead of --tried, those signals' returns."},
     ),
     "tried": Option(
-        1,
+        None,
         Whole(1, 10**12, hint="It counts the candidate too."),
-        "The number of signals that it was picked from.",
+        "The number of signals that it was picked from. [default: its sort's or audit's, else 1]",
         {"audit": "The number of all trials, if that is more than are given."},
     ),
     "holdout": Option(

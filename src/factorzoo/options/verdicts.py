@@ -13,12 +13,14 @@ CANDIDATE = {
     "candidate": Option(None, File(), "One series of long-short returns, or a stock-level signal."),
     "name": Option(None, Text(), "The candidate's name."),
     "direction": Option(
-        1,
+        None,
         Whole(-1, 1, open=(0,), hint="Write 1 or -1."),
-        "The claimed sign of its returns: 1 or -1.",
+        "The claimed sign of its returns as given: 1 or -1. [default: as it is held, else 1]",
     ),
     "published": Option(
-        None, Month(year_means=12), "The end of its backtest: later returns count as live."
+        None,
+        Month(year_means=12),
+        "The end of its backtest: later returns count as live. [default: a zoo member's date]",
     ),
     "mean": Option(None, Number(), "A quoted mean return, % a month."),
     "t": Option(None, Number(), "Its t-statistic."),

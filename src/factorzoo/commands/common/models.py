@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.data.files.downloads import dataset_of
 from factorzoo.data.files.sources import Inputs, Source, as_source, as_sources
@@ -51,7 +52,7 @@ def named_inputs(given: NamedInputs | None, noun: str) -> dict[str, list[Source]
 def read_models(given: NamedInputs | None) -> dict[str, Returns]:
     """The factors of each model, in the order given."""
     named = named_inputs(given, "model")
-    return {name: read_benchmark(sources, most=None) for name, sources in named.items()}
+    return {name: _trusted(read_benchmark(sources)) for name, sources in named.items()}
 
 
 def main_benchmark(
@@ -59,8 +60,14 @@ def main_benchmark(
 ) -> Returns | None:
     """What verdicts are against: the benchmark or, without one, the (last) largest named model."""
     if benchmark is not None or factors is not None:
-        return read_benchmark(() if benchmark is None else benchmark, factors, most=None)
+        return _trusted(read_benchmark(() if benchmark is None else benchmark, factors))
     return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
+
+
+def _trusted(model: Returns) -> Returns:
+    """A model without any factor that an earlier run found suspect, which is then said."""
+    kept, rows = without_suspects(model)
+    return kept.saying([f"Left out as {reason}." for *_, reason in rows]) if rows else kept
 
 
 def label_of(benchmark: Returns, models: Mapping[str, Returns]) -> str:
@@ -112,7 +119,8 @@ def loadings_view(fits: pl.DataFrame, most_series: int = 20) -> TableView | None
         shown = fits.filter(pl.col("name").is_in(names.head(most_series).to_list()))
         frame, columns = side_by_side(shown, ["model", "name", "r2"], "term")
         columns = {"name": Column("Series"), **columns, "r2": Column("Adj. R²")}
-        rest = f" The first {most_series} series; models.csv has all." * (len(names) > most_series)
+        cut = len(names) > most_series
+        rest = f" The first {most_series} series; models.csv has all." if cut else ""
         return TableView("loadings", caption, frame, columns, _NOTE + rest, panel="model")
     fit = fits.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
     extras = {"Adjusted R²": pl.col("r2"), "Months": pl.col("months").cast(pl.Float64)}

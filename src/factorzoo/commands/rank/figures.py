@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _LOOKS = {
     "tradable": (style.BLUE, "o"),
+    "likely": (style.SKY, "^"),
     "past": (style.GREEN, "D"),
     "undecided": (style.GREY, "."),
     "negligible": (style.ORANGE, "s"),
@@ -28,12 +29,14 @@ def outlook(anomalies: pl.DataFrame, figure: "Figure") -> None:
     for axes, (column, label) in zip(panels, across.items(), strict=True):
         for verdict, (colour, marker) in _LOOKS.items():
             rows, count = shown.filter(verdict=verdict), tested.filter(verdict=verdict).height
+            if not count:
+                continue
             look = {"color": colour, "ms": 4, "alpha": 0.75, "label": f"{verdict} ({count:,})"}
             axes.plot(rows[column], rows["expected_alpha"], marker, **look)
         axes.axhline(0, color=style.GREY, lw=0.8)
         axes.set_xlabel(f"{label}, % a month")
     panels[0].set_ylabel("Expected from now on, % a month")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=4)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=5)
 
 
 def ladder(anomalies: pl.DataFrame, min_premium: float, figure: "Figure") -> None:

@@ -4,46 +4,65 @@ from typing import cast
 
 import polars as pl
 
+from factorzoo.commands.common.costs import cost_basis
+from factorzoo.commands.common.doubts import doubt_sentences, restored
 from factorzoo.commands.rank.result import RankResult
 from factorzoo.commands.rank.tables import TOO_GOOD
+from factorzoo.data.known import Known
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
+from factorzoo.methods.verdicts.listing import MIN_PUBLISHED
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, percent, share
 
-_FEW_RECENT = 10
 _FEW_INDEPENDENT = 8
 
 
 def headline(result: RankResult) -> Headline:
-    return Headline(finding(result), facts(result), [*caveats(result), *_caveats(result)])
+    doubts = _doubts(result)
+    finding = " ".join([_verdict(result), _main_figure(result), *doubts[:1]])
+    return Headline(finding, _facts(result), [*doubts[1:], *_caveats(result)])
 
 
 def measure(result: RankResult) -> str:
     return "alpha" if result.settings["factors"] else "mean return"
 
 
-def finding(result: RankResult) -> str:
-    table, factors = result.anomalies, result.settings["factors"]
-    count = dict(result.verdicts.select("verdict", "count").rows())
-    tradable = table.filter(verdict="tradable")
-    costed = table["cost"].count()
-    costs = "after costs" if costed == table["alpha"].count() else "before costs"
-    if 0 < costed < table["alpha"].count():
+def _counts(result: RankResult) -> dict[str, int]:
+    return dict(result.verdicts.select("verdict", "count").rows())
+
+
+def _verdict(result: RankResult) -> str:
+    table, factors, count = result.anomalies, result.settings["factors"], _counts(result)
+    tested = table.drop_nulls("alpha")
+    costs, costed = cost_basis(tested["cost_kind"]), tested["cost"].count()
+    if 0 < costed < tested.height:
         costs = f"after costs for the {costed:,} that have one and before costs for the rest"
-    against = f" against {listed(factors)}" if factors else ""
-    verb = "is" if tradable.height < 2 else "are"
-    text = (
-        f"Of {counted(table.height, 'anomaly', 'anomalies')}, {tradable.height or 'none':} {verb} "
-        f"likely to be tradable from now on{against}, {costs}."
+    terms = (
+        f"from now on against {listed(factors)}, {costs}" if factors else f"from now on, {costs}"
     )
-    if result.decay and (early := result.decay["unpublished"]):
-        text += f" That is hindsight: {early:,} were published only after the window's end."
-    if tradable.height:
-        wrong = result.verdicts.filter(verdict="tradable")["efdr"].item()
-        typical = percent(cast(float, tradable["expected_alpha"].abs().median()))
-        return text + (
-            f" Expect about {share(wrong)} of that list to fall short. Its median expected "
+    opening = f"Of {counted(table.height, 'anomaly', 'anomalies')}"
+    if not count["tradable"] and not count["likely"]:
+        return f"{opening}, none is likely to be tradable {terms}."
+    if not count["tradable"]:
+        likely = counted(count["likely"], "is", "are")
+        return f"{opening}, none is sure enough to list as tradable {terms}, but {likely} likely."
+    more = (
+        f", and {counted(count['likely'], 'more is', 'more are')} likely" if count["likely"] else ""
+    )
+    return f"{opening}, {counted(count['tradable'], 'is', 'are')} tradable {terms}{more}."
+
+
+def _main_figure(result: RankResult) -> str:
+    count = _counts(result)
+    for verdict, group in (("tradable", "the tradable"), ("likely", "those")):
+        if not count[verdict]:
+            continue
+        best = result.anomalies.filter(verdict=verdict)
+        wrong = result.verdicts.filter(verdict=verdict)["efdr"].item()
+        typical = percent(cast(float, best["expected_alpha"].abs().median()))
+        return (
+            f"Expect about {share(wrong)} of {group} to fall short; their median expected "
             f"{measure(result)} is {typical} a month before costs, which is the break-even cost."
         )
     rest = {
@@ -52,15 +71,28 @@ def finding(result: RankResult) -> str:
         "undecided": "for {:,} the data cannot tell",
     }
     others = "; ".join(words.format(count[name]) for name, words in rest.items() if count[name])
-    return f"{text} Looking back, {others}."
+    return f"Looking back, {others}."
 
 
-def facts(result: RankResult) -> list[Fact]:
+def _doubts(result: RankResult) -> list[str]:
+    """What could overturn the list, the gravest first."""
+    assert result.decay
+    doubts, known = [], restored(result.doubts)
+    if early := result.decay["unpublished"]:
+        doubts.append(f"That is hindsight: {early:,} were published only after the window's end.")
+    # The doubts about series that are left out overturn nothing, so they come last.
+    doubts += doubt_sentences({name: facts for name, facts in known.items() if not facts.suspect})
+    doubts += result.assumptions
+    return doubts + doubt_sentences({n: Known(suspect=f.suspect) for n, f in known.items()})
+
+
+def _facts(result: RankResult) -> list[Fact]:
     rows = {row["verdict"]: row for row in result.verdicts.iter_rows(named=True)}
     untested = result.anomalies["note"].count()
     details = {
         "tradable": f"{share(rows['tradable']['efdr'])} of them expected to fall short",
-        "past": "cleared the hurdle over the window, but not listed",
+        "likely": f"better than even, but {share(rows['likely']['efdr'])} expected to fall short",
+        "past": "cleared the hurdle over the window, but unlikely to go on",
         "negligible": f"{share(rows['negligible']['efdr'])} of them expected to be wrong",
         "undecided": f"{untested:,} could not be tested" if untested else "",
     }
@@ -70,13 +102,13 @@ def facts(result: RankResult) -> list[Fact]:
     ]
 
 
-def caveats(result: RankResult) -> list[str]:
+def _caveats(result: RankResult) -> list[str]:
     table, decay = result.anomalies, result.decay
-    assert decay
+    assert decay and result.window
     lines = [
         f"Tradable means that from now on the {measure(result)}, less any known cost, is likely "
         f"to exceed {describe_hurdle(result.settings['min_premium'])}. The forecast stands at the "
-        f"end of the window, {result.window and result.window[1]}."
+        f"end of the window, {result.window[1]}."
     ]
     if not result.settings["factors"]:
         lines.append(
@@ -88,24 +120,24 @@ def caveats(result: RankResult) -> list[str]:
             "sample in the window, so the last ten years stand in for life after publication. If "
             "those years helped to pick them, the forecast is too hopeful: use audit on a search."
         )
-    if decay["recent"] < _FEW_RECENT:
+    if decay["recent"] < MIN_PUBLISHED:
         lines.append(
             f"Only {counted(int(decay['recent']), 'series has', 'series have')} a later record, so "
             "how much lasts is poorly known. vet judges a signal by published anomalies instead."
         )
     if len(suspect := table.filter(pl.col("note") == TOO_GOOD)["name"]):
         lines.append(f"Not judged, since too good to be true (look for a leak): {listed(suspect)}.")
-    return lines
-
-
-def _caveats(result: RankResult) -> list[str]:
-    caveats = []
-    opposed = result.anomalies.filter("opposes_published")["name"]
-    if len(opposed):
-        caveats.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
+    if result.unreversed:
+        lines.append(
+            f"Clear losers, but not judged in reverse: {listed(result.unreversed)}. A series may "
+            "lose only to its costs, which a short pays too. If the returns are before costs, give "
+            "--cost, or add ::signs=unknown to the input."
+        )
+    if len(opposed := table.filter("opposes_published")["name"]):
+        lines.append(f"With an alpha against the published direction (*): {listed(opposed)}.")
     if result.effective_count < _FEW_INDEPENDENT:
-        caveats.append(
+        lines.append(
             f"The zoo is worth only {result.effective_count:.1f} independent series, so the prior "
             "is poorly known and few verdicts can be given."
         )
-    return caveats
+    return lines

@@ -39,7 +39,7 @@ _ERRORS = "Newey-West t-statistics are in brackets."
 def report(result: RankResult) -> Page:
     table = _with_calls(result)
     brief = {key: Column(column.label) for key, column in _filled(table, _FORECAST).items()}
-    best = table.filter(verdict="tradable")
+    best = table.filter(pl.col("verdict").is_in(["tradable", "likely"]))
     models = [alphas_view(result.models), loadings_view(result.models)]
     sections = [
         _forecasts(result, table),
@@ -53,7 +53,7 @@ def report(result: RankResult) -> Page:
         title="Which anomalies will last?",
         sections=list(filter(None, sections)),
         summary_table=TableView("top", "", best, _NAME | brief) if best.height else None,
-        methods=_methods(result) if result.decay else "",
+        methods=_methods(result) if table["p_noise"].count() else "",
         references=[NEWEY_WEST, EFRON, MCLEAN_PONTIFF],
     )
 
@@ -79,8 +79,10 @@ def _methods(result: RankResult) -> str:
         f"{_measured(result)} are estimated by least squares, with the errors of {NEWEY_WEST}. As "
         f"{MCLEAN_PONTIFF} find that anomalies decay, each series' lasting Sharpe ratio "
         "is modelled as a common share of its shrunk first record plus a part of its own, and is "
-        "updated by its own later months within the last ten years. A series is listed as tradable "
-        "if it has t > 1.96 and is likely, net of known costs, to exceed "
+        "updated by its own later months within the last ten years. A published anomaly keeps half "
+        "of its lead over the others, and any other series is given an allowance for being noise. "
+        "A series is listed as tradable if it has t > 1.96 and is likely, "
+        "net of known costs, to exceed "
         f"{describe_hurdle(result.settings['min_premium'])}; the list's expected false share is "
         f"held to {share(result.settings['q'])}. Alphas over the whole window are shrunk under a "
         f"mixture prior that is learned from the zoo, in the manner of {EFRON}."
@@ -156,7 +158,8 @@ def _prior(result: RankResult) -> Section:
         "alpha": Column("Estimated", group="Mean alpha"),
         "shrunk_alpha": Column("Shrunk", group="Mean alpha"),
         "expected_alpha": Column("Expected", group="Mean alpha"),
-        **{verdict: Column(verdict.title()) for verdict in ("tradable", "past", "negligible")},
+        **{verdict: Column(verdict.title()) for verdict in ("tradable", "likely", "past")},
+        "negligible": Column("Negligible"),
     }
     themes = TableView(
         "themes",

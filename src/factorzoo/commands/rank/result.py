@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.runs.result import Result
 
 
@@ -22,7 +23,11 @@ class RankResult(Result):
         prior: low, high, probability, share: the learned prior and the estimates, in bins of alpha.
         models: name, model, term, estimate, t, r2, months: alphas and loadings under each `model`.
         decay: kept (the share of a shrunk first record that lasts), kept_low, kept_high, spread,
-            and how many series are `recent`, `undated` and `unpublished`. None in format 1.
+            and how many series are `recent`, `undated` and `unpublished`. None if the run has
+            no forecast.
+        unreversed: The clear losers that were not reversed, because their costs are unknown.
+        doubts: What earlier runs doubted about each series.
+        assumptions: What the list assumes of series that were not declared total or excess returns.
         effective_count: How many independent anomalies the zoo is worth.
     """
 
@@ -37,3 +42,6 @@ class RankResult(Result):
     effective_count: float
     models: pl.DataFrame
     decay: Mapping[str, float] | None
+    unreversed: tuple[str, ...]
+    doubts: StoredFacts
+    assumptions: tuple[str, ...]

@@ -1,12 +1,13 @@
 """`rank`: a verdict on each anomaly of a zoo."""
 
 from collections.abc import Sequence
-from itertools import compress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.costs import costs_of
+from factorzoo.commands.common.doubts import inherited, stored, without_suspects
 from factorzoo.commands.common.inputs import between, catalog_of, factors_for, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -15,18 +16,19 @@ from factorzoo.commands.common.models import (
     read_models,
     with_benchmark,
 )
+from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.commands.rank import tables
-from factorzoo.commands.rank.judging import Criteria, JudgedZoo
+from factorzoo.commands.rank.judging import Criteria, JudgedZoo, Screening
 from factorzoo.commands.rank.result import RankResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
-from factorzoo.methods.verdicts.plausibility import too_good_hedged
 from factorzoo.methods.verdicts.stage_one import own_lfdrs
 from factorzoo.options.table import DEFAULTS
 from factorzoo.runs.result import Folder, left_out_table
 from factorzoo.runs.running import analysis, each_once, given_options, grouped
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.alphas import MIN_MONTHS
 
 
 @analysis
@@ -53,8 +55,12 @@ def rank(
 
     An anomaly is `tradable` if, from now on and after any known costs, its alpha is likely to
     clear the hurdle. The forecast weighs its first record, how much of theirs the zoo's series
-    have kept, and its own last ten years. One that had an alpha but is not listed is `past`, one
-    that had none worth having is `negligible`, and the rest are `undecided`.
+    have kept, and its own last ten years. One that is more likely than not to clear it, but too
+    doubtful for the list, is `likely`. Of the rest, one that had an alpha is `past`, one that had
+    none worth having is `negligible`, and the others are `undecided`.
+
+    Returns are taken as signed. An unpublished series that lost is judged in reverse only if its
+    costs are known, or with `::signs=unknown`.
 
     Each series uses the months that it shares with the benchmark, so starts, ends and gaps may
     differ. One with fewer than 36 is `undecided`, with the reason in its `note`.
@@ -74,7 +80,7 @@ def rank(
         q: The largest expected false share of each verdict.
         unseen: Tests that were tried but are not in the zoo. They raise the Holm,
             Benjamini-Hochberg and Benjamini-Yekutieli hurdles, and do not move the verdicts.
-        significance: The level of those three hurdles.
+        significance: The level of those three hurdles, and of any audit behind a series.
         train_share: The share of each series' months that sets the prior of its stage-1 lfdr.
         nw_lags: Newey-West lags. The default is ⌊4 (months / 100)^(2/9)⌋, for each series.
         out: A folder for the report and the tables.
@@ -87,7 +93,7 @@ def rank(
         >>> import factorzoo
         >>> result = factorzoo.rank("demo/inputs/zoo.csv", "demo/inputs/benchmark.csv", cost=0.05)
         >>> result.verdicts["verdict"].to_list()
-        ['tradable', 'past', 'undecided', 'negligible']
+        ['tradable', 'likely', 'past', 'undecided', 'negligible']
     """
     criteria = grouped(Criteria, given_options())
     require(min_premium != 0, "--min-premium must be above 0: no alpha is smaller than 0 in size.")
@@ -99,34 +105,28 @@ def rank(
     returns = anomalies.percent
     exposures = factors_for(anomalies, against) if against else returns[:, :0]
 
-    fits = Alphas.of(returns, exposures, 0)
-    suspect = fits.usable & too_good_hedged(returns, exposures)
-    used = fits.usable & ~suspect
+    without_suspects(anomalies)  # Refuses a zoo of nothing but suspects, with the reason.
+    screening = Screening.of(anomalies, exposures)
     require(
-        used.any(),
+        screening.passed.any(),
         f"No series of {anomalies.label} can be tested. Each needs {MIN_MONTHS} months in common "
         "with the benchmark, must vary apart from it, and must have a Sharpe ratio that a real "
         "anomaly could. Check --start, --end and --factors, and try one series with vet.",
     )
-    rows = np.flatnonzero(
-        np.isfinite(returns[:, used] + exposures.sum(axis=1)[:, None]).any(axis=1)
-    )
-    first, last = anomalies.months[rows[[0, -1]]].tolist()
-    tested = anomalies.select(list(compress(anomalies.names, used))).window(first, last)
-    exposures = exposures[rows[0] : rows[-1] + 1]
-    costs = costs_of(tested, cost, known).mean
+    tested, exposures = screening.tested(anomalies, exposures)
+    costs = costs_of(tested, cost, known)
     ranking = JudgedZoo(tested, known.of(tested.names), exposures, costs, criteria)
     lfdrs = own_lfdrs(tested.percent, exposures, train_share)
     table = tables.anomalies(
-        tables.described(anomalies, known.of(anomalies.names), fits, suspect),
+        tables.described(anomalies, known.of(anomalies.names), screening),
         tables.judged(ranking, lfdrs, unseen),
     )
     sources = [anomalies, against, *models.values(), known]
     return RankResult(
         settings={"factors": against.names if against else None},
         inputs=each_once([r for s in sources if s is not None for r in s.inputs]),
-        window=(format_month(first), format_month(last)),
-        left_out=_left_out(table, int(np.isfinite(returns).sum() - fits.months.sum())),
+        window=(format_month(tested.first), format_month(tested.last)),
+        left_out=_left_out(table, int(np.isfinite(returns).sum() - screening.fits.months.sum())),
         anomalies=table,
         verdicts=tables.verdicts(table),
         hurdles=tables.hurdles(ranking.fits.t, significance, unseen),
@@ -140,7 +140,22 @@ def rank(
         ),
         effective_count=ranking.past.effective_count,
         decay=tables.decay(ranking),
+        unreversed=tables.unreversed(ranking),
+        doubts=stored({name: inherited([facts]) for name, facts in anomalies.known.items()}),
+        assumptions=_assumptions(ranking, against),
     )
+
+
+def _assumptions(ranking: JudgedZoo, benchmark: Returns | None) -> tuple[str, ...]:
+    def count(zoo: JudgedZoo) -> str:
+        return f"{zoo.likely.sum():,} would be tradable or likely"
+
+    def recount(series: Returns) -> str:
+        return count(replace(ranking, zoo=series))
+
+    if not ranking.likely.any():
+        return ()
+    return excess_assumption(ranking.zoo, benchmark, count(ranking), recount)
 
 
 def _left_out(table: pl.DataFrame, without_benchmark: int) -> pl.DataFrame:

@@ -1,15 +1,17 @@
 """The tables of `rank`."""
 
+from itertools import compress
+
 import numpy as np
 import polars as pl
 
 from factorzoo.commands.common import periods as dates
-from factorzoo.commands.rank.judging import JudgedZoo
+from factorzoo.commands.rank.judging import JudgedZoo, Screening, Signs
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Floats
 from factorzoo.stats import corrections
-from factorzoo.stats.alphas import MIN_MONTHS, Alphas
+from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.mixture import INTERVAL
 from factorzoo.stats.performance import mean_and_sd
 
@@ -18,25 +20,27 @@ _PERIODS = {
     "mean_post_sample": "after the sample",
     "mean_post_publication": "after publication",
 }
-VERDICTS = ("tradable", "past", "undecided", "negligible")
+VERDICTS = ("tradable", "likely", "past", "undecided", "negligible")
 TOO_GOOD = "a Sharpe ratio that is too good to be true"
+FOUND_SUSPECT = "found suspect by an earlier run"
 _BINS = 40
 _MOST_PRIORS = 500
 
 
-def described(zoo: Returns, entries: pl.DataFrame, fits: Alphas, suspect: Bools) -> pl.DataFrame:
+def described(zoo: Returns, entries: pl.DataFrame, screening: Screening) -> pl.DataFrame:
     """What is known of every series, and why some cannot be tested."""
     periods = (
         dates.in_sample(zoo, entries),
         dates.after(zoo, entries, "sample_end"),
         dates.after(zoo, entries, "published"),
     )
-    returns = zoo.percent
+    returns, fits = zoo.percent, screening.fits
     means = (mean_and_sd(np.where(chosen, returns, np.nan))[0] for chosen in periods)
     reasons = {
+        FOUND_SUSPECT: np.array([zoo.about(name).suspect for name in zoo.names]),
         f"fewer than {MIN_MONTHS} months shared with the benchmark": fits.months < MIN_MONTHS,
         "constant, or a combination of the benchmark's factors": ~fits.usable,
-        TOO_GOOD: suspect,
+        TOO_GOOD: screening.suspect,
     }
     columns = {
         "name": zoo.names,
@@ -49,27 +53,32 @@ def described(zoo: Returns, entries: pl.DataFrame, fits: Alphas, suspect: Bools)
 
 
 def judged(ranking: JudgedZoo, lfdrs: Floats, unseen: int) -> pl.DataFrame:
-    """A row per tested series."""
+    """A row per tested series. Alphas are those of the returns as given, however they are held."""
     fits, past, future = ranking.fits, ranking.past, ranking.future
-    expected_low, expected_high = future.belief.interval(INTERVAL)
+    outlook, direction = future.outlook, ranking.signs.direction
+    ends = direction * np.array(outlook.belief.interval(INTERVAL))
     shrunk_low, shrunk_high = past.posterior.interval(INTERVAL)
     p = corrections.p_values(fits.t)
-    sign = np.where(np.isin(ranking.verdicts, ("tradable", "past")), ranking.direction, np.nan)
-    reversed_ = ranking.published & past.tradable & (fits.t < -SIGNIFICANT_T)
+    has_alpha = np.isin(ranking.verdicts, ("tradable", "likely", "past"))
+    loser = past.tradable & (ranking.held_t < -SIGNIFICANT_T)
+    published = ranking.entries["published"].is_not_null().to_numpy()
+    reversed_ = published & ranking.signs.chosen & (direction < 0)
     columns = {
         "name": ranking.zoo.names,
         "verdict": ranking.verdicts,
-        "sign": sign,
-        "opposes_published": np.where(reversed_, -1, sign),
+        "sign": np.where(has_alpha, direction, np.nan),
+        "opposes_published": np.select([published & loser, has_alpha], [True, reversed_], np.nan),
         "p_tradable": ranking.p_tradable,
-        "expected_alpha": future.belief.mean,
-        "expected_low": expected_low,
-        "expected_high": expected_high,
+        "expected_alpha": direction * outlook.belief.mean,
+        "expected_low": ends.min(axis=0),
+        "expected_high": ends.max(axis=0),
+        "p_noise": outlook.belief.weights[:, 0],
         "hurdle": ranking.hurdle,
-        "cost": ranking.costs,
-        "first_alpha": future.before.mean,
-        "recent_alpha": future.after.mean,
-        "recent_t": future.after.t,
+        "cost": ranking.costs.mean,
+        "cost_kind": pl.Series(ranking.costs.kinds, dtype=pl.String),
+        "first_alpha": direction * outlook.before.mean,
+        "recent_alpha": direction * future.after.mean,
+        "recent_t": direction * future.after.t,
         "recent_months": future.after.months.astype(np.int64),
         "p_negligible": past.p_negligible,
         "shrunk_alpha": past.posterior.mean,
@@ -85,7 +94,7 @@ def judged(ranking: JudgedZoo, lfdrs: Floats, unseen: int) -> pl.DataFrame:
         "nw_lags": fits.lags,
     }
     return pl.DataFrame(columns, nan_to_null=True).with_columns(
-        pl.col("sign").cast(pl.Int64), pl.col("opposes_published") < 0
+        pl.col("sign").cast(pl.Int64), pl.col("opposes_published") > 0
     )
 
 
@@ -108,6 +117,7 @@ def anomalies(described: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
 def verdicts(table: pl.DataFrame) -> pl.DataFrame:
     wrong = {
         "tradable": 1 - pl.col("p_tradable"),
+        "likely": 1 - pl.col("p_tradable"),
         "past": pl.col("p_negligible"),
         "undecided": pl.lit(None, pl.Float64),
         "negligible": 1 - pl.col("p_negligible"),
@@ -124,7 +134,15 @@ def decay(ranking: JudgedZoo) -> dict[str, float]:
     future = ranking.future
     counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
     counts["unpublished"] = int((ranking.entries["published"] > ranking.zoo.last).sum())
-    return future.model.described() | counts
+    return future.outlook.decay.described() | counts
+
+
+def unreversed(ranking: JudgedZoo) -> tuple[str, ...]:
+    """The clear losers that were not reversed only because their costs are unknown."""
+    costed = np.ones(len(ranking.zoo.names), dtype=bool)
+    if_costed = Signs.of(ranking.zoo, ranking.entries, ranking.factors, costed).direction
+    loser = ranking.past.tradable & (ranking.held_t < -SIGNIFICANT_T)
+    return tuple(compress(ranking.zoo.names, loser & (if_costed != ranking.signs.direction)))
 
 
 def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:
@@ -135,7 +153,7 @@ def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:
 
 def themes(table: pl.DataFrame) -> pl.DataFrame:
     counts = {
-        v: (pl.col("verdict") == v).sum().cast(pl.Int64) for v in ("tradable", "past", "negligible")
+        v: (pl.col("verdict") == v).sum().cast(pl.Int64) for v in VERDICTS if v != "undecided"
     }
     return (
         table.drop_nulls(["theme", "alpha"])

@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.doubts import stored
 from factorzoo.commands.common.models import model_fits, no_fits
+from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.commands.vet import notes, tables
 from factorzoo.commands.vet.background import Library
-from factorzoo.commands.vet.candidate import Candidate, claimed
-from factorzoo.commands.vet.questions import Ruling, Verdict, rule
+from factorzoo.commands.vet.inputs import Candidate
+from factorzoo.commands.vet.questions import Verdict, rule
 from factorzoo.commands.vet.result import VetResult
 from factorzoo.commands.vet.review import Review
 from factorzoo.data.files.months import format_month
 from factorzoo.data.known import Known
+from factorzoo.data.series.returns import Returns
+from factorzoo.methods.baserate.variance import new_result
 from factorzoo.methods.verdicts.decay import HORIZON, Record
 from factorzoo.runs.result import left_out_table
 from factorzoo.runs.running import each_once
@@ -22,24 +26,34 @@ from factorzoo.stats.mixture import INTERVAL, Mixture
 
 
 def assemble(
-    candidate: Candidate, library: Library, review: Review, ruling: Ruling, train_share: float
+    candidate: Candidate,
+    library: Library,
+    review: Review,
+    costs: Costs | None,
+    direction: int,
+    train_share: float,
 ) -> VetResult:
-    series, search, known = review.series, review.search, review.background.forerunners
-    # The whole benchmark has ruled out total returns, which a smaller model could not.
-    series = series and replace(series, undeclared=frozenset())
+    ruling = rule(review, candidate.leak)
+    search, known, member = review.search, review.background.forerunners, review.background.member
+    # The whole benchmark has been checked for total returns, which a smaller model could not be.
+    series = review.series and replace(review.series, undeclared=frozenset())
     outlook, lags = review.mean.outlook, review.standards.nw_lags
     believed = ruling.verdict != "suspect"
-    decisive = review.decisive.outlook if review.decisive and believed else None
+    decisive = review.decisive if believed else None
     alphas = tables.alphas(series, library, train_share, lags)
+    without_extremes = _without_extremes(candidate, review, direction) if believed else None
+    left_out = [*notes.unused(candidate, review), *library.left_out, *known.left_out]
     read = [candidate.identity.returns, library, search.rivals]
     return VetResult(
         settings={
             "factors": library.benchmark.names if library.benchmark else None,
             "as_of": format_month(review.background.now),
+            "direction": direction,
+            "tried": search.tried,
         },
         inputs=each_once([record for each in read if each for record in each.inputs]),
         window=(format_month(series.first), format_month(series.last)) if series else None,
-        left_out=left_out_table(notes.unused(candidate, review) + known.left_out + search.left_out),
+        left_out=left_out_table(left_out + search.left_out),
         name=candidate.name,
         verdict=ruling.verdict,
         answers=ruling.table(),
@@ -50,18 +64,23 @@ def assemble(
         **(_forecasts(review, ruling.verdict) if believed else _NO_FORECASTS),
         p_spanned=alphas["p_spanned"].last() if believed else None,  # type: ignore[arg-type]
         p_search=review.decisive.p_search if review.decisive else None,
-        without_extremes=_without_extremes(candidate, review) if believed else None,
+        without_extremes=without_extremes,
         in_sample=_described(outlook.before),
-        after_publication=_described(outlook.after) if outlook.after else None,
+        after_publication=_later(review),
         model={
-            **outlook.prior.decay.described(),
+            **outlook.decay.described(),
             "forerunners": known.count,
             "tried": search.tried,
-            "genuine_share": outlook.share,
+            "genuine_share": float(outlook.share),
             "p_noise": float(outlook.belief.weights[0, 0]),
         },
-        known=stored({candidate.name: Known(only_survivors=candidate.only_survivors)}),
-        notes=(*notes.warnings(candidate, review, library), *candidate.notes),
+        member=member.name if member else None,
+        backtest_end=None if review.backtest_end is None else format_month(review.backtest_end),
+        next_month=_next_month(review) if believed else None,
+        known=stored({candidate.name: _handed_on(review, costs, ruling.verdict)}),
+        assumptions=_assumptions(review) if ruling.verdict == "tradable" else (),
+        returns=tables.returns(series, candidate.name, costs),
+        notes=(*notes.warnings(candidate, review, library, direction), *candidate.notes),
         sensitivity=tables.sensitivity(decisive, search.tried, review.hurdle, review.cost or 0.0),
         forerunners=known.table,
         alphas=alphas,
@@ -93,7 +112,7 @@ def _forecasts(review: Review, verdict: Verdict) -> dict[str, Any]:
     gain = expected if expected_alpha is None else expected_alpha
     # A forecast that live returns have refuted can pay for no more than they did.
     ceiling = float(outlook.after.mean[0]) if outlook.after and verdict == "broken" else gain
-    prior = (review.decisive or review.mean).outlook.prior
+    prior = (review.decisive or review.mean).prior
     return {
         "base_rate": prior.base_rate(known.volatility, review.standards.min_premium),
         "p_tradable": review.chance(review.decisive, net=True),
@@ -109,11 +128,56 @@ def _forecasts(review: Review, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _without_extremes(candidate: Candidate, review: Review) -> dict[str, Any] | None:
-    if candidate.ordinary is None:
+def _without_extremes(
+    candidate: Candidate, review: Review, direction: int
+) -> dict[str, Any] | None:
+    if candidate.ordinary is None or review.series is None:
         return None
-    other = replace(review, series=claimed(candidate.ordinary, review.claim, review.background.now))
-    return {"verdict": rule(other, None).verdict, **_described(other.mean.outlook.before)}
+    ordinary = candidate.ordinary.window(review.series.first, review.series.last)
+    other = replace(review, series=replace(review.series, values=direction * ordinary.values))
+    return {"verdict": rule(other).verdict, **_described(other.mean.outlook.before)}
+
+
+def _later(review: Review) -> dict[str, float] | None:
+    """Its later record. Where that is long enough, its t is Newey-West's, like every other."""
+    series, after = review.series, review.mean.outlook.after
+    if series is None or after is None:
+        return None
+    rows = np.flatnonzero(np.isfinite(series.values[:, 0]))[-int(after.months[0]) :]
+    own = Record.of(series.percent[rows[0] :], None, review.standards.nw_lags)
+    return _described(after) | ({"t": float(own.t[0])} if own.usable[0] else {})
+
+
+def _next_month(review: Review) -> dict[str, Any] | None:
+    prior, whole = review.background.monthly_prior, review.mean.whole
+    if prior is None:
+        return None
+    found = new_result(whole.mean[0], whole.se[0], prior.variance, prior.scale, prior.threshold)
+    numbers = {name: float(value) for name, value in found._asdict().items()}
+    terms = {"month": prior.month, "threshold": prior.threshold, "upper_bound": prior.upper_bound}
+    return numbers | terms
+
+
+def _assumptions(review: Review) -> tuple[str, ...]:
+    def verdict_on(series: Returns) -> str:
+        return f"it is {rule(replace(review, series=series)).verdict}"
+
+    if review.series is None:
+        return ()
+    return excess_assumption(review.series, review.benchmark, "it is tradable", verdict_on)
+
+
+def _handed_on(review: Review, costs: Costs | None, verdict: Verdict) -> Known:
+    """What was known of the candidate, with what the user said and what was found here."""
+    facts, claim, member = review.facts, review.claim, review.background.member
+    if claim.tried is not None or claim.trials is not None:
+        p_search = review.decisive.p_search if review.decisive else None
+        facts = replace(facts, tried=review.search.tried, variants=1.0, p_search=p_search)
+    if claim.published is not None:
+        facts = replace(facts, chosen_until=format_month(review.launch))
+    dates: dict[str, Any] = member.dates if member else {}
+    kind = costs.kinds[0] if costs else None
+    return replace(facts, **dates, costs=kind, suspect=verdict == "suspect", prior=None, ours=True)
 
 
 def _interval(belief: Mixture) -> tuple[float, float]:

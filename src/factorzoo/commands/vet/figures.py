@@ -39,7 +39,7 @@ def outlook(result: VetResult, figure: "Figure") -> None:
     axes = figure.subplots()
     rows = [("Earned in sample", result.in_sample["mean"], None, style.BLACK)]
     if result.after_publication:
-        rows.append(("Earned live", result.after_publication["mean"], None, style.BLACK))
+        rows.append(("Earned lately", result.after_publication["mean"], None, style.BLACK))
     ranges = [(label, centre, span, style.BLUE) for label, centre, span in forecasts(result)]
     for place, (_, centre, span, colour) in enumerate([*rows, *ranges]):
         if span:
@@ -99,6 +99,6 @@ def cumulative(table: pl.DataFrame, published: str | None, figure: "Figure") -> 
         axes.plot(months, table["hedged"], color=style.ORANGE, label="benchmark hedged out")
     if published:
         month = np.array([published], "datetime64[M]")[0]
-        axes.axvline(month, color=style.GREY, ls="--", lw=1, label="publication")
+        axes.axvline(month, color=style.GREY, ls="--", lw=1, label="end of the backtest")
     axes.set_ylabel("Sum of monthly returns, %")
     axes.legend()

@@ -9,18 +9,17 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from factorzoo.commands.common import periods
-from factorzoo.commands.vet.candidate import Identity, until
+from factorzoo.commands.vet.inputs import Identity, until
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
-from factorzoo.errors import listed, require
+from factorzoo.errors import InputError, listed, require
 from factorzoo.methods.verdicts.decay import HORIZON, Record, recent_record
+from factorzoo.methods.verdicts.listing import MIN_PUBLISHED
 from factorzoo.methods.verdicts.outlook import SignalPrior
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import mean_and_sd
-
-MIN_FORERUNNERS = 10
 
 _SCHEMA = {
     **dict.fromkeys(("name", "published"), pl.String),
@@ -29,6 +28,10 @@ _SCHEMA = {
     **dict.fromkeys(("mean_after", "se_after"), pl.Float64),
     "months_after": pl.Int64,
 }
+
+
+class TooFewForerunnersError(InputError):
+    """The zoo has too few published anomalies to learn a prior from."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +86,14 @@ def find_forerunners(
     entries = catalog.of(known.names)
     before, after, later = _records(known, entries, None, nw_lags)
     usable, seasoned = before.usable & after.usable, _seasoned(before, after)
-    require(
-        seasoned >= MIN_FORERUNNERS,
-        f"As of {format_month(as_of)}, {seasoned} anomalies of {zoo.label} can inform the prior, "
-        f"and it needs {MIN_FORERUNNERS}. Of the others, {future.sum():,} were not yet published, "
-        f"{undated.sum():,} have no date, and {len(usable) - seasoned:,} have fewer than "
-        f"{MIN_MONTHS} months in sample, or in the last {HORIZON} after publication. Choose a "
-        "later --as-of or a larger zoo.",
-    )
+    if seasoned < MIN_PUBLISHED:
+        raise TooFewForerunnersError(
+            f"As of {format_month(as_of)}, {seasoned} anomalies of {zoo.label} can inform the "
+            f"prior, and it needs {MIN_PUBLISHED}. Of the others, {future.sum():,} were not yet "
+            f"published, {undated.sum():,} have no date, and {len(usable) - seasoned:,} have fewer "
+            f"than {MIN_MONTHS} months in sample, or in the last {HORIZON} after publication. "
+            "Choose a later --as-of or a larger zoo.",
+        )
     before, after, names = before[usable], after[usable], list(compress(known.names, usable))
     columns = (
         *(names, format_months(published[public][usable].astype(np.int64))),
@@ -122,7 +125,7 @@ def _alpha_prior(
     factors = benchmark.window(zoo.first, zoo.last).percent
     before, after, later = _records(zoo, entries, factors, nw_lags)
     usable = before.usable & after.usable
-    if _seasoned(before, after) < MIN_FORERUNNERS:
+    if _seasoned(before, after) < MIN_PUBLISHED:
         return None
     return SignalPrior.fit(before[usable], after[usable], later[:, usable])
 

@@ -3,28 +3,28 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.doubts import doubt_sentences
 from factorzoo.commands.vet.review import Measure, Review
 from factorzoo.errors import listed
-from factorzoo.methods.sorts.biases import ADJUSTED_PRICE
-from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
-from factorzoo.methods.verdicts.novelty import COVERAGE
-from factorzoo.methods.verdicts.plausibility import BEST_IC, leaks, too_good
-from factorzoo.numerics.arrays import Floats
+from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T, ruled_out
+from factorzoo.methods.verdicts.novelty import COVERAGE, Spanning
+from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.report.wording import chance, counted, number, percent
 
 Verdict = Literal["suspect", "broken", "unproven", "too costly", "not new", "tradable"]
 
 REAL, NEW, WORTH = "Is it real?", "Is it new?", "Is it worth its costs?"
-_ADJUSTED = f"Its name gives the cause: {ADJUSTED_PRICE}"
 
 
 class Answer(NamedTuple):
-    """`failure` is the verdict that a "no" leads to."""
+    """An answer is "no" only if the evidence is against, and "not shown" if it is merely weak.
 
-    answer: Literal["yes", "no", "untested", "partly tested"]
+    `reason` is one sentence, but for a suspect record. `failure` is the verdict that follows.
+    """
+
+    answer: Literal["yes", "no", "not shown", "untested", "partly tested"]
     reason: str
     failure: Verdict | None = None
 
@@ -39,23 +39,20 @@ class Ruling:
         return pl.DataFrame(rows, ["question", "answer", "reason"], orient="row")
 
 
-def rule(review: Review, ic: Floats | None, *, adjusted_price: bool = False) -> Ruling:
-    """`ic` holds a stock-level signal's rank correlations with the returns that it predicts."""
-    if cause := _ADJUSTED if adjusted_price else _suspicion(review, ic):
+def rule(review: Review, leak: str | None = None) -> Ruling:
+    """`leak` says why the candidate's own sort makes it suspect, if it does."""
+    if cause := leak or _suspicion(review):
         waiting = Answer("untested", "The record must be explained first.")
         return Ruling("suspect", {REAL: Answer("no", cause), NEW: waiting, WORTH: waiting})
-    real, new, worth = _real(review), _new(review), _worth(review)
+    real = _real(review)
+    new, worth = _new(review), _worth(review, real)
     verdict = real.failure or worth.failure or new.failure or "tradable"
     return Ruling(verdict, {REAL: real, NEW: new, WORTH: worth})
 
 
-def _suspicion(review: Review, ic: Floats | None) -> str | None:
-    if ic is not None and leaks(ic):
-        return (
-            f"Its rank correlation with the return that it should predict averages "
-            f"{number(float(np.nanmean(ic)))}, where real signals stay under {BEST_IC:g}. Most "
-            "likely it already knows that return: check --timing, and when its inputs were known."
-        )
+def _suspicion(review: Review) -> str | None:
+    if review.facts.suspect:
+        return doubt_sentences({"": review.facts}, named=False)[0]
     for kind, sharpe, months in review.sharpe_ratios():
         if too_good(sharpe, months):
             return (
@@ -68,9 +65,8 @@ def _suspicion(review: Review, ic: Floats | None) -> str | None:
 
 def _shown(review: Review, measure: Measure) -> str:
     whole, total = measure.whole, review.mean.whole.months[0]
-    part = f", from {whole.months[0]:.0f} of its {total:.0f} months" * bool(
-        whole.months[0] < COVERAGE * total
-    )
+    partial = whole.months[0] < COVERAGE * total
+    part = f", from {whole.months[0]:.0f} of its {total:.0f} months" if partial else ""
     return f"{percent(whole.mean[0])} a month (t = {number(whole.t[0])}{part})"
 
 
@@ -78,21 +74,24 @@ def _shortfall(review: Review, measure: Measure, *, net: bool = False) -> str | 
     """Why a mean or an alpha cannot be counted on, if it cannot."""
     tried, p = review.search.tried, review.chance(measure, net=net)
     if measure.whole.t[0] < -SIGNIFICANT_T:
-        return "is significantly below 0, against the claimed --direction"
+        return "is significantly below 0, against the claimed direction"
     if not measure.whole.t[0] > SIGNIFICANT_T:
         return "is not significantly above 0"
     if measure.p_search is not None and measure.p_search > review.standards.significance:
+        if review.search.held_out:
+            return f"was not confirmed by its holdout (p = {measure.p_search:.2f})"
         return f"is what luck gives the best of these {tried:,} trials (p = {measure.p_search:.2f})"
     if p > 0.5:
         return None
-    allowed = "costs" if net else f"a search of {tried:,}" if tried > 1 else "luck"
+    allowed = f"a search of {tried:,}" if tried > 1 else "luck"
+    allowed = "costs" if net else allowed
     return f"is only {chance(p)} likely to last, allowing for {allowed} and decay"
 
 
 def _real(review: Review) -> Answer:
     mean, alpha = review.mean, review.alpha
     live = mean.outlook.after
-    if live and mean.outlook.p_live < review.standards.significance:
+    if live and review.backtest_end and mean.outlook.p_live < review.standards.significance:
         reason = (
             f"Its last {counted(int(live.months[0]), 'live month')} earned "
             f"{percent(live.mean[0])} a month, significantly below the "
@@ -109,9 +108,19 @@ def _real(review: Review) -> Answer:
                 "yes", f"Its {name} of {_shown(review, measure)} is {lasting} likely to last."
             )
     reasons = [
-        f"Its {name} of {_shown(review, measures[name])} {fault}." for name, fault in faults.items()
+        f"{name} of {_shown(review, measures[name])} {fault}" for name, fault in faults.items()
     ]
-    return Answer("no", " ".join(reasons), "unproven")
+    wholes = [measure.whole for measure in measures.values()]
+    against = all(ruled_out(whole.mean[0], whole.se[0], review.hurdle) for whole in wholes)
+    return Answer("no" if against else "not shown", f"Its {'; its '.join(reasons)}.", "unproven")
+
+
+def _not_new(review: Review, alpha: float, se: float, reason: str) -> Answer:
+    """The evidence is against if other series clearly take most of its return, or all its worth."""
+    mean = review.mean.whole.mean[0]
+    explained = ruled_out(alpha, se, mean) and alpha < mean / 2 and not alpha > SIGNIFICANT_T * se
+    against = explained or ruled_out(alpha, se, review.hurdle)
+    return Answer("no" if against else "not shown", reason, "not new")
 
 
 def _new(review: Review) -> Answer:
@@ -119,53 +128,70 @@ def _new(review: Review) -> Answer:
         return Answer(
             "untested", "A quoted result has no returns to compare with a benchmark or a zoo."
         )
-    against = listed(review.benchmark.names) if review.benchmark else ""
-    if against:
-        alpha = review.alpha
-        if alpha is None:
-            return Answer("no", f"It is a combination of {against}, so it has no alpha.", "not new")
+    against, alpha = listed(review.benchmark.names) if review.benchmark else "", review.alpha
+    if against and alpha is None:
+        return Answer("no", f"It is a combination of {against}, so it has no alpha.", "not new")
+    by_zoo = _new_to_the_zoo(review, review.spanning) if review.spanning else None
+    if alpha:
         # Costs count here only if the mean can bear them; otherwise they are the next question's.
         borne = review.cost is not None and review.chance(review.mean, net=True) > 0.5
         if fault := _shortfall(review, alpha) or (borne and _shortfall(review, alpha, net=True)):
-            return Answer(
-                "no", f"Its alpha of {_shown(review, alpha)} against {against} {fault}.", "not new"
-            )
-    found = review.spanning
-    if found is None:
-        absent = (
-            "no zoo was given" if not review.background.peers else "no zoo series covers its months"
-        )
-        if not against:
-            return Answer("untested", f"There is no benchmark, and {absent}.")
-        assert review.alpha
-        reason = (
-            f"It has an alpha of {_shown(review, review.alpha)} against {against}, but {absent}."
-        )
-        return Answer("partly tested", reason)
-    beside = "the benchmark and " * bool(against) + f"the zoo's {listed(found.names, 3)}"
-    if not found.fit.usable[0]:
-        reason = f"Over {found.fit.months[0]} months it is reproduced exactly by {beside}."
+            reason = f"Its alpha of {_shown(review, alpha)} against {against} {fault}."
+            answer = _not_new(review, alpha.whole.mean[0], alpha.whole.se[0], reason)
+            firmer = answer.answer != "no" and by_zoo and by_zoo.answer == "no"
+            return by_zoo if by_zoo and firmer else answer
+    if by_zoo:
+        return by_zoo
+    absent = "no zoo series covers its months" if review.background.peers else "no zoo was given"
+    if alpha is None:
+        return Answer("untested", f"There is no benchmark, and {absent}.")
+    reason = f"It has an alpha of {_shown(review, alpha)} against {against}, but {absent}."
+    return Answer("partly tested", reason)
+
+
+def _new_to_the_zoo(review: Review, found: Spanning) -> Answer:
+    fit, beside = found.fit, f"the zoo's {listed(found.names, 3)}"
+    if review.benchmark:
+        beside = f"the benchmark and {beside}"
+    if not fit.usable[0]:
+        reason = f"Over {fit.months[0]} months it is reproduced exactly by {beside}."
         return Answer("no", reason, "not new")
-    left = f"{percent(found.fit.alpha[0])} a month (t = {number(found.fit.t[0])})"
-    if not found.names:
-        explained = f"None of the {found.compared:,} zoo series compared helps to explain it."
-        return Answer("yes", f"{explained} Its {'alpha' if against else 'mean'} is {left}.")
+    left = f"{percent(fit.alpha[0])} a month (t = {number(fit.t[0])})"
+    if found.names:
+        kept = f"It keeps an alpha of {left} against {beside}."
+        lost = f"Against {beside}, its alpha is only {left}."
+    else:
+        none = f"None of the {found.compared:,} zoo series compared helps to explain it"
+        what = "alpha" if review.benchmark else "mean"
+        kept, lost = f"{none}, and its {what} is {left}.", f"{none}, but its {what} is only {left}."
     # Dozens of series leave so little noise that a trivial alpha can be significant.
-    trivial = found.broad and found.fit.alpha[0] < review.hurdle
-    if found.fit.t[0] > SIGNIFICANT_T and not trivial:
-        return Answer("yes", f"It keeps an alpha of {left} against {beside}.")
-    return Answer("no", f"Against {beside}, its alpha is only {left}.", "not new")
+    if found.broad and fit.alpha[0] < review.hurdle:
+        return Answer("no", lost, "not new")
+    if fit.t[0] > SIGNIFICANT_T:
+        return Answer("yes", kept)
+    if not found.names:
+        return Answer("not shown", lost, "not new")
+    return _not_new(review, fit.alpha[0], fit.se[0], lost)
 
 
-def _worth(review: Review) -> Answer:
-    measures = [measure for measure in (review.alpha, review.mean) if measure]
+def _worth(review: Review, real: Answer) -> Answer:
     if review.cost is None:
-        return Answer("untested", "No cost is known. Give one with --cost, in % a month.")
+        return Answer("untested", "No cost is known: give one with --cost, in % a month.")
+    measures = [measure for measure in (review.alpha, review.mean) if measure]
     best = max(measures, key=lambda measure: review.chance(measure, net=True))
     p, expected = review.chance(best, net=True), float(best.outlook.belief.mean[0])
     reason = (
         f"Trading it costs {percent(review.cost)} a month, against an expected "
-        f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}. Net of that, "
-        f"its chance of clearing the hurdle is {chance(p)}."
+        f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}, so its chance "
+        f"of clearing the hurdle is {chance(p)}."
     )
-    return Answer("yes", reason) if p > 0.5 else Answer("no", reason, "too costly")
+    if review.facts.costs == "paid":
+        reason = (
+            f"Its returns are net of costs, and its chance of clearing the hurdle is {chance(p)}."
+        )
+    if p > 0.5:
+        return Answer("yes", reason)
+    # Where the return itself is in doubt, costs are to blame only if even its past was below them.
+    whole = best.whole
+    against = real.answer != "not shown" or whole.mean[0] < review.cost
+    return Answer("no" if against else "not shown", reason, "too costly")

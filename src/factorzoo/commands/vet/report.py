@@ -27,6 +27,7 @@ def report(result: VetResult) -> Page:
     believed = result.interval is not None
     sections = [
         _forecast(result) if believed else None,
+        _next_month(result),
         *([_alphas(result), _history(result)] if result.cumulative.height else []),
         _standing(result),
         _sensitivity(result) if result.sensitivity.height else None,
@@ -44,23 +45,79 @@ def report(result: VetResult) -> Page:
 
 
 def _methods(result: VetResult) -> str:
-    search = f" Its search is allowed for by the step-down test of {ROMANO_WOLF}."
-    return (
+    origin = (
+        f"a prior learned from how {result.model['forerunners']:,} published anomalies fared after "
+        "publication, allows for the signal being noise"
+    )
+    if result.member:
+        origin = (
+            "a model of decay that is fitted to the zoo that holds the signal, halves a published "
+            "anomaly's lead over the others or allows for an unpublished one being noise"
+        )
+    text = (
         f"Means and alphas are estimated by least squares, with the errors of {NEWEY_WEST}. In the "
-        f"spirit of {CHINCO_NEUHIERL_WEBER}, the forecast uses a prior learned from how "
-        f"{result.model['forerunners']:,} published anomalies fared after publication, allows for "
-        "the signal being noise, and is updated by any live months. The signal is tradable if it "
-        "has t > 1.96 and its alpha, net of known costs, is more likely than not to exceed "
-        f"{describe_hurdle(result.settings['min_premium'])}. Given a zoo, it must also keep "
-        "t > 1.96 against the zoo's series that a stepwise regression adds to the benchmark."
-        + search
-        * (result.p_search is not None)
+        f"spirit of {CHINCO_NEUHIERL_WEBER}, the forecast uses {origin}, and is updated by any "
+        "later months. The signal is tradable if it has t > 1.96 and its alpha, net of known "
+        "costs, is more likely than not to exceed "
+        f"{describe_hurdle(result.settings['min_premium'])}. "
+        "Given a zoo, it must also keep t > 1.96 against the zoo's series that a stepwise "
+        "regression adds to the benchmark."
+    )
+    if result.p_search is not None:
+        text += f" Its search is allowed for by the step-down test of {ROMANO_WOLF}, or a holdout."
+    return text
+
+
+def _on_noise(result: VetResult) -> str:
+    model = result.model
+    if model["genuine_share"] == 1:
+        return (
+            "As a published anomaly, it keeps only half of its lead over the others, or of its "
+            "lag behind them: such leads have proved too spread out."
+        )
+    origin = f"picked from {model['tried']:,}" if model["tried"] > 1 else "that was not mined"
+    return (
+        f"Before its returns are seen, a signal {origin} is given a "
+        f"{100 * model['genuine_share']:.3g}% chance of being like a published one, and is "
+        "otherwise noise with a true mean of 0. Given its returns, the chance that this one "
+        f"is noise is {chance(model['p_noise'])}."
+    )
+
+
+def _next_month(result: VetResult) -> Section | None:
+    found = result.next_month
+    if not found:
+        return None
+    table = TableView(
+        "next_month",
+        f"Equation 3 of {CHINCO_NEUHIERL_WEBER}: Bayes' rule for the true return in "
+        f"{found['month']}, in % a month.",
+        pl.DataFrame([dict(found)]),
+        {
+            "threshold": Column("Threshold"),
+            "base_rate": Column("Base rate", ".0%"),
+            "mean": Column("Mean", group="True return"),
+            "sd": Column("Std. dev.", group="True return"),
+            "probability": Column("Pr[anom | signif]", ".0%"),
+        },
+        "The returns had no standard errors, so the prior's variance is only an upper bound."
+        if found["upper_bound"]
+        else "",
+    )
+    return Section(
+        "Under the zoo's own base rate",
+        [
+            "The zoo is a run of base-rate, which forecast how widely true returns will be spread "
+            "in one month. Here that prior is updated by the signal's mean and its standard error. "
+            "The probability is of a return beyond the threshold, of either sign, in that month. "
+            "It allows for no decay and no search, so it does not decide the verdict.",
+            table,
+        ],
     )
 
 
 def _forecast(result: VetResult) -> Section:
     model, later = result.model, result.after_publication
-    origin = f"picked from {model['tried']:,}" if model["tried"] > 1 else "that was not mined"
     rows = [(label, centre, *span) for label, centre, span in figures.forecasts(result)]
     published = Chart(
         "forerunners",
@@ -95,15 +152,11 @@ def _forecast(result: VetResult) -> Section:
             f"{model['kept_low']:.0%} to {model['kept_high']:.0%}). A true mean strays from that "
             f"rule by about {model['spread'] * result.in_sample['volatility']:.2f}% a month at "
             f"this signal's volatility of {result.in_sample['volatility']:.1f}%.",
-            f"The forecast also weighs its own last {later['months']} months, all after "
-            f"publication, when it earned {number(later['mean'])}% a month "
-            f"(t = {number(later['t'])})."
+            f"The forecast also weighs its own last {later['months']} months, when it earned "
+            f"{number(later['mean'])}% a month (t = {number(later['t'])})."
             if later
             else None,
-            f"Before its returns are seen, a signal {origin} is given a "
-            f"{100 * model['genuine_share']:.3g}% chance of being like a published one, and is "
-            "otherwise noise with a true mean of 0. Given its returns, the chance that this one "
-            f"is noise is {chance(model['p_noise'])}.",
+            _on_noise(result),
             published if result.forerunners.height else None,
         ],
     )
@@ -119,7 +172,8 @@ def _alphas(result: VetResult) -> Section:
         result.alphas,
         columns,
         "P(spanned) is the scan's stage-1 probability that the model explains the signal."
-        * ("p_spanned" in columns),
+        if "p_spanned" in columns
+        else "",
     )
     spanning = TableView(
         "spanning",
@@ -130,8 +184,8 @@ def _alphas(result: VetResult) -> Section:
             "estimate": Column("Estimate", below="t"),
             "months": Column("Months"),
         },
-        "Series are added one at a time, while each does more than the best of so many would by "
-        "luck. Loadings on the benchmark are not shown.",
+        "Any controls come first. Series are then added one at a time, while each does more than "
+        "the best of so many would by luck. Loadings on the benchmark are not shown.",
     )
     neighbours = TableView(
         "neighbours",
@@ -151,7 +205,7 @@ def _history(result: VetResult) -> Section:
             Chart(
                 "cumulative",
                 "Cumulative return. The hedge uses the whole sample's loadings.",
-                partial(figures.cumulative, result.cumulative, result.settings["published"]),
+                partial(figures.cumulative, result.cumulative, result.backtest_end),
             ),
             TableView(
                 "subsamples",
@@ -172,7 +226,9 @@ def _history(result: VetResult) -> Section:
 
 def _standing(result: VetResult) -> Section:
     tried = result.model["tried"]
-    family = "the candidate" + " and the published anomalies" * bool(result.forerunners.height)
+    family = "the candidate"
+    if result.forerunners.height:
+        family += " and the published anomalies"
     family = f"the {tried:,} signals tried" if tried > 1 else family
     return Section(
         "Does it stand out?",

@@ -6,14 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from factorzoo.commands.common.doubts import StoredFacts
+from factorzoo.commands.common.doubts import StoredFacts, restored
 from factorzoo.commands.vet.questions import Verdict
+from factorzoo.data.files.results import Handover
 from factorzoo.runs.result import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class VetResult(Result):
-    """A referee's report on one signal. Returns are in % a month, in the claimed direction.
+    """A referee's report on one signal. Returns are in % a month, the way that it is held.
 
     Tables that need the candidate's returns are empty for a quoted mean and t-statistic. A
     `suspect` signal has no forecast and no probability: those attributes are None.
@@ -21,8 +22,9 @@ class VetResult(Result):
     Attributes:
         name: The candidate's name.
         verdict: The first that applies of `suspect`, `broken`, `unproven`, `too costly` and
-            `not new`; else `tradable`. None in a run saved in format 1.
-        answers: question, answer (`yes`, `no`, `untested` or `partly tested`), reason.
+            `not new`; else `tradable`. None in an early run that gave none.
+        answers: question, answer (`yes`, `no`, `not shown`, `untested` or `partly tested`),
+            reason.
         p_tradable: The probability that from now on, and after any known cost, its true alpha
             (without a benchmark, its mean) exceeds the hurdle.
         hurdle: That hurdle.
@@ -37,7 +39,15 @@ class VetResult(Result):
         predictive_interval: A 90% interval for the mean that the next ten years will show.
         zoo: The zoo that the prior came from.
         shipped_prior: Whether that prior is the one that comes with the package.
-        p_search: Its search-adjusted p-value, given `trials`.
+        p_search: Its search-adjusted p-value, given `trials` or from an audit.
+        member: The zoo's series that is the candidate, if any is.
+        backtest_end: The last month of its backtest, if known. Later months are live.
+        next_month: If the zoo is a run of `base_rate`, Bayes' rule under that run's own prior (the
+            paper's equation 3): month, the mean and sd of the true return in it, the probability
+            that this is beyond ±threshold, its base_rate, and whether the prior's variance is only
+            an upper_bound.
+        known: What is known about the candidate, by its name, for the next command.
+        assumptions: What the verdict assumes of returns that were not declared total or excess.
         without_extremes: verdict, mean, t, months and volatility without extreme stock returns.
         p_spanned: The scan's stage-1 probability that the whole benchmark spans the candidate.
         in_sample: The mean, t, months and volatility that the forecast starts from.
@@ -55,6 +65,7 @@ class VetResult(Result):
         percentiles: measure, candidate, zoo_median, percentile.
         neighbours: name, correlation, alpha, t, r2, months.
         subsamples: period, start, end, months, mean, t, alpha, alpha_t, alpha_months.
+        returns: month, signal, gross, cost, net. The next command takes the result as this series.
         cumulative: month, ret, cumulative, hedged (running sums).
     """
 
@@ -94,3 +105,11 @@ class VetResult(Result):
     alpha_interval: tuple[float, float] | None
     models: pl.DataFrame
     spanning: pl.DataFrame
+    member: str | None
+    backtest_end: str | None
+    next_month: Mapping[str, Any] | None
+    assumptions: tuple[str, ...]
+    returns: pl.DataFrame
+
+    def handover(self) -> Handover | None:
+        return Handover("returns", restored(self.known)) if self.returns.height else None

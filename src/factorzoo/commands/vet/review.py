@@ -1,20 +1,21 @@
 """All that was measured of a candidate, in % a month. `questions` draws the verdict from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from factorzoo.commands.common.inputs import factors_for
+from factorzoo.commands.rank.judging import with_factors
 from factorzoo.commands.vet.background import Background
-from factorzoo.commands.vet.candidate import Claim, check_backtest, until
+from factorzoo.commands.vet.inputs import Claim, check_backtest, until
 from factorzoo.commands.vet.search import Search
-from factorzoo.data.files.months import format_month, parse_month
+from factorzoo.data.known import NOTHING, Known
 from factorzoo.data.series.returns import Returns
-from factorzoo.errors import require
 from factorzoo.methods.verdicts.decay import Record, backtest_and_live
 from factorzoo.methods.verdicts.hurdle import hurdles
+from factorzoo.methods.verdicts.mining import counted_share
 from factorzoo.methods.verdicts.novelty import Spanning, span
 from factorzoo.methods.verdicts.outlook import Outlook, SignalPrior, chance
 from factorzoo.numerics.arrays import Floats
@@ -38,24 +39,38 @@ class Measure:
 
     whole: Record
     outlook: Outlook
+    prior: SignalPrior
     p_search: float | None
 
 
 @dataclass(frozen=True)
 class Review:
-    """`series` is None for a quoted result, and `cost` if none is known."""
+    """The candidate, and all that it is measured with.
+
+    Attributes:
+        series: Its returns as they are held, with its facts. None for a quoted result.
+        backtest_end: The last month of its backtest, if that is known. Later months are live.
+        cost: Its mean trading cost, if one is known.
+        controls: The series that its alpha must hold against, whether they explain it or not.
+    """
 
     series: Returns | None
     claim: Claim
+    backtest_end: int | None
     benchmark: Returns | None
     background: Background
     search: Search
     cost: float | None
+    controls: Returns | None
     standards: Standards
 
-    @cached_property
+    @property
+    def facts(self) -> Known:
+        return self.series.about(self.series.names[0]) if self.series else NOTHING
+
+    @property
     def launch(self) -> int:
-        return launch_month(self.claim, self.background.now)
+        return self.background.now if self.backtest_end is None else self.backtest_end
 
     @cached_property
     def factors(self) -> Floats | None:
@@ -66,8 +81,8 @@ class Review:
         prior = self.background.forerunners.mean
         if self.series is None:
             record = self.claim.quoted(prior.months)
-            share = self.search.share(prior, None, self.standards.nw_lags)
-            return Measure(record, Outlook(record, None, prior, share), None)
+            outlook = Outlook(record, None, prior.decay, prior.t, counted_share(1))
+            return Measure(record, self._searched(outlook, None), prior, None)
         check_backtest(self.series, self.launch)
         return self._measure(self.series, None, prior)
 
@@ -88,7 +103,15 @@ class Review:
 
     @cached_property
     def hurdle(self) -> float:
-        raw = mean_and_sd(self.series.percent)[1] if self.series else self.mean.whole.volatility
+        """From its volatility in the months that the verdict is about."""
+        raw = self.mean.whole.volatility
+        if self.series:
+            returns = (
+                self.series.percent
+                if self.factors is None
+                else with_factors(self.series, self.factors)
+            )
+            raw = mean_and_sd(returns)[1]
         return float(hurdles(raw, self.standards.min_premium)[0])
 
     def sharpe_ratios(self) -> Iterator[tuple[str, float, int]]:
@@ -116,27 +139,31 @@ class Review:
     @cached_property
     def spanning(self) -> Spanning | None:
         """None if there is nothing to compare."""
-        series, peers = self.series, self.background.peers
-        if series is None or peers is None:
+        series, controls = self.series, self.controls
+        parts = [part for part in (controls, self.background.peers) if part]
+        if series is None or not parts:
             return None
-        others = peers.window(series.first, series.last).percent
+        others = np.hstack([part.window(series.first, series.last).percent for part in parts])
+        names = [name for part in parts for name in part.names]
         factors = others[:, :0] if self.factors is None else self.factors
-        return span(series.percent[:, 0], factors, others, peers.names, self.standards.nw_lags)
+        forced = len(controls.names) if controls else 0
+        return span(series.percent[:, 0], factors, others, names, self.standards.nw_lags, forced)
 
     def _measure(self, series: Returns, benchmark: Returns | None, prior: SignalPrior) -> Measure:
         factors, lags = self.factors if benchmark else None, self.standards.nw_lags
-        before, after = backtest_and_live(
-            series.percent, factors, series.months > self.launch, lags
-        )
+        member, outlook = self.background.member, None
+        if member:
+            stated = None if self.claim.published is None else self.backtest_end
+            outlook = member.outlook(series, benchmark, stated, lags)
+        if outlook is None:
+            records = backtest_and_live(series.percent, factors, series.months > self.launch, lags)
+            outlook = Outlook(*records, prior.decay, prior.t, counted_share(1))
         return Measure(
             Record.of(series.percent, factors, lags),
-            Outlook(before, after, prior, self.search.share(prior, benchmark, lags)),
+            self._searched(outlook, benchmark),
+            prior,
             self.search.p_value(until(series, self.launch), benchmark, self.standards.seed),
         )
 
-
-def launch_month(claim: Claim, now: int) -> int:
-    """The last month of the backtest."""
-    launch = now if claim.published is None else parse_month(claim.published, "--published")
-    require(launch <= now, f"--published is after {format_month(now)}.")
-    return launch
+    def _searched(self, outlook: Outlook, benchmark: Returns | None) -> Outlook:
+        return replace(outlook, share=self.search.share(outlook, benchmark, self.standards.nw_lags))

@@ -2,25 +2,19 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from factorzoo.commands.common.costs import costs_of, stated_costs
-from factorzoo.commands.common.inputs import between
+from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.models import NamedInputs
+from factorzoo.commands.vet import terms
 from factorzoo.commands.vet.assemble import assemble
-from factorzoo.commands.vet.background import Library, References
-from factorzoo.commands.vet.candidate import Candidate, Claim, claimed, read_candidate, until
-from factorzoo.commands.vet.questions import rule
+from factorzoo.commands.vet.background import References
+from factorzoo.commands.vet.inputs import Claim, in_use, read_candidate
 from factorzoo.commands.vet.result import VetResult
-from factorzoo.commands.vet.review import Review, Standards, launch_month
-from factorzoo.commands.vet.search import Search
+from factorzoo.commands.vet.review import Review, Standards
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.data.series.reading import join_zoo, read_parts
-from factorzoo.data.series.returns import Returns
-from factorzoo.errors import require
 from factorzoo.methods.sorts.options import SortOptions
 from factorzoo.options.panels import Timing
+from factorzoo.options.rules import split_names
 from factorzoo.options.sorts import Sort
 from factorzoo.options.table import DEFAULTS
 from factorzoo.runs.result import Folder
@@ -36,18 +30,19 @@ def vet(
     factors: str | Sequence[str] | None = None,
     model: NamedInputs | None = None,
     catalog: Inputs | None = None,
+    controls: str | Sequence[str] | None = None,
     as_of: str | None = None,
     cost: float | None = None,
     min_premium: float | None = None,
     name: str | None = None,
-    direction: int = DEFAULTS["direction"],
+    direction: int | None = None,
     start: str | None = None,
     end: str | None = None,
     published: str | None = None,
     mean: float | None = None,
     t: float | None = None,
     sample_months: int | None = None,
-    tried: int = DEFAULTS["tried"],
+    tried: int | None = None,
     trials: Inputs | None = None,
     id: str | None = None,
     month: str | None = None,
@@ -70,35 +65,40 @@ def vet(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> VetResult:
-    """Give a verdict on one signal: is it real, is it new, and is it worth its costs?
+    """Judge one signal: is it real, new, and worth its costs?
 
-    Its forecast comes from how published anomalies did after their publication. It uses nothing
-    later than `as_of`, and never the candidate, which is recognised in the zoo by its name or its
-    returns. Missing months stay gaps; the candidate needs 36 returns.
+    The forecast comes from how published anomalies did after their publication. A member of the
+    zoo takes its dates from the catalog, and gets the forecast that `rank` gives it. What an
+    earlier command found out about the candidate, such as its costs or the search behind it, is
+    kept. Nothing later than `as_of` is used. The candidate needs 36 months of returns.
 
     Args:
-        candidate: One series of monthly long-short returns: a file, a frame or a pandas Series.
-            Or a stock panel with one signal, given `timing`. Or None, given `mean` and `t`.
-        zoo: Anomalies' long-short returns, signed as published, or a name like `"osap"`. Without
-            one, or without its dates, the prior is the one that comes with the package.
+        candidate: One series of long-short returns: a file, a frame, a pandas Series or an earlier
+            result. Or a stock panel with one signal, given `timing`. Or None, given `mean` and `t`.
+        zoo: Anomalies' long-short returns, signed as published, or a name like `"osap"`, or a run
+            of `base_rate`. Without one, or without its dates, the prior is the shipped one.
         benchmark: Factor returns for the alphas. Several inputs join into one benchmark.
         factors: The benchmark columns to use. The default is all.
         model: Models to show side by side: short names, `"NAME=FILE"`, or a mapping from names.
             Without a benchmark, the largest is the benchmark.
         catalog: The zoo's publication dates and sample periods, and any cost of the candidate.
+        controls: Series of the zoo, or other signals of the panel, that its alpha must hold
+            against, besides those that the stepwise regression picks.
         as_of: The month to stand at, as `YYYY-MM`. The default is the last in the data.
         cost: The candidate's trading cost, in % a month. A stock-level signal brings its own.
         min_premium: The hurdle, in % a month. By default it is a Sharpe ratio of 0.1 a year.
         name: The candidate's name. The default is its column's.
-        direction: 1 if the claim is that the returns are positive, −1 if negative.
+        direction: 1 if the claim is that the returns as given are positive, −1 if negative. The
+            default is the way that an earlier command or a catalog holds it, or else 1.
         start: The first month to use of the candidate and the trials.
         end: The last such month.
         published: The candidate's month of publication, or the last of its backtest. Its later
-            returns count as live. By default all its months are in sample.
+            returns count as live. The default is a zoo member's date; otherwise there is none.
         mean: A quoted mean return, in % a month.
         t: Its t-statistic.
         sample_months: The length of its sample. The default is published anomalies' median.
-        tried: The number of signals that the candidate was picked from.
+        tried: The number of signals that the candidate was picked from. The default is what
+            an earlier `sort`, `audit` or `search` counted, or else 1.
         trials: Instead of `tried`, the long-short returns of those signals.
         id: A panel's column of stock identifiers. By default a usual name, such as `permno`.
         month: Its column of months.
@@ -142,31 +142,24 @@ def vet(
         refuse_given({"train_share": train_share}, reason)
 
     background = library.at(as_of, signal.identity, nw_lags)
-    given = signal.identity.returns
-    series = claimed(given, claim, background.now) if given else None
-    search = _search(tried, trials, signal, claim, library, background.now)
-
-    paid = _cost(cost, signal, series, library)
-    review = Review(series, claim, library.benchmark, background, search, paid, standards)
-    ruling = rule(review, signal.ic, adjusted_price=signal.adjusted_price)
-    return assemble(signal, library, review, ruling, train_share)
-
-
-def _search(
-    tried: int, trials: Inputs | None, signal: Candidate, claim: Claim, library: Library, now: int
-) -> Search:
-    if trials is None:
-        return Search(tried)
-    require(tried == 1, "Give --tried or --trials, not both.")
-    returns = between(join_zoo(read_parts(trials), library.benchmark), claim.start, claim.end)
-    backtests = until(returns, launch_month(claim, now))
-    return Search.observed(backtests, signal.identity, claim.direction)
-
-
-def _cost(
-    cost: float | None, signal: Candidate, series: Returns | None, library: Library
-) -> float | None:
-    found = stated_costs([signal.name], cost, library.catalog)[0]
-    if series:
-        found = costs_of(series, None if np.isnan(found) else found, library.catalog).mean[0]
-    return None if np.isnan(found) else float(found)
+    given, stated = signal.identity.returns, terms.stated_cost(cost, signal, library)
+    series, costs, sign = None, None, direction or 1
+    if given:
+        series = in_use(given, claim, background.now)
+        costs = costs_of(series, stated)
+        series, sign = terms.held(series, claim, library, background.member, costs)
+        stated = float(costs.mean[0]) if costs.known[0] else None
+    end_of_backtest = terms.backtest_end(series, claim, background)
+    launch = end_of_backtest or background.now
+    review = Review(
+        series,
+        claim,
+        end_of_backtest,
+        library.benchmark,
+        background,
+        terms.search_behind(series, signal, claim, library, direction=sign, launch=launch),
+        stated,
+        terms.controls_for(series, split_names(controls or ()), signal, library, background),
+        standards,
+    )
+    return assemble(signal, library, review, costs, sign, train_share)

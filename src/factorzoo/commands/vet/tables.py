@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.commands.common.models import ALPHA, label_of, with_benchmark
 from factorzoo.commands.vet.background import Library
 from factorzoo.commands.vet.forerunners import Forerunners
-from factorzoo.commands.vet.review import Review
+from factorzoo.commands.vet.review import Measure, Review
 from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.verdicts.decay import HORIZON, Record
 from factorzoo.methods.verdicts.novelty import Spanning, nearest
-from factorzoo.methods.verdicts.outlook import Outlook, chance, other_beliefs
+from factorzoo.methods.verdicts.outlook import chance, other_beliefs
 from factorzoo.methods.verdicts.stage_one import own_lfdrs
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats import corrections
@@ -24,6 +25,7 @@ from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.performance import yearly
 
 _MARKET_NAMES = {"mktrf", "mkt", "market", "rmrf", "mktexcess"}
+TOGETHER = "all together"
 _THRESHOLDS = np.arange(21) / 20
 _FIT = {"alpha": pl.Float64, "t": pl.Float64, "r2": pl.Float64, "months": pl.Int64}
 
@@ -111,7 +113,7 @@ def neighbours(candidate: Returns | None, zoo: Returns | None, nw_lags: int | No
 
         rows = [(zoo.names[i], own, *against([i])) for i, own in zip(closest, rho, strict=True)]
         if len(closest) > 1:
-            rows.append(("all together", None, *against(closest)))
+            rows.append((TOGETHER, None, *against(closest)))
     return _table(rows, {"name": pl.String, "correlation": pl.Float64, **_FIT})
 
 
@@ -161,11 +163,11 @@ def cumulative(
     return table.with_columns(hedged=pl.lit(None, pl.Float64)) if factors is None else table
 
 
-def sensitivity(outlook: Outlook | None, tried: int, hurdle: float, cost: float) -> pl.DataFrame:
+def sensitivity(measure: Measure | None, tried: int, hurdle: float, cost: float) -> pl.DataFrame:
     """The prior in use comes first. Chances are net of the cost; expected returns are not."""
-    beliefs = other_beliefs(outlook) if outlook else {}
-    if outlook and tried > 1:
-        beliefs = {"your search": outlook.belief, **beliefs}
+    beliefs = other_beliefs(measure.outlook, measure.prior) if measure else {}
+    if measure and tried > 1:
+        beliefs = {"your search": measure.outlook.belief, **beliefs}
     rows = [
         (prior, float(belief.mean.mean()), threshold, chance(belief, threshold + cost))
         for prior, belief in beliefs.items()
@@ -173,6 +175,24 @@ def sensitivity(outlook: Outlook | None, tried: int, hurdle: float, cost: float)
     ]
     numbers = dict.fromkeys(("expected_return", "min_premium", "p_tradable"), pl.Float64)
     return _table(rows, {"prior": pl.String, **numbers})
+
+
+def returns(series: Returns | None, name: str, costs: Costs | None) -> pl.DataFrame:
+    """The candidate as it is held, in the layout of `sort`, for the next command."""
+    schema = {
+        **dict.fromkeys(("month", "signal"), pl.String),
+        **dict.fromkeys(("gross", "turnover", "cost", "net"), pl.Float64),
+    }
+    if series is None or costs is None:
+        return _table([], schema)
+    gross, net = series.percent[:, 0], costs.net(series.percent)[:, 0]
+    charged = costs.known[0] and not costs.paid[0]
+    cost = (
+        np.where(np.isnan(costs.by_period), costs.mean, costs.by_period)[:, 0] if charged else None
+    )
+    columns = (format_months(series.months), name, gross, None, cost, net)
+    table = pl.DataFrame(dict(zip(schema, columns, strict=True)), nan_to_null=True)
+    return table.cast(pl.Schema(schema)).drop_nulls("gross")
 
 
 def _cells(fit: Alphas) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.alphas import Alphas, null_spread
 from factorzoo.stats.mixture import INTERVAL, Mixture
 from factorzoo.stats.performance import mean_and_sd
@@ -51,7 +51,7 @@ class Record:
     def quoted(cls, mean: float, t: float, months: float) -> "Record":
         return cls(np.array([mean]), np.array([mean / t]), np.array([float(months)]))
 
-    def __getitem__(self, chosen: Bools) -> "Record":
+    def __getitem__(self, chosen: Bools | Ints) -> "Record":
         return replace(self, mean=self.mean[chosen], se=self.se[chosen], months=self.months[chosen])
 
     @property

@@ -21,6 +21,11 @@ def hurdles(volatility: Floats, min_premium: float | None) -> Floats:
     return volatility * HURDLE_SHARPE / yearly(1.0)
 
 
+def ruled_out(estimate: float, se: float, value: float) -> bool:
+    """Whether an estimate is significantly below a value: evidence against, and not a mere lack."""
+    return bool(estimate + SIGNIFICANT_T * se < value)
+
+
 def describe_hurdle(min_premium: float | None) -> str:
     if min_premium is not None:
         return f"{min_premium:g}% a month"

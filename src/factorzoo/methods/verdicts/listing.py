@@ -6,43 +6,67 @@ import numpy as np
 
 from factorzoo.methods.verdicts.decay import HORIZON, Decay, Record, recent_record
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.methods.verdicts.mining import counted_share
+from factorzoo.methods.verdicts.outlook import Outlook, t_quantiles
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.efdr import select_efdr
-from factorzoo.stats.mixture import Mixture
+
+# So many published anomalies, with their samples, are enough to learn from.
+MIN_PUBLISHED = 10
+
+
+@dataclass(frozen=True)
+class History:
+    """What is known of where a zoo's series came from.
+
+    Attributes:
+        in_sample: (months, series): those of each paper's sample, or in which it was chosen.
+        public: (months, series): those after publication, or after the choice.
+        published: Whether each series is a published anomaly, held the way its paper says.
+        tries: How many tries each stands for, beyond the series that are in the zoo.
+    """
+
+    in_sample: Bools
+    public: Bools
+    published: Bools
+    tries: Floats
 
 
 @dataclass(frozen=True)
 class ZooForecast:
-    """Each series' first and recent records, and its alpha from now on.
+    """Each series' outlook, and whether its two records are split by dates of its own."""
 
-    Attributes:
-        dated: Whether those records are its paper's sample and its months since publication.
-    """
-
-    before: Record
+    outlook: Outlook
     after: Record
     dated: Bools
-    model: Decay
-    belief: Mixture
 
 
 def forecast_zoo(
-    returns: Floats, factors: Floats | None, in_sample: Bools, public: Bools, nw_lags: int | None
+    returns: Floats, factors: Floats, history: History, usual_t: Floats, nw_lags: int | None
 ) -> ZooForecast:
     """Fit the forward model to a zoo, and apply it to each member.
 
-    `in_sample` marks the months of each paper's sample, and `public` those after publication. A
-    series with too few of the first kind is split by its own calendar instead.
+    A series with too few months in sample is split by its own calendar instead. `usual_t` stands
+    in for the t-statistics of published anomalies, if the zoo has too few.
     """
-    dated = Record.of(np.where(in_sample, returns, np.nan), factors, 0).usable
+    dated = Record.of(np.where(history.in_sample, returns, np.nan), factors, 0).usable
     early = _early_months(np.isfinite(returns))
-    first = np.where(np.where(dated, in_sample, early), returns, np.nan)
+    first = np.where(np.where(dated, history.in_sample, early), returns, np.nan)
     before = Record.of(first, factors, nw_lags)
-    after, later = recent_record(returns, factors, np.where(dated, public, ~early))
+    after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
-    model = Decay.fit(before[known], after[known], later[:, known])
-    return ZooForecast(before, after, dated, model, model.forecast(before, after))
+    decay = Decay.fit(before[known], after[known], later[:, known])
+
+    published = history.published & known
+    centre = np.full(len(known), np.nan)
+    if published.any():
+        lasting = decay.forecast(before, after).mean / before.volatility
+        centre[published] = lasting[published].mean()
+    papers = published & dated
+    published_t = t_quantiles(before[papers]) if papers.sum() >= MIN_PUBLISHED else usual_t
+    share = np.where(published, 1.0, [counted_share(tries) for tries in history.tries])
+    return ZooForecast(Outlook(before, after, decay, published_t, share, centre), after, dated)
 
 
 def _early_months(present: Bools) -> Bools:
@@ -52,12 +76,16 @@ def _early_months(present: Bools) -> Bools:
     return np.asarray(old | (seen <= np.maximum((seen[-1] + 1) // 2, MIN_MONTHS)))
 
 
-def select_tradable(p_tradable: Floats, t: Floats, q: float) -> Bools:
-    """The longest list with an expected false share of at most q.
+def is_likely(p_tradable: Floats, t: Floats) -> Bools:
+    """Whether each series is more likely than not to clear its hurdle, and has evidence of its own.
 
-    `t` is each series' own, in the direction to be traded. Without asking for that too, the prior
-    alone would promote noise.
+    `t` is in the direction to be traded. Without it, the prior alone would promote noise.
     """
-    chosen = (p_tradable > 0.5) & (t > SIGNIFICANT_T)
+    return (p_tradable > 0.5) & (t > SIGNIFICANT_T)
+
+
+def select_tradable(p_tradable: Floats, eligible: Bools, q: float) -> Bools:
+    """The longest list of eligible series with an expected false share of at most q."""
+    chosen = eligible.copy()
     chosen[chosen] = select_efdr(1 - p_tradable[chosen], q)
     return chosen

@@ -5,7 +5,7 @@ of the first kind come from the number tried, or from the trials' own t-statisti
 """
 
 import numpy as np
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, log_ndtr, logit, logsumexp, softmax
 
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.numerics.arrays import Floats
@@ -69,12 +69,20 @@ def _hedged(returns: Floats, factors: Floats, nw_lags: int | None) -> tuple[Floa
     return fits.hedged(returns, factors)[:, fits.usable], Record.from_fits(fits)[fits.usable]
 
 
-def counted_share(tried: int) -> float:
+def counted_share(tried: float) -> float:
     """Each trial is taken to be genuine with this chance, independently of the others."""
     return 1 / (tried + 1)
 
 
-def p_genuine(t: Floats, published_t: Floats, share: float) -> Floats:
+def tries_behind(p_search: float, t: float, most: float) -> float:
+    """The number of independent tries, up to `most`, that would turn this t into this p-value."""
+    miss = float(log_ndtr(t))
+    if p_search >= 1 or miss == 0:
+        return most
+    return float(np.clip(np.log1p(-p_search) / miss, 1, most))
+
+
+def p_genuine(t: Floats, published_t: Floats, share: Floats | float) -> Floats:
     """The probability that each signal is not noise, when this share of those tried are not."""
     either_sign = log_bayes_factors(t, np.r_[published_t, -published_t])
     return np.asarray(expit(logit(share) + either_sign))

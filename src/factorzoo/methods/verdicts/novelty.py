@@ -60,9 +60,19 @@ def nearest(signal: Floats, zoo: Floats) -> tuple[Ints, Floats]:
 
 
 def span(
-    signal: Floats, factors: Floats, zoo: Floats, names: Sequence[str], nw_lags: int | None
+    signal: Floats,
+    factors: Floats,
+    zoo: Floats,
+    names: Sequence[str],
+    nw_lags: int | None,
+    controls: int = 0,
 ) -> Spanning | None:
-    """Explain a signal by the factors and the zoo. None if no series covers its months."""
+    """Explain a signal by the factors and the zoo. None if no series covers its months.
+
+    The zoo's first columns, `controls` of them, are in the regression whether they help or not.
+    """
+    factors, zoo = np.hstack([factors, zoo[:, :controls]]), zoo[:, controls:]
+    forced, names = list(names[:controls]), names[controls:]
     twins = is_twin(likeness(signal, zoo))
     signal = np.where(np.isfinite(factors).all(axis=1), signal, np.nan)
     if twins.any() and not covering(signal, zoo[:, twins]).any():
@@ -70,10 +80,10 @@ def span(
         shared = np.where(np.isfinite(zoo[:, twins.argmax()]), signal, np.nan)
         signal = shared if np.isfinite(shared).sum() >= MIN_MONTHS else signal
     rows, columns = np.isfinite(signal), np.flatnonzero(covering(signal, zoo))
-    if not columns.size:
+    if not columns.size and not controls:
         return None
     zoo = zoo[:, columns]
-    average = np.nan_to_num(zoo).mean(axis=1, keepdims=True)
+    average = np.nansum(zoo, axis=1, keepdims=True) / max(len(columns), 1)
     like_the_average = correlations(signal, average, MIN_MONTHS)[0] > _LIKE_THE_AVERAGE
     if len(columns) > USUAL_STEPS and like_the_average:
         # Hundreds of small weights: no few series stand for it.
@@ -83,7 +93,8 @@ def span(
         chosen, broad = zoo[:, steps], len(steps) > USUAL_STEPS
         added = [names[column] for column in columns[steps]]
     fit = Alphas.of(signal, np.hstack([factors, np.nan_to_num(chosen)]), nw_lags, loadings=True)
-    return Spanning(added, fit, len(columns), int(np.isnan(chosen[rows]).sum()), broad)
+    gaps = int(np.isnan(chosen[rows]).sum())
+    return Spanning(forced + added, fit, controls + len(columns), gaps, broad)
 
 
 def covering(signal: Floats, zoo: Floats) -> Bools:

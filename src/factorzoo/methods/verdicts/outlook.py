@@ -1,6 +1,10 @@
-"""What to believe about one new signal, from what published ones showed and went on to earn."""
+"""What to believe about a series from now on. `vet` and `rank` share this one forecast.
 
-from dataclasses import dataclass
+The forward model gives a first forecast. A published anomaly then keeps only part of its lead over
+the other published ones. Any other series may be pure noise, and its forecast allows for that.
+"""
+
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +19,16 @@ from factorzoo.stats.mixture import Mixture
 _QUANTILES = (np.arange(100) + 0.5) / 100
 # "Exceeds 0" must not count the point mass at 0.
 _JUST_ABOVE = 1e-12
+# The part of its lead that a published anomaly keeps.
+LEAD_KEPT = 0.5
+# A standard error, per unit of volatility, with which a measurement tells nothing.
+_UNINFORMATIVE = 1e6
 _SEARCHES = (10, 100, 1000)
+
+
+def t_quantiles(published: Record) -> Floats:
+    """The sizes of t-statistic that real signals show, going by these published ones."""
+    return np.asarray(np.quantile(np.abs(published.t), _QUANTILES))
 
 
 @dataclass(frozen=True)
@@ -43,7 +56,7 @@ class SignalPrior:
         excess = np.maximum(after.mean**2 - after.se**2, 0) / before.volatility**2
         return cls(
             decay=Decay.fit(before, after, later_returns),
-            t=np.quantile(np.abs(before.t), _QUANTILES),
+            t=t_quantiles(before),
             sharpe=np.quantile(before.sharpe, _QUANTILES),
             months=float(np.median(before.months)),
             volatility=float(np.median(before.volatility)),
@@ -54,7 +67,7 @@ class SignalPrior:
         """A row of belief for each of a hundred typical published records, at this volatility."""
         months = np.full(len(self.sharpe), self.months)
         typical = Record(self.sharpe * volatility, volatility / np.sqrt(months), months)
-        return Outlook(typical, None, self, counted_share(1)).belief
+        return Outlook(typical, None, self.decay, self.t, counted_share(1)).belief
 
     def base_rate(self, raw_volatility: float, min_premium: float | None) -> float:
         """The chance that a published signal not yet seen clears its hurdle, before costs."""
@@ -64,49 +77,78 @@ class SignalPrior:
 
 @dataclass(frozen=True)
 class Outlook:
-    """A signal's backtest and live record, with the share of signals like it that are not noise."""
+    """Some series' first and later records, and all that is needed to forecast from them.
+
+    Attributes:
+        decay: The forward model.
+        published_t: Quantiles of the size of real signals' t-statistics.
+        share: The chance, before its returns are seen, that each series is not noise.
+        centre: What published anomalies are expected to earn, per unit of volatility, for each
+            series that is one of them. NaN for any other.
+    """
 
     before: Record
     after: Record | None
-    prior: SignalPrior
-    share: float
+    decay: Decay
+    published_t: Floats
+    share: Floats | float
+    centre: Floats | float = np.nan
+
+    def one(self, row: int) -> "Outlook":
+        """The outlook of a single series."""
+        rows = np.array([row])
+        share, centre = (
+            np.broadcast_to(x, self.before.mean.shape) for x in (self.share, self.centre)
+        )
+        after = self.after[rows] if self.after and self.after.usable[row] else None
+        return replace(
+            self, before=self.before[rows], after=after, share=share[row], centre=centre[row]
+        )
 
     @cached_property
     def at_launch(self) -> Mixture:
-        """Its true return as the backtest alone foretold it."""
-        genuine = p_genuine(self.before.score, self.prior.t, self.share)
-        return diluted(self.prior.decay.forecast(self.before), genuine)
+        """The true return as the first record alone foretold it."""
+        genuine = p_genuine(self.before.score, self.published_t, self.share)
+        return diluted(self._if_genuine(None), genuine)
 
     @cached_property
     def belief(self) -> Mixture:
-        """Its true return from now on. The first component is the chance that it is noise."""
+        """The true return from now on. The first component is the chance of being noise."""
         if self.after is None:
             return self.at_launch
-        genuine = self.updated(self.at_launch).weights[:, 1]
-        return diluted(self.prior.decay.forecast(self.before, self.after), genuine)
+        return diluted(self._if_genuine(self.after), self.updated(self.at_launch).weights[:, 1])
 
     @property
     def p_live(self) -> float:
-        """The chance, as it stood at launch, of a live record as poor as this one or poorer."""
+        """For a single series: the chance, at launch, of a later record this poor or poorer."""
         if self.after is None:
             return 1.0
         return float(self.at_launch.blurred(self.after.se[0]).below(self.after.mean)[0])
 
     def updated(self, belief: Mixture) -> Mixture:
-        return belief if self.after is None else belief.given(self.after.mean, self.after.se)
+        """A belief, once the later record has been seen."""
+        if self.after is None:
+            return belief
+        se = np.where(self.after.usable, self.after.se, _UNINFORMATIVE * self.before.volatility)
+        return belief.given(np.nan_to_num(self.after.mean), se)
+
+    def _if_genuine(self, after: Record | None) -> Mixture:
+        plain = self.decay.forecast(self.before, after)
+        typical = self.centre * self.before.volatility
+        mean = np.where(np.isnan(typical), plain.mean, typical + LEAD_KEPT * (plain.mean - typical))
+        return replace(plain, means=mean[:, None])
 
 
-def other_beliefs(outlook: Outlook) -> dict[str, Mixture]:
-    """What the same record would make one believe under other priors, by their names."""
-    before, prior = outlook.before, outlook.prior
-
-    def best_of(count: int) -> Mixture:
-        return Outlook(before, outlook.after, prior, counted_share(count)).belief
-
+def other_beliefs(outlook: Outlook, prior: SignalPrior) -> dict[str, Mixture]:
+    """What one series' record would make one believe under other priors, by their names."""
+    before, published = outlook.before, np.isfinite(outlook.centre)
+    shares = {
+        "not mined": 1.0 if published else counted_share(1),
+        **{f"best of {count:,}": counted_share(count) for count in _SEARCHES},
+    }
     zero_mean = Mixture.of(1.0, 0.0, np.sqrt(prior.later_variance) * before.volatility)
     return {
-        "not mined": best_of(1),
-        **{f"best of {count:,}": best_of(count) for count in _SEARCHES},
+        **{name: replace(outlook, share=share).belief for name, share in shares.items()},
         "zero-mean normal": outlook.updated(zero_mean.given(before.mean, before.se)),
         "face value": outlook.updated(Mixture.of(1.0, before.mean, before.se)),
         "base rate": prior.unseen(float(before.volatility[0])),

@@ -4,6 +4,7 @@ import polars as pl
 
 from factorzoo.errors import listed
 from factorzoo.report.page import Fact, Headline
+from factorzoo.report.wording import counted
 from factorzoo.runs.older.stored import StoredRun
 
 _FORECASTS = (
@@ -13,9 +14,13 @@ _FORECASTS = (
 
 
 def convert(run: StoredRun) -> None:
+    run.values |= {"unreversed": (), "doubts": {}, "assumptions": ()}
+    run.add_columns("anomalies", p_noise=pl.Float64, cost_kind=pl.String)
+    run.add_columns("themes", likely=pl.Int64)
     if run.version > 1:
+        run.headline = _forward_headline(run)
         return
-    run.headline = _headline(run)
+    run.headline = _window_headline(run)
     run.values["decay"] = None
     run.add_columns("anomalies", **dict.fromkeys(_FORECASTS, pl.Float64), recent_months=pl.Int64)
     run.add_columns("themes", expected_alpha=pl.Float64, past=pl.Int64)
@@ -24,7 +29,24 @@ def convert(run: StoredRun) -> None:
     run.add_columns("models", estimate=pl.Float64, t=pl.Float64, r2=pl.Float64, months=pl.Int64)
 
 
-def _headline(run: StoredRun) -> Headline:
+def _forward_headline(run: StoredRun) -> Headline:
+    table, factors = run.tables["anomalies"], run.settings["factors"]
+    against = f" against {listed(factors)}" if factors else ""
+    costs = "after any known costs" if table["cost"].count() else "before costs"
+    tradable = counted(table.filter(verdict="tradable").height, "is", "are")
+    return Headline(
+        f"Of {counted(table.height, 'anomaly', 'anomalies')}, {tradable} likely to be tradable "
+        f"from now on{against}, {costs}.",
+        _counts(run),
+    )
+
+
+def _counts(run: StoredRun) -> list[Fact]:
+    rows = run.tables["verdicts"].select("verdict", "count").rows()
+    return [Fact(verdict.title(), f"{count:,}") for verdict, count in rows]
+
+
+def _window_headline(run: StoredRun) -> Headline:
     count, settings = dict(run.tables["verdicts"].select("verdict", "count").rows()), run.settings
     finding = (
         f"Of {sum(count.values()):,} anomalies, {count['tradable']:,} have a tradable alpha "
@@ -36,5 +58,4 @@ def _headline(run: StoredRun) -> Headline:
         "Alphas are before trading costs, and average over the months used, those before "
         "publication included. They are no forecast."
     )
-    facts = [Fact(verdict.title(), f"{given:,}") for verdict, given in count.items()]
-    return Headline(finding, facts, [caveat])
+    return Headline(finding, _counts(run), [caveat])

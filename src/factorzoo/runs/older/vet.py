@@ -24,7 +24,30 @@ def convert(run: StoredRun) -> None:
         run.headline = _headline(values, run.settings["min_premium"])
         _add_verdict_fields(run)
     survivors = any(note.startswith("Almost no stock leaves") for note in values["notes"])
-    values["known"] = {values["name"]: {"only_survivors": survivors}}
+    known = {
+        "costs": None if values["cost"] is None else "assumed",
+        "tried": values["model"]["tried"],
+        "p_search": values["p_search"],
+        "suspect": values["verdict"] == "suspect",
+        "only_survivors": survivors,
+        "chosen_until": run.settings["published"],
+        "ours": True,
+    }
+    values |= {"known": {values["name"]: known}, "backtest_end": run.settings["published"]}
+    values |= {"member": None, "next_month": None, "assumptions": ()}
+    gross, cost = pl.col("ret"), pl.lit(values["cost"], _NUMBER)
+    run.tables["returns"] = (
+        run.tables["cumulative"]
+        .drop_nulls("ret")
+        .select(
+            "month",
+            signal=pl.lit(values["name"]),
+            gross=gross,
+            turnover=pl.lit(None, _NUMBER),
+            cost=cost,
+            net=gross - cost.fill_null(0),
+        )
+    )
 
 
 def _add_verdict_fields(run: StoredRun) -> None:

@@ -7,16 +7,20 @@ import numpy as np
 
 from factorzoo.commands.common.inputs import between
 from factorzoo.data.files.months import format_month, format_span, parse_month
-from factorzoo.data.files.sources import Input, as_sources
+from factorzoo.data.files.sources import Input, Inputs, as_sources
+from factorzoo.data.known import Known
 from factorzoo.data.panels.layout import PanelSpec, is_panel
 from factorzoo.data.series.reading import read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.errors import listed, require
+from factorzoo.methods.sorts.biases import ADJUSTED_PRICE
 from factorzoo.methods.sorts.options import SortOptions
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.methods.verdicts.novelty import is_twin, likeness
+from factorzoo.methods.verdicts.plausibility import BEST_IC, leaks
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.report.wording import number
 from factorzoo.runs.running import refuse_given
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -26,7 +30,7 @@ class Claim:
     """What is said of the candidate, with or without its returns."""
 
     name: str | None
-    direction: int
+    direction: int | None
     start: str | None
     end: str | None
     as_of: str | None
@@ -34,6 +38,8 @@ class Claim:
     mean: float | None
     t: float | None
     sample_months: int | None
+    tried: int | None
+    trials: Inputs | None
 
     def check(self, *, has_returns: bool) -> None:
         dates = {"start": self.start, "end": self.end, "published": self.published}
@@ -57,7 +63,8 @@ class Claim:
             math.isfinite(mean) and math.isfinite(t) and mean * t > 0,
             f"--mean and --t must have the same sign and cannot be 0, but are {mean:g} and {t:g}.",
         )
-        record = Record.quoted(self.direction * mean, self.direction * t, months)
+        sign = self.direction or 1
+        record = Record.quoted(sign * mean, sign * t, months)
         volatility = record.volatility[0] / 100
         require(
             SMALLEST_SPREAD <= volatility <= LARGEST_SPREAD,
@@ -94,19 +101,18 @@ class Candidate:
     """A signal as it was given. The rest is for returns that were formed from stocks.
 
     Attributes:
-        ic: The signal's rank correlations with the returns that it should predict.
         ordinary: Its returns without the extreme stock returns, if there are any.
+        leak: Why its sort makes it suspect, if it does.
+        controls: The long-short returns of the panel's other signals that were named as controls.
         left_out: Rows for the result's `left_out`.
-        adjusted_price: Whether the signal is a price that later splits set.
     """
 
     identity: Identity
-    ic: Floats | None = None
     ordinary: Returns | None = None
+    leak: str | None = None
+    controls: Returns | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[tuple[str, int, str], ...] = ()
-    adjusted_price: bool = False
-    only_survivors: bool = False
 
     @property
     def name(self) -> str:
@@ -158,14 +164,32 @@ def _sorted_candidate(
         f"{found.traded / 4:.0%} a month. Unless a cost was given, trading pays {rate}."
     )
     causes = [(cause.partition(": "), rows) for cause, rows in found.left_out.items()]
+    known = Known(
+        costs="measured" if found.flat_cost is None else "assumed",
+        stock_level=True,
+        only_survivors=found.only_survivors,
+        ours=True,
+    )
+    returns = replace(found.returns, known={found.returns.names[0]: known})
     return Candidate(
-        Identity((*filter(None, [claim.name]), *found.returns.names), found.returns),
-        found.ic,
+        Identity((*filter(None, [claim.name]), *returns.names), returns),
         found.ordinary,
+        _leak(found.adjusted_price, found.ic),
+        None,
         (note,),
         tuple((f"panel's {item}", rows, reason) for (item, _, reason), rows in causes),
-        found.adjusted_price,
-        found.only_survivors,
+    )
+
+
+def _leak(adjusted_price: bool, ic: Floats) -> str | None:
+    if adjusted_price:
+        return f"Its name gives the cause: {ADJUSTED_PRICE}"
+    if not leaks(ic):
+        return None
+    return (
+        f"Its rank correlation with the return that it should predict averages "
+        f"{number(float(np.nanmean(ic)))}, where real signals stay under {BEST_IC:g}. Most "
+        "likely it already knows that return: check --timing, and when its inputs were known."
     )
 
 
@@ -174,8 +198,8 @@ def until(returns: Returns, month: int) -> Returns:
     return returns.window(min(returns.first, month), min(returns.last, month))
 
 
-def claimed(returns: Returns, claim: Claim, as_of: int) -> Returns:
-    """The candidate from its first to its last month in use, long the side claimed to win."""
+def in_use(returns: Returns, claim: Claim, as_of: int) -> Returns:
+    """The candidate from its first to its last month in use."""
     returns = between(returns, claim.start, claim.end)
     present = returns.months[np.isfinite(returns.values[:, 0]) & (returns.months <= as_of)]
     require(
@@ -184,8 +208,7 @@ def claimed(returns: Returns, claim: Claim, as_of: int) -> Returns:
         f"{format_month(as_of)}, and vet needs {MIN_MONTHS}. Check --start, --end and --as-of. For "
         "a shorter record of daily returns, use audit.",
     )
-    returns = returns.window(int(present[0]), int(present[-1]))
-    return replace(returns, values=claim.direction * returns.values)
+    return returns.window(int(present[0]), int(present[-1]))
 
 
 def check_backtest(returns: Returns, launch: int) -> None:
