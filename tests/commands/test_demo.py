@@ -8,7 +8,7 @@ from factorzoo.commands.demo.inputs import World
 
 def test_the_demo_is_labelled_and_close_to_its_truth(demo_folder):
     demo = factorzoo.load(demo_folder)
-    assert list(demo.parts) == [*demo.tables["command"], "base-rate"]
+    assert list(demo.parts) == [*demo.story["command"], "base-rate"]
     assert all("simulated" in result.summary() for result in (demo, *demo.parts.values()))
     wrong = demo.anomalies.filter(pl.col("true_alpha") > pl.col("hurdle"), status="spanned").height
     assert demo.verdicts.filter(verdict="spanned")["missed"][0] == wrong
@@ -19,7 +19,7 @@ def test_the_demo_is_labelled_and_close_to_its_truth(demo_folder):
 
 def test_the_story_finds_the_truth(demo_folder):
     demo = factorzoo.load(demo_folder)
-    found = dict(demo.tables.select("command", "found").rows())
+    found = dict(demo.story.select("command", "found").rows())
     assert found["sort"] == "slow: survives costs; fast: too costly; noise: no evidence"
     assert "the best trial is real" in found["audit"]
     assert demo.page().finding.startswith("The simulated stock signal slow is tradable")
