@@ -83,6 +83,13 @@ def test_every_timing_gives_the_same_formation(frequency, timing):
     np.testing.assert_array_equal(found.numbers("cap"), expected.numbers("cap"))
 
 
+@pytest.mark.parametrize("lag", [1, 4])
+def test_earlier_rows_match_a_join(lag):
+    found = formed(frame := ragged())
+    earlier = np.append(found.signal("a"), np.nan)[found.earlier_rows(lag)]
+    np.testing.assert_array_equal(earlier, joined(frame, "a", -lag))
+
+
 def test_the_future_does_not_change_who_is_there_at_formation():
     frame = ragged()
     before, after = formed(frame), formed(frame.filter((pl.col("t") <= 5) | (pl.col("id") > 30)))

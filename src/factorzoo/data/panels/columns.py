@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,12 +26,13 @@ class Columns:
     """A table whose columns are cheap to read singly, and its stock and month columns.
 
     `stocks` and `dates` are null in a row that holds no data, such as a note below the table.
+    `axes` are the stocks and dates as the file lists them: by row, or once each in a wide table.
     """
 
     def __init__(
         self, table: Table, stocks: pl.Series, dates: pl.Series, scratch: Scratch | None = None
     ) -> None:
-        self.table, self.stocks, self.dates, self._scratch = table, stocks, dates, scratch
+        self.table, self.axes, self._scratch = table, (stocks, dates), scratch
 
     @classmethod
     def open(cls, table: Table, stock: str, month: str, wanted: Sequence[str]) -> Self:
@@ -59,10 +61,13 @@ class Columns:
     def __len__(self) -> int:
         return len(self.stocks)
 
-    @property
-    def axes(self) -> tuple[pl.Series, pl.Series]:
-        """The stocks and dates as the file lists them: by row here, but once each if it is wide."""
-        return self.stocks, self.dates
+    @cached_property
+    def stocks(self) -> pl.Series:
+        return self.axes[0]
+
+    @cached_property
+    def dates(self) -> pl.Series:
+        return self.axes[1]
 
     def owners(self, codes: Ints) -> Ints:
         """A stock's code for each date of `axes`, given the codes of its stocks."""
@@ -71,10 +76,6 @@ class Columns:
     def on_dates(self, dates: pl.Series) -> "Columns":
         """The same rows, with these in place of the dates of `axes`."""
         return Columns(self.table, self.stocks, dates, self._scratch)
-
-    def ids(self, rows: Ints) -> pl.Series:
-        """The identifiers of the stocks in these rows."""
-        return self.stocks.gather(rows)
 
     def row_name(self, row: int) -> str:
         """A row, as messages name it."""

@@ -129,7 +129,17 @@ class Formation:
         """The panel's own identifiers of these stocks."""
         row_of = np.zeros(self.stocks, np.int64)
         row_of[self.stock] = self.rows
-        return self.panel.keys.columns.ids(row_of.take(stocks)).alias("id")
+        return self.panel.keys.ids(row_of.take(stocks)).alias("id")
+
+    def earlier_rows(self, lag: int) -> Ints:
+        """For each row: the same stock's row so many periods before, or −1."""
+        earlier, row_of = np.full(len(self.rows), -1), np.full(self.stocks, -1)
+        for t in range(lag, self.periods):
+            then, now = (slice(*self.bounds[at : at + 2]) for at in (t - lag, t))
+            row_of[self.stock[then]] = np.arange(then.start, then.stop)
+            earlier[now] = row_of[self.stock[now]]
+            row_of[self.stock[then]] = -1
+        return earlier
 
     @cached_property
     def returns(self) -> Floats:

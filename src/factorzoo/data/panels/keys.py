@@ -2,9 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -84,18 +82,28 @@ class Keys(ABC):
     """One file's rows, by stock and period.
 
     Attributes:
-        stock, period: Of each row; the stock is −1 in a row that lacks either.
         repeats: The rows whose stock and period occurred before, in the rows `originals`.
     """
 
     columns: Columns
     calendar: PanelCalendar
-    stock: Ints
-    period: Ints
     repeats: Ints
     originals: Ints
-    # Each stock's first and last period. One without rows ends before it starts.
-    spans: tuple[Ints, Ints]
+
+    @property
+    @abstractmethod
+    def stock(self) -> Ints:
+        """Each row's stock; −1 if it lacks a stock or a period."""
+
+    @property
+    @abstractmethod
+    def period(self) -> Ints:
+        """Each row's period."""
+
+    @property
+    @abstractmethod
+    def spans(self) -> tuple[Ints, Ints]:
+        """Each stock's first and last period. One without rows ends before it starts."""
 
     @abstractmethod
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
@@ -126,6 +134,10 @@ class Keys(ABC):
     @cached_property
     def rows_per_period(self) -> Ints:
         return np.bincount(self.period + 1)[1:]
+
+    def ids(self, rows: Ints) -> pl.Series:
+        """The file's own identifiers of the stocks in these rows."""
+        return self.columns.stocks.gather(rows)
 
     def period_of(self, rows: Ints) -> Ints:
         return self.period.take(rows)
@@ -173,29 +185,17 @@ class Keys(ABC):
         return column
 
 
-@dataclass(eq=False)
 class IndexedKeys(Keys):
     """The keys of a long table. Each stock has a slot for each period from its first to last."""
 
-    columns: Columns
-    calendar: PanelCalendar
-    stock: Ints
-    period: Ints
-    repeats: Ints
-    originals: Ints
-    spans: tuple[Ints, Ints]
-    _origin: Ints
-    _rows: Ints
-
-    @classmethod
-    def index(
-        cls,
+    def __init__(
+        self,
         columns: Columns,
         calendar: PanelCalendar,
         stock: Ints,
         stocks: int,
         wanted: Bools | None,
-    ) -> Self:
+    ) -> None:
         """Index a file. Where a stock and period has `wanted` rows, its others are ignored."""
         label, noun = columns.table.label, calendar.noun
         period = calendar.periods(columns.dates)
@@ -214,17 +214,28 @@ class IndexedKeys(Keys):
         limits.check_limit(label, int(lengths.sum()), limits.MAX_ROWS, f"stock-{noun}s, with gaps")
         origin = np.cumsum(lengths) - lengths - first
         grid = np.full(lengths.sum() + 1, -1)
-        repeats, originals = _fill(grid, origin[own] + when, rows, wanted)
-        return cls(
-            columns, calendar, stock, period, repeats, originals, (first, last), origin, grid
-        )
+        self.repeats, self.originals = _fill(grid, origin[own] + when, rows, wanted)
+        self.columns, self.calendar, self._stock, self._period = columns, calendar, stock, period
+        self._spans, self._origin, self._rows = (first, last), origin, grid
+
+    @property
+    def stock(self) -> Ints:
+        return self._stock
+
+    @property
+    def period(self) -> Ints:
+        return self._period
+
+    @property
+    def spans(self) -> tuple[Ints, Ints]:
+        return self._spans
 
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
         first, last = self.spans
         inside = (stock >= 0) & (period >= first[stock]) & (period <= last[stock])
         slots = self._origin[stock] + period
         slots[~inside] = -1
-        return self._rows.take(slots)
+        return np.asarray(self._rows.take(slots))
 
     def by_period(self, kept: Bools) -> Ints:
         by_stock: Ints = self._rows[np.append(kept, False).take(self._rows)]

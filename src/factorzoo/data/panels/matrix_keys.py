@@ -30,14 +30,10 @@ class MatrixColumns(Columns):
 
     def __init__(self, origin: Table, name: str, matrix: Matrix, *, compact: bool) -> None:
         self.filled, self.compact = ~np.isnan(matrix.values), compact
-        self._axes = matrix.stocks.alias("stock"), pl.Series("date", matrix.days.astype("M8[D]"))
+        self.axes = matrix.stocks.alias("stock"), pl.Series("date", matrix.days.astype("M8[D]"))
         values = matrix.values[self.filled] if compact else matrix.values.ravel()
         source = replace(origin.source, columns=None, missing=None)
         self.table = Table(source, pl.LazyFrame({name: values}))
-
-    @property
-    def axes(self) -> tuple[pl.Series, pl.Series]:
-        return self._axes
 
     def owners(self, codes: Ints) -> Ints:
         return np.zeros(len(self.filled), np.int64)
@@ -47,17 +43,8 @@ class MatrixColumns(Columns):
 
     def on_dates(self, dates: pl.Series) -> "MatrixColumns":
         moved = copy(self)
-        moved._axes = self._axes[0], dates
+        moved.axes = self.axes[0], dates
         return moved
-
-    def ids(self, rows: Ints) -> pl.Series:
-        cells = self.cells.take(rows) if self.compact else rows
-        return self._axes[0].gather(cells % self.filled.shape[1])
-
-    @cached_property
-    def cells(self) -> Ints:
-        """Where the filled cells are in the matrix."""
-        return np.flatnonzero(self.filled).astype(_NARROW)
 
     @cached_property
     def per_day(self) -> Ints:
@@ -72,11 +59,11 @@ class MatrixColumns(Columns):
 
     @cached_property
     def stocks(self) -> pl.Series:
-        return self._axes[0].gather(self.by_column(np.arange(self.filled.shape[1])))
+        return self.axes[0].gather(self.by_column(np.arange(self.filled.shape[1])))
 
     @cached_property
     def dates(self) -> pl.Series:
-        return self._axes[1].gather(np.arange(len(self.filled)).repeat(self.per_day))
+        return self.axes[1].gather(np.arange(len(self.filled)).repeat(self.per_day))
 
 
 class MatrixKeys(Keys):
@@ -90,6 +77,7 @@ class MatrixKeys(Keys):
         self.columns, self.calendar = columns, calendar
         self.repeats = self.originals = np.empty(0, np.int64)
         self._codes, self._periods = codes, calendar.periods(columns.axes[1])
+        self._starts = np.append(0, columns.per_day.cumsum())
         # Each has a last entry of −1, for the stocks and periods that the matrix lacks.
         self._column_of, self._day_of = np.full(stocks + 1, -1), np.full(self._periods[-1] + 2, -1)
         self._column_of[codes] = np.arange(len(codes))
@@ -108,7 +96,7 @@ class MatrixKeys(Keys):
         return self._periods.astype(_NARROW).repeat(self.columns.per_day)
 
     def period_of(self, rows: Ints) -> Ints:
-        return self._periods[self.columns.per_day.cumsum().searchsorted(rows, side="right")]
+        return self._periods[self._starts.searchsorted(rows, side="right") - 1]
 
     @cached_property
     def spans(self) -> tuple[Ints, Ints]:
@@ -133,13 +121,20 @@ class MatrixKeys(Keys):
         return self._day_of.take(np.clip(period, -1, len(self._day_of) - 1))
 
     def rows_of(self, stock: Ints, period: Ints) -> Ints:
-        day, column = self._days(period), self._column_of.take(stock)
-        cells = np.where((day < 0) | (column < 0), -1, day * len(self._codes) + column)
+        day, column, filled = self._days(period), self._column_of.take(stock), self.columns.filled
+        inside = (day >= 0) & (column >= 0)
         if not self.columns.compact:
-            return cells
-        filled = self.columns.filled.ravel()
-        rows = self.columns.cells.searchsorted(cells.astype(_NARROW))
-        return np.where((cells >= 0) & filled.take(cells), rows, -1)
+            return np.where(inside, day * len(self._codes) + column, -1)
+        # Count the filled cells up to each one, on those days only that are asked for.
+        asked = np.zeros(len(filled), bool)
+        asked[day] = True
+        counts = filled[asked].cumsum(axis=1, dtype=_NARROW)[(asked.cumsum() - 1)[day], column]
+        return np.where(inside & filled[day, column], self._starts[day] + counts - 1, -1)
+
+    def ids(self, rows: Ints) -> pl.Series:
+        if self.columns.compact:
+            return self.columns.axes[0].gather(self._column_of[self.stock[rows]])
+        return self.columns.axes[0].gather(rows % len(self._codes))
 
     def sections(self, values: Floats, stock: Ints, bounds: Ints, first: int) -> Floats:
         if self.columns.compact:
@@ -159,14 +154,13 @@ class MatrixKeys(Keys):
     ) -> Floats:
         column, width = self._grid_columns(periods, column, width)
         filled, column = self.columns.filled, column[self._codes]
-        starts = np.append(0, self.columns.per_day.cumsum())
-        is_aligned = not self.columns.compact and np.array_equal(column, np.arange(width))
+        is_aligned = not self.columns.compact and np.array_equal(column, np.arange(len(column)))
         grid = np.full((periods, width), np.nan)
         for row, day in zip(grid, self._days(first + np.arange(periods)), strict=True):
             if day >= 0:
-                own = values[starts[day] : starts[day + 1]]
+                own = values[self._starts[day] : self._starts[day + 1]]
                 if is_aligned:
-                    row[:] = own
+                    row[: len(own)] = own
                 else:
                     row[column[filled[day]]] = own if self.columns.compact else own[filled[day]]
         return grid
@@ -181,4 +175,4 @@ def indexed(
         if periods[0] >= 0 and (np.diff(periods) > 0).all() and (np.diff(codes) > 0).all():
             return MatrixKeys(columns, calendar, codes, stocks)
         codes = columns.by_column(codes)
-    return IndexedKeys.index(columns, calendar, codes, stocks, wanted)
+    return IndexedKeys(columns, calendar, codes, stocks, wanted)

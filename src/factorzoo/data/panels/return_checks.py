@@ -79,7 +79,8 @@ def _check_decimals(some: Floats, keys: Keys, name: str) -> None:
 
     def is_impossible(scale: int) -> bool:
         losses = np.count_nonzero(some < _LOWEST_RETURN * scale)
-        return losses > max(_IMPOSSIBLE_SHARE * len(some), 2) and 2 * (some > scale).sum() > losses
+        gains = np.count_nonzero(some > scale)  # Codes for missing returns lie on one side.
+        return bool(max(_IMPOSSIBLE_SHARE * len(some), 2) < losses < 2 * gains)
 
     where = f"{source.label}, column {name}"
     if is_impossible(1):

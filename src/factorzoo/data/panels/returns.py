@@ -40,7 +40,7 @@ class StockReturns:
     @classmethod
     def of_prices(cls, keys: Keys, name: str, end: int | None) -> Self:
         """Changes in prices that have been checked, and cut at the month `end`, already."""
-        values, label = as_array(keys.read(name)), keys.columns.table.label
+        values, label = keys.read(name).to_numpy(), keys.columns.table.label
         require(
             not np.isnan(values).all(),
             f"{label} has no stock with a price on two of the signal's dates.",
@@ -82,7 +82,7 @@ class StockReturns:
     def listing(self, rows: Ints) -> pl.DataFrame:
         """These rows as a table, largest first: stock, month or date, and value in %."""
         columns = [
-            self.keys.columns.ids(rows).cast(pl.String).alias("stock"),
+            self.keys.ids(rows).cast(pl.String).alias("stock"),
             self.keys.calendar.labels(self.keys.period_of(rows) + self.ahead),
             pl.Series("value", 100 * self.values[rows]),
         ]

@@ -63,7 +63,7 @@ def read_matrix(
         f"{table.label} has several rows for {listed(dict.fromkeys(clashes), 3)} that disagree. "
         "Keep each day's last.",
     )
-    filled = ~np.isnan(cells).all(axis=1)[rows[first]]
+    filled = ~np.isnan(np.fmax.reduce(cells, axis=1))[rows[first]]
     kept = rows[first][filled]
     values = cells if np.array_equal(kept, np.arange(len(cells))) else cells[kept]
     return Matrix(stocks.gather(order), distinct[filled], np.ascontiguousarray(values))

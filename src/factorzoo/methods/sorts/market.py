@@ -206,10 +206,7 @@ class Market:
     @once
     def earlier_rows(self, lag: int) -> Ints:
         """For each row of `unfiltered`: the same stock's row so many periods before, or −1."""
-        keys, rows = self.formation.panel.keys, self.unfiltered.rows
-        return self._places().take(
-            keys.rows_of(self.unfiltered.stock, keys.period.take(rows) - lag)
-        )
+        return self.unfiltered.earlier_rows(lag)
 
     @once
     def is_labels(self, column: str) -> bool:
