@@ -1,10 +1,12 @@
 """The scanning commands against an older checkout's, with their reports, in the same run.
 
-    python benchmarks/scans_against.py CHECKOUT [warm] [cold] [large]
+    python benchmarks/scans_against.py CHECKOUT [warm] [cold] [large] [grid] [tenfold]
 
-warm   scan, evaluate and walk-forward on the real files. This is the default.
-cold   What the first run of scan and of evaluate spends on compiling.
-large  Pairs among 20,000 series, of which few can be skipped.
+warm     scan, evaluate and walk-forward on the real files. This is the default.
+cold     What the first run of scan and of evaluate spends on compiling.
+large    Pairs among 20,000 series, of which few can be skipped.
+grid     robustness with its defaults, on OSAP.
+tenfold  evaluate on 1,530 series, and robustness on them with stages of up to 2 billion groups.
 """
 
 import resource
@@ -71,9 +73,28 @@ def large(pair):
     pair.add("20,000 series, stages 1 and 2", pair.best(*scan, 2, repeats=1))
 
 
+def grid(pair):
+    run = "robustness", OSAP, *FF6_OPTIONS, *WINDOW, "--out", "{}/grid"
+    pair.add("`robustness`, OSAP", pair.best(*run, repeats=2))
+
+
+def tenfold(pair):
+    zoo, benchmark = pair.scratch / "tenfold.parquet", pair.scratch / "factors.parquet"
+    world = simulate_zoo(anomalies=1_530, seed=11)
+    world.zoo.write_parquet(zoo)
+    world.benchmark.write_parquet(benchmark)
+    files = zoo, "--benchmark", benchmark
+    pair.best("scan", *files, "--max-size", 3, "--out", "{}/tenfold", repeats=1)
+    pair.add("`evaluate`, 1,530 series", pair.best("evaluate", "{}/tenfold", repeats=2))
+    limited = pair.best("robustness", *files, "--max-groups", 2 * 10**9, repeats=1)
+    pair.add("`robustness`, 1,530 series", limited)
+
+
+PARTS = {part.__name__: part for part in (warm, cold, large, grid, tenfold)}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         pair = Pair(Path(sys.argv[1]).resolve(), Path(folder))
         for part in sys.argv[2:] or ["warm"]:
-            {"warm": warm, "cold": cold, "large": large}[part](pair)
+            PARTS[part](pair)
     print_table(f"Against {sys.argv[1]}", HEADER, pair.rows)

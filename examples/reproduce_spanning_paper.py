@@ -19,6 +19,7 @@ from factorzoo.methods.evaluation.tangency import recursive_sharpe
 from factorzoo.methods.scan.evidence import Sample
 from factorzoo.numerics.workers import Threads
 from factorzoo.report.page import Column
+from factorzoo.stats.performance import sharpe_ratio
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "results" / "spanning-paper.md"
 EVERY_SET = 5_000_000
@@ -80,6 +81,11 @@ class Runs:
         self.common = factorzoo.evaluate(pair, **later)
         self.levels = factorzoo.evaluate([self.scan, self.strict], set_size=1)
         self.walk = factorzoo.walk_forward(files.zoo, files.ff6, stability=True, **shared)
+        self.shares = factorzoo.robustness(files.zoo, files.ff6, subperiods="1985:2024")
+        self.splits = [
+            factorzoo.evaluate(self.scan, splits=count, max_sets=50_000) for count in (1, 5)
+        ]
+        self.splits.append(self.main)
         self.factors = self.scan.benchmark_returns.drop("month").to_numpy()
         self.paper_survivors = self.scan.zoo_returns.select(PAPER_SURVIVORS).to_numpy()
         self.prior = Sample.split(len(self.factors), self.scan.settings["train_share"])
@@ -133,13 +139,14 @@ def scan_counts(runs):
     for label, left in runs.common.scans.select("scan", "remaining").iter_rows():
         rows.append([f"Ours, {label}, to 2023-12", *stages.filter(scan=label)["removed"], left])
     yield table("Group size|1|2|3|4|5|6|Remaining", rows)
+    strong = runs.scan.anomalies.filter(pl.col("t").abs() > 1.96, status="removed").height
     levels = one(runs.levels.overlap, theme="Total")
     yield f"""The scans at q = 0.2 and 0.1 remove {levels["intersection"]} anomalies in common, a
         Jaccard index of {levels["jaccard"]:.2f}. At q = 0.2 the EFDR among groups is
         {runs.scan.group_efdr:.2f}. The paper calls all that is removed spanned. Of our
         {len(runs.scan.removed)}, {len(runs.scan.spanned)} have an alpha that is
-        [shown to be negligible](../guides/scan.md#spanned-or-only-removed). The rest of this page
-        follows the paper, and uses all the removed."""
+        [shown to be negligible](../guides/scan.md#spanned-or-only-removed), and {strong} keep one
+        with |t| above 1.96. The rest of this page follows the paper, and uses all the removed."""
 
 
 def themes(runs):
@@ -282,6 +289,45 @@ def conclusion(runs):
         over many sets succeeds."""
 
 
+def scaled_both_ways(runs, members, months=120):
+    """A set's recursive Sharpe ratio with weights over the size of their sum, and over the sum."""
+    returns = np.hstack([runs.factors, runs.scan.zoo_returns.select(members).to_numpy()])
+    held = range(len(returns) - months, len(returns))
+    weights = np.array([Posterior.of(returns[:at], runs.prior).tangency_weights() for at in held])
+    earned = (weights * returns[-months:]).sum(axis=1)
+    return sharpe_ratio(np.column_stack([earned, earned * np.sign(weights.sum(axis=1))]))
+
+
+def readings(runs):
+    yield "## How much our readings matter"
+    stages = runs.scan.stages
+    early_stop = stages.filter(selected=0)["remaining"][0]
+    left = ", ".join(map(str, runs.shares.scans["remaining"]))
+    ratios = ", ".join(
+        show(one(run.predictive, measure="log_ratio", with_benchmark=True)["mean"])
+        for run in runs.splits
+    )
+    removed = np.array(runs.scan.removed)
+    sets = choose_sets(len(removed), 5, 200, 0).members
+    by_size, by_sum = np.mean([scaled_both_ways(runs, list(removed[own])) for own in sets], axis=0)
+    rows = [
+        ["Months that set the prior: 15%, 25% (ours) or 35%", "Remaining", left],
+        [
+            "Run all six stages (ours), or stop at the first empty one",
+            "Remaining",
+            f"{len(runs.scan.remaining)}, {early_stop}",
+        ],
+        ["Hold out up to 1, 5 or 9 years (ours)", "Log ratio, five remaining and FF6", ratios],
+        [
+            "Divide tangency weights by the size of their sum (ours), or by the sum",
+            "Recursive Sharpe ratio, FF6 and 200 sets of five removed",
+            f"{by_size:.2f}, {by_sum:.2f}",
+        ],
+    ]
+    yield table("Choice|Figure|Values", rows)
+    yield "[The departures](../methods/departures.md) say why we chose as we did."
+
+
 def out_of_sample(runs):
     walk = runs.walk
     months = walk.returns["month"]
@@ -319,7 +365,7 @@ def main():
     runs = Runs(Files(arguments.data))
     sections = (
         introduction, scan_counts, themes, prediction, sharpe_ratios, pricing, survivors,
-        recursive, prices, conclusion, out_of_sample,
+        recursive, prices, conclusion, readings, out_of_sample,
     )  # fmt: skip
     wrap = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False).fill
     blocks = (block for section in sections for block in section(runs))
