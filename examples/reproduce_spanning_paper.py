@@ -122,7 +122,7 @@ def introduction(runs):
         says only "value-weighted", which presumably means uncapped. That is the likely cause of the
         differences: on JKP's world-ex-US factors (132 series, 1994 to 2023, groups of up to five),
         capped weights leave 50 anomalies and uncapped ones 26.
-        The paper also prints no prior. Nothing here was tuned toward its figures. Unless a column
+        The paper also prints no prior. Unless a column
         says otherwise, the scan saw the months that are evaluated, as in the paper;
         [the last section](#out-of-sample) has the test in which it did not."""
 

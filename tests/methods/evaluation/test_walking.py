@@ -60,7 +60,7 @@ def test_a_difference_uses_the_months_that_both_have():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_large_stages_count_their_groups_and_never_go_back(threads, monkeypatch):
+def test_large_stages_report_progress_that_never_goes_back(threads, monkeypatch):
     monkeypatch.setattr("factorzoo.methods.scan.rescans._LARGE_STAGE", 100_000)
     market = ScanInput(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
     settings, seen = ScanSettings(max_size=5), []
@@ -70,7 +70,7 @@ def test_large_stages_count_their_groups_and_never_go_back(threads, monkeypatch)
     assert outcomes[1].removed_in.tolist() == removal_stages(stages, 60).tolist()
     last = [(done, total) for step, done, total in seen if step == "Both, stage 5 of 5"]
     assert last == sorted(last) and len(set(last)) > 5
-    assert last[-1] == (2 * stages[-1].groups,) * 2
+    assert last[0][0] == 0 and last[-1][0] == last[-1][1]
 
 
 @pytest.mark.parametrize("q", [0.05, 0.2, 0.5, 0.9])

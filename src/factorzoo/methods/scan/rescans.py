@@ -1,6 +1,7 @@
 """Many whole scans of one zoo: at each year's end, on resampled months, or with other settings."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -76,11 +77,12 @@ class Rescan:
 
 @dataclass
 class _Scan:
-    """A job with the stages that it has finished."""
+    """A job with the stages that it has finished, and the pace of the last of them."""
 
     job: Job
     stages: list[StageOutcome] = field(default_factory=list)
     refusal: str | None = None
+    seconds_per_group: float = 1e-9
 
     def groups_ahead(self) -> list[int]:
         """The groups in each stage still to run, if none of those stages removes anything."""
@@ -99,9 +101,12 @@ class _Scan:
     def advance(self, market: ScanInput, **how: Any) -> None:
         """Run the next stage, and any small ones after it. `how` goes to `run_stages`."""
         scan = self.job.seen(market), self.job.settings
+        began = time.perf_counter()
         try:
             for stage in run_stages(*scan, finished=self.stages, histograms=False, **how):
                 self.stages.append(stage)
+                now = time.perf_counter()
+                self.seconds_per_group, began = (now - began) / max(stage.groups, 1), now
                 if not self.next_is_small():
                     break
         except InputError as error:
@@ -117,8 +122,8 @@ def rescan_all(
 ) -> list[Rescan]:
     """Each job's outcome. `step` is what `progress` calls this work.
 
-    The small stages of all scans come first, then the large ones by size of group. So the number
-    of groups in each large step is known when it starts, and all workers share each stage.
+    The small stages of all scans come first, then the large ones by size of group. So the work
+    in each large step is known when it starts, and all workers share each stage.
     """
     scans: list[_Scan] = []
     progress(step, 0, len(jobs))
@@ -143,17 +148,21 @@ def _small_stages(market: ScanInput, job: Job) -> _Scan:
 def _large_stage(
     market: ScanInput, scans: Sequence[_Scan], workers: Workers, report: Callable[[int, int], None]
 ) -> None:
-    """The next stage of each of these scans, with progress counted in groups."""
-    counts = [scan.groups_ahead()[0] for scan in scans]
-    total, reached = sum(counts), 0
+    """The next stage of each of these scans.
 
-    def note(before: int, step: str, done: int, groups: int) -> None:
+    A group takes far longer in some scans than in others, so progress is counted in the
+    microseconds that each scan would need at the pace of its last stage.
+    """
+    work = [math.ceil(1e6 * scan.seconds_per_group * scan.groups_ahead()[0]) for scan in scans]
+    total, reached = sum(work), 0
+
+    def note(before: int, own: int, step: str, done: int, groups: int) -> None:
         nonlocal reached
-        reached = min(max(reached, before + done), total)  # A second pass counts from 0 again.
+        reached = max(reached, before + own * done // groups)  # A second pass counts from 0 again.
         report(reached, total)
 
-    for scan, before in zip(scans, accumulate(counts, initial=0), strict=False):
-        scan.advance(market, workers=workers, progress=partial(note, before))
+    for scan, own, before in zip(scans, work, accumulate(work, initial=0), strict=False):
+        scan.advance(market, workers=workers, progress=partial(note, before, own))
     report(total, total)
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from factorzoo.methods.scan.kernel import Lfdrs, lfdrs_in_ranges
 from factorzoo.methods.scan.tally import Cut, Tally, Window, whole_window
 from factorzoo.methods.scan.terms import Stage
@@ -20,6 +22,7 @@ from factorzoo.stats.efdr import TRILLION
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000
 _MAX_PIECE = 4_000_000
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 # The histograms need every lfdr up to this.
 HISTOGRAM_CEILING = 99 * TRILLION // 100
 
@@ -61,6 +64,18 @@ def _survey_batch(stage: Stage, batch: _Batch) -> Survey:
     return survey
 
 
+def _spread_out(starts: range) -> list[int]:
+    """The pieces in an order of which every beginning is an even sample of them all.
+
+    The last pieces hold the weakest candidates and take far the longest. In their own order, the
+    first would say nothing of the time that is left.
+    """
+    order = np.argsort(np.arange(1, len(starts) + 1) * _GOLDEN_RATIO % 1)
+    shuffled = np.empty(len(starts), np.int64)
+    shuffled[order] = starts
+    return list(shuffled.tolist())
+
+
 def _one_pass(
     stage: Stage,
     windows: Sequence[Window],
@@ -70,7 +85,7 @@ def _one_pass(
     groups = math.comb(stage.candidates, stage.size)
     # Pieces depend on the stage alone, so any number of threads or machines gives the same bits.
     piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
-    starts = range(0, groups, piece)
+    starts = _spread_out(range(0, groups, piece))
     grain = workers.grain(len(starts))
     batches = (
         _Batch([range(at, min(at + piece, groups)) for at in starts[i : i + grain]], windows)
