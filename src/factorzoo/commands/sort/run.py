@@ -53,6 +53,7 @@ def sort(
     returns_file: Input | None = None,
     prices: Input | None = None,
     signal: str | Sequence[str] | None = None,
+    direction: int | None = None,
     portfolio: Sort | int = DEFAULTS["portfolio"],
     weight: str | None = None,
     weight_cap: float | None = None,
@@ -110,6 +111,7 @@ def sort(
         returns_file: A second file that holds the returns.
         prices: Instead of returns, adjusted prices: a row per date and a column per stock.
         signal: The signals to sort on. The default is all.
+        direction: 1 if high values are claimed to win, −1 if low ones. By default the data choose.
         portfolio: `"deciles"`, `"quintiles"`, `"30/30"`, or a number of portfolios.
         weight: A column of market values to weight by. The default is equal weights.
         weight_cap: Cap those at this quantile, such as 0.8.

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.doubts import stored
 from factorzoo.commands.common.models import model_fits, no_fits
 from factorzoo.commands.common.total_returns import excess_assumption
@@ -26,12 +25,7 @@ from factorzoo.stats.mixture import INTERVAL, Mixture
 
 
 def assemble(
-    candidate: Candidate,
-    library: Library,
-    review: Review,
-    costs: Costs | None,
-    direction: int,
-    train_share: float,
+    candidate: Candidate, library: Library, review: Review, train_share: float
 ) -> VetResult:
     ruling = rule(review, candidate.leak)
     search, known, member = review.search, review.background.forerunners, review.background.member
@@ -41,14 +35,14 @@ def assemble(
     believed = ruling.verdict != "suspect"
     decisive = review.decisive if believed else None
     alphas = tables.alphas(series, library, train_share, lags)
-    without_extremes = _without_extremes(candidate, review, direction) if believed else None
+    without_extremes = _without_extremes(candidate, review) if believed else None
     left_out = [*notes.unused(candidate, review), *library.left_out, *known.left_out]
     read = [candidate.identity.returns, library, search.rivals]
     return VetResult(
         settings={
             "factors": library.benchmark.names if library.benchmark else None,
             "as_of": format_month(review.background.now),
-            "direction": direction,
+            "direction": review.direction,
             "tried": search.tried,
         },
         inputs=each_once([record for each in read if each for record in each.inputs]),
@@ -77,10 +71,10 @@ def assemble(
         member=member.name if member else None,
         backtest_end=None if review.backtest_end is None else format_month(review.backtest_end),
         next_month=_next_month(review) if believed else None,
-        known=stored({candidate.name: _handed_on(review, costs, ruling.verdict)}),
+        known=stored({candidate.name: _handed_on(review, ruling.verdict)}),
         assumptions=_assumptions(review) if ruling.verdict == "tradable" else (),
-        returns=tables.returns(series, candidate.name, costs),
-        notes=(*notes.warnings(candidate, review, library, direction), *candidate.notes),
+        returns=tables.returns(series, candidate.name, review.costs),
+        notes=(*notes.warnings(candidate, review, library), *candidate.notes),
         sensitivity=tables.sensitivity(decisive, search.tried, review.hurdle, review.cost or 0.0),
         forerunners=known.table,
         alphas=alphas,
@@ -128,13 +122,13 @@ def _forecasts(review: Review, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _without_extremes(
-    candidate: Candidate, review: Review, direction: int
-) -> dict[str, Any] | None:
+def _without_extremes(candidate: Candidate, review: Review) -> dict[str, Any] | None:
     if candidate.ordinary is None or review.series is None:
         return None
     ordinary = candidate.ordinary.window(review.series.first, review.series.last)
-    other = replace(review, series=replace(review.series, values=direction * ordinary.values))
+    other = replace(
+        review, series=replace(review.series, values=review.direction * ordinary.values)
+    )
     return {"verdict": rule(other).verdict, **_described(other.mean.outlook.before)}
 
 
@@ -167,7 +161,7 @@ def _assumptions(review: Review) -> tuple[str, ...]:
     return excess_assumption(review.series, review.benchmark, "it is tradable", verdict_on)
 
 
-def _handed_on(review: Review, costs: Costs | None, verdict: Verdict) -> Known:
+def _handed_on(review: Review, verdict: Verdict) -> Known:
     """What was known of the candidate, with what the user said and what was found here."""
     facts, claim, member = review.facts, review.claim, review.background.member
     if claim.tried is not None or claim.trials is not None:
@@ -176,7 +170,7 @@ def _handed_on(review: Review, costs: Costs | None, verdict: Verdict) -> Known:
     if claim.published is not None:
         facts = replace(facts, chosen_until=format_month(review.launch))
     dates: dict[str, Any] = member.dates if member else {}
-    kind = costs.kinds[0] if costs else None
+    kind = review.costs.kinds[0] if review.costs else None
     return replace(facts, **dates, costs=kind, suspect=verdict == "suspect", prior=None, ours=True)
 
 

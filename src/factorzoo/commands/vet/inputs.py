@@ -1,26 +1,21 @@
 """The signal under review: its returns, or only the numbers quoted for it."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from factorzoo.commands.common.inputs import between
-from factorzoo.data.files.months import format_month, format_span, parse_month
+from factorzoo.data.files.months import format_month, format_span
 from factorzoo.data.files.sources import Input, Inputs, as_sources
-from factorzoo.data.known import Known
-from factorzoo.data.panels.layout import PanelSpec, is_panel
-from factorzoo.data.series.reading import read_zoo
+from factorzoo.data.series.reading import read_zoo, resolve_names
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.errors import listed, require
-from factorzoo.methods.sorts.biases import ADJUSTED_PRICE
-from factorzoo.methods.sorts.options import SortOptions
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.methods.verdicts.novelty import is_twin, likeness
-from factorzoo.methods.verdicts.plausibility import BEST_IC, leaks
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.report.wording import number
 from factorzoo.runs.running import refuse_given
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -103,6 +98,7 @@ class Candidate:
     Attributes:
         ordinary: Its returns without the extreme stock returns, if there are any.
         leak: Why its sort makes it suspect, if it does.
+        direction: The sign with which its sort held it. None if it was not sorted here.
         controls: The long-short returns of the panel's other signals that were named as controls.
         left_out: Rows for the result's `left_out`.
     """
@@ -110,6 +106,7 @@ class Candidate:
     identity: Identity
     ordinary: Returns | None = None
     leak: str | None = None
+    direction: int | None = None
     controls: Returns | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[tuple[str, int, str], ...] = ()
@@ -119,24 +116,17 @@ class Candidate:
         return self.identity.names[0] if self.identity.names else "the quoted signal"
 
 
-def read_candidate(
-    given: Input | None,
-    claim: Claim,
-    spec: PanelSpec,
-    sorting: SortOptions,
-    risk_free: Returns | None,
+def read_series(
+    given: Input | None, claim: Claim, signal: str | Sequence[str] | None, risk_free: Returns | None
 ) -> Candidate:
-    claim.check(has_returns=given is not None)
+    """A candidate that is a series of returns, or only a quote. `signal` picks one of several."""
     names = (claim.name,) if claim.name else ()
-    if given is not None and is_panel(given, spec):
-        return _sorted_candidate(given, claim, spec, sorting)
-    refuse_given(
-        {k: x for k, x in (vars(spec) | vars(sorting)).items() if k != "extra"},
-        "applies only to a stock-level signal, which needs --timing",
-    )
     if given is None:
+        refuse_given({"signal": signal}, "needs the candidate's returns")
         return Candidate(Identity(names, None))
     returns = read_zoo(given, risk_free)
+    if signal is not None:
+        returns = returns.select(resolve_names(signal, returns.names, returns.label))
     pick = as_sources(given)[0].spelled("columns", returns.names[0])
     require(
         len(returns.names) == 1,
@@ -144,53 +134,6 @@ def read_candidate(
         f"vet takes one. Pick it, as in {pick}, or use rank or audit for them all.",
     )
     return Candidate(Identity((*names, *returns.names), returns))
-
-
-def _sorted_candidate(
-    panel: Input, claim: Claim, spec: PanelSpec, sorting: SortOptions
-) -> Candidate:
-    from factorzoo.methods.sorts.single import long_short_returns  # Slow to import.
-
-    ends = [parse_month(month, "--end") for month in (claim.end, claim.as_of) if month]
-    found = long_short_returns(panel, spec, sorting, min(ends, default=None))
-    count = f"{sorting.portfolio} portfolios" if isinstance(sorting.portfolio, int) else None
-    rate = "half of each stock's spread"
-    if found.flat_cost is not None:
-        assumed = "an assumed " if sorting.trade_cost is None else ""
-        rate = f"{assumed}{found.flat_cost:g}% of the value traded"
-    note = (
-        f"Stocks were sorted into {count or sorting.portfolio}, high minus low, weighted "
-        f"{'by ' + spec.weight if spec.weight else 'equally'}, with a turnover of "
-        f"{found.traded / 4:.0%} a month. Unless a cost was given, trading pays {rate}."
-    )
-    causes = [(cause.partition(": "), rows) for cause, rows in found.left_out.items()]
-    known = Known(
-        costs="measured" if found.flat_cost is None else "assumed",
-        stock_level=True,
-        only_survivors=found.only_survivors,
-        ours=True,
-    )
-    returns = replace(found.returns, known={found.returns.names[0]: known})
-    return Candidate(
-        Identity((*filter(None, [claim.name]), *returns.names), returns),
-        found.ordinary,
-        _leak(found.adjusted_price, found.ic),
-        None,
-        (note,),
-        tuple((f"panel's {item}", rows, reason) for (item, _, reason), rows in causes),
-    )
-
-
-def _leak(adjusted_price: bool, ic: Floats) -> str | None:
-    if adjusted_price:
-        return f"Its name gives the cause: {ADJUSTED_PRICE}"
-    if not leaks(ic):
-        return None
-    return (
-        f"Its rank correlation with the return that it should predict averages "
-        f"{number(float(np.nanmean(ic)))}, where real signals stay under {BEST_IC:g}. Most "
-        "likely it already knows that return: check --timing, and when its inputs were known."
-    )
 
 
 def until(returns: Returns, month: int) -> Returns:

@@ -20,14 +20,10 @@ _FEW_FORERUNNERS = 30
 _STALE_MONTHS = 36
 
 
-def warnings(
-    candidate: Candidate, review: Review, library: Library, direction: int
-) -> tuple[str, ...]:
+def warnings(candidate: Candidate, review: Review, library: Library) -> tuple[str, ...]:
     same, namesakes = _members(candidate.identity, library.zoo, review.background.now)
-    notes, member = (
-        [*_on_the_claim(review, direction), *_on_the_search(review)],
-        review.background.member,
-    )
+    notes = [*_on_the_claim(review), *_on_the_search(review)]
+    member = review.background.member
     if member:
         notes.append(_on_the_member(member, review))
     elif same:
@@ -92,7 +88,7 @@ def _on_the_search(review: Review) -> list[str]:
     ]
 
 
-def _on_the_claim(review: Review, direction: int) -> list[str]:
+def _on_the_claim(review: Review) -> list[str]:
     claim, before, notes = review.claim, review.mean.outlook.before, []
     if before.t[0] < 0 and review.facts.costs != "paid":
         notes.append(
@@ -104,7 +100,7 @@ def _on_the_claim(review: Review, direction: int) -> list[str]:
             f"A t of {before.t[0]:.1f} is above nearly all published anomalies', so the forecast "
             "extrapolates."
         )
-    if direction < 0:
+    if review.direction < 0:
         notes.append("It is held in reverse, so every return here is the negative of those given.")
     if review.series is None and claim.sample_months is None:
         notes.append(

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.commands.rank.judging import with_factors
 from factorzoo.commands.vet.background import Background
@@ -49,18 +50,22 @@ class Review:
 
     Attributes:
         series: Its returns as they are held, with its facts. None for a quoted result.
+        direction: The sign that turned the returns as given into those.
         backtest_end: The last month of its backtest, if that is known. Later months are live.
         cost: Its mean trading cost, if one is known.
+        costs: Its costs month by month, if it has returns.
         controls: The series that its alpha must hold against, whether they explain it or not.
     """
 
     series: Returns | None
+    direction: int
     claim: Claim
     backtest_end: int | None
     benchmark: Returns | None
     background: Background
     search: Search
     cost: float | None
+    costs: Costs | None
     controls: Returns | None
     standards: Standards
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.models import NamedInputs
-from factorzoo.commands.vet import terms
 from factorzoo.commands.vet.assemble import assemble
 from factorzoo.commands.vet.background import References
-from factorzoo.commands.vet.inputs import Claim, in_use, read_candidate
+from factorzoo.commands.vet.inputs import Claim, read_series
 from factorzoo.commands.vet.result import VetResult
-from factorzoo.commands.vet.review import Review, Standards
+from factorzoo.commands.vet.review import Standards
+from factorzoo.commands.vet.stocks import Sorting, sorted_candidate
+from factorzoo.commands.vet.terms import review_of
+from factorzoo.data.files.headers import match_names
 from factorzoo.data.files.sources import Input, Inputs
-from factorzoo.data.panels.layout import PanelSpec
-from factorzoo.methods.sorts.options import SortOptions
+from factorzoo.data.panels.layout import PanelSpec, is_panel
+from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.options.panels import Timing
 from factorzoo.options.rules import split_names
 from factorzoo.options.sorts import Sort
@@ -50,14 +51,28 @@ def vet(
     timing: Timing | None = None,
     returns_file: Input | None = None,
     prices: Input | None = None,
+    signal: str | Sequence[str] | None = None,
     portfolio: Sort | int = DEFAULTS["portfolio"],
     weight: str | None = None,
     weight_cap: float | None = None,
+    cap_stocks: str | None = None,
     breakpoints: str | None = None,
-    spread: str | None = None,
-    trade_cost: float | None = None,
+    country: str | None = None,
+    hold: int = DEFAULTS["hold"],
+    rebalance: int | str = DEFAULTS["rebalance"],
+    band: bool = DEFAULTS["band"],
+    lag: int = DEFAULTS["lag"],
+    neutral: str | Sequence[str] | None = None,
+    long_only: bool = DEFAULTS["long_only"],
     unadjusted_price: str | None = None,
     min_price: float | None = None,
+    min_stocks: int = DEFAULTS["min_stocks"],
+    spread: str | None = None,
+    trade_cost: float | None = None,
+    volume: str | None = None,
+    capital: float | None = None,
+    impact: float = DEFAULTS["impact"],
+    borrow_fee: float | str | None = None,
     significance: float = DEFAULTS["significance"],
     train_share: float = DEFAULTS["train_share"],
     nw_lags: int | None = None,
@@ -74,7 +89,7 @@ def vet(
 
     Args:
         candidate: One series of long-short returns: a file, a frame, a pandas Series or an earlier
-            result. Or a stock panel with one signal, given `timing`. Or None, given `mean` and `t`.
+            result. Or a stock panel, given `timing`, as in `sort`. Or None, given `mean` and `t`.
         zoo: Anomalies' long-short returns, signed as published, or a name like `"osap"`, or a run
             of `base_rate`. Without one, or without its dates, the prior is the shipped one.
         benchmark: Factor returns for the alphas. Several inputs join into one benchmark.
@@ -106,14 +121,30 @@ def vet(
         timing: `"same-month"`, `"lagged"` or `"lead"`, as in `base_rate`.
         returns_file: A second file or frame that holds the stocks' returns.
         prices: Instead of returns, a wide table of the stocks' prices.
-        portfolio: `"deciles"`, `"quintiles"`, `"30/30"` or a number, as in `sort`.
-        weight: A column of market values, to weight stocks by. The default is equal weights.
-        weight_cap: Cap those at this quantile.
-        breakpoints: The stocks that set the breakpoints, as `"COLUMN"` or `"COLUMN=VALUE"`.
-        spread: A column of bid-ask spreads, as shares of the price.
-        trade_cost: Without spreads, the cost in % of the value traded. The default is 0.2.
-        unadjusted_price: A column of prices as they were quoted, for the price filter.
-        min_price: Leave out stocks whose lagged price is lower. 1 by default, given a price.
+        signal: The signal to judge, if the panel or the earlier result has several.
+        portfolio: `"deciles"`, `"quintiles"`, `"30/30"`, or a number of portfolios.
+        weight: A column of market values to weight by. The default is equal weights.
+        weight_cap: Cap those at this quantile, such as 0.8.
+        cap_stocks: The stocks that set the cap. The default is those of `breakpoints`.
+        breakpoints: The stocks that set the breakpoints: a flag, or as in `"exchange=NYSE"`.
+        country: A column of countries, each of which is sorted apart. The default is JKP's
+            `excntry`; `"none"` sorts all stocks as one market.
+        hold: The periods for which each purchase is kept, so that purchases overlap.
+        rebalance: Trade only every so many periods, or `"june"` for the end of each June.
+        band: Whether to keep a stock while it stays in a tail twice as wide as it entered by.
+        lag: Trade on the signal of so many periods earlier.
+        neutral: Columns of sectors and exposures to take out of the signal before sorting.
+        long_only: Whether to hold only the winning portfolio, and measure it against all stocks.
+        unadjusted_price: A column of prices as quoted, for the price filter.
+        min_price: The lowest price at formation. The default is 1, given that column.
+        min_stocks: A period with fewer stocks is not sorted.
+        spread: A column of full bid-ask spreads, as fractions of the price. Trades pay half.
+        trade_cost: The cost in % of the value traded, for stocks without a spread. Without either
+            option, 0.2 is assumed.
+        volume: A column of the mean value traded in a day, for price impact and capacity.
+        capital: The value of each leg, in the currency of `volume`. Trades pay its price impact.
+        impact: The coefficient of the square-root law of price impact.
+        borrow_fee: The fee for borrowing stocks to short, in % a year: one for all, or a column.
         significance: The level of the tests of the search and of the live record.
         train_share: The share of months that sets the prior of the spanning probability.
         nw_lags: Newey-West lags. The default is ⌊4 (months / 100)^(2/9)⌋, for each series.
@@ -133,33 +164,20 @@ def vet(
     """
     options = given_options()
     claim, standards = grouped(Claim, options), grouped(Standards, options)
-    spec, sorting = grouped(PanelSpec, options), grouped(SortOptions, options)
+    sorting = Sorting(*(grouped(group, options) for group in (PanelSpec, Design, TradingCosts)))
+    claim.check(has_returns=candidate is not None)
+    library, named = grouped(References, options).read(), split_names(controls or ())
 
-    library = grouped(References, options).read()
-    signal = read_candidate(candidate, claim, spec, sorting, library.risk_free)
-    if not (signal.identity.returns and library.benchmark):
+    if candidate is not None and is_panel(candidate, sorting.spec):
+        in_zoo = match_names(named, library.zoo.names if library.zoo else ())
+        in_panel = [each for each in named if each not in in_zoo]
+        given = sorted_candidate(candidate, claim, sorting, signal, in_panel, library.catalog)
+    else:
+        refuse_given(sorting.options, "applies only to a stock-level signal, which needs --timing")
+        given = read_series(candidate, claim, signal, library.risk_free)
+    if not (given.identity.returns and library.benchmark):
         reason = "is for the spanning probability, which needs returns and a --benchmark"
         refuse_given({"train_share": train_share}, reason)
-
-    background = library.at(as_of, signal.identity, nw_lags)
-    given, stated = signal.identity.returns, terms.stated_cost(cost, signal, library)
-    series, costs, sign = None, None, direction or 1
-    if given:
-        series = in_use(given, claim, background.now)
-        costs = costs_of(series, stated)
-        series, sign = terms.held(series, claim, library, background.member, costs)
-        stated = float(costs.mean[0]) if costs.known[0] else None
-    end_of_backtest = terms.backtest_end(series, claim, background)
-    launch = end_of_backtest or background.now
-    review = Review(
-        series,
-        claim,
-        end_of_backtest,
-        library.benchmark,
-        background,
-        terms.search_behind(series, signal, claim, library, direction=sign, launch=launch),
-        stated,
-        terms.controls_for(series, split_names(controls or ()), signal, library, background),
-        standards,
+    return assemble(
+        given, library, review_of(given, claim, library, cost, named, standards), train_share
     )
-    return assemble(signal, library, review, costs, sign, train_share)

@@ -9,12 +9,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from factorzoo.commands.common.costs import Costs, stated_costs
+from factorzoo.commands.common.costs import Costs, costs_of, stated_costs
 from factorzoo.commands.common.inputs import between
 from factorzoo.commands.rank.judging import Signs
 from factorzoo.commands.vet.background import Background, Library
-from factorzoo.commands.vet.inputs import Candidate, Claim, until
+from factorzoo.commands.vet.inputs import Candidate, Claim, in_use, until
 from factorzoo.commands.vet.membership import Member
+from factorzoo.commands.vet.review import Review, Standards
 from factorzoo.commands.vet.search import Search
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.known import NOTHING
@@ -25,14 +26,54 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 
 
-def stated_cost(cost: float | None, candidate: Candidate, library: Library) -> float | None:
+def review_of(
+    candidate: Candidate,
+    claim: Claim,
+    library: Library,
+    cost: float | None,
+    controls: Sequence[str],
+    standards: Standards,
+) -> Review:
+    background = library.at(claim.as_of, candidate.identity, standards.nw_lags)
+    cost = _stated_cost(cost, candidate, library)
+    series, costs, direction = None, None, claim.direction or 1
+    if candidate.identity.returns:
+        series = in_use(candidate.identity.returns, claim, background.now)
+        costs = costs_of(series, cost)
+        cost = float(costs.mean[0]) if costs.known[0] else None
+        series, direction = _held(series, candidate, claim, library, background.member, costs)
+    end = _backtest_end(series, claim, background)
+    launch = background.now if end is None else end
+    return Review(
+        series=series,
+        direction=direction,
+        claim=claim,
+        backtest_end=end,
+        benchmark=library.benchmark,
+        background=background,
+        search=_search_behind(
+            series, candidate, claim, library, direction=direction, launch=launch
+        ),
+        cost=cost,
+        costs=costs,
+        controls=_controls_for(series, controls, candidate, library, background),
+        standards=standards,
+    )
+
+
+def _stated_cost(cost: float | None, candidate: Candidate, library: Library) -> float | None:
     """The option, or else the catalog's cost for any of the candidate's names."""
     stated = stated_costs(candidate.identity.names or [candidate.name], cost, library.catalog)
     return next((float(each) for each in stated if np.isfinite(each)), None)
 
 
-def held(
-    series: Returns, claim: Claim, library: Library, member: Member | None, costs: Costs
+def _held(
+    series: Returns,
+    candidate: Candidate,
+    claim: Claim,
+    library: Library,
+    member: Member | None,
+    costs: Costs,
 ) -> tuple[Returns, int]:
     """The candidate the way it is held, and the sign that turned it.
 
@@ -41,7 +82,9 @@ def held(
     """
     name = series.names[0]
     facts = series.about(name)
-    if claim.direction is None:
+    if candidate.direction is not None:
+        direction, chosen = candidate.direction, facts.direction_chosen
+    elif claim.direction is None:
         entry = (
             member.entry.with_columns(name=pl.lit(name)) if member else library.catalog.of([name])
         )
@@ -58,7 +101,7 @@ def held(
     return replace(series, values=direction * series.values, known={name: facts}), direction
 
 
-def backtest_end(series: Returns | None, claim: Claim, background: Background) -> int | None:
+def _backtest_end(series: Returns | None, claim: Claim, background: Background) -> int | None:
     """Its publication or, if that is later, the last month that was used to choose it."""
     if series is None:
         return None
@@ -75,7 +118,7 @@ def backtest_end(series: Returns | None, claim: Claim, background: Background) -
     return end
 
 
-def search_behind(
+def _search_behind(
     series: Returns | None,
     candidate: Candidate,
     claim: Claim,
@@ -94,7 +137,7 @@ def search_behind(
     )
 
 
-def controls_for(
+def _controls_for(
     series: Returns | None,
     names: Sequence[str],
     candidate: Candidate,
