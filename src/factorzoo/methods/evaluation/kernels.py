@@ -13,6 +13,7 @@ from factorzoo.numerics.lanes import (
     store,
     total,
     where_above,
+    zeros,
 )
 from factorzoo.numerics.ldl import extend
 
@@ -103,7 +104,7 @@ def residual_norms(
 ) -> None:
     """The sums of squares and of absolute values of start − w′rows[set], for each set."""
     for index in range(len(members)):
-        squares = absolutes = 0.0 * load(start, (0,))
+        squares = absolutes = zeros()
         for at in range(0, len(start), WIDTH):
             residual = load(start, (at,))
             for row in range(members.shape[1]):

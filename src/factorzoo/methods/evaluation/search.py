@@ -22,7 +22,7 @@ _FAILED = 1e6
 
 
 @dataclass(frozen=True)
-class Finding:
+class PricingSet:
     """The best set for one anomaly, and how many of the sets of that size price it."""
 
     members: tuple[int, ...]
@@ -116,18 +116,18 @@ def find_pricing_sets(
     collections: Iterable[Members],
     prior: Sample,
     workers: Workers,
-) -> list[Finding | None]:
+) -> list[PricingSet | None]:
     """For each target, the smallest set that prices it and, among those, the one of least |t|.
 
-    `collections` holds sets of the pool's columns, by growing size. If no set prices a target, the
-    finding is the set of least |t| in the last collection. Sets that contain the target, or
+    `collections` holds sets of the pool's columns, by growing size. If no set prices a target, it
+    gets the set of least |t| in the last collection. Sets that contain the target, or
     replicate it exactly, are not tried; a target with no other sets gets None.
     """
     from scipy.special import expit
 
-    findings: list[Finding | None] = [None] * targets.shape[1]
+    found_sets: list[PricingSet | None] = [None] * targets.shape[1]
     for members in collections:
-        unpriced = [at for at, found in enumerate(findings) if not (found and found.priced)]
+        unpriced = [at for at, found in enumerate(found_sets) if not (found and found.priced)]
         if not unpriced:
             break
         tests = _Tests(benchmark, pool, targets[:, unpriced], prior)
@@ -142,5 +142,5 @@ def find_pricing_sets(
                 )
                 counts = int(passed[:, column].sum()), int(tried[:, column].sum())
                 numbers = tuple(sorted(chosen[0].tolist()))
-                findings[target] = Finding(numbers, alpha, t, expit(odds), *counts)
-    return findings
+                found_sets[target] = PricingSet(numbers, alpha, t, expit(odds), *counts)
+    return found_sets

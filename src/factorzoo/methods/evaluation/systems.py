@@ -4,6 +4,7 @@ Every set contains the same leading series (the benchmark), so those are partial
 A set whose sub-matrix is singular gets NaN in all that is computed from it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -82,7 +83,7 @@ class System:
     def factor(self, members: Members, sides: int = 1) -> "Factors":
         """Factor the matrix on each set, with its first `sides` right-hand sides."""
         count, size = members.shape
-        values = aligned_empty(-(-count // WIDTH), size, size + sides, WIDTH)
+        values = aligned_empty(math.ceil(count / WIDTH), size, size + sides, WIDTH)
         kernels.factor_sets(self.matrix, self.sides, members, values)
         return Factors(values, members, self.base)
 

@@ -18,7 +18,7 @@ from factorzoo.methods.scan.terms import (
 )
 from factorzoo.numerics.arrays import SINGULAR, Floats, Ints, aligned
 from factorzoo.numerics.jit import inlined
-from factorzoo.numerics.lanes import WIDTH, Lanes, load, nan_unless_above, sqrt, store, total
+from factorzoo.numerics.lanes import WIDTH, Lanes, load, nan_unless_above, sqrt, store, total, zeros
 
 # A row starts with the two forms of the leaders before it. Then come the innovation's mean and
 # shift, and its covariance with the candidate seen last. That covariance is a weighted sum of the
@@ -70,7 +70,7 @@ def add_leader(given: Given, loadings: Floats, leftover: Floats, rows: Floats, r
     store(rows, (row + 1, MEAN_FORM), load(rows, (row, MEAN_FORM)) + mean * mean)
     store(rows, (row + 1, SHIFT_FORM), load(rows, (row, SHIFT_FORM)) + shift * shift)
     for at in range(factors + row):
-        weight = 0.0 * scale
+        weight = zeros()
         for f in range(factors if at < factors else 0):
             weight += load(leftover, (at, f)) * loadings[f]
         for earlier in range(row):

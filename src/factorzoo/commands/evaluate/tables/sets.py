@@ -47,9 +47,9 @@ def _given(plan: Plan, with_benchmark: bool) -> Floats:
     return factors if with_benchmark else factors[:, :0]
 
 
-def _has_months(plan: Plan, series: int, exhibit: str) -> bool:
+def _has_months(plan: Plan, series: int, noun: str, exhibit: str) -> bool:
     months, needed = plan.data.months - plan.data.prior.training, months_needed(series)
-    reason = f"{series} series need {needed} months after training, and there are {months}."
+    reason = f"{series} {noun} need {needed} months after training, and there are {months}."
     return plan.possible(months >= needed, exhibit, reason)
 
 
@@ -137,14 +137,15 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
     data, pool = plan.data, plan.pool("remaining")
     largest = min(plan.settings.set_size, len(pool.names))
     series = len(data.benchmark.names) + largest + 1
-    if not (_has_months(plan, series, "spanning_check") and _can_train(plan, 1, "spanning_check")):
+    exhibit = "spanning_check"
+    if not (_has_months(plan, series, "series", exhibit) and _can_train(plan, 1, exhibit)):
         return
     for group in GROUPS:
         targets = plan.pool(group)
         pools = [plan.sets("remaining", size) for size in range(largest + 1)]
         workers = plan.begin(f"4 of 5: sets that price the {group} anomalies", pools)
         collections = [sets.members for sets in pools]
-        findings = find_pricing_sets(
+        found_sets = find_pricing_sets(
             data.benchmark.percent,
             pool.percent,
             targets.percent,
@@ -152,7 +153,7 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
             data.prior,
             workers,
         )
-        for name, found in zip(targets.names, findings, strict=True):
+        for name, found in zip(targets.names, found_sets, strict=True):
             row: Row = {"name": name, "group": group, **data.span(data.benchmark.first)}
             if found:
                 row |= {
@@ -216,7 +217,7 @@ def histogram_rows(recursive: Sequence[Row]) -> Iterator[Row]:
 def risk_price_rows(plan: Plan) -> Iterator[Row]:
     data, pool = plan.data, plan.pool("remaining")
     returns = np.column_stack([data.benchmark.values, pool.values])
-    if not _has_months(plan, returns.shape[1], "risk_prices"):
+    if not _has_months(plan, returns.shape[1], "factors", "risk_prices"):
         return
     found = risk_prices(Posterior.of(returns, data.prior))
     names = [("benchmark", name) for name in data.benchmark.names]
