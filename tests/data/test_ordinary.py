@@ -101,3 +101,11 @@ def test_a_refusal_names_a_few_columns_only(tmp_path):
     with refused("300 series in a file of their own") as caught:
         read_periodic(saved(tmp_path, funds.join(TRUE)), market.assign(RF=0.004))
     assert len(str(caught.value)) < 700
+
+
+def test_a_publishers_wild_early_month_is_read():
+    calm = noise("abcd", 0.012)
+    calm.iloc[2] = [-0.47, 0.44, -0.52, 0.47]
+    long = calm.melt(ignore_index=False, var_name="name", value_name="ret").reset_index()
+    for given in (calm, long.assign(location="world_ex_us", weighting="vw_cap")):
+        np.testing.assert_allclose(read_zoo(given).values, calm)

@@ -97,7 +97,9 @@ def rates(series: SeriesColumns, scale: int) -> Bools:
     """Small, hardly ever negative, and much the same from one period to the next."""
     profile, a_month = series.profile, series.per_month / scale
     small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= 0.02)
-    steady = (profile.persistence > 0.5) | (profile.step * a_month < 0.0018)
+    # A seller of far puts earns as little and as surely, but has small losses and no memory.
+    smooth = (profile.step * a_month < 0.0018) & ((profile.low >= 0) | (profile.persistence > 0.4))
+    steady = (profile.persistence > 0.5) | smooth
     # Returns that were divided by 100 once too often are as small, but half of them are losses.
     least = np.where(profile.persistence > 0.7, 0.5, 1.3) * profile.spread
     signed = (profile.median > least) | (profile.persistence > 0.8)

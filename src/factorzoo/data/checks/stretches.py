@@ -113,7 +113,10 @@ def _is_proven(series: SeriesColumns, stretch: Stretch, units: Units) -> bool:
 
 def _is_likely(series: SeriesColumns, stretch: Stretch, units: Units) -> bool:
     """Whether the larger part is too wild for decimals, while the smaller part may be in them."""
-    size = max(map(typical_size, stretch.parts(series))) * np.sqrt(series.per_month)
+    larger = max(stretch.parts(series), key=typical_size)
+    if larger.size <= 2 and not (larger < -1).any():
+        return units != "decimal"  # A thin market can double twice in a row.
+    size = typical_size(larger) * np.sqrt(series.per_month)
     wildest = DOUBTFUL_SPREAD if stretch.is_like_other_units(series) else _WILDEST_MONTH
     return units != "decimal" or bool(size > wildest)
 
