@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from factorzoo import read_returns, sort, vet
 from factorzoo.data.calendar import Months, frequency_of
 
 WEEKDAYS = pd.bdate_range("2018-01-01", "2020-12-31")
@@ -75,3 +76,22 @@ def test_no_month_holds_a_later_return_and_none_is_cut_short(frequency, index):
 def test_monthly_returns_pass_unchanged():
     series = noise(ENDS).mask(ENDS.month == 3) - 1
     np.testing.assert_array_equal(monthly("monthly", series), series)
+
+
+@pytest.mark.parametrize(
+    "index", [WEEKDAYS, pd.date_range("2016-01-01", "2020-12-31", freq="W-FRI")]
+)
+def test_a_sort_and_a_frame_of_its_returns_have_the_same_months(index):
+    rng = np.random.default_rng(0)
+    rows = pd.MultiIndex.from_product([index, range(40)], names=["date", "id"])
+    panel = pd.DataFrame(
+        {"x": rng.normal(size=len(rows)), "ret": rng.normal(0, 0.02, len(rows))}, rows
+    )
+    panel.loc[index[7::31], "x"] = np.nan
+    panel = panel.reset_index()
+    result = sort(panel, timing="lead")
+    frame = result.returns.to_pandas().set_index("date")["gross"].rename("x") / 100
+    months = read_returns(frame.dropna())["x"]
+    assert months.count() >= 35
+    np.testing.assert_allclose(read_returns(result)["x"].drop_nulls(), months.drop_nulls())
+    assert vet(panel, timing="lead", cost=0).t == pytest.approx(vet(frame, cost=0).t)

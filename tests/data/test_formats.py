@@ -450,6 +450,7 @@ def test_several_header_rows_name_the_columns_together(tmp_path, dates, levels):
     grid.to_csv(tmp_path / "grid.csv")
     grid.to_parquet(tmp_path / "grid.parquet")
     grid.to_excel(tmp_path / "grid.xlsx", engine="xlsxwriter")
+    saved(tmp_path, "Trials\n" + grid.to_csv().replace("\n", ",\n"), "padded.csv")
     for given in (grid, *tmp_path.iterdir()):
         read = read_returns(given)
         assert read.columns[-1].endswith(("(16, 60)", "y, 2)")), given

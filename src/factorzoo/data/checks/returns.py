@@ -7,7 +7,7 @@ import numpy as np
 
 from factorzoo.data.checks import fillers, levels, scale, stretches
 from factorzoo.data.checks.columns import SeriesColumns
-from factorzoo.data.checks.faults import Fault
+from factorzoo.data.checks.faults import Fault, named
 from factorzoo.data.files.sources import SCALES, Source, Units
 from factorzoo.numerics.arrays import Floats
 
@@ -47,6 +47,10 @@ def examine(
     rates = levels.rates(series, SCALES[likely])
     # A fund of bills is a rate. As a total return it does no harm, unless the rate is wanted.
     cash_funds = rates & (source.returns == "total") & ~levels.named_like_rates(series.names)
+    if cash_funds.any():
+        doubts.append(
+            f"Read {named(series.names, cash_funds)} as a fund, though it is like a rate."
+        )
     returns = ~(prices | persistent | rates)
     pasted, changes = stretches.judge_stretches(series, off_scale, likely, stated=stated)
     odd, oddities = scale.odd_columns(

@@ -15,8 +15,9 @@ DOUBTFUL_SPREAD = 0.15
 # A column that moves this many times less than the file's others may be in other units.
 _CALMER = 20
 _MONTHS_TO_JUDGE = 36
-# A short position can lose more than everything, but not in this share of its periods.
-_RUINOUS_SHARE = 0.1
+# A short position can lose more than everything, but not in this share of its periods. Less the
+# risk-free rate, a total loss is a little below −100%.
+_RUINOUS_SHARE, _RUIN = 0.01, -1.05
 _MOST_DECIMALS = 6
 
 _UNITS: tuple[Units, ...] = ("decimal", "percent", "basis-points")
@@ -32,7 +33,7 @@ def typical(spreads: Floats) -> float:
 def is_ruinous(cells: Floats, units: Units) -> bool:
     """Whether these numbers lose more than 100% so often that they are not in these units."""
     cells = cells[np.isfinite(cells) & (cells != 0)]
-    return bool((cells < -SCALES[units]).sum() >= max(2, _RUINOUS_SHARE * cells.size))
+    return bool((cells < _RUIN * SCALES[units]).sum() >= max(2, _RUINOUS_SHARE * cells.size))
 
 
 def is_rounded_finer(smaller: Floats, larger: Floats) -> bool:

@@ -23,8 +23,9 @@ _FEWEST_ROWS, _SEVERAL_SERIES = 12, 3
 _LONG_STRETCH, _LEAST_RATIO = 6, 50
 # Real series do not move by this much for several months in a row, nor most of a zoo in one month.
 _WILDEST_MONTH = 0.6
-# The ends of a stretch are found to within this many rows.
-_SLACK = 2
+# A change of scale is judged on this many rows at each side of it.
+_EDGE = 6
+_NEARLY_ALL, _SAMPLED_SERIES = 0.75, 100
 
 
 class Stretch(NamedTuple):
@@ -123,12 +124,23 @@ def _is_likely(series: SeriesColumns, stretch: Stretch, units: Units) -> bool:
 
 def _all_change_at_once(series: SeriesColumns, stretches: list[Stretch]) -> bool:
     """Whether nearly all of several series change their scale 100-fold on the same dates."""
-    long = [each for each in stretches if each.is_like_other_units(series)]
-    ends = np.array([(each.start, each.stop) for each in long for _ in each.columns])
-    if len(ends) < _SEVERAL_SERIES:
+    if len(series.names) < _SEVERAL_SERIES:
         return False
-    together = (np.abs(ends - np.median(ends, axis=0)) <= _SLACK).all(axis=1).sum()
-    return bool(together >= max(_SEVERAL_SERIES, 0.75 * len(series.names)))
+    longest = max(stretches, key=lambda each: each.stop - each.start)
+    some = range(0, len(series.names), len(series.names) // _SAMPLED_SERIES + 1)
+    changes = [_changes_with(series, longest._replace(columns=[column])) for column in some]
+    return sum(changes) >= max(_SEVERAL_SERIES, _NEARLY_ALL * len(some))
+
+
+def _changes_with(series: SeriesColumns, stretch: Stretch) -> bool:
+    """Whether a column is 100-fold off its scale in these rows, right up to their ends."""
+    cells, start, stop = series.values[:, stretch.columns], stretch.start, stretch.stop
+    sizes = [
+        sorted(map(typical_size, (cells[max(row - _EDGE, 0) : row], cells[row : row + _EDGE])))
+        for row in (start, stop)
+        if 0 < row < len(cells)
+    ]
+    return stretch.is_like_other_units(series) and all(b > _ABRUPT * a for a, b in sizes)
 
 
 def _has_run(series: SeriesColumns, columns: Bools, length: int) -> Bools:

@@ -235,18 +235,16 @@ def _stacked_header(rows: Sequence[Row]) -> Header | None:
     body = next((i for i, row in enumerate(rows) if len(row) > 1 and is_value(row[0])), 0)
     above = [i for i in range(body) if any(rows[i])]
     dates_name = rows[above.pop()][0] if above and not any(rows[above[-1]][1:]) else ""
-    above = above[-_MOST_HEADER_ROWS:]
-    if not dates_name and any(_are_names(rows[i][1:]) for i in above if len(rows[i]) > 1):
+    above = [i for i in above if len(rows[i]) == len(rows[body])]
+    named = [c for c in range(1, len(rows[body])) if any(rows[i][c] for i in above)]
+    if not dates_name and any(_are_names([rows[i][c] for c in named]) for i in above):
         return None  # One row is enough, and the others are titles or descriptions.
-    for top in reversed(range(len(above) - 1)):
-        levels = [rows[i] for i in above[top:]]
-        if any(len(row) != len(rows[body]) or not row[1] for row in levels[:-1]):
-            return None
-        names = _joined_levels(levels) if len(levels[-1]) == len(rows[body]) else [""]
-        one_more = top > 0 and len(_filled(rows[above[top - 1]][1:])) == len(names)
-        if _are_names(names) and not one_more:
-            return Header(above[top], body, [dates_name, *names])
-    return None
+    # A title has nothing above the first series, as each level of a header has.
+    levels = [i for i in above[-_MOST_HEADER_ROWS:] if rows[i][named[0]]] if named else []
+    if len(levels) < 2:
+        return None
+    names = _joined_levels([rows[i] for i in levels])
+    return Header(levels[0], body, [dates_name, *names]) if _are_names(_filled(names)) else None
 
 
 def _joined_levels(levels: Sequence[Row]) -> list[str]:
