@@ -89,9 +89,10 @@ def test_a_sort_and_a_frame_of_its_returns_have_the_same_months(index):
     )
     panel.loc[index[7::31], "x"] = np.nan
     panel = panel.reset_index()
-    result = sort(panel, timing="lead")
+    result = sort(panel, returns="ret", timing="lead")
     frame = result.returns.to_pandas().set_index("date")["gross"].rename("x") / 100
     months = read_returns(frame.dropna())["x"]
     assert months.count() >= 35
     np.testing.assert_allclose(read_returns(result)["x"].drop_nulls(), months.drop_nulls())
-    assert vet(panel, timing="lead", cost=0).t == pytest.approx(vet(frame, cost=0).t)
+    from_panel = vet(panel, returns="ret", timing="lead").in_sample
+    assert from_panel["t"] == pytest.approx(vet(frame.dropna()).in_sample["t"])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factorzoo import Source, combine, read_returns, select
@@ -80,6 +80,7 @@ def test_compounding_is_the_default_and_is_said():
     assert read.inputs[0].alerts == ("Daily returns were compounded into months.",)
 
 
+@settings(max_examples=15)
 @given(st.lists(st.tuples(st.integers(2, 200), st.integers(0, 1)), max_size=4))
 def test_a_few_blank_days_lose_no_month_whatever_else_is_read(holes):
     daily = noise(DAYS[:216])

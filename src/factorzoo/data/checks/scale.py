@@ -18,7 +18,8 @@ _MONTHS_TO_JUDGE = 36
 # A short position can lose more than everything, but not in this share of its periods. Less the
 # risk-free rate, a total loss is a little below −100%.
 _RUINOUS_SHARE, _RUIN = 0.01, -1.05
-_MOST_DECIMALS = 6
+# Rounding is looked for up to this many decimals, among at least this many different numbers.
+_MOST_DECIMALS, _FEWEST_ROUNDED = 6, 10
 
 _UNITS: tuple[Units, ...] = ("decimal", "percent", "basis-points")
 _WORDS = {"decimal": "decimals", "percent": "percent", "basis-points": "basis points"}
@@ -46,6 +47,8 @@ def is_rounded_finer(smaller: Floats, larger: Floats) -> bool:
         shifted = cells[np.isfinite(cells) & (cells != 0)] * 10.0**decimals
         return float(np.mean(np.abs(shifted - np.rint(shifted)) < 1e-5))
 
+    if len(np.unique(larger)) < _FEWEST_ROUNDED:
+        return False
     for decimals in range(_MOST_DECIMALS + 1):
         if share_within(larger, decimals) == 1:
             is_fixed = share_within(larger, decimals - 1) < 0.5
