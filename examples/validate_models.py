@@ -44,7 +44,8 @@ def real_zoos(folder):
 
 def frame(values, prefix):
     names = tuple(f"{prefix}{i}" for i in range(values.shape[1]))
-    return Returns(names, month_number(1980, 1), values).to_frame()
+    table = Returns(names, month_number(1980, 1), values).to_frame()
+    return factorzoo.Source(table, returns="excess", values="as-given")
 
 
 def normal(random, months, series):
