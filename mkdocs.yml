@@ -40,6 +40,7 @@ nav:
       - guides/walk-forward.md
       - guides/select.md
       - guides/combine.md
+      - guides/trading.md
       - guides/base-rate.md
       - guides/simulate.md
       - guides/build-panel.md

@@ -321,6 +321,12 @@ def test_a_series_that_lost_for_three_years_is_not_held():
     assert any("broken" in caveat and "s00" in caveat for caveat in found.page().caveats)
 
 
+def test_a_zoo_that_is_all_broken_gets_no_weights(tmp_path):
+    values = worlds.zoo([0.8, 0.8])
+    values[-12:] -= 6
+    assert "the rule holds nothing" in combine(values, out=tmp_path).finding
+
+
 def test_a_column_in_other_units_is_named_in_the_finding():
     values = worlds.zoo([0.6] * 4)
     assert "units" not in combine(values).finding

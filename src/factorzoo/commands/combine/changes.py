@@ -40,9 +40,14 @@ def earlier_run(previous: object) -> CombineResult | None:
 
 
 def description(earlier: CombineResult) -> dict[str, Any]:
-    """Its month, its predicted volatility, and the settings that its weights depend on."""
+    """Its month and predicted volatility, whether it had positions, and its weights' settings."""
     settings = {name: earlier.settings[name] for name in WEIGHT_SETTINGS}
-    return {"as_of": earlier.as_of, "volatility": earlier.volatility, **settings}
+    return {
+        "as_of": earlier.as_of,
+        "volatility": earlier.volatility,
+        "positions": earlier.book is not None,
+        **settings,
+    }
 
 
 def changed_weights(

@@ -10,6 +10,7 @@ from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common import record_views as words
 from factorzoo.commands.common.models import ALPHA
 from factorzoo.commands.common.record import RECENT, RecordRow
+from factorzoo.commands.sort.reading import amount
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
 from factorzoo.options.table import defaults_of, flag
@@ -41,6 +42,8 @@ def _record(result: CombineResult) -> tuple[str, str]:
     whole, equal = (RecordRow.of(result.record, name) for name in ("combined", "equal"))
     kept = result.weights.filter(decision="keep").height
     held = f"{kept:,} of {result.weights.height:,} series" if kept else "nothing"
+    if result.positions.height:
+        held += f", in {counted(result.positions.height, 'stock')}"
     holds = f"of {result.as_of} the rule holds {held}"
     untested = f"As {holds}, with untested weights that were fitted {words.cost_used(result)}."
     if whole is None or equal is None:
@@ -68,7 +71,16 @@ def _record(result: CombineResult) -> tuple[str, str]:
         )
     elif rival:
         context = f"Equal weights earned {rival} since {whole.start}, and as {holds}."
-    return f"{words.opening(result, latest)}, {earned}.", context
+    return f"{words.opening(result, latest, _netted_cost(result, latest))}, {earned}.", context
+
+
+def _netted_cost(result: CombineResult, row: RecordRow) -> str | None:
+    """What a book of stocks paid over one period of its record."""
+    if not result.book or not result.book["netted"] or not result.mean_cost:
+        return None
+    earned = result.returns.filter(strategy="combined").tail(row.months)
+    paid = earned.select((pl.col("gross") - pl.col("net")).mean()).item()
+    return f"{words.basis(result)} of {percent(paid)} a month on the netted trades"
 
 
 def _verdict(result: CombineResult, row: RecordRow) -> str:
@@ -94,6 +106,9 @@ def _doubts(result: CombineResult) -> Iterator[str]:
     spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
     if len(spanning):
         yield f"It has no reliably positive alpha against {' or '.join(map(_named, spanning))}."
+    if result.book and result.book["capacity"]:
+        capacity = amount(result.book["capacity"])
+        yield f"Its capacity is {capacity}: at that capital, price impact takes the whole gain."
     if words.basis(result) == words.BEFORE_COSTS:
         whole, lately = _break_even(result)
         sentence = f"It breaks even at a cost of {percent(whole)} a month per series"
@@ -134,7 +149,7 @@ def _break_even(result: CombineResult) -> tuple[float | None, float | None]:
 def _facts(result: CombineResult) -> list[Fact]:
     whole, equal = (RecordRow.of(result.record, name) for name in ("combined", "equal"))
     if whole is None or equal is None or not whole.testable:
-        return []
+        return list(_book_facts(result))
     recent = RecordRow.of(result.record, "combined", RECENT)
     gap = "reliably less" if whole.lead.above_zero() else "a gap that could be luck"
     gap = "reliably more" if whole.lead.below_zero() else gap
@@ -149,11 +164,46 @@ def _facts(result: CombineResult) -> list[Fact]:
         words.sharpe_fact("Equal weights", equal, gap if math.isfinite(whole.lead.se) else ""),
         Fact("Realised volatility", percent(whole.volatility), target),
         Fact("Break-even cost", percent(cost), per),
+        *_book_facts(result),
         *(
             Fact(f"Alpha against {_named(model)}", percent(alpha), f"a month; t = {number(t)}")
             for model, alpha, t in _alphas(result).select("model", "estimate", "t").rows()
         ),
     ]
+
+
+def _book_facts(result: CombineResult) -> Iterator[Fact]:
+    book = result.book
+    if book and book["netted"]:
+        apart = f"a month; {percent(book['unnetted_cost'])} if each signal traded alone"
+        yield Fact("Cost of the netted trades", percent(result.costs["cost"][0]), apart)
+    if book and book["capacity"] is not None:
+        yield Fact("Capacity", amount(book["capacity"]), "the capital that leaves no net return")
+
+
+def _book_caveats(result: CombineResult) -> Iterator[str]:
+    book, trades = result.book, result.trades
+    if result.without_panel:
+        yield (
+            f"The trades of {listed(result.without_panel, 3)} are not netted, and there are no "
+            "positions. Those need one panel, or one sort whose panel is unchanged and at hand."
+        )
+    if not book:
+        return
+    if book["has_passed"]:
+        yield (
+            f"The positions are for {book['held_in']}, which has passed: the panel has no signals "
+            "for the period to come."
+        )
+    if result.returns.height and not book["netted"]:
+        yield "The record pays the costs that you stated, so netting saves nothing in it."
+    if trades.height:
+        yield (
+            f"The new positions take {counted(trades.height, 'trade')}, worth "
+            f"{trades['change'].abs().sum():.1%} of capital."
+        )
+    elif result.previous and not result.previous["positions"]:
+        yield "The earlier run had no positions, so no trades are listed."
 
 
 def since_sentence(result: CombineResult) -> str | None:
@@ -199,6 +249,7 @@ def _caveats(result: CombineResult) -> Iterator[str]:
     yield from result.assumption[-1:]
     if result.previous:
         yield from filter(None, [since_sentence(result), changes_sentence(result)])
+    yield from _book_caveats(result)
     if result.hindsight and result.models.height:
         yield f"{words.hindsight_benchmark(result)}, which makes an alpha against it too small."
     whole = RecordRow.of(result.record, "combined")

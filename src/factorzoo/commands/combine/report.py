@@ -8,6 +8,7 @@ import polars as pl
 
 from factorzoo.commands.combine.headline import changes_sentence, since_sentence
 from factorzoo.commands.combine.result import CombineResult
+from factorzoo.commands.combine.views import stock_section
 from factorzoo.commands.common.models import loadings_view
 from factorzoo.commands.common.record_views import basis, draw_record, record_view, sample_kind
 from factorzoo.methods.combination import rule
@@ -39,6 +40,7 @@ def report(result: CombineResult) -> Page:
             *([_record(result)] if result.record.height else []),
             *([_changes(result)] if result.previous else []),
             _weights(result),
+            *([stock_section(result)] if result.book else []),
         ],
         summary_table=TableView("top", "", result.weights, shown),
         methods=_methods(result),
@@ -63,9 +65,8 @@ def _record(result: CombineResult) -> Section:
             "net_sharpe": Column("Net", group=ratios),
             "break_even": Column("Break-even cost, %"),
         },
-        "The break-even cost is a month per series, with the weights as they were. Costs are those "
-        "of running each series: nothing is saved by netting trades across series, and nothing is "
-        f"charged for changing the weights. {_record_months(result)}",
+        "The break-even cost is a month per series, with the weights as they were. "
+        f"{_what_is_charged(result)} {_record_months(result)}",
     )
     return Section(
         "The record",
@@ -82,6 +83,15 @@ def _record(result: CombineResult) -> Section:
             costs,
             _alphas(result),
         ],
+    )
+
+
+def _what_is_charged(result: CombineResult) -> str:
+    if result.book and result.book["netted"]:
+        return "The signals' trades are netted stock by stock, and changes of weights pay too."
+    return (
+        "Costs are those of running each series: nothing is saved by netting trades across series, "
+        "and nothing is charged for changing the weights."
     )
 
 
@@ -197,6 +207,6 @@ def _methods(result: CombineResult) -> str:
         f"{rule.CORRELATION_MONTHS}, and shrink the correlations half-way to zero. We hold, for "
         "the next year, the mean-variance portfolio without short positions at a predicted "
         f"volatility of {settings['target_volatility']:g}% a month{cap}. A held series with no "
-        f"return earns 0. Returns are {basis(result)}. Standard errors of Sharpe ratios "
-        f"use the delta method with the weights of {NEWEY_WEST}."
+        f"return earns 0. Returns are {basis(result)}. {_what_is_charged(result)} Standard "
+        f"errors of Sharpe ratios use the delta method with the weights of {NEWEY_WEST}."
     )

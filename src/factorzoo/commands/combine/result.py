@@ -30,6 +30,13 @@ class CombineResult(BacktestResult):
         changes: name, action, before, now, change, note: the weights that differ from `previous`.
         since: name, weight, months, earned, expected, se, broken: what each series of `previous`
             has added to the book since, in % of capital.
+        positions: id, weight: the stocks to hold, given a panel. Shorts are negative.
+        trades: id, change, before, now, drifted, after_drift: those since `previous`.
+        exposures: kind, group, long, short, net: the positions by sector, size and beta.
+        book: Given a panel: the period that the positions are `held_in` and whether it
+            `has_passed`, whether the record's trades were `netted`, its `unnetted_cost`, and its
+            `capacity`.
+        without_panel: The stock-level signals whose trades could not be netted.
         previous: The month, predicted volatility and settings of that earlier run, if given.
         volatility: The predicted volatility of the weights. A cap can keep it under the target.
         suspects: The held series whose records are too good to be true.
@@ -46,6 +53,11 @@ class CombineResult(BacktestResult):
     models: pl.DataFrame
     changes: pl.DataFrame
     since: pl.DataFrame
+    positions: pl.DataFrame
+    trades: pl.DataFrame
+    exposures: pl.DataFrame
+    book: Mapping[str, Any] | None
+    without_panel: tuple[str, ...]
     previous: Mapping[str, Any] | None
     volatility: float
     suspects: tuple[str, ...]

@@ -38,6 +38,13 @@ def notes(given: BacktestInput, min_months: int) -> list[str | None]:
     return given.notes(reasons)
 
 
+def spread(given: BacktestInput, now: Refit, values: Floats, elsewhere: float = np.nan) -> Floats:
+    """From the series that qualify to all of them."""
+    full = np.full(given.universe.size, elsewhere)
+    full[now.columns] = values
+    return full
+
+
 def weights(
     given: BacktestInput, now: Refit, sizes: Floats, gains: Floats, notes: list[str | None]
 ) -> pl.DataFrame:
@@ -48,23 +55,17 @@ def weights(
     months = np.isfinite(zoo.values).sum(axis=0)
     directions = given.directions * given.universe.signs(len(zoo.values) - 1)
 
-    def spread(values: Floats, elsewhere: float = np.nan) -> Floats:
-        """From the series that qualify to all of them."""
-        full = np.full(len(zoo.names), elsewhere)
-        full[now.columns] = values
-        return full
-
     columns = {
         "name": zoo.names,
-        "weight": spread(sizes, 0.0),
+        "weight": spread(given, now, sizes, 0.0),
         "direction": directions.astype(np.int64),
-        "risk_share": spread(shares, 0.0),
-        "added_sharpe": spread(added),
+        "risk_share": spread(given, now, shares, 0.0),
+        "added_sharpe": spread(given, now, added),
         "record_gain": gains[:, 0],
         "record_gain_se": gains[:, 1],
-        "sharpe": spread(yearly(now.sharpe)),
-        "t": spread(now.sharpe) * np.sqrt(months),
-        "volatility": spread(now.volatility),
+        "sharpe": spread(given, now, yearly(now.sharpe)),
+        "t": spread(given, now, now.sharpe) * np.sqrt(months),
+        "volatility": spread(given, now, now.volatility),
         "cost": given.costs.mean,
         "months": months,
         **given.described(),

@@ -49,12 +49,12 @@ def sample_kind(result: BacktestResult) -> str:
     return "out of sample" if result.out_of_sample else "among series chosen in hindsight"
 
 
-def opening(result: BacktestResult, row: RecordRow) -> str:
+def opening(result: BacktestResult, row: RecordRow, cost: str | None = None) -> str:
     """The start of a finding: which months, what they had no part in, and the cost used."""
     when = f"In the last ten years ({row.span})"
     if row.months < RECENT_MONTHS:
         when = f"From {row.span}"
-    return f"{when}, {sample_kind(result)} and {cost_used(result)}"
+    return f"{when}, {sample_kind(result)} and {cost or cost_used(result)}"
 
 
 def gain_words(result: BacktestResult) -> str:

@@ -6,19 +6,27 @@ from factorzoo.runs.older.backtests import add_backtest_fields
 from factorzoo.runs.older.stored import StoredRun
 
 _MIN_MONTHS = 60
+# The tables that are new, each with its columns of text and then those of numbers.
+_NEW_TABLES = {
+    "since": ("name", "weight months earned expected se broken"),
+    "positions": ("id", "weight"),
+    "trades": ("id", "change before now drifted after_drift"),
+    "exposures": ("kind group", "long short net"),
+}
 
 
 def convert(run: StoredRun) -> None:
     add_backtest_fields(run)
     run.settings["min_months"] = _MIN_MONTHS
-    run.values["assumption"] = ()
+    run.values |= {"assumption": (), "book": None, "without_panel": ()}
     if run.values["previous"]:
         run.values["previous"] = {**run.values["previous"], "min_months": _MIN_MONTHS}
     for name in ("weights", "history"):
         run.tables[name] = run.tables[name].with_columns(direction=pl.lit(1, pl.Int64))
-    figures = dict.fromkeys(("earned", "expected", "se"), pl.Float64)
-    since = {"name": pl.String, "weight": pl.Float64, "months": pl.Int64, **figures}
-    run.tables["since"] = pl.DataFrame(schema={**since, "broken": pl.Boolean})
+    for name, (text, numbers) in _NEW_TABLES.items():
+        schema = dict.fromkeys(text.split(), str) | dict.fromkeys(numbers.split(), float)
+        run.tables[name] = pl.DataFrame(schema=schema)
+    run.tables["since"] = run.tables["since"].cast({"months": pl.Int64, "broken": pl.Boolean})
 
     costs = run.tables["weights"]["cost"]
     if costs.count():

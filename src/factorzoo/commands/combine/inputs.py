@@ -1,0 +1,64 @@
+"""The series that `combine` is given and, where they are signals, the stocks behind them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from factorzoo.commands.common.inputs import zoo_against
+from factorzoo.commands.sort.result import SortResult
+from factorzoo.data.files.sources import Inputs, Source, as_sources, renaming
+from factorzoo.data.panels.layout import PanelSpec, is_panel
+from factorzoo.data.series.returns import Returns
+from factorzoo.errors import InputError
+from factorzoo.methods.sorts.design import Design, TradingCosts
+from factorzoo.runs.folder import read_manifest
+from factorzoo.runs.loading import load
+from factorzoo.runs.running import grouped, refuse_given
+
+if TYPE_CHECKING:
+    from factorzoo.methods.combination.book import Book
+
+_PANEL_OPTIONS = {
+    "signal",
+    *(name for group in (PanelSpec, Design, TradingCosts) for name in group.__dataclass_fields__),
+}
+# With any other option, a sort's returns are no longer those of its positions.
+_HARMLESS = {"columns", "drop", "rename", "signs"}
+
+
+def read_series(
+    zoo: Inputs, benchmark: Returns | None, options: Mapping[str, Any]
+) -> "tuple[Returns, Book | None]":
+    """The monthly series, and a book with a strategy for each if their panel is at hand."""
+    if is_panel(zoo, grouped(PanelSpec, options)):
+        from factorzoo.commands.combine.signals import sorted_panel  # Slow to import.
+
+        return sorted_panel({**options, "panel": zoo})
+    refuse_given(
+        {name: value for name, value in options.items() if name in _PANEL_OPTIONS},
+        "would need a stock panel, with --timing or --prices. A sort keeps the design that it had",
+        "combine",
+    )
+    series, (source, *others) = zoo_against(zoo, benchmark), as_sources(zoo)
+    unedited = all(series.about(name).ours for name in series.names)
+    result = _sort_behind(source) if unedited and not others else None
+    if result is None:
+        return series, None
+    from factorzoo.commands.combine.signals import reopened_book
+
+    renamed = renaming(source.rename or ()) | renaming(source.columns or ())
+    signals = {new: old for old, new in renamed.items()}
+    return series, reopened_book(result, [signals.get(name, name) for name in series.names])
+
+
+def _sort_behind(source: Source) -> SortResult | None:
+    """The sort that an input is: as a result, as its folder, or as the returns in that folder."""
+    if not _HARMLESS.issuperset(source.options):
+        return None
+    result = source.data
+    if source.path:
+        folder = source.path if source.path.is_dir() else source.path.parent
+        with suppress(InputError):  # A folder whose other tables were edited has only returns.
+            if (read_manifest(folder) or {}).get("command") == SortResult.command:
+                result = load(folder)
+    return result if isinstance(result, SortResult) else None

@@ -1,0 +1,96 @@
+"""Signals held together as one book of stocks, in which their trades cancel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from factorzoo.data.calendar import Months
+from factorzoo.methods.backtest.record import LEVEL, Record
+from factorzoo.methods.sorts.inference import Inference
+from factorzoo.methods.sorts.market import Market
+from factorzoo.methods.sorts.strategy import Strategy, book_of, record_of
+from factorzoo.numerics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Book:
+    """Some signals' strategies on one panel, each with all its positions.
+
+    A weight on a signal is signed here: a negative one buys the low values and sells the high.
+    """
+
+    market: Market
+    strategies: Sequence[Strategy]
+
+    @cached_property
+    def months(self) -> Ints:
+        """The month that each period counts in, the one to come included."""
+        calendar = self._months(np.zeros(self.market.formation.periods))
+        return np.asarray(calendar.first + calendar.rows)
+
+    def _months(self, returns: Floats) -> Months:
+        formation = self.market.formation
+        return Months.of(formation.frequency, formation.days[: len(returns)], returns[:, None])
+
+    def netted(
+        self, unnetted: Record, first_month: int, refits: Ints, weights: Floats
+    ) -> tuple[Record, float]:
+        """The record of (refits, signals) weights if only the net trades pay, and its capacity.
+
+        Args:
+            unnetted: The record in which each signal pays for its own trades. It stands in for any
+                month that the book has no figure for, such as the cost of the first.
+            first_month: The month of that record's first row.
+            refits: The rows of the refits.
+            weights: Those that each refit set.
+        """
+        rows, held = self.months - first_month, unnetted.rows
+        if not held.size or not weights.any():
+            return unnetted, np.nan
+        refit = refits.searchsorted(rows) - 1
+        amounts = np.where(((refit >= 0) & (rows <= held[-1]))[:, None], weights[refit], 0.0)
+        used = np.flatnonzero(amounts.any(axis=0))
+        book = book_of(self.market, [self.strategies[at] for at in used.tolist()], amounts[:, used])
+        by_period = record_of(self.market, book)
+
+        calendar = self._months(by_period.gross)
+        places = held + first_month - calendar.first
+        earned = 100 * calendar.compounded(by_period.gross[:, None])[places, 0]
+        paid = 100 * calendar.summed(by_period.cost[:, None])[places, 0]
+        gross, net = unnetted.gross.copy(), unnetted.net.copy()
+        gross[held] = np.where(np.isnan(earned), gross[held], earned)
+        net[held] = gross[held] - np.where(np.isnan(paid), (unnetted.gross - net)[held], paid)
+
+        in_record = np.isin(rows[: len(by_period.long)], held)
+        parts = ("long", "spread", "unit_impact", "borrow")
+        shown: dict[str, Any] = {
+            part: np.where(in_record, getattr(by_period, part), np.nan) for part in parts
+        }
+        inference = Inference(None, LEVEL, self.market.formation.periods_per_year)
+        capacity = inference.summary([replace(by_period, **shown)])["capacity"][0]
+        return replace(unnetted, gross=gross, net=net), float(capacity)
+
+    def period_after(self, month: int | None) -> int:
+        """The first period after this month, or else the last one in which any signal trades."""
+        holds = np.any([np.diff(own.positions.bounds) for own in self.strategies], axis=0)
+        last = int(np.flatnonzero(holds)[-1])
+        return last if month is None else min(int(self.months.searchsorted(month, "right")), last)
+
+    def positions(self, period: int, weights: Floats) -> Floats:
+        """The weight of every stock of the panel in one period."""
+        total = np.zeros(self.market.formation.stocks)
+        for strategy, weight in zip(self.strategies, weights, strict=True):
+            own = strategy.positions
+            part = slice(own.bounds[period], own.bounds[period + 1])
+            total[own.stocks[part]] += weight * own.weights[part]
+        return total
+
+    def growth(self, first: int, stop: int) -> Floats:
+        """What 1 in each stock became over these periods. A missing return counts as 0."""
+        formation, growth = self.market.formation, np.ones(self.market.formation.stocks)
+        rows = slice(formation.bounds[first], formation.bounds[max(first, stop)])
+        np.multiply.at(growth, formation.stock[rows], 1 + np.nan_to_num(formation.returns[rows]))
+        return growth
