@@ -133,6 +133,7 @@ def test_a_sort_gives_the_same_book_as_its_panel(panel, design):
     for end in (None, "2004-06"):
         direct = factorzoo.combine(panel, **SHORT, **design, end=end)
         through = factorzoo.combine(found, min_months=12, end=end)
+        assert through.finding == direct.finding or "lag" in design
         for table in ("weights", "returns", "positions", "exposures"):
             assert_frame_equal(getattr(through, table), getattr(direct, table))
 
@@ -188,10 +189,11 @@ def test_at_its_capacity_a_book_nets_nothing(panel):
     traded = panel.with_columns(volume=1e4 * pl.col("size"))
     found = factorzoo.combine(traded, **SHORT, volume="volume", signal="slow", test_start="2003")
     capacity = found.book["capacity"]
-    assert any(fact.label == "Capacity" for fact in found.page().facts)
+    assert ", with a capacity of " in found.finding
     options = {**SHORT, "volume": "volume", "signal": "slow", "test_start": "2003"}
     small = factorzoo.combine(traded, **options, capital=capacity / 10_000)
-    assert small.costs["net"][0] == pytest.approx(0.99 * found.costs["net"][0])
+    # Impact grows as the root of the capital. The first month's cost is not the book's own.
+    assert 1 - small.costs["net"][0] / found.costs["net"][0] == pytest.approx(0.01, rel=0.05)
 
 
 @pytest.mark.parametrize("step", [1, 5])

@@ -44,8 +44,10 @@ def _record(result: CombineResult) -> tuple[str, str]:
     held = f"{kept:,} of {result.weights.height:,} series" if kept else "nothing"
     if result.positions.height:
         held += f", in {counted(result.positions.height, 'stock')}"
+    if result.book and result.book["capacity"]:
+        held += f", with a capacity of {amount(result.book['capacity'])}"
     holds = f"of {result.as_of} the rule holds {held}"
-    untested = f"As {holds}, with untested weights that were fitted {words.cost_used(result)}."
+    untested = f"As {holds}, by untested weights that were fitted {words.cost_used(result)}."
     if whole is None or equal is None:
         return "There is no record yet, so nothing shows that this book will earn.", untested
     if not whole.testable:
@@ -92,13 +94,13 @@ def _verdict(result: CombineResult, row: RecordRow) -> str:
 def _doubts(result: CombineResult) -> Iterator[str]:
     """What could overturn the record or the weights, the gravest first."""
     yield from _odd_units(result.weights)
-    yield from words.inherited_doubts(result)
     months = result.weights.filter(decision="keep")["months"].to_list()
     if months and min(months) < _USUAL_MONTHS:
         yield (
             f"The weights rest on as few as {min(months)} months, which show little: they tell a "
             f"yearly Sharpe ratio only to within ±{2 * math.sqrt(MONTHLY / min(months)):.1f}."
         )
+    yield from words.inherited_doubts(result)
     if len(result.assumption) > 1:
         yield result.assumption[0]
     if not result.gain:
@@ -106,9 +108,6 @@ def _doubts(result: CombineResult) -> Iterator[str]:
     spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
     if len(spanning):
         yield f"It has no reliably positive alpha against {' or '.join(map(_named, spanning))}."
-    if result.book and result.book["capacity"]:
-        capacity = amount(result.book["capacity"])
-        yield f"Its capacity is {capacity}: at that capital, price impact takes the whole gain."
     if words.basis(result) == words.BEFORE_COSTS:
         whole, lately = _break_even(result)
         sentence = f"It breaks even at a cost of {percent(whole)} a month per series"

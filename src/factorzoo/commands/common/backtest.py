@@ -112,7 +112,14 @@ class BacktestInput:
         named = list(compress(zip(self.series.names, self.facts, strict=True), held))
         if benchmark and holds_benchmark:
             named += [(name, benchmark.about(name)) for name in benchmark.names]
-        doubts = {name: replace(inherited([f]), ours=False, tried=f.tried) for name, f in named}
+        given = Counter(known.tried for known in self.facts)
+        doubts = {
+            # A search that was given whole leaves no doubt.
+            name: replace(
+                inherited([x]), ours=False, tried=x.tried if given[x.tried] < x.tried else 1
+            )
+            for name, x in named
+        }
         charged = self.costs.mean[held & self.costs.known & ~self.costs.paid]
         return {
             "dated": self.dated,
