@@ -114,9 +114,7 @@ def test_tables_with_awkward_names_compile_and_fit(runs, tmp_path):
 
 def test_the_table_of_exhibits_names_tables_that_exist(runs):
     page = Path(__file__).resolve().parents[2] / "docs" / "reference" / "exhibits.md"
-    rows = re.findall(
-        r"(?m)\| `([a-z-]+)[^|]*\|([^|]*)\|[^|]*\|$", page.read_text(encoding="utf-8")
-    )
+    rows = re.findall(r"(?m)^\|[^|]*\| `([a-z-]+)[^|]*\|([^|(]*)", page.read_text(encoding="utf-8"))
     assert len(rows) > 30
     for command, tables in rows:
         for table in re.findall(r"`(\w+)`", tables):

@@ -83,7 +83,7 @@ def _facts(result: EvaluateResult) -> list[Fact]:
         ours, theirs = (number(mean, "+.2f") for mean in rows["mean"])
         add("Log predictive ratio", ours, f"removed: {theirs}", rows)
     rows = result.recursive_sharpe
-    if rows.height:
+    if rows.height > 1:
         rival = f"with {rows['added'][-1]} added, {number(rows['mean'][0])} with none"
         if has_costs(result):
             rival += ", with no costs taken off"

@@ -22,10 +22,12 @@ _ROBUSTNESS = (
 
 def headline(result: ScanResult) -> Headline:
     first = result.benchmark_returns["month"][0]
-    gravest, *others = *inherited_warnings(result.known, result.benchmark_known, first), _NOT_REAL
-    sentences = _counts(result), _alphas(result), gravest
-    caveats = [*_stopped(result), *others, *_untested(result), _ROBUSTNESS]
-    return Headline(" ".join(filter(None, sentences)), _facts(result), caveats)
+    warnings = inherited_warnings(result.known, result.benchmark_known, first)
+    if result.remaining:
+        warnings.append(_NOT_REAL)
+    finding = " ".join([_counts(result), _alphas(result), *warnings[:1]])
+    caveats = [*_stopped(result), *warnings[1:], *_untested(result), _ROBUSTNESS]
+    return Headline(finding, _facts(result), caveats)
 
 
 def benchmark_name(result: ScanResult) -> str:
