@@ -31,6 +31,7 @@ nav:
   - Start: index.md
   - Guides:
       - guides/sort.md
+      - guides/search.md
       - guides/audit.md
       - guides/vet.md
       - guides/rank.md

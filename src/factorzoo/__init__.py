@@ -13,6 +13,8 @@ _HOMES = {
     "commands.read_returns": ["read_returns"],
     "runs.loading": ["load"],
     "commands.scan.groups": ["lfdr", "log_evidence", "splits"],
+    "commands.search.run": ["Search"],
+    "commands.search.score": ["Score"],
     "data.files.sources": ["Source"],
     "errors": ["ClusterError", "DownloadError", "FactorzooError", "InputError", "OutputError"],
     "runs.result": ["Result"],
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
     from factorzoo.commands.scan.groups import splits as splits
     from factorzoo.commands.scan.result import ScanResult as ScanResult
     from factorzoo.commands.scan.run import scan as scan
+    from factorzoo.commands.search.run import Search as Search
+    from factorzoo.commands.search.score import Score as Score
     from factorzoo.commands.select.result import SelectResult as SelectResult
     from factorzoo.commands.select.run import select as select
     from factorzoo.commands.simulate.result import SimulationResult as SimulationResult

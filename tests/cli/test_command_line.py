@@ -14,7 +14,7 @@ from factorzoo.runs import painter
 
 def test_help_lists_each_command_once_under_its_job():
     text = CliRunner().invoke(app, ["--help"]).output
-    assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) == sorted(COMMANDS)
+    assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) == sorted([*COMMANDS, "search"])
     assert set(COMMANDS) <= set(" ".join(JOBS.values()).split())
     assert "From an idea to a book:\n  sort " in text
 

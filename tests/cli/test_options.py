@@ -50,7 +50,8 @@ def test_python_callers_read_keywords_and_the_command_prints_flags():
 
 
 def test_every_option_of_the_table_is_used():
-    assert {name for name in OPTIONS if not taking(name)} == {"names", "refresh"}
+    of_fetch, of_search = {"names", "refresh"}, {"folder", "signals", "json"}
+    assert {name for name in OPTIONS if not taking(name)} == of_fetch | of_search
 
 
 def test_every_result_class_is_exported():

@@ -11,7 +11,7 @@ import factorzoo
 FUNCTIONS = [name for name in factorzoo.__all__ if inspect.isfunction(getattr(factorzoo, name))]
 
 
-@pytest.mark.parametrize("name", [*FUNCTIONS, "Source"])
+@pytest.mark.parametrize("name", [*FUNCTIONS, "Source", "Search"])
 def test_the_example_runs(name, demo_folder, tmp_path, monkeypatch):
     shutil.copytree(demo_folder / "inputs", tmp_path / "demo" / "inputs")
     monkeypatch.chdir(tmp_path)

@@ -5,6 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from factorzoo.cli import search
 from factorzoo.cli.shell import shell
 from factorzoo.options.table import SUBJECTS
 from factorzoo.registry import COMMANDS
@@ -19,17 +20,19 @@ JOBS = {
 
 _SUBJECT_OF = {name: subject for subject, options in SUBJECTS.items() for name in options}
 _OPTIONS_IN_ONE_LIST = 10
+# `search` is a class with three steps, and so is not among the functions of the registry.
+_NAMES = [*COMMANDS, "search"]
 
 
 class ByJob(TyperGroup):
     """Only the command that is asked for is built, which keeps the start quick."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        return _NAMES
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in COMMANDS:
-            self.commands = {name: _built(name) for name in COMMANDS}  # For "Did you mean ...?"
+        if cmd_name not in _NAMES:
+            self.commands = {name: _built(name) for name in _NAMES}  # For "Did you mean ...?"
             return None
         return _built(cmd_name)
 
@@ -39,7 +42,7 @@ class ByJob(TyperGroup):
             rows = [
                 (name.ljust(longest), _built(name).get_short_help_str(200))
                 for name in names.split()
-                if name in COMMANDS
+                if name in _NAMES
             ]
             _section(formatter, job, rows)
         _section(formatter, "Options", [x.get_help_record(ctx) for x in self.get_params(ctx)])
@@ -68,8 +71,13 @@ class BySubject(TyperCommand):
 
 
 def _built(command: str) -> Any:
-    app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(command, cls=BySubject)(shell(command))
+    app = typer.Typer(name=command, add_completion=False, rich_markup_mode=None)
+    if command == "search":
+        app.callback(help=search.HELP, no_args_is_help=True)(lambda: None)
+        for step, run in search.steps().items():
+            app.command(step, cls=BySubject)(run)
+    else:
+        app.command(command, cls=BySubject)(shell(command))
     return typer.main.get_command(app)
 
 

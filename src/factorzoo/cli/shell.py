@@ -32,11 +32,13 @@ def shell(command: str) -> Callable[..., None]:
 
 
 def with_options(
-    run: Callable[..., None], signature: Signature, command: str, argument: str | None
+    run: Callable[..., None], signature: Signature, command: str, *arguments: str | None
 ) -> Callable[..., None]:
-    """Declare these options on `run`, as Typer reads them. `argument` is given without a flag."""
+    """Declare these options on `run`, as Typer reads them. `arguments` take no flag."""
     parameters = [
-        _parameter(name, command, is_argument=name == argument, required=name in signature.required)
+        _parameter(
+            name, command, is_argument=name in arguments, required=name in signature.required
+        )
         for name in signature.options
     ]
     vars(run)["__signature__"] = inspect.Signature(parameters)

@@ -97,7 +97,10 @@ INFERENCE = {
 
 OUTPUT = {
     "out": Option(
-        None, Rule("DIR", recorded=False), "Write report.html, the tables and run.json here."
+        None,
+        Rule("DIR", recorded=False),
+        "Write report.html, the tables and run.json here.",
+        {"search": "A new folder for the search's ledger and, later, its report."},
     ),
     "export": Option(
         "",

@@ -3,6 +3,7 @@
 from factorzoo.options.option import NAMES, Option
 from factorzoo.options.rules import (
     Files,
+    Flag,
     Number,
     Rule,
     Whole,
@@ -25,8 +26,16 @@ SEARCH = {
         None,
         Rule("DATE"),
         "First month of the holdout, on which the winner of the earlier months is tested.",
+        {"search": "First month of the holdout, which stays sealed until the search is finished."},
     ),
     "finalists": Option(None, NAMES, "The trials to test on the holdout. [default: the best]"),
+    "folder": Option(None, Rule("DIR", recorded=False), "The folder of the search."),
+    "signals": Option(
+        None, Files(), "Files of values by stock and date, long or wide; or the panel's columns."
+    ),
+    "json": Option(
+        False, Flag(recorded=False), "Print a JSON list, with an object for each score."
+    ),
     "periods": Option(
         None,
         Whole(36, 10**8, hint="It counts the returns behind a Sharpe ratio."),

@@ -11,7 +11,7 @@ from factorzoo.options.rules import (
 
 CANDIDATE = {
     "candidate": Option(None, File(), "One series of long-short returns, or a stock-level signal."),
-    "name": Option(None, Text(), "The candidate's name."),
+    "name": Option(None, Text(), "The candidate's name.", {"search": "The trial's name."}),
     "direction": Option(
         None,
         Whole(-1, 1, open=(0,), hint="Write 1 or -1."),

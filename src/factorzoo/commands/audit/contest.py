@@ -48,7 +48,9 @@ class Contest:
         columns = np.flatnonzero(records.usable[: len(given.names)])
         own, facts = slice(len(columns)), [given.about(given.names[at]) for at in columns]
         tried = max(len(given.names) + trials.not_given, options.tried or 0)
-        unseen = (tried - len(columns)) * (2 if trials.either_way.any() else 1)
+        # Each trial may stand for several ways to trade it, and each of those for two signs.
+        ways = max(known.variants for known in facts)
+        unseen = round(tried * ways - len(columns)) * (2 if trials.either_way.any() else 1)
         test = step_down(records.tested, options.seed, draws, unseen)
         unit, p, blend = (
             likeness.directions(records.hedged),

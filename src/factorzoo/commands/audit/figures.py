@@ -91,7 +91,7 @@ def record(result: AuditResult) -> Chart:
 def path(result: AuditResult) -> Chart:
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        t = pl.when(pl.col("direction") == -1).then("reversed_net_t").otherwise("net_t")
+        t = pl.max_horizontal("net_t", "reversed_net_t")
         scored = result.path.filter(~pl.col("suspect")).select("trials", "luck_t", t=t).drop_nulls()
         order, luck, t_values = scored.to_numpy().T
         axes.plot(order, t_values, "o", color=style.GREY, label="Each trial", ms=3, rasterized=True)

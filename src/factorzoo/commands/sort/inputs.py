@@ -34,7 +34,7 @@ class Scope:
     positions: str = "last"
 
 
-def market_of(options: Mapping[str, Any]) -> Market:
+def market_of(options: Mapping[str, Any], *, needs_signals: bool = True) -> Market:
     """Open the panel as the checked options of a command say. Those that it lacks are defaults."""
     sources = as_sources(options["panel"])
     require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
@@ -46,7 +46,9 @@ def market_of(options: Mapping[str, Any]) -> Market:
         options.get(name) and parse_month(options[name], name) for name in ("start", "end")
     )
     design, costs = grouped(Design, options), grouped(TradingCosts, options)
-    return open_market(panel, spec, design, costs, start, end, options.get("horizons"))
+    return open_market(
+        panel, spec, design, costs, start, end, options.get("horizons"), needs_signals=needs_signals
+    )
 
 
 def _read_beside(panel: Source, options: Mapping[str, Any]) -> tuple[str, ...]:

@@ -35,6 +35,11 @@ _FUTURE = re.compile(
 )
 
 
+def is_future_return(column: str) -> bool:
+    """Whether a column's name says that it holds a later period's returns."""
+    return "ret" in column.lower() and bool(_FUTURE.search(column.lower()))
+
+
 def is_named_as_return(column: str) -> bool:
     """Whether a column's name says that it holds returns, or values from the future."""
     return simplified(column) in _OTHER_RETURNS or bool(_FUTURE.search(column.lower()))

@@ -72,3 +72,25 @@ def numbered_clusters(unit: Singles, t: Floats) -> tuple[Ints, Floats]:
     order = np.argsort(-t, kind="stable")
     leader, correlation = clusters(unit, order)
     return np.unique(np.argsort(order)[leader], return_inverse=True)[1] + 1, correlation
+
+
+class EarlierTrials:
+    """The trials of a search so far, among which a new one finds its like in one product."""
+
+    def __init__(self, periods: int) -> None:
+        self._names: list[str] = []
+        self._unit = np.empty((1, periods), np.float32)
+
+    def add(self, name: str, returns: Floats) -> None:
+        if len(self._names) == len(self._unit):
+            self._unit = np.concatenate([self._unit, np.empty_like(self._unit)])
+        self._unit[len(self._names)] = directions(returns[:, None])[0]
+        self._names.append(name)
+
+    def most_like(self, returns: Floats) -> tuple[str | None, float]:
+        """The trial with the largest correlation of either sign, and that correlation."""
+        if not self._names:
+            return None, np.nan
+        correlations = self._unit[: len(self._names)] @ directions(returns[:, None])[0]
+        nearest = int(np.abs(correlations).argmax())
+        return self._names[nearest], round(float(correlations[nearest]), 5)

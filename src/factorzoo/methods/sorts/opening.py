@@ -28,6 +28,8 @@ def open_market(
     start: int | None = None,
     end: int | None = None,
     horizons: tuple[int, ...] | None = None,
+    *,
+    needs_signals: bool = True,
 ) -> Market:
     """`start` and `end` are the first and last months held. No later return is seen."""
     _check(design, costs)
@@ -45,7 +47,7 @@ def open_market(
         spread=costs.spread,
         extra=(*spec.extra, *design.neutral, *filter(None, (country, capping, costs.volume, fees))),
     )
-    opened = open_panel(table, spec, end=end)
+    opened = open_panel(table, spec, end=end, needs_signals=needs_signals)
     formation = unfiltered = form(opened, design.min_price, start, end, upcoming=True)
     if opened.spec.unadjusted_price and design.min_price != 0:
         unfiltered = form(opened, 0, start, end, upcoming=True)

@@ -1,0 +1,1 @@
+"""`search`: scores for a mining loop, with a holdout that stays sealed."""

@@ -1,0 +1,291 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from typer.testing import CliRunner
+
+import factorzoo
+from factorzoo import Search
+from factorzoo.cli.main import app
+from factorzoo.data.files.months import format_months
+from tests.helpers import refused
+
+STOCKS, MONTHS, HOLDOUT = 50, 120, "2007-01"
+OPTIONS = {"timing": "same-month", "portfolio": 5}
+RET, X = pl.col("ret"), pl.col("x")
+
+
+def made_panel(seed=2, strength=0.007):
+    """Stock by stock, so that the order of the file is not that of the dates."""
+    random = np.random.default_rng(seed)
+    x, y, noise = random.standard_normal((3, STOCKS, MONTHS))
+    x += 3 * random.standard_normal((STOCKS, 1))
+    returns = 0.06 * noise + strength * np.roll(x, 1, axis=1) / 3
+    months = np.tile(format_months(12 * 2000 + np.arange(MONTHS)).to_numpy(), STOCKS)
+    keys = {"permno": np.repeat(100 + np.arange(STOCKS), MONTHS), "month": months}
+    return pl.DataFrame({**keys, "ret": returns.ravel(), "x": x.ravel(), "y": y.ravel()})
+
+
+PANEL = made_panel()
+
+
+@pytest.fixture
+def search(tmp_path):
+    return Search.start(PANEL, holdout=HOLDOUT, out=tmp_path / "ideas", **OPTIONS)
+
+
+@pytest.mark.parametrize("design", [{}, {"hold": 3, "lag": 1}, {"long_only": True}])
+def test_both_sides_of_the_seal_are_those_of_sort(design, tmp_path):
+    search = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path, **OPTIONS, **design)
+    options = {**OPTIONS, **design, "signal": "x", "designs": False}
+    score, row = search.score("x"), factorzoo.sort(PANEL, end="2006-12", **options).signals
+    for name in ("gross", "t", "net", "net_t", "ic", "turnover", "periods"):
+        assert getattr(score, name) == pytest.approx(row[name][0])
+    whole = factorzoo.sort(PANEL, **options)
+    found, expected = search.finish(), factorzoo.audit(whole, holdout=HOLDOUT)
+    columns = ["month", "gross", "cost"]
+    assert_frame_equal(found.returns[columns], whole.returns[columns].drop_nulls("gross"))
+    assert found.p_holdout == pytest.approx(expected.p_holdout)
+
+
+def test_every_form_of_a_signal_is_one_trial(search, tmp_path):
+    long = PANEL.select("permno", "month", "x").sample(fraction=1, shuffle=True, seed=0)
+    frame = pd.DataFrame(long.to_dict(as_series=False))
+    frame = frame.assign(month=pd.to_datetime(frame["month"]) + pd.offsets.MonthEnd(0))
+    indexed = frame.set_index(["month", "permno"])["x"]
+    long.write_csv(tmp_path / "long.csv")
+    long.pivot("permno", index="month").write_csv(tmp_path / "wide.csv")
+    forms = [
+        X,
+        long,
+        tmp_path / "long.csv",
+        tmp_path / "wide.csv",
+        indexed.rename_axis(["date", "asset"]),
+        indexed.swaplevel().rename_axis(["instrument", "datetime"]).to_frame(),
+        indexed.swaplevel().rename_axis([None, None]),
+        indexed.unstack(),
+        PANEL["x"].to_numpy(),
+        X.exp(),
+        lambda panel: panel["x"],
+        lambda panel: panel.with_columns(mine=X).reverse(),
+        lambda panel: 2 * X,
+    ]
+    first, *others = (search.score(form) for form in forms)
+    assert (first.name, first.repeat, first.suspect) == ("x", False, False)
+    assert {(x.t, x.trials, x.repeat, x.suspect) for x in others} == {(first.t, 1, True, False)}
+
+
+def test_a_score_names_its_like_and_counts_luck(search):
+    scores = search.score({"x": X, "y": pl.col("y"), "near": -X - pl.col("y") / 9})
+    assert [score.trials for score in scores] == [1, 2, 3]
+    assert (scores[2].similar, scores[0].similar) == ("x", None)
+    assert scores[2].similarity < -0.9
+    assert scores[2].luck_t == pytest.approx(1.267, abs=1e-3)  # The best of six normals.
+    assert search.score(X * pl.col("y"), name="x").name == "x_4"
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        pl.col("y") + 1e-6 * RET.shift(-1).over("permno").fill_null(0),
+        pl.col("y").rolling_mean(3, center=True).over("permno"),
+        pl.col("y") - pl.col("y").mean().over("permno") / 1000,
+        pl.col("y") - RET.mean().over("permno", pl.col("month").str.head(4)),
+        lambda panel: (panel["y"] / panel["y"].std()).to_numpy(),
+    ],
+    ids=["weak shift", "centred", "whole sample", "whole year", "function"],
+)
+def test_code_that_looks_ahead_is_suspect(search, leak):
+    score = search.score(leak)
+    assert score.suspect
+    assert "changes when the panel is cut at 2006-10" in score.message
+
+
+def test_honest_code_is_not_suspect(search):
+    assert search.score(X - X.mean()).suspect  # It sorts just as X does.
+    honest = [
+        X,
+        RET.rolling_std(6).over("permno"),
+        ((X - X.mean()) / X.std()).over("month"),
+        RET.ewm_mean(half_life=3).over("permno").rank().over("month"),
+        (RET.cum_sum().over("permno") / 3).cast(pl.Float32),
+    ]
+    assert not any(score.suspect or score.failed for score in search.score(honest))
+
+
+@pytest.mark.parametrize("timing", ["lead", "lagged"])
+def test_returns_that_are_not_yet_known_are_blanked(timing, tmp_path):
+    panel = PANEL.with_columns(RET.shift(-1).over("permno"))
+    search = Search.start(
+        panel, holdout=HOLDOUT, out=tmp_path, returns="ret", timing=timing, portfolio=5
+    )
+    assert search.score(pl.col("y") + RET / 1000).suspect
+    assert not search.score(RET.shift(1).over("permno")).suspect
+
+
+def everything_told(panel, folder, **options):
+    search = Search.start(panel, holdout=HOLDOUT, out=folder, **options)
+    signals = ["x", PANEL.select("permno", "month", "y"), X - X.mean(), pl.col("absent")]
+    if "prices" not in options:
+        signals += [RET.rolling_mean(3).over("permno"), RET.shift(-2).over("permno")]
+        signals += [lambda frame: frame["ret"] - frame["ret"].max()]
+    told = [str(score.to_dict()) for score in search.score(signals)]
+    return search.summary(), told, (folder / "ledger.sqlite").read_bytes(), search
+
+
+def test_the_holdout_changes_nothing_before_finish(tmp_path):
+    later = pl.col("month") >= HOLDOUT
+    wild = pl.when(pl.col("permno") == 103, month="2008-05").then(7.0).otherwise(-RET / 2)
+    changed = PANEL.with_columns(ret=pl.when(later).then(wild).otherwise(RET))
+    *told, one = everything_told(PANEL, tmp_path / "a", **OPTIONS)
+    *same, other = everything_told(changed, tmp_path / "b", **OPTIONS)
+    assert told == same
+    assert {path.name for path in one.folder.iterdir()} == {"ledger.sqlite", "sealed"}
+    assert (one.finish().verdict, other.finish().verdict) == ("real", "unproven")
+
+
+def test_no_later_price_is_used_across_a_halt(tmp_path):
+    halted = (pl.col("permno") < 110) & pl.col("month").is_between(
+        pl.lit("2006-11"), pl.lit("2007-02")
+    )
+    price, told = (1 + RET).cum_prod().over("permno"), []
+    for name, jump in (("a", 1.0), ("b", 0.7)):
+        moved = pl.when(pl.col("month") >= HOLDOUT).then(price * jump).otherwise(price)
+        prices = PANEL.select("permno", "month", close=pl.when(~halted).then(moved))
+        signals = PANEL.drop("ret")
+        told.append(everything_told(signals, tmp_path / name, prices=prices, portfolio=5)[:3])
+    assert told[0] == told[1]
+
+
+def test_failures_are_kept_and_counted_once(search):
+    def broken(panel):
+        return 1 / 0
+
+    early = PANEL.filter(pl.col("month") < "2008").select("permno", "month", "y")
+    for bad, message in [
+        (broken, "raised ZeroDivisionError"),
+        (broken, "raised ZeroDivisionError"),
+        (early, "only 13 of the holdout's 36 periods"),
+        (pl.concat([early, early]), "several values for permno 100 in 2000-01"),
+        (np.zeros(7), "one for each of the panel's 6,000 rows"),
+        (pl.col("month"), "must be numbers"),
+    ]:
+        with refused(message):
+            search.score(bad)
+    with refused("no trial with a score"):
+        search.finish()
+    flat, good = search.score([X * 0, X])
+    assert (flat.failed, good.failed, good.trials) == (True, False, 7)
+    assert search.finish().settings["tried"] == 7
+
+
+def test_a_changed_panel_is_refused(tmp_path):
+    PANEL.write_csv(tmp_path / "panel.csv")
+    search = Search.start(
+        tmp_path / "panel.csv", holdout=HOLDOUT, out=tmp_path / "ideas", **OPTIONS
+    )
+    first = search.score(RET.rolling_mean(2).over("permno"))
+    made_panel(1).write_csv(tmp_path / "panel.csv")
+    for opened in (search, Search(tmp_path / "ideas")):
+        with refused("has changed since this search started"):
+            opened.score(X)
+    PANEL.write_csv(tmp_path / "panel.csv")
+    assert (first.trials, search.score(X).trials) == (1, 2)
+
+
+def test_finish_opens_the_holdout_once_and_feeds_vet_and_combine(search):
+    search.score({"y": "y", "short": -X, "peek": RET.shift(-1).over("permno"), "alias": -2 * X})
+    with refused("names nobody"):
+        search.finish("nobody")
+    found = search.finish()
+    assert (found.best, found.verdict, found.trials["name"][0]) == ("short", "real", "peek")
+    assert "short (reversed), passes the holdout" in found.finding
+    assert {"record", "path"} <= set(found.figures())
+    assert Search(search.folder).finish().summary() == found.summary()
+    assert factorzoo.load(search.folder).summary() == found.summary()
+    with refused("opens it only once"):
+        search.finish("alias")
+    with refused("is finished"):
+        search.score(X)
+    with pytest.raises(factorzoo.OutputError, match="holds a search"):
+        Search.start(PANEL, holdout=HOLDOUT, out=search.folder, **OPTIONS)
+    known = found.handover().known["short"]
+    assert (known.chosen_until, known.tried, known.direction) == ("2006-12", 3, -1)
+    assert factorzoo.vet(search.folder).finding == factorzoo.vet(found).finding
+    assert factorzoo.combine(search.folder).weights.height
+
+
+def test_a_newer_ledger_and_a_bad_holdout_are_refused(search, tmp_path):
+    with closing(sqlite3.connect(search.folder / "ledger.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    with refused("newer factorzoo"):
+        Search(search.folder)
+    with refused("Change --holdout"):
+        Search.start(PANEL, holdout="2030", out=tmp_path / "late", **OPTIONS)
+    assert not (tmp_path / "late").exists()
+
+
+MINER = """
+import sys, numpy, factorzoo
+search, own = factorzoo.Search(sys.argv[1]), int(sys.argv[2])
+for step in range(int(sys.argv[3])):
+    values = numpy.random.default_rng([own * (step % 5 > 0), step]).standard_normal(6000)
+    print(search.score(values, name=f"{own}-{step}").name, flush=True)
+"""
+
+
+def test_processes_share_a_ledger_and_a_kill_loses_no_answer(search):
+    def miner(*arguments):
+        command = [sys.executable, "-c", MINER, search.folder, *map(str, arguments)]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+    with miner(1, 20) as finite, miner(2, 10_000) as endless:
+        answered = [endless.stdout.readline().strip() for _ in range(20)]
+        endless.kill()
+        answered += [*endless.stdout.read().split(), *finite.stdout.read().split()]
+    trials = search.trials
+    assert finite.returncode == 0
+    assert set(answered) <= set(trials["name"])
+    assert len(answered) - len(set(answered)) >= 4  # Every fifth signal was the same in both.
+    assert trials["trials"].to_list() == list(range(1, trials.height + 1))
+    assert search.finish().trials.height == trials.height
+
+
+def test_a_greedy_miner_fools_its_own_scores_but_not_the_holdout(tmp_path):
+    search = Search.start(
+        made_panel(strength=0), holdout=HOLDOUT, out=tmp_path, trade_cost=0, **OPTIONS
+    )
+    random, best, best_t = np.random.default_rng(0), 0, 0
+    for _ in range(200):
+        values = best + random.standard_normal(PANEL.height)
+        if (t := search.score(values).t) > best_t:
+            best, best_t = values, t
+    found = search.finish()
+    assert found.p_best < 0.05
+    assert found.verdict == "unproven"
+
+
+def test_the_commands(tmp_path):
+    def run(*arguments):
+        return (
+            CliRunner().invoke(app, ["search", *map(str, arguments)], catch_exceptions=False).output
+        )
+
+    panel, folder = tmp_path / "panel.parquet", tmp_path / "ideas"
+    PANEL.write_parquet(panel)
+    said = run("start", panel, "--holdout", "2007", "--out", folder, "--timing", "same-month")
+    assert "Sharpe ratio of 1.44 four times in five" in " ".join(said.split())
+    scores = json.loads(run("score", folder, panel, "--json"))
+    assert [(score["name"], score["trials"]) for score in scores] == [("x", 1), ("y", 2)]
+    assert "It was scored before" in " ".join(run("score", folder, "x").split())
+    assert "The best of 2 finalists from 2 trials, x," in run(
+        "finish", folder, "--finalists", "x,y"
+    )
+    assert "--holdout DATE" in run("start", "--help")
