@@ -74,9 +74,9 @@ class Contest:
     def names(self) -> list[str]:
         return [self.trials.given.names[at] for at in self.columns]
 
-    def leader(self, skip_suspects: bool) -> int:
+    def leader(self) -> int:
         """The trial with the highest t. A blend that failed gives way to a trial that passed."""
-        aside = (self.blend & self.passed.any()) | (self.suspect & skip_suspects)
+        aside = self.blend & self.passed.any()
         return int(np.lexsort((-self.test.t[: len(aside)], aside))[0])
 
     def outcome(self) -> str:
@@ -132,7 +132,7 @@ def _finalists(contest: Contest, options: AuditOptions) -> Ints:
     """Best first, by the earlier rows."""
     named, names = list(dict.fromkeys(split_names(options.finalists or ()))), contest.names
     if not named:
-        return np.array([contest.leader(options.skip_suspects)])
+        return np.array([contest.leader()])
     require(
         set(named) <= set(names),
         f"--finalists names {listed(x for x in named if x not in names)}, but the trials that can "

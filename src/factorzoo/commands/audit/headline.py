@@ -65,8 +65,9 @@ def _who(result: AuditResult) -> str:
         return f"The {which} from {counted(tried, 'trial')}, {name},"
     if tried == 1:
         return f"The only trial tested, {name},"
-    if result.trials["name"][0] != result.best:
-        aside = "suspect ones" if result.trials["suspect"][0] else "blends"
+    top = result.trials.row(0, named=True)
+    if top["name"] != result.best and (top["suspect"] or top["blend"]):
+        aside = "suspect ones" if top["suspect"] else "blends"
         return f"The best of {tried:,} trials but for {aside}, {name},"
     return f"The best of {tried:,} trials, {name},"
 
@@ -168,7 +169,8 @@ def _doubts(result: AuditResult) -> list[str]:
 
 def _facts(result: AuditResult) -> list[Fact]:
     detail = f"a year, over {_length(result)}; t = {number(_winner(result)['t'])}"
-    found = [Fact(f"Best {measure(result)}", number(result.sharpe), detail), _search(result)]
+    label = "Before the holdout" if result.finalists.height else f"Best {measure(result)}"
+    found = [Fact(label, number(result.sharpe), detail), _search(result)]
     if result.finalists.height:
         final = result.finalists.row(0, named=True)
         detail = f"over {counted(final['periods'], period(result))}; t = {number(final['t'])}"

@@ -30,7 +30,7 @@ _DRAWS_IN_TAIL = 50
 
 @dataclass(frozen=True)
 class AuditOptions:
-    """See `audit` for their meanings. `skip_suspects` keeps those from being the best trial."""
+    """See `audit` for their meanings."""
 
     start: str | None = None
     end: str | None = None
@@ -41,7 +41,6 @@ class AuditOptions:
     significance: float = DEFAULTS["significance"]
     bootstraps: int | None = None
     seed: int = DEFAULTS["seed"]
-    skip_suspects: bool = False
 
 
 def read_trials(

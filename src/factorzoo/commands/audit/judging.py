@@ -61,7 +61,7 @@ def audit_returns(given: Periodic, options: AuditOptions, report: Progress) -> A
     contest = Contest.of(given, options)
     final = Final.of(contest, options) if options.holdout else None
     report("Auditing", 1, _STEPS)
-    best = int(final.places[final.test.best]) if final else contest.leader(options.skip_suspects)
+    best = int(final.places[final.test.best]) if final else contest.leader()
     result = _audit_of_earlier_rows(contest, best, options)
     report("Auditing", 2, _STEPS)
     if final:

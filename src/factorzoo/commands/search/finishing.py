@@ -26,21 +26,27 @@ def audit_of(
     path, given = ledger.table(db), ledger.settings["options"]
     options = AuditOptions(
         holdout=given["holdout"],
-        finalists=finalists,
+        finalists=finalists or [_best(path)],
         tried=path.height,
         significance=given["significance"],
-        skip_suspects=True,
     )
     trials = _returns(ledger, db, path.filter(~pl.col("failed")))
     result = audit_returns(trials, options, report)
     failed = path.filter("failed")["name"]
-    why = f"they failed, but are counted as tried: {listed(failed)}"
+    why = f"failed, but counted as tried: {listed(failed)}"
     return replace(
         result,
         settings={**given, "finalists": finalists or None, "seed": options.seed, **result.settings},
         left_out=left_out_table([("trials", len(failed), why)]),
         path=path,
     )
+
+
+def _best(path: pl.DataFrame) -> str:
+    """The trial with the best net t in either direction. A suspect one only if all are."""
+    t = pl.max_horizontal("net_t", "reversed_net_t")
+    ranked = path.sort("failed", "suspect", -t, nulls_last=True, maintain_order=True)
+    return str(ranked["name"][0])
 
 
 def _returns(ledger: Ledger, db: sqlite3.Connection, scored: pl.DataFrame) -> Periodic:
