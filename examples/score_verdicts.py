@@ -1,12 +1,12 @@
 """The scorecard of "tradable": how often it was wrong on real zoos, and how hard it is to fool.
 
-    python -m examples.score_verdicts DATA_FOLDER [--draws 100]
+    python -m examples.score_verdicts DATA_FOLDER [--draws 100] [--only rank members noise decoys]
 
 The folder holds osap/, jkp/ and french/.
 """
 
 import argparse
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from factorzoo.data.series.reading import read_benchmark, read_zoo
 from factorzoo.data.series.returns import Returns
 from factorzoo.stats.alphas import Alphas
 
-STANDS = [month_number(year, 12) for year in range(1996, 2021, 2)]
+STANDS = [month_number(year, 12) for year in range(1996, 2020)]
 BUCKETS = (0, 0.3, 0.5, 0.7, 0.9, 1)
 
 
@@ -35,6 +35,10 @@ def dates(catalog):
     return table.select("name", *months)
 
 
+def excess(series):
+    return factorzoo.Source(series.to_frame(), returns="excess")
+
+
 def outcomes(zoo, catalog, benchmark, dated):
     """Each anomaly's verdict at each stand, and its next ten years' alpha, in hurdles."""
     published, tables = catalog.numbers("published", zoo.names), []
@@ -43,7 +47,7 @@ def outcomes(zoo, catalog, benchmark, dated):
             [name for name, at in zip(zoo.names, published, strict=True) if at <= now]
         )
         ranked = factorzoo.rank(
-            known.to_frame(),
+            excess(known),
             benchmark.to_frame(),
             catalog=dates(catalog) if dated else None,
             end=format_month(now),
@@ -54,8 +58,20 @@ def outcomes(zoo, catalog, benchmark, dated):
         later = Alphas.of(ahead[0].percent, ahead[1].percent, None)
         unit = ranked["hurdle"].to_numpy()
         sign = ranked["sign"].fill_null(1).to_numpy()
-        table = ranked.select("verdict", "p_tradable")
-        tables.append(table.with_columns(alpha=sign * later.alpha / unit, se=later.se / unit))
+        mean = ranked["expected_alpha"].to_numpy()
+        sd = (ranked["expected_high"] - ranked["expected_low"]).to_numpy() / (
+            2 * stats.norm.ppf(0.95)
+        )
+        spread = np.hypot(sd, later.se)
+        tables.append(
+            ranked.select("verdict", "p_tradable").with_columns(
+                alpha=sign * later.alpha / unit,
+                se=later.se / unit,
+                forecast=mean / unit,
+                score=stats.norm.logpdf(later.alpha, mean, spread),
+                miss=(later.alpha - mean) / spread,
+            )
+        )
     return pl.concat(tables).fill_nan(None)
 
 
@@ -89,6 +105,14 @@ def score_rank(zoos, benchmark):
                 f"| {1 - listed['p_tradable'].mean():.2f} | {1 - share_cleared(listed):.2f} |"
             )
             calibration += [(title, table)] * dated
+    print(
+        "\n| Zoo | Log score | Slope of outcome on forecast | 90% coverage |\n" + "|---" * 4 + "|"
+    )
+    for title, table in calibration:
+        rows = table.drop_nulls()
+        slope = np.polyfit(rows["forecast"], rows["alpha"], 1)[0]
+        covered = (rows["miss"].abs() < stats.norm.ppf(0.95)).mean()
+        print(f"| {title} | {rows['score'].mean():.3f} | {slope:.2f} | {covered:.0%} |")
     print("\n| Zoo | p_tradable | Forecasts | Mean p_tradable | Cleared |\n" + "|---" * 5 + "|")
     for title, table in calibration:
         for low, high in pairwise(BUCKETS):
@@ -103,27 +127,49 @@ def score_rank(zoos, benchmark):
 
 
 def score_members(zoos, benchmark):
-    """Each published anomaly, with its later months as its live record."""
+    """What vet says of each member of a zoo, beside what rank says."""
     for title, (zoo, catalog) in zoos.items():
-        verdicts = []
-        for name, date in zip(zoo.names, catalog.numbers("published", zoo.names), strict=True):
-            own = zoo.select([name])
-            if np.isfinite(own.values[own.months <= date]).sum() >= 36:
-                options = {"benchmark": benchmark.to_frame(), "published": format_month(int(date))}
-                verdicts.append(factorzoo.vet(own.to_frame(), **options).verdict)
-        print(f"\n{title}:", dict(pl.Series(verdicts).value_counts(sort=True).rows()))
+        known = {"zoo": excess(zoo), "benchmark": benchmark.to_frame(), "catalog": dates(catalog)}
+        ranked = factorzoo.rank(**known).anomalies.drop_nulls("p_tradable")
+        vetted = [factorzoo.vet(excess(zoo.select([name])), **known) for name in ranked["name"]]
+        gap = np.abs([each.p_tradable for each in vetted] - ranked["p_tradable"].to_numpy()).max()
+        pairs = ranked.select(rank="verdict", vet=pl.Series([each.verdict for each in vetted]))
+        print(f"\n{title}: the probabilities differ by at most {gap:.4f}")
+        print(*pairs.group_by("rank", "vet").len().sort("rank", "vet").rows(), sep="\n")
+
+
+def score_noise(zoos, benchmark, draws=8, count=100):
+    """The share of worthless series, added to a zoo, that rank lists."""
+    print("\n| Zoo | Months | Losers reversed | Tradable | Likely |\n" + "|---" * 5 + "|")
+    names = tuple(f"noise{i}" for i in range(count))
+    for (title, (zoo, catalog)), months, cost in product(zoos.items(), (300, 480), (None, 0)):
+        zoo, verdicts = zoo.window(zoo.last - months + 1, zoo.last), []
+        for seed in range(draws):
+            noise = Returns(
+                names, zoo.first, np.random.default_rng(seed).normal(0, 0.03, (months, count))
+            )
+            ranked = factorzoo.rank(
+                [excess(zoo), excess(noise)],
+                benchmark.to_frame(),
+                catalog=dates(catalog),
+                cost=cost,
+            )
+            verdicts += ranked.anomalies.filter(pl.col("name").is_in(names))["verdict"].to_list()
+        shares = [f"{verdicts.count(word) / len(verdicts):.1%}" for word in ("tradable", "likely")]
+        print(f"| {title} | {months} | {'no' if cost is None else 'yes'} | {' | '.join(shares)} |")
 
 
 def score_decoys(zoo, catalog, files, draws):
     benchmark = read_benchmark(files)
+    factors = benchmark.to_frame()
     zoo, benchmark = (part.window(month_number(1985, 1), zoo.last) for part in (zoo, benchmark))
     whole = zoo.values[:, np.isfinite(zoo.values).all(axis=0)]
-    known = {"zoo": zoo.to_frame(), "catalog": dates(catalog), "benchmark": files}
+    known = {"zoo": excess(zoo), "catalog": dates(catalog), "benchmark": factors}
     months, rng = len(whole), np.random.default_rng(0)
 
     def frame(values):
         values = values.reshape(months, -1)
-        return Returns(tuple(f"s{i}" for i in range(values.shape[1])), zoo.first, values).to_frame()
+        return excess(Returns(tuple(f"s{i}" for i in range(values.shape[1])), zoo.first, values))
 
     def blurred(values):
         return {"candidate": frame(values + rng.normal(0, values.std() / 2, months))}
@@ -156,6 +202,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--draws", type=int, default=100)
+    parser.add_argument("--only", nargs="+", default=["rank", "members", "noise", "decoys"])
     options = parser.parse_args()
     files = sorted((options.folder / "french").glob("F-F_*.zip"))
     benchmark = read_benchmark(files)
@@ -163,9 +210,11 @@ def main():
         title: (read_zoo(options.folder / returns), read_catalog(options.folder / details))
         for title, (returns, details) in ZOOS.items()
     }
-    score_rank(zoos, benchmark)
-    score_members(zoos, benchmark)
-    score_decoys(*zoos["OSAP"], files, options.draws)
+    for part, score in (("rank", score_rank), ("members", score_members), ("noise", score_noise)):
+        if part in options.only:
+            score(zoos, benchmark)
+    if "decoys" in options.only:
+        score_decoys(*zoos["OSAP"], files, options.draws)
 
 
 if __name__ == "__main__":

@@ -84,8 +84,8 @@ class Signs:
         """
         stated = dict(entries.select("name", "direction").rows())
         held = zoo.held(stated)
-        published = entries["published"].is_not_null()
-        means = mean_and_sd(with_factors(held, factors))[0]
+        published = entries["published"].is_not_null().to_list()
+        lost = np.nansum(held.values[np.isfinite(factors).all(axis=1)], axis=0) < 0
         direction, chosen = np.ones(len(zoo.names)), np.zeros(len(zoo.names), dtype=bool)
         for at, name in enumerate(zoo.names):
             facts, source = zoo.about(name), zoo.sources.get(name)
@@ -98,7 +98,7 @@ class Signs:
             reversible = facts.costs != "paid" and (
                 facts.sign_unknown or (costed[at] and not settled)
             )
-            reverse = bool(reversible and means[at] < 0)
+            reverse = bool(reversible and lost[at])
             turned = held.about(name).turned != facts.turned
             direction[at] = -1 if turned != reverse else 1
             chosen[at] = reverse or facts.sign_unknown or held.about(name).direction_chosen

@@ -139,10 +139,11 @@ def decay(ranking: JudgedZoo) -> dict[str, float]:
 
 def unreversed(ranking: JudgedZoo) -> tuple[str, ...]:
     """The clear losers that were not reversed only because their costs are unknown."""
-    costed = np.ones(len(ranking.zoo.names), dtype=bool)
-    if_costed = Signs.of(ranking.zoo, ranking.entries, ranking.factors, costed).direction
     loser = ranking.past.tradable & (ranking.held_t < -SIGNIFICANT_T)
-    return tuple(compress(ranking.zoo.names, loser & (if_costed != ranking.signs.direction)))
+    losers = ranking.zoo.select(list(compress(ranking.zoo.names, loser)))
+    costed = np.ones(len(losers.names), dtype=bool)
+    if_costed = Signs.of(losers, ranking.entries.filter(loser), ranking.factors, costed)
+    return tuple(compress(losers.names, if_costed.direction != ranking.signs.direction[loser]))
 
 
 def hurdles(t: Floats, significance: float, unseen: int) -> pl.DataFrame:

@@ -142,7 +142,8 @@ def _neighbours_dissent(result: VetResult) -> str:
     left, stepwise = _against_neighbours(result), result.spanning["t"].head(1).drop_nulls()
     if result.verdict != "not new" or not left or not len(stepwise):
         return ""
-    if stepwise[0] > SIGNIFICANT_T or left[1] <= SIGNIFICANT_T:
+    passed_benchmark = (result.alphas["t"][-1] or 0) > SIGNIFICANT_T
+    if not (passed_benchmark and stepwise[0] <= SIGNIFICANT_T < left[1]):
         return ""
     return (
         f"Against {_closest_few(result)} alone, led by {result.neighbours['name'][0]}, it keeps "

@@ -65,8 +65,11 @@ def _suspicion(review: Review) -> str | None:
 
 def _shown(review: Review, measure: Measure) -> str:
     whole, total = measure.whole, review.mean.whole.months[0]
-    partial = whole.months[0] < COVERAGE * total
-    part = f", from {whole.months[0]:.0f} of its {total:.0f} months" if partial else ""
+    part = ""
+    if whole.months[0] < COVERAGE * total:
+        part = f", from {whole.months[0]:.0f} of its {total:.0f} months"
+    elif whole.months[0] > measure.outlook.before.months[0]:
+        part = f", over all {whole.months[0]:.0f} months"
     return f"{percent(whole.mean[0])} a month (t = {number(whole.t[0])}{part})"
 
 
