@@ -468,3 +468,32 @@ def test_names_read_back_from_our_own_csv(tmp_path):
     for table in (wide, wide.unpivot(index="month", variable_name="name", value_name="ret")):
         write_table(table, tmp_path / "ours.csv")
         assert_frame_equal(read_returns(tmp_path / "ours.csv"), wide)
+
+
+def r_text(values, **attributes):
+    """A vector, or a list of them given as text, in the words of R's saveRDS(ascii = TRUE)."""
+    kind = {str: 16, int: 13, float: 14, list: 19}[type(values[0])]
+    words = [kind + (768 if "class" in attributes else 512 if attributes else 0), len(values)]
+    for value in values:
+        words += value if kind == 19 else [262153, len(value), value] if kind == 16 else [value]
+    for name, value in attributes.items():
+        words += [1026, 1, 262153, len(name), name, *value]
+    return [*words, 254] if attributes else words
+
+
+@pytest.mark.parametrize("kind", ["xts", "zoo"])
+def test_rs_time_series(tmp_path, kind):
+    days = CLEAN["month"].str.to_date("%Y-%m").to_physical().cast(pl.Float64)
+    index = r_text(days.to_list(), **{"class": r_text(["Date"])})
+    if kind == "xts":
+        index = r_text((86_400 * days).to_list())
+    words = r_text(
+        CLEAN.drop("month").to_numpy().T.ravel().tolist(),
+        dim=r_text([40, 3]),
+        dimnames=r_text([[254], r_text(CLEAN.columns[1:])]),
+        index=index,
+        **{"class": r_text(list(dict.fromkeys([kind, "zoo"])))},
+    )
+    assert_clean(
+        saved(tmp_path, "\n".join(map(str, ["A", 2, 198144, 131840, *words, ""])), "z.rds")
+    )
