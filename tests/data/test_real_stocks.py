@@ -109,6 +109,22 @@ def test_daily_prices_with_splits_are_refused_until_declared_real(factor):
     np.testing.assert_allclose(by_stock(found), prices.pct_change()[1:])
 
 
+@pytest.mark.parametrize("factor", [2, 3])
+def test_splits_of_high_prices_are_found_among_volatile_months(factor):
+    rng, rows = np.random.default_rng(0), [np.full(100, 50.0)]
+    for _ in range(239):
+        prices = rows[-1] * np.exp(0.01 + 0.08 * rng.standard_t(4, 100))
+        rows.append(np.where(rows[-1] > 100, prices / factor, prices))
+    prices = pd.DataFrame(rows, pd.date_range("2000", periods=240, freq="ME")).add_prefix("S")
+    with refused("adjusted for splits"):
+        formed(1 / prices, prices)
+
+
+def test_real_adjusted_prices_raise_no_alarm(shared):
+    prices = shared / "stocks" / "us_daily_prices_20.parquet"
+    assert "split" not in alerts(formed(prices, prices))
+
+
 def test_a_lone_split_is_named():
     prices = PRICES.copy()
     prices.loc["2019-03-05":, "S07"] /= 2
@@ -355,6 +371,8 @@ TARGETS = {
     "standard scores": ((pl.col("whole") - pl.col("whole").mean()) / pl.col("whole").std()).over(
         "eom"
     ),
+    "standard scores over all months": (pl.col("whole") - pl.col("whole").mean())
+    / pl.col("whole").std(),
     "probabilities": 1 / (1 + (-10 * pl.col("whole")).exp()),
 }
 
@@ -364,5 +382,5 @@ def test_a_target_for_machine_learning_is_no_return(kind):
     frame = PANEL.select("id", "eom", "x", ret=TARGETS[kind])
     with refused("as ranks, bins and scores do"):
         both_samples(frame)
-    if kind != "standard scores":  # Those lose more than everything, which is no guess.
+    if "standard" not in kind:  # Those lose more than everything, which is no guess.
         assert np.isfinite(both_samples(Source(frame, values="as-given"))).any()

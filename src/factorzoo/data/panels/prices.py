@@ -27,6 +27,8 @@ LONGEST_HALT = 366
 
 _PRICE_NAMES = ("adj_close", "adjusted", "adjusted_close", "close", "price")
 _SAMPLED_STOCKS = 200
+# A price is high from this quantile of the day's prices on.
+_HIGH_PRICE = 0.75
 
 
 class Earned(NamedTuple):
@@ -96,24 +98,31 @@ class Prices:
         step = len(self.stocks) // _SAMPLED_STOCKS + 1
         some = np.ascontiguousarray(self.values[:, ::step])
         changes = some[1:] / some[:-1] - 1
-        frequency = frequency_of(self.days)
-        sizes = np.abs(changes)
-        typical = np.median(sizes[np.isfinite(sizes)]) if np.isfinite(sizes).any() else 0.0
+        self._check_steady(changes)
+        market, usual = splits.market_and_usual(changes)
+        days, stocks = self._large_moves()
+        place = _HIGH_PRICE * np.count_nonzero(~np.isnan(some), axis=1)
+        high = np.sort(some)[np.arange(len(some)), place.astype(np.int64)]
+        moves = splits.LargeMoves(
+            self.values[days, stocks] / self.values[days - 1, stocks] - 1,
+            market[days - 1],
+            usual,
+            lambda at: self._name(days[at], stocks[at]),
+            self.values[days - 1, stocks] >= high[days - 1],
+        )
+        return splits.check_splits(moves, source, "Give prices adjusted for splits and dividends.")
+
+    def _check_steady(self, changes: Floats) -> None:
+        """Volumes, returns and signals change far more from one period to the next."""
+        source, frequency = self.table.source, frequency_of(self.days)
+        sizes = np.abs(changes[np.isfinite(changes)])
+        typical = np.median(sizes) if len(sizes) else 0.0
         require(
             typical <= LARGEST_TYPICAL_MOVE[frequency],
             f"{source.label} does not seem to hold prices: a value typically changes by "
             f"{typical:.0%} a {NOUNS[frequency]}. Give the stocks' adjusted closing prices. "
             + source.if_real("these are prices"),
         )
-        market, usual = splits.market_and_usual(changes)
-        days, stocks = self._large_moves()
-        moves = splits.LargeMoves(
-            self.values[days, stocks] / self.values[days - 1, stocks] - 1,
-            market[days - 1],
-            usual,
-            lambda at: self._name(days[at], stocks[at]),
-        )
-        return splits.check_splits(moves, source, "Give prices adjusted for splits and dividends.")
 
     def _large_moves(self) -> tuple[Ints, Ints]:
         """The days and stocks of the large changes in price after which a stock still trades."""

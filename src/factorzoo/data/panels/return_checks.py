@@ -116,6 +116,8 @@ def _check_not_ranks(values: Floats, some: Floats, keys: Keys, name: str) -> Non
         sign = "takes only a few values"
     elif _is_standardised(values, keys):
         sign = f"is spread just as widely in every {keys.calendar.noun}"
+    elif not source.units and _is_standard_score(values):
+        sign = "has a mean of 0 and a standard deviation of 1"
     elif some.min() >= 0 and some.mean() > _RANK_SCALE and some.max() <= 1:
         sign = "lies between 0 and 1"
     elif lowest < -2 * _RANK_SCALE and highest - lowest < _FLAT_TAILS * (high - low):
@@ -127,6 +129,11 @@ def _check_not_ranks(values: Floats, some: Floats, keys: Keys, name: str) -> Non
         "earns needs the returns themselves: name their column with --returns, or give them with "
         f"--returns-file. {source.if_real('these are returns')}"
     )
+
+
+def _is_standard_score(values: Floats) -> bool:
+    known = values[np.isfinite(values)]
+    return bool(np.allclose([known.mean(), known.std()], [0, 1], atol=0.002))
 
 
 def _is_standardised(values: Floats, keys: Keys) -> bool:

@@ -5,7 +5,7 @@ falls to a half or a third, or rises tenfold, give or take an ordinary period's 
 """
 
 from collections.abc import Callable
-from math import log
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Bools, Floats
 
 # New shares for each old one. Each group is tested as a whole.
-_SPLITS = ((3 / 2,), (2,), (2, 3, 4, 5, 10, 20), (1 / 5, 1 / 10, 1 / 20))
+_SPLITS = ((3 / 2,), (2,), (2, 3, 4, 5, 10, 20), (3, 4, 5, 10, 20), (1 / 5, 1 / 10, 1 / 20))
 # The chance that one test takes moves that thin out smoothly for a pile.
 _FALSE_ALARMS = 0.0015
 # How far a move may lie from a split's own size, in logs: this much at least, and at most.
@@ -31,12 +31,15 @@ class LargeMoves(NamedTuple):
         market: The median stock's return in each one's period.
         usual: The size of an ordinary move against the market, as a standard deviation.
         name: Gives the stock and period of one of them.
+        high_priced: Which of them began at one of the day's highest prices, if that is known.
+            Firms split such shares, so among those moves a pile stands out more.
     """
 
     returns: Floats
     market: Floats
     usual: float
     name: Callable[[int], str]
+    high_priced: Bools | None = None
 
 
 def is_large(returns: Floats) -> Bools:
@@ -55,42 +58,55 @@ def market_and_usual(returns: Floats) -> tuple[Floats, float]:
 
 
 def check_splits(moves: LargeMoves, source: Source, remedy: str) -> list[str]:
-    """Refuse moves that pile up as splits do. If too few do so to be sure, return an alert."""
+    """Refuse moves that pile up as splits do. A few, among hardly any others, get an alert."""
     sizes = np.log1p(moves.returns) - np.log1p(moves.market)
     widths = np.unique(np.clip([moves.usual, 2 * moves.usual], _NARROWEST, _WIDEST))
-    piles = [_pile(sizes, splits, width) for width in widths for splits in _SPLITS]
+    tests = list(product(_SPLITS, widths))
+    piles = [_pile(sizes, -np.log(splits), width) for splits, width in tests]
+    if moves.high_priced is not None:  # A price often gets that high by rising in the same period.
+        piles += [
+            _pile(sizes, rise - np.log(splits), width, moves.high_priced)
+            for splits, width in tests
+            for rise in (0, width)
+        ]
     chance, members = min(piles, key=lambda pile: pile[0])
     if chance == 1:
         return []
     found = np.flatnonzero(members)
     examples = listed([f"{moves.name(at)} ({moves.returns[at]:+.0%})" for at in found[:3]])
     if chance >= _FALSE_ALARMS:
-        return [f"Some moves are the size of a stock split, and were used as given: {examples}."]
+        is_most = 2 * len(found) > np.count_nonzero(np.abs(sizes) >= np.abs(sizes[found]).min() / 2)
+        alert = f"Some moves are the size of a stock split, and were used as given: {examples}."
+        return [alert] if is_most else []
     raise InputError(
-        f"{source.label} does not seem to be adjusted for splits: {len(found):,} moves are just "
-        f"the size of one, such as {examples}, and few are a little smaller or larger. {remedy} "
+        f"{source.label} does not seem to be adjusted for splits: at least {len(found):,} moves "
+        f"are just the size of one, such as {examples}. Real moves do not pile up so. {remedy} "
         + source.if_real("the moves are real")
     )
 
 
-def _pile(sizes: Floats, splits: tuple[float, ...], width: float) -> tuple[float, Bools]:
-    """The moves within `width` of these splits, and the chance of so many beside their neighbours.
+def _pile(
+    sizes: Floats, centres: Floats, width: float, among: Bools | bool = True
+) -> tuple[float, Bools]:
+    """The chance of as many moves within `width` of these centres, and which they are.
 
-    The neighbours are the moves just smaller, those just larger, or those as large in the other
+    They are compared with the moves just smaller, those just larger, or those as large in the other
     direction, whichever are most. A penny stock that bounces between two ticks has the last kind.
     """
 
-    def near(shift: float, direction: int = 1) -> Bools:
-        centres = (direction * (shift - log(split)) for split in splits)
-        return np.asarray(np.any([np.abs(sizes - x) < width for x in centres], axis=0))
+    def near(places: Floats) -> Bools:
+        return np.asarray(np.any([np.abs(sizes - place) < width for place in places], axis=0))
 
-    members = near(0)
-    if abs(log(splits[0])) - 3 * width < _SMALLEST_MOVE:
+    # Each centre needs room for its neighbours.
+    centres = centres[np.append(True, np.abs(np.diff(centres)) >= 4 * width)]
+    members = near(centres) & among
+    if abs(centres[0]) - 3 * width < _SMALLEST_MOVE:
         return 1.0, members  # Such a split cannot be told from these stocks' ordinary moves.
-    sides = near(2 * width), near(-2 * width), near(0, -1)
+    sides = near(centres - 2 * width) & among, near(centres + 2 * width) & among, near(-centres)
     inside, beside = int(members.sum()), max(int((side & ~members).sum()) for side in sides)
     if inside <= 2 * beside:
         return 1.0, members
     from scipy.special import bdtrc
 
-    return float(bdtrc(inside - 1, inside + 2 * beside, 1 / 3)), members
+    # By chance, a move is as likely to lie in the fuller side, or in either if both are empty.
+    return float(bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)), members
