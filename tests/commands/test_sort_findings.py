@@ -1,11 +1,16 @@
 """What `sort` says about signals whose worth is known, and what the other commands make of it."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
+from scipy.stats import norm
 
 import factorzoo
+from factorzoo.data.known import Known
+from factorzoo.methods.sorts.inference import Inference
 from factorzoo.simulation.extracts import simulate_extracts
 from factorzoo.simulation.stocks import simulate_stocks
 from factorzoo.simulation.zoo import simulate_zoo
@@ -119,6 +124,65 @@ def test_the_luckiest_of_many_noise_signals_is_no_finding():
     assert all(words in limit for words in (*leading, "Fama-MacBeth", "--signal"))
 
 
+def test_among_many_signals_all_that_pass_get_the_closer_look():
+    panel = simulate_stocks(stocks=150, months=100).select("id", "month", "ret", "slow")
+    values = np.random.default_rng(0).normal(size=(panel.height, 24))
+    values[:, :6] += 3 * panel["slow"].to_numpy()[:, None]
+    panel = panel.drop("slow").hstack(pl.DataFrame(values))
+    found = factorzoo.sort(panel, timing="same-month", portfolio=3)
+    passed = {f"column_{i}" for i in range(6)}
+    for table in found.decay, found.trading, found.designs, found.fama_macbeth.drop_nulls("signal"):
+        assert set(table["signal"]) == passed
+
+
+def test_a_short_sample_needs_more_than_the_normal_critical_value(panel):
+    options = {"end": "2003-04", "nw_lags": 6}
+    t = run(panel, "slow", **options).signals["t"][0]
+    # A Newey-West t of noise spreads by about 1.24 over 39 periods with 6 lags.
+    outcomes = [run(panel, "slow", significance=2 * norm.sf(t / x), **options) for x in (1.15, 1.35)]
+    assert [one.signals["outcome"][0] == "no evidence" for one in outcomes] == [True, False]
+
+
+def test_overlapping_ics_of_noise_seldom_pass_their_critical_value(found):
+    horizon, periods, lags, critical = found.decay["horizon", "periods", "nw_lags", "critical_t"].row(3)
+    b = (lags + 1) / periods
+    assert (horizon, critical) == (12, pytest.approx(1.96 + 2.9694 * b + 0.416 * b**2 - 0.5324 * b**3))
+    shocks, inference = np.random.default_rng(0).normal(size=(600, 131)), Inference(None, 0.05, 12)
+    rows = np.array([inference.decay(np.convolve(x, np.ones(12), "valid"), 12) for x in shocks])
+    assert (np.abs(rows[:, 2]) > rows[:, 5]).mean() < 0.11 < (np.abs(rows[:, 2]) > 1.96).mean()
+
+
+def test_the_holding_period_that_the_finding_names_can_be_traded(panel):
+    options = {"spread": None, "trade_cost": 2, "signal": "slow"}
+    said = run(panel, "slow", **options).finding
+    months, net = re.search(r"Held for (\d+) months, it would have netted (.*\)): --hold \1", said).groups()
+    held = run(panel, "slow", hold=int(months), **options)
+    assert held.signals["outcome"][0] == "survives costs" and f"and {net} after" in held.finding
+
+
+def test_a_finding_has_three_sentences_at_most_and_hands_on_its_doubts(panel):
+    leak = (pl.col("ret").shift(-1).over("id") + 0.2 * pl.col("fast")).alias("leak")
+    stayers = panel.filter(pl.len().over("id") == 300)
+    found = run(stayers, -pl.col("slow"), "fast", leak, pl.col("noise").alias("adj_close"), spread=None, signal="slow,fast,leak,adj_close")
+    assert len(re.findall(r"\.(?: |$)", found.finding)) == 3
+    known = found.handover().known
+    assert [name for name in sorted(known) if known[name].suspect] == ["adj_close", "leak"]
+    expected = Known("assumed", -1, True, stock_level=True, tried=4, only_survivors=True, ours=True)
+    assert known["slow"] == expected
+
+
+def test_weekly_sorts_feed_the_monthly_commands(panel, zoo):
+    place = pl.col("month").rank("dense").cast(pl.Int64)
+    weekly = panel.with_columns(month=pl.date(2005, 1, 7) + pl.duration(weeks=place))
+    found = run(weekly, "slow", "noise", benchmark=zoo.benchmark)
+    assert found.period == "week" and found.decay["horizon"].unique().to_list() == [1, 4, 13, 26]
+    series = factorzoo.read_returns(found).drop_nulls().join(zoo.benchmark, "month")
+    factors = sm.add_constant(series.select(zoo.benchmark.columns[1:]).to_numpy())
+    alpha = sm.OLS(series["slow"].to_numpy(), factors).fit().params[0]
+    assert found.signals.filter(signal="slow")["alpha"].item() == pytest.approx(100 * alpha)
+    assert factorzoo.rank(found, zoo.benchmark).anomalies.height == 2
+
+
 def test_the_nearest_miss_leads_whatever_its_sign(panel):
     found = run(panel, -pl.col("slow"), "noise", end="2004", significance=1e-12)
     assert found.signals["signal", "outcome"].rows() == [
@@ -175,6 +239,7 @@ def test_a_return_made_of_bad_prices_is_exposed(panel):
     jumps = (pl.col("noise").shift().over("id") > 2) & (pl.col("id").shuffle(0) % 20 == 0)
     found = run(panel.with_columns(ret=pl.when(jumps).then(9.0).otherwise("ret")), "noise")
     assert found.signals["outcome", "ordinary_outcome"].row(0) == ("survives costs", "no evidence")
+    assert found.handover().known["noise"].extreme_returns == found.extremes.height
     assert found.page().finding.startswith("The verdict on noise turns on a few extreme")
     assert f"Without {found.extremes.height} extreme stock returns" in found.page().finding
     assert found.quantiles["mean"][-1] > 5 > found.quantiles["ordinary_mean"][-1]
@@ -223,7 +288,11 @@ def test_a_signal_that_is_the_benchmark_has_no_alpha(panel, found):
     own = found.returns.filter(signal="slow").select("month", Value=pl.col("gross") / 100)
     own = own.with_columns(pl.col("Value") + np.random.default_rng(0).normal(0, 0.003, own.height))
     result = run(panel, "slow", model={"Own": own})
-    assert "Against Value, slow has no clear alpha" in result.page().finding
+    assert result.signals["outcome"][0] == "no alpha"
+    assert "benchmark explains its return" in result.finding and "survives" not in result.finding
+    assert "Against Value, slow has no clear alpha" in result.finding
+    reverse = run(panel, -pl.col("slow"), "noise", model={"Own": own})
+    assert reverse.signals["outcome"][0] == "no alpha" and "none clearly" in reverse.finding
     assert result.models["model"].unique().to_list() == ["Own"]
 
 
@@ -246,5 +315,6 @@ def test_a_built_panel_needs_no_options(tmp_path):
     found = factorzoo.sort(tmp_path / "panel.parquet", progress=False)
     assert found.flat_cost is None and found.signals.height > 50
     assert set(found.subsets["family"]) == {"Size (market_cap)", "Groups (industry)"}
+    assert not any(facts.direction_chosen for facts in found.handover().known.values())
     assert "exchange=NYSE" in found.designs["breakpoints"]
     assert found.page().finding
