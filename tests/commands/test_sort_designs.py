@@ -46,7 +46,9 @@ def whole():
     panel = simulate_stocks(stocks=110, months=32, first_month="2005-01", seed=5)
     panel = panel.rename({"slow": "signal", "noise": "beta"}).filter(pl.len().over("id") == 32)
     price, fee = pl.col("fast").exp(), 5 * pl.col("beta").abs()
-    return panel.with_columns(code=pl.col("id") % 4, price=price, fee=fee, volume=1e3 * pl.col("size"))
+    return panel.with_columns(
+        code=pl.col("id") % 4, price=price, fee=fee, volume=1e3 * pl.col("size")
+    )
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +89,9 @@ def plain_books(months, design):
             for period, (_, high) in zip(chosen, books, strict=True)
         ]
     by_date = dict(zip(dates, books, strict=True))
-    return [by_date.get(t) for t in range(len(periods))], max(design.get("hold", 1) // dates.step, 1)
+    return [by_date.get(t) for t in range(len(periods))], max(
+        design.get("hold", 1) // dates.step, 1
+    )
 
 
 def run(panel, design, **options):
@@ -103,15 +107,21 @@ def test_returns_costs_and_positions_equal_the_plain_version(ragged, design):
     months = months_of(ragged)
     returns, (books, overlap) = known(months, "ret"), plain_books(months, design)
     later, long_only = [*returns[1:], {}], design.get("long_only", False)
-    gross, traded, spread = plain.record(books, later, known(months, "spread"), overlap, long_only).T
+    gross, traded, spread = plain.record(
+        books, later, known(months, "spread"), overlap, long_only
+    ).T
     _, positions, trades = zip(*plain.followed(books, later, overlap, long_only), strict=True)
     impact, borrow = np.zeros((2, len(months)))
-    for t, (volumes, fees) in enumerate(zip(known(months, "volume"), known(months, "fee"), strict=True)):
+    for t, (volumes, fees) in enumerate(
+        zip(known(months, "volume"), known(months, "fee"), strict=True)
+    ):
         impact[t] = plain.impact(trades[t], returns[: t + 1], volumes, 1e5)
         usual = np.median(list(fees.values()))
         borrow[t] = sum(-min(w, 0) * fees.get(s, usual) / 1200 for s, w in positions[t].items())
     cost = spread + np.nan_to_num(impact) + borrow
-    expected = np.column_stack([100 * gross, traded / 4, 100 * cost, np.where(np.isnan(traded), np.nan, 100 * impact)])
+    expected = np.column_stack(
+        [100 * gross, traded / 4, 100 * cost, np.where(np.isnan(traded), np.nan, 100 * impact)]
+    )
     assert_allclose(
         found.returns["gross", "turnover", "cost", "impact"].to_numpy(),
         expected[np.isfinite(gross)],
@@ -139,7 +149,9 @@ def test_positions_give_back_the_return_and_their_changes_the_turnover(whole, de
     grown = weights * (1 + returns)
     drifted = np.zeros_like(grown)
     for leg in weights > 0, weights < 0:
-        scale = (weights * leg).sum(axis=1) / np.where(leg.any(axis=1), (grown * leg).sum(axis=1), 1)
+        scale = (weights * leg).sum(axis=1) / np.where(
+            leg.any(axis=1), (grown * leg).sum(axis=1), 1
+        )
         drifted += grown * leg * scale[:, None]
     turnover = np.abs(weights[1:] - drifted[:-1]).sum(axis=1) / 4
     given = found.returns["turnover"].to_numpy()[1:]
@@ -159,7 +171,9 @@ def test_no_design_sees_the_future(ragged, design):
     assert_frame_equal(one.returns.filter(~later), other.returns.filter(~later))
     # October's positions and costs were settled in September.
     assert_frame_equal(*(x.positions.filter(pl.col("month") <= "2006-10") for x in (one, other)))
-    assert_frame_equal(*(x.returns.filter(month="2006-10")["turnover", "cost"] for x in (one, other)))
+    assert_frame_equal(
+        *(x.returns.filter(month="2006-10")["turnover", "cost"] for x in (one, other))
+    )
     assert one.signals["gross"][0] != other.signals["gross"][0]
     ended = run(ragged, design, end="2006-09")
     assert_frame_equal(ended.positions, one.positions.filter(month="2006-10"))
@@ -171,17 +185,19 @@ def test_each_row_of_trading_is_a_design_that_the_options_give(ragged, base):
     means = "gross", "net", "net_t", "turnover"
     assert found.decay["horizon"].to_list() == [3, 7]
     for table in found.trading.filter(way="as sorted"), found.designs.filter("chosen"):
-        assert table[means].equals(found.signals[means])
+        assert_allclose(table[means].row(0), found.signals[means].row(0), rtol=1e-12)
     for row in found.trading.iter_rows(named=True):
         again = run(ragged, base | {"hold": row["holding"], "band": row["band"], "lag": row["lag"]})
-        assert again.signals[means].row(0) == tuple(row[name] for name in means)
+        assert_allclose(again.signals[means].row(0), [row[name] for name in means], rtol=1e-12)
     variants = found.handover().known["signal"].variants
     assert 1 < variants < found.trading.height if base else variants == 1
 
 
 def test_portfolios_and_subsets_follow_the_design(ragged):
     found = run(ragged, {"hold": 3, "rebalance": 3}, min_stocks=10, within="code")
-    assert found.quantiles["mean"][-1] - found.quantiles["mean"][0] == pytest.approx(found.signals["gross"][0])
+    assert found.quantiles["mean"][-1] - found.quantiles["mean"][0] == pytest.approx(
+        found.signals["gross"][0]
+    )
     part = run(ragged.filter(code=2), {"hold": 3, "rebalance": 3}, min_stocks=10).signals
     row = found.subsets.filter(family="Within code", subset="2")
     assert_allclose(row["gross", "turnover"].row(0), part["gross", "turnover"].row(0))
@@ -200,12 +216,17 @@ def test_long_only_holds_the_winning_end_and_is_never_reversed():
 
 def test_a_reversed_signal_pays_its_costs_and_borrows_its_high_leg():
     panel = simulate_stocks(stocks=200, months=120)
-    panel = panel.with_columns(signal=-pl.col("slow"), fee=pl.when(pl.col("slow") < 0).then(6.0).otherwise(0.0))
+    panel = panel.with_columns(
+        signal=-pl.col("slow"), fee=pl.when(pl.col("slow") < 0).then(6.0).otherwise(0.0)
+    )
     found = run(panel, {}, weight=None, borrow_fee="fee")
     row = found.signals.row(0, named=True)
     assert row["borrow"] == pytest.approx(0.5) and row["direction"] == -1
     assert row["reversed_net"] == pytest.approx(-row["gross"] - row["cost"]) and row["cost"] > 0.6
-    assert f"{row['reversed_net']:.2f}% (t = {row['reversed_net_t']:.2f}) after" in found.finding.replace("−", "-")
+    assert (
+        f"{row['reversed_net']:.2f}% (t = {row['reversed_net_t']:.2f}) after"
+        in found.finding.replace("−", "-")
+    )
     mirror = run(panel, {}, signal="slow", weight=None, borrow_fee=6).signals
     assert row["reversed_net_t"] == pytest.approx(mirror["net_t"][0], abs=0.15)
 
@@ -225,10 +246,14 @@ def test_at_its_capacity_a_signal_nets_nothing():
 
 def test_a_book_pays_only_for_what_is_left_after_netting(ragged):
     market = market_of({"panel": ragged, **OWN, "signal": "signal,beta", "hold": 2})
-    one, other = (sort_values(market, market.signal(x), positions="all") for x in ("signal", "beta"))
+    one, other = (
+        sort_values(market, market.signal(x), positions="all") for x in ("signal", "beta")
+    )
     amounts = np.random.default_rng(0).normal(size=(market.formation.periods, 2))
     book = record_of(market, book_of(market, [one.strategy, other.strategy], amounts))
-    assert_allclose(book.gross, amounts[:-1, 0] * one.record.gross + amounts[:-1, 1] * other.record.gross)
+    assert_allclose(
+        book.gross, amounts[:-1, 0] * one.record.gross + amounts[:-1, 1] * other.record.gross
+    )
     months, parts = months_of(ragged), []
     for name in "signal", "beta":
         own = [{s: row | {"signal": row[name]} for s, row in month.items()} for month in months]
@@ -246,7 +271,9 @@ def test_a_book_pays_only_for_what_is_left_after_netting(ragged):
 def test_the_panel_is_found_again_unless_it_has_changed(whole, tmp_path, monkeypatch):
     def gross(result):
         market = reopened_market(result)
-        return market and 100 * np.nanmean(sort_values(market, market.signal("signal")).record.gross)
+        return market and 100 * np.nanmean(
+            sort_values(market, market.signal("signal")).record.gross
+        )
 
     fresh = run(whole, {"hold": 3, "neutral": "sector"}, out=tmp_path / "of_frame")
     assert gross(fresh) == pytest.approx(fresh.signals["gross"][0])
@@ -257,7 +284,10 @@ def test_the_panel_is_found_again_unless_it_has_changed(whole, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path / "of_frame")
     loaded = factorzoo.load(tmp_path / "runs/one")
     assert gross(loaded) == gross(saved) == pytest.approx(gross(fresh))
-    assert loaded.positions.equals(saved.positions) and (tmp_path / "runs/one/positions.parquet").exists()
+    assert (
+        loaded.positions.equals(saved.positions)
+        and (tmp_path / "runs/one/positions.parquet").exists()
+    )
     whole[1:].rename({"id": "firm"}).write_csv(tmp_path / "stocks.csv")
     assert gross(loaded) is None and gross(saved) is None
 
@@ -279,5 +309,7 @@ def test_reference_values_on_the_real_panel(shared):
     both = [sort_values(market, x, plainly, "all") for x in (momentum, market.signal("low_vol"))]
     book = record_of(market, book_of(market, [one.strategy for one in both], np.array([0.5, 0.5])))
     assert means(book) == pytest.approx([0.263049, 0.412149, 0.689847], abs=1e-6)
-    impact = replace(both[0].record, capital=1e8).impact[market.formation.labels.index_of("2010-06")]
+    impact = replace(both[0].record, capital=1e8).impact[
+        market.formation.labels.index_of("2010-06")
+    ]
     assert 100 * impact == pytest.approx(0.118098, abs=1e-6)

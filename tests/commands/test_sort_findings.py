@@ -139,23 +139,34 @@ def test_a_short_sample_needs_more_than_the_normal_critical_value(panel):
     options = {"end": "2003-04", "nw_lags": 6}
     t = run(panel, "slow", **options).signals["t"][0]
     # A Newey-West t of noise spreads by about 1.24 over 39 periods with 6 lags.
-    outcomes = [run(panel, "slow", significance=2 * norm.sf(t / x), **options) for x in (1.15, 1.35)]
+    outcomes = [
+        run(panel, "slow", significance=2 * norm.sf(t / x), **options) for x in (1.15, 1.35)
+    ]
     assert [one.signals["outcome"][0] == "no evidence" for one in outcomes] == [True, False]
 
 
 def test_overlapping_ics_of_noise_seldom_pass_their_critical_value(found):
-    horizon, periods, lags, critical = found.decay["horizon", "periods", "nw_lags", "critical_t"].row(3)
+    horizon, periods, lags, critical = found.decay[
+        "horizon", "periods", "nw_lags", "critical_t"
+    ].row(3)
     b = (lags + 1) / periods
-    assert (horizon, critical) == (12, pytest.approx(1.96 + 2.9694 * b + 0.416 * b**2 - 0.5324 * b**3))
-    shocks, inference = np.random.default_rng(0).normal(size=(600, 131)), Inference(None, 0.05, 12)
+    assert (horizon, critical) == (
+        12,
+        pytest.approx(1.96 + 2.9694 * b + 0.416 * b**2 - 0.5324 * b**3),
+    )
+    shocks, inference = np.random.default_rng(0).normal(size=(1500, 131)), Inference(None, 0.05, 12)
     rows = np.array([inference.decay(np.convolve(x, np.ones(12), "valid"), 12) for x in shocks])
-    assert (np.abs(rows[:, 2]) > rows[:, 5]).mean() < 0.11 < (np.abs(rows[:, 2]) > 1.96).mean()
+    assert (
+        (np.abs(rows[:, 2]) > rows[:, 5]).mean() < 0.11 < 0.16 < (np.abs(rows[:, 2]) > 1.96).mean()
+    )
 
 
 def test_the_holding_period_that_the_finding_names_can_be_traded(panel):
     options = {"spread": None, "trade_cost": 2, "signal": "slow"}
     said = run(panel, "slow", **options).finding
-    months, net = re.search(r"Held for (\d+) months, it would have netted (.*\)): --hold \1", said).groups()
+    months, net = re.search(
+        r"Held for (\d+) months, it would have netted (.*\)): --hold \1", said
+    ).groups()
     held = run(panel, "slow", hold=int(months), **options)
     assert held.signals["outcome"][0] == "survives costs" and f"and {net} after" in held.finding
 
@@ -163,12 +174,31 @@ def test_the_holding_period_that_the_finding_names_can_be_traded(panel):
 def test_a_finding_has_three_sentences_at_most_and_hands_on_its_doubts(panel):
     leak = (pl.col("ret").shift(-1).over("id") + 0.2 * pl.col("fast")).alias("leak")
     stayers = panel.filter(pl.len().over("id") == 300)
-    found = run(stayers, -pl.col("slow"), "fast", leak, pl.col("noise").alias("adj_close"), spread=None, signal="slow,fast,leak,adj_close")
+    found = run(
+        stayers,
+        -pl.col("slow"),
+        "fast",
+        leak,
+        pl.col("noise").alias("adj_close"),
+        spread=None,
+        signal="slow,fast,leak,adj_close",
+    )
     assert len(re.findall(r"\.(?: |$)", found.finding)) == 3
     known = found.handover().known
     assert [name for name in sorted(known) if known[name].suspect] == ["adj_close", "leak"]
     expected = Known("assumed", -1, True, stock_level=True, tried=4, only_survivors=True, ours=True)
     assert known["slow"] == expected
+
+
+def test_a_declared_direction_is_held_and_is_no_second_try(panel, tmp_path):
+    against = run(panel, "slow", direction=-1)
+    assert against.signals["outcome"][0] == "no evidence" and "went against" in against.finding
+    facts = against.handover().known["slow"]
+    assert (facts.direction, facts.direction_chosen) == (-1, False)
+    panel.select(*KEYS, "slow").write_csv(tmp_path / "signed_predictors.csv")
+    signed = factorzoo.sort(tmp_path / "signed_predictors.csv", signal="slow", timing="same-month")
+    facts = signed.handover().known["slow"]
+    assert (facts.direction, facts.direction_chosen, facts.stock_level) == (1, False, False)
 
 
 def test_weekly_sorts_feed_the_monthly_commands(panel, zoo):

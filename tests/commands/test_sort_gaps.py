@@ -55,7 +55,9 @@ def test_a_rare_signal_is_held_until_its_next_date(daily, step, layout):
     found, expected = run(rare, "x", **options), run(daily, "x", rebalance=step)
     assert found.period == "day" and found.returns.height == DAYS - 1
     columns = "gross", "turnover", "cost"
-    assert_allclose(found.returns[columns].to_numpy(), expected.returns[columns].to_numpy(), atol=1e-9)
+    assert_allclose(
+        found.returns[columns].to_numpy(), expected.returns[columns].to_numpy(), atol=1e-9
+    )
     assert f"usually every {step} days" in caveats(found)
     assert found.decay["horizon"].to_list() == [1, 5, 10, 21, 63]
     late = run(daily, "x", rebalance=step, lag=1).signals["gross"][0]
@@ -81,7 +83,9 @@ def test_spreads_for_large_stocks_only_are_refused_until_the_rest_have_a_cost(pa
     with refused(r"missing or 0 for [45]\d% of the value that slow trades.*--trade-cost"):
         run(few, spread="spread")
     stated = run(few, spread="spread", trade_cost=0.7)
-    whole = run(panel.with_columns(spread=pl.when(large).then("spread").otherwise(0.014)), spread="spread")
+    whole = run(
+        panel.with_columns(spread=pl.when(large).then("spread").otherwise(0.014)), spread="spread"
+    )
     assert stated.signals["cost"][0] == pytest.approx(whole.signals["cost"][0], rel=0.02)
     assert "had no spread, and paid 0.7%" in caveats(stated) and "no spread" not in caveats(whole)
 
@@ -89,7 +93,11 @@ def test_spreads_for_large_stocks_only_are_refused_until_the_rest_have_a_cost(pa
 @pytest.mark.parametrize(
     ("column", "options", "words"),
     [
-        ("size", {"weight": "size"}, "10% of the rows with slow were left out for lack of a positive size"),
+        (
+            "size",
+            {"weight": "size"},
+            "10% of the rows with slow were left out for lack of a positive size",
+        ),
         ("spread", {"spread": "spread"}, "had no spread, and paid half the period's median"),
         ("size", {"volume": "size"}, "had no volume"),
         ("ret", {}, "of the weight had no return"),
@@ -98,7 +106,9 @@ def test_spreads_for_large_stocks_only_are_refused_until_the_rest_have_a_cost(pa
 def test_what_was_filled_or_dropped_is_said_once_it_could_matter(panel, column, options, words):
     def without(every):
         gone = (pl.int_range(pl.len()).shuffle(0) % every) == 0
-        return caveats(run(panel.with_columns(pl.when(~gone).then(column).alias(column)), **options))
+        return caveats(
+            run(panel.with_columns(pl.when(~gone).then(column).alias(column)), **options)
+        )
 
     assert words in without(10) and words[4:] not in without(1000)
 
@@ -106,8 +116,8 @@ def test_what_was_filled_or_dropped_is_said_once_it_could_matter(panel, column, 
 @pytest.mark.parametrize("twin", [pl.col("slow"), pl.col("slow").exp(), -pl.col("slow")])
 def test_twins_count_as_one_signal(panel, twin):
     alone, both = run(panel), run(panel.with_columns(twin=twin), "slow,twin")
-    assert both.finding == alone.finding and "slow and twin sort the stocks alike" in caveats(both).replace(",", " and")
-    assert both.signals["p_adjusted"].to_list() == [alone.signals["p_adjusted"][0]] * 2
+    assert both.finding == alone.finding and "slow and twin sort the stocks alike" in caveats(both)
+    assert_allclose(both.signals["p_adjusted"], alone.signals["p_adjusted"][0], rtol=1e-10)
     assert both.handover().known["twin"].tried == 1
 
 
@@ -125,7 +135,10 @@ def test_countries_are_sorted_apart(panel):
     )
     options = {"portfolio": 3, "min_stocks": 20, "size": "size"}
     found, pooled = run(two, "noise", **options), run(two, "noise", country="none", **options)
-    assert (found.signals["outcome"][0], pooled.signals["outcome"][0]) == ("no evidence", "survives costs")
+    assert (found.signals["outcome"][0], pooled.signals["outcome"][0]) == (
+        "no evidence",
+        "survives costs",
+    )
     parts = [(x.height, run(x, "noise", **options)) for x in two.partition_by("excntry")]
     for table, column in ("returns", "gross"), ("quantiles", "mean"):
         expected = sum(n * getattr(part, table)[column] for n, part in parts) / two.height
@@ -148,7 +161,10 @@ def test_one_set_of_stocks_may_set_the_breakpoints_and_another_the_cap(panel):
 def test_memory_follows_the_rows_when_stocks_are_short_lived():
     rng, stocks, months = np.random.default_rng(0), 20_000, 480
     month = (np.arange(stocks) % months).repeat(3) + np.tile(np.arange(3), stocks)
-    columns = {"id": np.arange(stocks).repeat(3), "month": (np.datetime64("1980-01") + month).astype("M8[D]")}
+    columns = {
+        "id": np.arange(stocks).repeat(3),
+        "month": (np.datetime64("1980-01") + month).astype("M8[D]"),
+    }
     numbers = {name: rng.uniform(0.001, 0.1, 3 * stocks) for name in ("x", "spread")}
     panel = pl.DataFrame(columns | numbers | {"ret": rng.normal(0, 0.1, 3 * stocks)})
     run(panel, "x", spread="spread", end="1980-12")

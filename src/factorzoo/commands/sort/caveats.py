@@ -14,7 +14,7 @@ def on_signals(reading: Reading) -> list[str]:
     twins = result.signals.drop_nulls("twin_of").group_by("twin_of", maintain_order=True)
     for original, names in twins.agg("signal").rows():
         found.append(
-            f"{listed([original, *names], 5)} sort the stocks alike, and count as one signal."
+            f"{original} and {listed(names, 5)} sort the stocks alike, and count as one signal."
         )
     if short := reading.named(labels.TOO_SHORT) if reading.distinct.height > 1 else []:
         found.append(f"Too few {period}s could be sorted to judge {listed(short, 3)}.")

@@ -12,6 +12,7 @@ from factorzoo.data.files.months import parse_month
 from factorzoo.data.files.sources import Provenance, Source, as_sources
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.signs import is_signed
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.methods.sorts.market import Market
@@ -72,9 +73,18 @@ def signal_names(market: Market, scope: Scope) -> tuple[str, ...]:
     return rest if rest and formation.source.columns is None else formation.signals
 
 
+def in_file_order(market: Market, names: tuple[str, ...]) -> tuple[str, ...]:
+    """So that of two twins, the earlier column is the one that is reported."""
+    panel = market.formation.panel
+    places = {column: place for place, column in enumerate(panel.keys.columns.table.columns)}
+    return tuple(sorted(names, key=lambda name: places.get(panel.variables[name], 0)))
+
+
 def declared_directions(market: Market, names: tuple[str, ...], scope: Scope) -> dict[str, int]:
-    """Each signal's direction, from the option or else the panel's own catalog; 0 for none."""
+    """Each signal's direction, from the option or else from the panel itself; 0 for none."""
     stated = np.nan_to_num(market.formation.catalog.numbers("direction", names))
+    if is_signed(market.formation.panel):
+        stated = np.ones(len(names))
     return {name: int(scope.direction or own) for name, own in zip(names, stated, strict=True)}
 
 

@@ -40,6 +40,7 @@ class SortResult(Result):
         flat_cost: In % of the value traded; None if costs come from spreads.
         periods_without_spreads: Periods in which no stock had one, so that a flat cost was assumed.
         neutral_labels: The columns of `neutral` that were taken as labels, not as numbers.
+        signed: Whether the publisher has turned each signal so that high values win, as OSAP does.
         panel_files: The paths of the panel and of its returns or prices, as they were given; None
             for a frame. `inputs` has their hashes.
     """
@@ -66,6 +67,7 @@ class SortResult(Result):
     flat_cost: float | None
     periods_without_spreads: int
     neutral_labels: tuple[str, ...]
+    signed: bool
     panel_files: Mapping[str, str | None]
     # Where the panel may be found again: see `inputs.reopened_market`.
     _sources: Mapping[str, Source] = field(default_factory=dict)
@@ -94,4 +96,6 @@ class SortResult(Result):
         if self.settings["long_only"]:
             # It cannot be held in reverse. Its other try was the portfolio at the other end.
             return replace(known, variants=2 * known.variants if chosen else known.variants)
-        return replace(known, direction=row["direction"], direction_chosen=chosen, stock_level=True)
+        # A catalog's direction must not be applied to signals that are signed already.
+        sides = {"direction": row["direction"], "direction_chosen": chosen}
+        return replace(known, **sides, stock_level=not self.signed)

@@ -13,6 +13,7 @@ from factorzoo.commands.sort.inputs import Scope
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Input, Inputs
+from factorzoo.data.panels.signs import is_signed
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.sorts import labels
@@ -178,7 +179,7 @@ def sort(
         study = _Study(market, grouped(Scope, options), inference, workers, report)
         result = study.result(main, models)
     sources = inputs.sources_of(options)
-    files = {name: source.path and str(source.data) for name, source in sources.items()}
+    files = {name: str(source.data) if source.path else None for name, source in sources.items()}
     return replace(result, panel_files=files, _sources=sources)
 
 
@@ -238,6 +239,7 @@ class _Study:
             flat_cost=market.flat_cost,
             periods_without_spreads=market.periods_without_spreads,
             neutral_labels=tuple(filter(market.is_labels, market.design.neutral)),
+            signed=is_signed(formation.panel),
             panel_files={},
         )
 
@@ -250,7 +252,7 @@ class _Study:
 
     def _overviews(self) -> list[Overview]:
         market, kept = self.market, self.scope.positions
-        names = inputs.signal_names(market, self.scope)
+        names = inputs.in_file_order(market, inputs.signal_names(market, self.scope))
         require(
             kept != "all" or len(names) * len(market.stock) <= _MOST_POSITIONS,
             f"--positions all takes at most {_MOST_POSITIONS:,} rows × signals, and this is "

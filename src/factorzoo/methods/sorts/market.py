@@ -91,7 +91,8 @@ class Market:
     @property
     @once
     def ordinary_returns(self) -> Floats | None:
-        return self.ordinary and self.ordinary.return_grid(self.seats.column, self.seats.count)
+        ordinary, seats = self.ordinary, self.seats
+        return ordinary.return_grid(seats.column, seats.count) if ordinary else None
 
     @property
     def only_survivors(self) -> bool:
@@ -101,7 +102,7 @@ class Market:
             return False
         final, early = formation.realised - year, np.zeros(formation.stocks, bool)
         early[self.stock[: self.bounds[final]]] = True
-        earning = np.isfinite(self.returns[final:]).any(axis=0)
+        earning = np.asarray(np.isfinite(self.returns[final:]).any(axis=0))
         stays = (formation.lifetimes[1] > final) & earning[self.seats.column]
         return bool((early & ~stays).sum() < _FEWEST_GONE * early.sum())
 
@@ -128,7 +129,7 @@ class Market:
         if self.flat_cost is not None:
             return self.flat_cost / 100
         return rates.half_spreads(
-            self._table(self._quoted(self.costs.spread)), self.costs.trade_cost
+            self._table(self._quoted(str(self.costs.spread))), self.costs.trade_cost
         )
 
     @property
@@ -138,7 +139,7 @@ class Market:
         window = rates.VOLATILITY_WINDOWS[formation.frequency][0]
         history = formation.return_grid(seats.column, seats.count, earlier=window)
         volatility = rates.daily_volatility(history, formation.frequency)
-        volume = self._table(self._quoted(self.costs.volume))
+        volume = self._table(self._quoted(str(self.costs.volume)))
         return rates.impact_rates(volatility, volume, self.costs.impact)
 
     @property
@@ -164,7 +165,7 @@ class Market:
     def periods_without_spreads(self) -> int:
         if self.flat_cost is not None or self.costs.trade_cost is not None:
             return 0
-        formation, known = self.formation, np.isfinite(self._quoted(self.costs.spread))
+        formation, known = self.formation, np.isfinite(self._quoted(str(self.costs.spread)))
         quoted = np.isin(
             formation.first + np.arange(formation.periods), formation.panel.held[known]
         )

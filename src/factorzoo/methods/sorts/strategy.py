@@ -95,6 +95,7 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
     if market.costs.volume:
         steeper = replace(trades, weights=trades.weights * np.sqrt(np.abs(trades.weights)))
         impact = steeper.charged(market.impact_rates, seats)[1]
+        impact[np.isnan(market.impact_rates[:, -1])] = np.nan  # Even if nothing was traded.
     if market.costs.borrow_fee:
         held = strategy.positions
         shorts = replace(held, weights=np.minimum(direction * held.weights, 0))
@@ -102,7 +103,7 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
     long, short, borrow = (
         np.where(earns, x[:periods], np.nan) for x in (strategy.long, strategy.short, borrow)
     )
-    ordinary = strategy.ordinary and record_of(market, strategy.ordinary, direction)
+    ordinary = record_of(market, strategy.ordinary, direction) if strategy.ordinary else None
     paid = due(traded), due(spread), due(impact), borrow
     return Record(long, short, *paid, market.costs.capital, direction, ordinary)
 

@@ -119,7 +119,8 @@ def variations(
 
 def _records(market: Market, ranking: Ranking, alike: list[Design]) -> dict[Design, Record]:
     """The records of designs that have the same portfolios."""
-    portfolios, records = form_portfolios(market, ranking, alike[0]), {}
+    portfolios = form_portfolios(market, ranking, alike[0])
+    records: dict[Design, Record] = {}
     for cap in dict.fromkeys(design.weight_cap for design in alike):
         same = [design for design in alike if design.weight_cap == cap]
         orders = orders_of(market, portfolios, same[0])

@@ -15,7 +15,7 @@ _SHARES = ("weight_without_return", "without_weight", "without_spread", "without
 def convert(run: StoredRun) -> None:
     tables = run.tables
     run.settings = run.settings | {name: DEFAULTS[name] for name in _NEW_OPTIONS}
-    run.values |= {"neutral_labels": (), "panel_files": {}}
+    run.values |= {"neutral_labels": (), "signed": False, "panel_files": {}}
     period = tables["returns"].to_series(0).clear()
     columns = {"id": pl.String, "signal": pl.String, "weight": pl.Float64}
     tables["positions"] = pl.DataFrame(schema={period.name: period.dtype, **columns})
