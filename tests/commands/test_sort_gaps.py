@@ -59,7 +59,7 @@ def test_a_rare_signal_is_held_until_its_next_date(daily, step, layout):
         found.returns[columns].to_numpy(), expected.returns[columns].to_numpy(), atol=1e-9
     )
     assert f"usually every {step} days" in caveats(found)
-    assert found.decay["horizon"].to_list() == [1, 5, 10, 21, 63]
+    assert found.decay["horizon"].to_list() == [1, 5, 21, 63]
     late = run(daily, "x", rebalance=step, lag=1).signals["gross"][0]
     assert found.trading.filter(way="one period late")["gross"].item() == pytest.approx(late)
 

@@ -54,6 +54,11 @@ def bare_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
+def summing_kernel(function: Function) -> Function:
+    """A bare kernel whose sums may be added in any order, which lets them run several at once."""
+    return kernel(function, _nrt=False, fastmath={"reassoc", "nsz"})
+
+
 def inlined(function: Function) -> Function:
     """Compile a step that only kernels call, into their own code."""
     step = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)

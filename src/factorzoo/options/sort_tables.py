@@ -15,7 +15,7 @@ TABLES = {
         None,
         Numbers(Whole(1, LONGEST_HOLD)),
         "Periods over which to show decay and longer holding. [default: 1,3,6,12 months; "
-        "1,4,13,26 weeks; 1,5,10,21,63 days]",
+        "1,4,13,26 weeks; 1,5,21,63 days]",
     ),
     "positions": Option(
         "last", Choice("last", "all"), "Give the weights to hold now, or those of every period."

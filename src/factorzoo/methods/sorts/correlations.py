@@ -30,10 +30,18 @@ def compounded(returns: Floats, columns: Indices, bounds: Ints, horizon: int) ->
     failures stay in the sample. Spans that run past the last period are NaN.
     """
     found, factors = np.full(len(columns), np.nan), 1 + np.where(np.isnan(returns), 0.0, returns)
-    for t in range(len(returns) - horizon + 1):
-        rows = slice(bounds[t], bounds[t + 1])
-        if rows.stop > rows.start:
-            growth = np.where(np.isnan(returns[t]), np.nan, factors[t : t + horizon].prod(axis=0))
+    starts = min(len(returns) - horizon + 1, len(bounds) - 1)
+    # A span is the end of one block of `horizon` periods times the start of the next, so its cost
+    # does not grow with the horizon.
+    for block in range(0, starts, horizon):
+        to_end, since = factors[block : block + horizon], np.ones(returns.shape[1])
+        for row in range(horizon - 2, -1, -1):
+            to_end[row] *= to_end[row + 1]
+        for t in range(block, min(block + horizon, starts)):
+            if t > block:
+                since *= factors[t + horizon - 1]
+            growth, rows = to_end[t - block] * since, slice(bounds[t], bounds[t + 1])
+            growth[np.isnan(returns[t])] = np.nan
             found[rows] = growth.take(columns[rows]) - 1
     return found
 

@@ -9,7 +9,7 @@ from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.seats import Seats
 from factorzoo.methods.sorts.targets import Targets
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import bare_kernel
+from factorzoo.numerics.jit import bare_kernel, summing_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,8 @@ def hold(
     totals = np.zeros((3, periods, legs))
     _hold(
         targets.stocks, targets.weights.copy(), targets.bounds, np.array(signs or (), np.float64),
-        oldest, newest, shares, int(since[positions]), returns, seats.column, seats.last,
+        oldest, newest, shares, int(since[positions]), returns,
+        seats.column.copy(), seats.leavers, seats.gone(periods),
         np.zeros(len(seats.column)), np.empty(len(dates)), np.empty(targets.counts.max(initial=0)),
         totals, trades.stocks, trades.weights, trades.bounds,
         kept.stocks, kept.weights, kept.bounds,
@@ -123,7 +124,7 @@ def _net(
     return np.int64(count)  # type: ignore[return-value]
 
 
-@bare_kernel
+@summing_kernel
 def _hold(
     stocks: Indices,
     weights: Floats,
@@ -134,8 +135,9 @@ def _hold(
     shares: Floats,
     since: int,
     returns: Floats,
-    column: Ints,
-    last: Ints,
+    column: Indices,
+    leavers: Ints,
+    gone: Ints,
     by_stock: Floats,
     scales: Floats,
     gains: Floats,
@@ -167,15 +169,17 @@ def _hold(
         )
 
         of_period = returns[t]
+        for stock in leavers[gone[t] : gone[t + 1]]:
+            column[stock] = len(of_period) - 1
         for leg in range(legs * oldest[t + 1], legs * stop):
             held, drifted = stocks[bounds[leg] : bounds[leg + 1]], weights[bounds[leg] :]
             total = mass = 0.0
             for i in range(len(held)):
-                gain = of_period[np.uint64(column[held[i]])] if t <= last[held[i]] else np.nan
-                gains[i] = gain
-                if gain == gain:
-                    total += drifted[i] * gain
-                    mass += drifted[i]
+                gains[i] = of_period[column[held[i]]]
+            for i in range(len(held)):
+                known = gains[i] == gains[i]
+                total += drifted[i] * gains[i] if known else 0.0
+                mass += drifted[i] if known else 0.0
             if mass == 0:
                 continue
             mean = total / mass

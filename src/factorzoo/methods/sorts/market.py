@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factorzoo.data.panels.formation import Formation
 from factorzoo.errors import require
@@ -23,10 +24,11 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 FIFTHS = 5
 MOST_GROUPS = 1000
-HORIZONS = {"monthly": (1, 3, 6, 12), "weekly": (1, 4, 13, 26), "daily": (1, 5, 10, 21, 63)}
+HORIZONS = {"monthly": (1, 3, 6, 12), "weekly": (1, 4, 13, 26), "daily": (1, 5, 21, 63)}
 # Real markets lose about this share of their stocks every few months.
 _FEWEST_GONE = 0.02
 _JULY = 6
+_CELLS_AT_ONCE = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +79,12 @@ class Market:
         rest = max(self.horizons[-1], rates.VOLATILITY_WINDOWS[formation.frequency][0])
         first, last = formation.lifetimes
         self.seats = seated(first, np.where(last >= first, last + rest, last))
-        self.returns = formation.return_grid(self.seats.column, self.seats.count)
+        self.returns = self._returns_of(formation)
         self.parts: dict[Hashable, Any] = {}
         self.locks: dict[Hashable, Lock] = {}
+
+    def _returns_of(self, formation: Formation, earlier: int = 0) -> Floats:
+        return formation.return_grid(self.seats.column.astype(np.int64), self.seats.count, earlier)
 
     @property
     @once
@@ -91,8 +96,7 @@ class Market:
     @property
     @once
     def ordinary_returns(self) -> Floats | None:
-        ordinary, seats = self.ordinary, self.seats
-        return ordinary.return_grid(seats.column, seats.count) if ordinary else None
+        return self._returns_of(self.ordinary) if self.ordinary else None
 
     @property
     def only_survivors(self) -> bool:
@@ -135,10 +139,9 @@ class Market:
     @property
     @once
     def impact_rates(self) -> Floats:
-        formation, seats = self.formation, self.seats
-        window = rates.VOLATILITY_WINDOWS[formation.frequency][0]
-        history = formation.return_grid(seats.column, seats.count, earlier=window)
-        volatility = rates.daily_volatility(history, formation.frequency)
+        frequency = self.formation.frequency
+        history = self._returns_of(self.formation, earlier=rates.VOLATILITY_WINDOWS[frequency][0])
+        volatility = rates.daily_volatility(history, frequency)
         volume = self._table(self._quoted(str(self.costs.volume)))
         return rates.impact_rates(volatility, volume, self.costs.impact)
 
@@ -156,10 +159,10 @@ class Market:
         return np.asarray(np.nan_to_num(table, nan=np.nanmedian(fees)) / scale)
 
     @once
-    def lacking(self, column: str) -> Floats | float:
-        """(periods, seats): 1 where a stock's row has no spread or volume. Just 0 if all have."""
+    def lacking(self, column: str) -> Floats | None:
+        """(periods, seats): 1 where a stock's row has no spread or volume. None if all have."""
         missing = np.isnan(self._quoted(column))
-        return np.nan_to_num(self._table(missing.astype(np.float64))) if missing.any() else 0.0
+        return np.nan_to_num(self._table(missing.astype(np.float64))) if missing.any() else None
 
     @property
     def periods_without_spreads(self) -> int:
@@ -181,7 +184,7 @@ class Market:
 
     def _table(self, values: Floats) -> Floats:
         """By row of the file, as (periods, seats). A period without rows repeats the one before."""
-        table = self.formation.grid(values, self.seats.column, self.seats.count)
+        table = self.formation.grid(values, self.seats.column.astype(np.int64), self.seats.count)
         for t in np.flatnonzero(np.diff(self.bounds) == 0):
             table[t] = table[t - 1]
         return table
@@ -195,14 +198,9 @@ class Market:
 
     @once
     def _passing(self) -> Ints:
-        return self._places().take(self.formation.rows)
-
-    @once
-    def _places(self) -> Ints:
-        """For each row of the file, and for −1: its row in `unfiltered`, or −1."""
-        places = np.full(len(self.formation.panel.held) + 1, -1)
+        places = np.empty(self.unfiltered.rows.max() + 1, np.int64)
         places[self.unfiltered.rows] = np.arange(len(self.unfiltered.rows))
-        return places
+        return places.take(self.formation.rows)
 
     @once
     def earlier_rows(self, lag: int) -> Ints:
@@ -320,15 +318,29 @@ class Market:
         cells = self.formation.period * (len(countries.labels) + 1) + countries.codes + 1
         return demeaned(values, cells)
 
-    @once
     def later_levels(self, horizon: int) -> Indices:
         """The universe's returns over so many periods, as `Ranking.levels`."""
-        later, kept = self.formation.returns, self.universe(self.design.weight, False)
-        if horizon > 1:
-            realised = self.returns[: self.formation.realised]
-            later = compounded(realised, self._columns(), self.bounds, horizon)
-        return ranked(later if kept is None else np.where(kept, later, np.nan), self.bounds).levels
+        return self._later_levels(horizon).astype(np.uint32)
 
     @once
-    def _columns(self) -> Indices:
-        return self.seats.column.astype(np.uint32).take(self.stock)
+    def _later_levels(self, horizon: int) -> NDArray[np.unsignedinteger]:
+        """In the narrowest type that holds them. They are made a few periods at a time."""
+        kept, returns = (
+            self.universe(self.design.weight, False),
+            self.returns[: self.formation.realised],
+        )
+        levels = np.zeros(len(self.stock), np.min_scalar_type(np.diff(self.bounds).max()))
+        step = max(_CELLS_AT_ONCE // self.seats.count, 4 * horizon)
+        for first in range(0, len(returns), step):
+            bounds = self.bounds[first : first + step + 1]
+            rows, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+            later = self.formation.returns[rows]
+            if horizon > 1:
+                columns = self.seats.column.take(self.stock[rows])
+                later = compounded(
+                    returns[first : first + step + horizon - 1], columns, bounds, horizon
+                )
+            levels[rows] = ranked(
+                later if kept is None else np.where(kept[rows], later, np.nan), bounds
+            ).levels
+        return levels

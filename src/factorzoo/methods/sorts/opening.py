@@ -7,7 +7,7 @@ import numpy as np
 from factorzoo.data.files.sources import Input, as_sources
 from factorzoo.data.files.tables import open_table
 from factorzoo.data.panels.formation import Formation, form
-from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.layout import COUNTRY, PanelSpec
 from factorzoo.data.panels.panel import open_panel
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import ONE_MARKET, Design, TradingCosts
@@ -15,7 +15,6 @@ from factorzoo.methods.sorts.market import Market
 from factorzoo.numerics.arrays import Floats
 from factorzoo.options.table import DEFAULTS
 
-_JKP_COUNTRY = "excntry"
 # Past this share of the value traded, the median spread would flatter the stocks that have none.
 _MOST_WITHOUT_SPREAD = 0.2
 
@@ -36,7 +35,7 @@ def open_market(
     sources = as_sources(panel)
     require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
     table = open_table(sources[0])
-    country = design.country or table.find(_JKP_COUNTRY)
+    country = design.country or table.find(COUNTRY)
     country = None if country == ONE_MARKET else country
     fees = costs.borrow_fee if isinstance(costs.borrow_fee, str) else None
     capping = (design.cap_stocks or "").partition("=")[0].strip()

@@ -26,7 +26,7 @@ from factorzoo.methods.sorts.sorting import (
     sort_ranked,
     sort_values,
 )
-from factorzoo.methods.sorts.strategy import Record, share_traded_without
+from factorzoo.methods.sorts.strategy import Record, record_of, share_traded_without
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import mean_and_sd
@@ -116,9 +116,11 @@ def sort_on_its_side(
     found = sort_values(market, values, replace(market.design, long_only=False), positions)
     low_wins = bool(inference.t(found.record.gross)[0] < -critical_t(inference.significance))
     design = replace(market.design, low_wins=low_wins)
-    if design == found.design:
-        return found
-    return sort_ranked(market, found.ranking, found.portfolios, design, positions)
+    if design.long_only:
+        return sort_ranked(market, found.ranking, found.portfolios, design, positions)
+    if low_wins:
+        return replace(found, design=design, record=record_of(market, found.strategy, -1))
+    return found
 
 
 def sampled_periods(market: Market, signals: int) -> Ints:

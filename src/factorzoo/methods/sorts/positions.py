@@ -8,7 +8,7 @@ import numpy as np
 from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.seats import Seats
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import bare_kernel
+from factorzoo.numerics.jit import summing_kernel
 
 _NO_RATES = np.empty((0, 0))
 
@@ -40,7 +40,8 @@ class Positions:
         """By period: Σ |weight|, and Σ |weight| × rate. `rates` are (periods, seats), or one."""
         sums, by_stock = np.zeros((2, len(self.bounds) - 1)), isinstance(rates, np.ndarray)
         table = rates if isinstance(rates, np.ndarray) else _NO_RATES
-        _charge(self.stocks, self.weights, self.bounds, table, seats.column, seats.last, sums)
+        column, gone = seats.column.copy(), seats.gone(sums.shape[1])
+        _charge(self.stocks, self.weights, self.bounds, table, column, seats.leavers, gone, sums)
         return sums[0], sums[1] if by_stock else rates * sums[0]
 
 
@@ -55,21 +56,26 @@ def netted(parts: Sequence[Positions], stocks: int) -> Positions:
     return Positions(total.indices.astype(np.uint32), total.data, total.indptr.astype(np.int64))
 
 
-@bare_kernel
+@summing_kernel
 def _charge(
     stocks: Indices,
     weights: Floats,
     bounds: Ints,
     rates: Floats,
-    column: Ints,
-    last: Ints,
+    column: Indices,
+    leavers: Ints,
+    gone: Ints,
     sums: Floats,
 ) -> None:
     for t in range(len(bounds) - 1):
+        for stock in leavers[gone[t] : gone[t + 1]]:
+            column[stock] = rates.shape[1] - 1
+        held, sizes = stocks[bounds[t] : bounds[t + 1]], weights[bounds[t] :]
         total = paid = 0.0
-        for i in range(np.uint64(bounds[t]), np.uint64(bounds[t + 1])):
-            size, stock = abs(weights[i]), stocks[i]
-            total += size
-            if len(rates):
-                paid += size * rates[t, column[stock] if t <= last[stock] else -1]
+        for i in range(len(held)):
+            total += abs(sizes[i])
+        if len(rates):
+            of_period = rates[t]
+            for i in range(len(held)):
+                paid += abs(sizes[i]) * of_period[column[held[i]]]
         sums[0, t], sums[1, t] = total, paid

@@ -7,19 +7,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.numerics.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Seats:
-    """By stock: its column, and the last period in which that column is its own.
+    """Tables have `count` columns. The last is nobody's, and stands in for any stock that has left.
 
-    Tables have `count` columns. The last is nobody's, and stands in for any stock that has left.
+    Attributes:
+        column: Of each stock.
+        leavers: The stocks in the order in which they give up their columns.
+        last: For each of those, the last period in which its column is its own.
     """
 
-    column: Ints
+    column: Indices
+    leavers: Ints
     last: Ints
     count: int
+
+    def gone(self, periods: int) -> Ints:
+        """`leavers[gone[t]:gone[t + 1]]` have no column from period t on."""
+        return np.append(0, np.searchsorted(self.last, np.arange(periods)))
 
 
 def seated(first: Ints, last: Ints) -> Seats:
@@ -40,4 +49,4 @@ def seated(first: Ints, last: Ints) -> Seats:
         predecessor = earlier
     column = np.full(len(first), busiest)
     column[np.sort(arrivals[:busiest])] = np.arange(busiest)
-    return Seats(column[predecessor], last, busiest + 1)
+    return Seats(column[predecessor].astype(np.uint32), departures, last[departures], busiest + 1)

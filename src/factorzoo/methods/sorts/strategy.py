@@ -110,7 +110,9 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
 
 def share_traded_without(market: Market, strategy: Strategy, column: str | None) -> float:
     """The share of the value traded whose stock's row had no spread, or no volume."""
-    lacking = market.lacking(column) if column else 0.0
+    lacking = market.lacking(column) if column else None
+    if lacking is None:
+        return 0.0
     traded, without = strategy.trades.charged(lacking, market.seats)
     total = traded[: market.formation.realised].sum()
     return float(without[: market.formation.realised].sum() / total) if total else 0.0
