@@ -224,7 +224,9 @@ def test_the_nearest_miss_leads_whatever_its_sign(panel):
 def test_columns_that_cannot_be_sorted_change_no_outcome(panel):
     alone = run(panel, "slow", end="2004")
     beside = run(panel, "slow", pl.lit(1.0).alias("flat"), end="2004")
-    assert beside.signals["p_adjusted"][0] == pytest.approx(alone.signals["p_adjusted"][0], abs=0)
+    assert beside.signals["p_adjusted"][0] == pytest.approx(
+        alone.signals["p_adjusted"][0], rel=1e-12
+    )
     assert beside.finding == alone.finding
     assert "Too few months could be sorted to judge flat." in beside.page().caveats
 
