@@ -131,7 +131,8 @@ def _search_behind(
     if claim.trials is None:
         return Search.inherited(facts) if claim.tried is None else Search(claim.tried)
     require(claim.tried is None, "Give --tried or --trials, not both.")
-    trials = between(join_zoo(read_parts(claim.trials), library.benchmark), claim.start, claim.end)
+    parts = read_parts(claim.trials, role="trials")
+    trials = between(join_zoo(parts, library.benchmark), claim.start, claim.end)
     return Search.observed(
         until(trials, launch), candidate.identity, direction, sign_chosen=facts.direction_chosen
     )
