@@ -174,6 +174,16 @@ def test_the_best_few_of_a_search_of_noise_are_no_gain():
     assert found.handover().known["combined"].tried == 230_300
 
 
+def test_a_suspect_factor_is_no_part_of_a_benchmark():
+    factors = made(worlds.zoo([0.5, 2.0], seed=4), s01={"suspect": True})
+    zoo = worlds.frame(GOOD, list("abcd"))
+    for found in (
+        factorzoo.select(zoo, factors, bootstraps=1),
+        factorzoo.walk_forward(zoo, factors, max_size=1, threads=1),
+    ):
+        assert list(found.settings["factors"]) == ["s00"] and "suspect" in found.summary()
+
+
 def test_a_book_is_out_of_sample_only_with_dates():
     dated, undated = (factorzoo.combine(made(GOOD), catalog=c) for c in (DATED, None))
     assert dated.handover().known["combined"] == Known(costs="measured", ours=True)

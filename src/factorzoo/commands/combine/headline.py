@@ -82,7 +82,9 @@ def _netted_cost(result: CombineResult, row: RecordRow) -> str | None:
         return None
     earned = result.returns.filter(strategy="combined").tail(row.months)
     paid = earned.select((pl.col("gross") - pl.col("net")).mean()).item()
-    return f"{words.basis(result)} of {percent(paid)} a month on the netted trades"
+    return (
+        f"{words.basis(result)} of {percent(paid)} a month on the netted trades" if paid else None
+    )
 
 
 def _verdict(result: CombineResult, row: RecordRow) -> str:

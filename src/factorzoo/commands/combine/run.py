@@ -20,7 +20,7 @@ from factorzoo.commands.common.models import (
     read_models,
     with_benchmark,
 )
-from factorzoo.commands.common.record import record_table, returns_table, series_left_out
+from factorzoo.commands.common.record import LeftOut, record_table, returns_table, series_left_out
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Input, Inputs
@@ -172,7 +172,8 @@ def combine(
     rules = grouped(CombinationRules, given_options())
     earlier, named = changes.earlier_run(previous), read_models(model)
     base = main_benchmark(benchmark, factors, named)
-    (series, book), models = read_series(zoo, base, given_options()), with_benchmark(named, base)
+    models = with_benchmark(named, base)
+    series, book = read_series(zoo, base, given_options())
     signals = [name for name in series.names if series.about(name).stock_level]
     without_suspects(series)  # It refuses a zoo that has no others.
     details = catalog_of(series, catalog, zoo)
@@ -181,20 +182,14 @@ def combine(
 
     now = Refit.at(universe, len(series.values) - 1, min_months)
     notes = tables.notes(given, min_months)
-    omitted = series_left_out(series.names, notes)
-    require(
-        now.columns.size or tables.BROKEN in notes,
-        f"{series.label}: no series can be held in {format_month(series.last)} "
-        f"({'; '.join(reason for *_, reason in omitted)}). Give a longer history or a lower "
-        "--min-months, or check --start, --end and the catalog's dates.",
-    )
+    omitted = _left_out(series, notes)
     sizes = now.weights(target_volatility, max_weight)
     past = Combination.of(universe, given.schedule(test_start), rules)
     records, stock_fields = past.records(), stocks.no_stocks()
     if book:
+        signed = tables.spread(given, now, sizes * now.signs, 0.0) * given.directions
         records, figures = stocks.netted_records(book, given, past, cost)
         period = book.period_after(None if end is None else series.last)
-        signed = tables.spread(given, now, sizes * now.signs, 0.0) * given.directions
         stock_fields = stocks.stock_fields(book, period, signed, earlier, figures)
     weights = tables.weights(given, now, sizes, past.gains(), notes)
 
@@ -223,6 +218,18 @@ def combine(
         **stock_fields,
         **given.result_fields(held, base, holds_benchmark=False),
     )
+
+
+def _left_out(zoo: Returns, notes: list[str | None]) -> list[LeftOut]:
+    """Refuses a zoo in which no series can be judged. One that is all broken just holds nothing."""
+    omitted = series_left_out(zoo.names, notes)
+    require(
+        None in notes or tables.BROKEN in notes,
+        f"{zoo.label}: no series can be held in {format_month(zoo.last)} "
+        f"({'; '.join(reason for *_, reason in omitted)}). Give a longer history or a lower "
+        "--min-months, or check --start, --end and the catalog's dates.",
+    )
+    return omitted
 
 
 def _alphas(

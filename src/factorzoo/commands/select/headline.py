@@ -170,8 +170,6 @@ def _caveats(result: SelectResult) -> Iterator[str]:
     yield from words.start_advice(result, RecordRow.of(result.record, "selected"))
     yield from words.reversed_sentences(series.filter(status="picked"))
     yield from words.left_out_sentences(series)
-    for reason in result.left_out.filter(item="factors")["reason"]:
-        yield f"Left out of the benchmark or a named model as {reason}."
     if gappy := listed(series.filter(pl.col("gaps") > 0, status="picked")["name"]):
         yield f"Missing returns count as 0, as in these picks: {gappy}."
     if result.dated and (undated := series["published"].null_count()):

@@ -52,7 +52,7 @@ class SelectInputs:
     benchmark: BacktestInput
     named: list[str]
     compared: dict[str, Returns]
-    left_out: list[LeftOut]
+    uncovered: LeftOut
     files: tuple[Provenance, ...]
 
     def window(self, rules: SelectionRules) -> tuple[int, Bools]:
@@ -85,23 +85,17 @@ def read_inputs(
     series = zoo_against(zoo, given)
     without_suspects(series)  # It refuses a zoo that has no others.
     details = catalog_of(series, catalog, zoo)
-    left_out: list[LeftOut] = []
-
-    def vetted(model: Returns) -> Returns:
-        kept, suspects = without_suspects(model, "factors")
-        left_out.extend(row for row in suspects if row not in left_out)
-        return with_hindsight(kept, series)
-
-    base = vetted(given)
-    compared = {label: vetted(own) for label, own in with_benchmark(named, given).items() if named}
+    base = with_hindsight(given, series)
+    models = with_benchmark(named, given) if named else {}
+    compared = {label: with_hindsight(own, series) for label, own in models.items()}
     series, outside = _shared_months(reported_months(series, *months), base)
-    files = (*(file for own in (series, base, *named.values()) for file in own.inputs),)
+    files = tuple(file for own in (series, base, *named.values()) for file in own.inputs)
     return SelectInputs(
         BacktestInput.of(series, details, cost),
         BacktestInput.of(base.window(series.first, series.last)),
         list(named),
         compared,
-        [outside, *left_out],
+        outside,
         files + details.inputs,
     )
 

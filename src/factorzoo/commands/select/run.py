@@ -118,7 +118,7 @@ def select(
             format_month(series.first + min([fit.first, *yearly.firsts])),
             format_month(series.last),
         ),
-        left_out=left_out_table([*inputs.left_out, *tables.omissions(inputs.zoo, table, yearly)]),
+        left_out=left_out_table([inputs.uncovered, *tables.omissions(inputs.zoo, table, yearly)]),
         path=tables.path(fit, table),
         series=table,
         stand_ins=tables.stand_ins(table),
