@@ -384,3 +384,12 @@ def test_a_target_for_machine_learning_is_no_return(kind):
         both_samples(frame)
     if "standard" not in kind:  # Those lose more than everything, which is no guess.
         assert np.isfinite(both_samples(Source(frame, values="as-given"))).any()
+
+
+def test_vet_counts_halts_and_refuses_splits_as_sort_does():
+    days = pd.bdate_range("2016", "2020")
+    signal, prices = walks(days, seed=1)[days.is_month_end], walks(days)
+    prices.loc["2019-06-20":"2019-07-10", "S00"] = np.nan
+    assert "came back within a year" in alerts(factorzoo.vet(signal, prices=prices))
+    with refused("adjusted for splits"):
+        factorzoo.vet(signal, prices=split(prices, 2, 10))

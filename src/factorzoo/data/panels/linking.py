@@ -62,16 +62,14 @@ class PanelFiles:
     def link(self, columns: Sequence[str], roles: Sequence[str]) -> Linked:
         """Index the rows, ready to read these `columns` of the panel and `roles` of either file."""
         spec, flags, records = self.spec, _flags(self.table), list(self.records)
-        holder = self.second if isinstance(self.second, Table) else self.table
-        delisted = [] if spec.prices is not None else [delistings.delisting_column(holder, spec)]
-        returned = [str(spec.returns), *filter(None, delisted)]
-        wanted = [*columns, *flags, *([] if self.second else returned)]
+        wanted = [*columns, *flags, *([] if self.second else _return_columns(self.table, spec))]
         wanted += filter(None, [self.table.find(layout.COUNTRY)])
         files = [self.wide or Columns.open(self.table, str(spec.id), str(spec.month), wanted)]
         if isinstance(self.second, Table):
             others = [self.second.column(name) for name in roles if not self.own_column(name)]
             names = layout.second_key_columns(self.second, spec)
-            files.append(Columns.open(self.second, *names, [*returned, *others]))
+            others += _return_columns(self.second, spec)
+            files.append(Columns.open(self.second, *names, others))
         elif self.second:
             found = priced.returns_for(files[0], self.second)
             files.append(found.columns)
@@ -113,7 +111,12 @@ def open_files(table: Table, spec: PanelSpec, end: int | None = None) -> PanelFi
 
 
 def _with_prices(table: Table, spec: PanelSpec, quotes: Table, end: int | None) -> PanelFiles:
-    table.source.allow("columns", "drop", "values", *(["shift"] if table.source.shift == 0 else []))
+    table.source.allow("columns", "drop", "values", "shift")
+    require(
+        not table.source.shift,
+        f"{table.label}: a signal takes only shift=0, which confirms its dates. To trade it later, "
+        "use --lag.",
+    )
     records = table.provenance("stock panel"), quotes.provenance("prices", notes=[_FROM_PRICES])
     read = prices.Prices.read(quotes, spec, end)
     signal, spec = priced.read_signal(layout.with_keys_renamed(table, spec, None), spec, read)
@@ -121,6 +124,10 @@ def _with_prices(table: Table, spec: PanelSpec, quotes: Table, end: int | None) 
     if isinstance(signal, Table):
         return PanelFiles(signal, spec, read, records, end)
     return PanelFiles(signal.table, spec, read, records, end, signal)
+
+
+def _return_columns(table: Table, spec: PanelSpec) -> list[str]:
+    return [str(spec.returns), *filter(None, [delistings.delisting_column(table, spec)])]
 
 
 def _flags(table: Table) -> list[str]:

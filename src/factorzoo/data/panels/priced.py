@@ -26,7 +26,7 @@ from factorzoo.data.panels.prices import Prices
 from factorzoo.data.panels.signal_dates import day_of, follows_calendar, next_trading_days
 from factorzoo.data.panels.wide import Matrix, date_column, read_matrix
 from factorzoo.errors import listed, require
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Ints
 from factorzoo.options.panels import Timing
 
 RETURN = "return from prices"
@@ -75,43 +75,61 @@ class PriceReturns(NamedTuple):
 
 def returns_for(signal: Columns, prices: Prices) -> PriceReturns:
     """The returns that the signal's stocks go on to earn."""
-    (_, signal_dates), stocks = signal.axes, signal.owners(stock_codes([signal])[0])
-    quoted = frequency_of(prices.days)
-    frequency = panel_frequency(signal_dates, stocks)
-    if quoted == "daily" and not follows_calendar(signal_dates, stocks, frequency, prices.days):
-        frequency = "daily"
-    require(
-        quoted in ("daily", frequency),
-        f"{signal.table.label} is {frequency}, but {prices.table.label} is {quoted}. Give prices "
-        "that are daily, or on the signal's dates.",
-    )
+    frequency = _frequency_held(signal, prices)
     price_alerts = prices.check_adjusted()
-    days = np.sort(day_numbers(signal_dates.unique()))
-    signal_alerts: list[str] = []
-    labelled = frequency == "monthly" and _are_month_labels(days)
-    if labelled and quoted == "daily":
-        days, signal_alerts = _days_of_labels(days, signal.table, prices)
-        labelled = False
-    if frequency == quoted != "daily" and not (
-        quoted == "monthly" and _are_month_labels(prices.days)
-    ):
-        check_not_earlier(prices.days, days, frequency, prices.table.label, signal.table.label)
     if frequency == "daily":
-        dates, trades = prices.days, np.arange(len(prices.days))
+        schedule = _Schedule(prices.days, np.arange(len(prices.days)), "same-month", [])
     else:
-        dates, trades = _trades(days, prices.days, frequency, daily=quoted == "daily")
-    returns, halts = prices.returns_between(trades)
+        schedule = _schedule(signal, prices, frequency)
+    dates, (returns, halts) = schedule.dates, prices.returns_between(schedule.trades)
     if frequency == "daily":
         returns[1:][np.diff(dates) > LONGEST_CLOSURE] = np.nan
+    if schedule.timing == "lagged":
+        dates, returns = dates[:-1], returns[1:]
     if halts:
         price_alerts.append(
             f"Stocks that stopped trading and came back within a year: {halts:,} times. The whole "
             "move counts for the portfolio that held the stock when it stopped."
         )
-    if frequency == "monthly" and not labelled and np.median(day_of(days)) < _MID_MONTH:
-        columns = _as_rows(prices, dates[:-1], returns[1:])
-        return PriceReturns(columns, "lagged", signal_alerts, price_alerts)
-    return PriceReturns(_as_rows(prices, dates, returns), "same-month", signal_alerts, price_alerts)
+    rows = MatrixColumns(prices.table, RETURN, Matrix(prices.stocks, dates, returns), compact=False)
+    return PriceReturns(rows, schedule.timing, schedule.alerts, price_alerts)
+
+
+def _frequency_held(signal: Columns, prices: Prices) -> Frequency:
+    dates, stocks = signal.axes[1], signal.owners(stock_codes([signal])[0])
+    frequency, quoted = panel_frequency(dates, stocks), frequency_of(prices.days)
+    if quoted == "daily" and not follows_calendar(dates, stocks, frequency, prices.days):
+        return "daily"
+    require(
+        quoted in ("daily", frequency),
+        f"{signal.table.label} is {frequency}, but {prices.table.label} is {quoted}. Give prices "
+        "that are daily, or on the signal's dates.",
+    )
+    return frequency
+
+
+class _Schedule(NamedTuple):
+    """For each period, a date within it and the index of the day traded, or −1."""
+
+    dates: Ints
+    trades: Ints
+    timing: Timing
+    alerts: list[str]
+
+
+def _schedule(signal: Columns, prices: Prices, frequency: Frequency) -> _Schedule:
+    """When a weekly or monthly signal is traded."""
+    days = np.sort(day_numbers(signal.axes[1].unique()))
+    daily, monthly = frequency_of(prices.days) == "daily", frequency == "monthly"
+    labelled = monthly and _are_month_labels(days)
+    alerts: list[str] = []
+    if labelled and daily:
+        days, alerts = _days_of_labels(days, signal.table, prices)
+    if not daily and not (monthly and _are_month_labels(prices.days)):
+        check_not_earlier(prices.days, days, frequency, prices.table.label, signal.table.label)
+    starts_early = monthly and (daily or not labelled) and np.median(day_of(days)) < _MID_MONTH
+    dates, trades = _trades(days, prices.days, frequency, daily)
+    return _Schedule(dates, trades, "lagged" if starts_early else "same-month", alerts)
 
 
 def _are_month_labels(days: Ints) -> bool:
@@ -131,7 +149,7 @@ def _days_of_labels(days: Ints, signal: Table, prices: Prices) -> tuple[Ints, li
 
 
 def _trades(signal: Ints, quoted: Ints, frequency: Frequency, daily: bool) -> tuple[Ints, Ints]:
-    """For each period of the prices, a date within it and the index of the day traded, or −1."""
+    """The dates and trades of a `_Schedule`, for each period of the prices."""
     periods = np.arange(numbered(quoted, frequency)[0] - 1, numbered(quoted, frequency)[-1] + 1)
     starts, ends = starts_of(periods, frequency), starts_of(periods + 1, frequency) - 1
     due = ends
@@ -142,7 +160,3 @@ def _trades(signal: Ints, quoted: Ints, frequency: Frequency, daily: bool) -> tu
     trades = np.searchsorted(quoted, due, side="right") - 1
     traded = (trades >= 0) & (quoted[trades] >= (due - _STALE_DAYS if daily else starts))
     return np.where(traded, np.maximum(quoted[trades], starts), due), np.where(traded, trades, -1)
-
-
-def _as_rows(prices: Prices, days: Ints, returns: Floats) -> Columns:
-    return MatrixColumns(prices.table, RETURN, Matrix(prices.stocks, days, returns), compact=False)

@@ -116,7 +116,7 @@ def _check_not_ranks(values: Floats, some: Floats, keys: Keys, name: str) -> Non
         sign = "takes only a few values"
     elif _is_standardised(values, keys):
         sign = f"is spread just as widely in every {keys.calendar.noun}"
-    elif not source.units and _is_standard_score(values):
+    elif not source.units and some.std() > 0.5 and _is_standard_score(values):
         sign = "has a mean of 0 and a standard deviation of 1"
     elif some.min() >= 0 and some.mean() > _RANK_SCALE and some.max() <= 1:
         sign = "lies between 0 and 1"

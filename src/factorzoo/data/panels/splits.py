@@ -42,6 +42,14 @@ class LargeMoves(NamedTuple):
     high_priced: Bools | None = None
 
 
+class _Pile(NamedTuple):
+    """The `chance` of as many moves within `width` of `centres`, if none were a split."""
+
+    chance: float
+    centres: Floats
+    width: float
+
+
 def is_large(returns: Floats) -> Bools:
     return ((returns < -_SMALLEST_MOVE) & (returns > -1)) | (returns > _SMALLEST_MOVE)
 
@@ -61,52 +69,53 @@ def check_splits(moves: LargeMoves, source: Source, remedy: str) -> list[str]:
     """Refuse moves that pile up as splits do. A few, among hardly any others, get an alert."""
     sizes = np.log1p(moves.returns) - np.log1p(moves.market)
     widths = np.unique(np.clip([moves.usual, 2 * moves.usual], _NARROWEST, _WIDEST))
-    tests = list(product(_SPLITS, widths))
-    piles = [_pile(sizes, -np.log(splits), width) for splits, width in tests]
+    everything, tests = np.sort(sizes), list(product(_SPLITS, widths))
+    piles = [_pile(everything, everything, -np.log(splits), width) for splits, width in tests]
     if moves.high_priced is not None:  # A price often gets that high by rising in the same period.
+        dear = np.sort(sizes[moves.high_priced])
         piles += [
-            _pile(sizes, rise - np.log(splits), width, moves.high_priced)
+            _pile(dear, everything, rise - np.log(splits), width)
             for splits, width in tests
             for rise in (0, width)
         ]
-    chance, members = min(piles, key=lambda pile: pile[0])
+    chance, centres, width = min(piles, key=lambda pile: pile.chance)
     if chance == 1:
         return []
-    found = np.flatnonzero(members)
+    inside = (sizes[:, None] >= centres - width) & (sizes[:, None] < centres + width)
+    found = np.flatnonzero(inside.any(axis=1))
     examples = listed([f"{moves.name(at)} ({moves.returns[at]:+.0%})" for at in found[:3]])
     if chance >= _FALSE_ALARMS:
         is_most = 2 * len(found) > np.count_nonzero(np.abs(sizes) >= np.abs(sizes[found]).min() / 2)
         alert = f"Some moves are the size of a stock split, and were used as given: {examples}."
         return [alert] if is_most else []
     raise InputError(
-        f"{source.label} does not seem to be adjusted for splits: at least {len(found):,} moves "
+        f"{source.label} does not seem to be adjusted for splits: {len(found):,} moves "
         f"are just the size of one, such as {examples}. Real moves do not pile up so. {remedy} "
         + source.if_real("the moves are real")
     )
 
 
-def _pile(
-    sizes: Floats, centres: Floats, width: float, among: Bools | bool = True
-) -> tuple[float, Bools]:
-    """The chance of as many moves within `width` of these centres, and which they are.
+def _pile(sizes: Floats, everything: Floats, centres: Floats, width: float) -> _Pile:
+    """Test the moves within `width` of these centres. `sizes` are some of `everything`, in order.
 
     They are compared with the moves just smaller, those just larger, or those as large in the other
     direction, whichever are most. A penny stock that bounces between two ticks has the last kind.
     """
 
-    def near(places: Floats) -> Bools:
-        return np.asarray(np.any([np.abs(sizes - place) < width for place in places], axis=0))
+    def near(ordered: Floats, places: Floats) -> int:
+        starts, stops = ordered.searchsorted([places - width, places + width])
+        return int((stops - starts).sum())
 
     # Each centre needs room for its neighbours.
     centres = centres[np.append(True, np.abs(np.diff(centres)) >= 4 * width)]
-    members = near(centres) & among
-    if abs(centres[0]) - 3 * width < _SMALLEST_MOVE:
-        return 1.0, members  # Such a split cannot be told from these stocks' ordinary moves.
-    sides = near(centres - 2 * width) & among, near(centres + 2 * width) & among, near(-centres)
-    inside, beside = int(members.sum()), max(int((side & ~members).sum()) for side in sides)
-    if inside <= 2 * beside:
-        return 1.0, members
+    inside = near(sizes, centres)
+    smaller, larger = near(sizes, centres + 2 * width), near(sizes, centres - 2 * width)
+    beside = max(smaller, larger, near(everything, -centres))
+    among_ordinary_moves = abs(centres[0]) - 3 * width < _SMALLEST_MOVE
+    if among_ordinary_moves or inside <= 2 * beside:
+        return _Pile(1.0, centres, width)
     from scipy.special import bdtrc
 
     # By chance, a move is as likely to lie in the fuller side, or in either if both are empty.
-    return float(bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)), members
+    chance = bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)
+    return _Pile(float(chance), centres, width)
