@@ -21,6 +21,8 @@ _FALSE_ALARMS = 0.0015
 # How far a move may lie from a split's own size, in logs: this much at least, and at most.
 _NARROWEST, _WIDEST = 0.02, 0.16
 _SMALLEST_MOVE = 0.2
+# In widths. It is below 1, so that a move of exactly one tick does not lie on a window's edge.
+_RISE = 0.9
 
 
 class LargeMoves(NamedTuple):
@@ -76,7 +78,7 @@ def check_splits(moves: LargeMoves, source: Source, remedy: str) -> list[str]:
         piles += [
             _pile(dear, everything, rise - np.log(splits), width)
             for splits, width in tests
-            for rise in (0, width)
+            for rise in (0, _RISE * width)
         ]
     chance, centres, width = min(piles, key=lambda pile: pile.chance)
     if chance == 1:
