@@ -71,11 +71,13 @@ def test_every_form_of_a_signal_is_one_trial(search, tmp_path):
         indexed.swaplevel().rename_axis(["instrument", "datetime"]).to_frame(),
         indexed.swaplevel().rename_axis([None, None]),
         indexed.unstack(),
+        long.pivot("permno", index="month"),
         PANEL["x"].to_numpy(),
         X.exp(),
         lambda panel: panel["x"],
         lambda panel: panel.with_columns(mine=X).reverse(),
         lambda panel: 2 * X,
+        lambda panel: panel["x"].to_list(),
     ]
     first, *others = (search.score(form) for form in forms)
     assert (first.name, first.repeat, first.suspect) == ("x", False, False)
@@ -186,6 +188,14 @@ def test_failures_are_kept_and_counted_once(search):
     assert search.finish().settings["tried"] == 7
 
 
+def test_a_panel_needs_no_signal_and_code_sees_a_second_file_of_returns(search, tmp_path):
+    keys, momentum = PANEL.select("permno", "month"), RET.rolling_sum(3).over("permno")
+    apart = Search.start(
+        keys, returns_file=PANEL.drop("x", "y"), holdout=HOLDOUT, out=tmp_path / "apart", **OPTIONS
+    )
+    assert apart.score(momentum).to_dict() == search.score(momentum).to_dict()
+
+
 def test_a_changed_panel_is_refused(tmp_path):
     PANEL.write_csv(tmp_path / "panel.csv")
     search = Search.start(
@@ -263,12 +273,12 @@ def test_a_greedy_miner_fools_its_own_scores_but_not_the_holdout(tmp_path):
         made_panel(strength=0), holdout=HOLDOUT, out=tmp_path, trade_cost=0, **OPTIONS
     )
     random, best, best_t = np.random.default_rng(0), 0, 0
-    for _ in range(200):
-        values = best + random.standard_normal(PANEL.height)
+    for step in range(200):
+        values = best + random.standard_normal(PANEL.height) / (1 + step) ** 0.25
         if (t := search.score(values).t) > best_t:
             best, best_t = values, t
     found = search.finish()
-    assert found.p_best < 0.05
+    assert best_t > found.path["luck_t"][-1] + 1
     assert found.verdict == "unproven"
 
 

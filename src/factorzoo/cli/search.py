@@ -29,9 +29,11 @@ def _score(folder: str, signals: list[str], name: str | None, json: bool) -> Non
     if json:
         typer.echo(json_text.dumps([score.to_dict() for score in scores]))
     else:
-        typer.echo("\n".join(textwrap.fill(str(x), 100, subsequent_indent="  ") for x in scores))
-    failed = [score for score in scores if score.failed]
-    require(not failed, "\n".join(map(str, failed[:1])))
+        for score in scores:
+            if not score.failed:
+                typer.echo(textwrap.fill(str(score), 100, subsequent_indent="  "))
+    failures = [str(score) for score in scores if score.failed]
+    require(not failures, "\n".join(failures))
 
 
 def _finish(folder: str, **options: Any) -> None:

@@ -5,9 +5,13 @@ from scipy import stats
 
 from factorzoo.methods.audit import likeness as audit_likeness
 from factorzoo.methods.audit import overfitting as audit_overfitting
+from factorzoo.methods.audit.blends import with_blends_judged
 from factorzoo.methods.audit.deflation import TrackRecord, deflation_hurdle, expected_best
+from factorzoo.methods.audit.holdout import HoldoutTest, findable_sharpe
+from factorzoo.methods.audit.likeness import directions
 from factorzoo.methods.audit.trials import TrialRecords, expected_sharpe
 from factorzoo.stats import blocks
+from factorzoo.stats.stepdown import step_down
 from tests.reference import audit as reference
 
 
@@ -75,3 +79,42 @@ def test_the_corrected_sharpe_ratio_beats_the_winners_own(spread, lead, most):
         errors.append([corrected - truth[best], seen[best] - truth[best]])
     corrected, own = np.mean(np.square(errors), axis=0)
     assert corrected <= most * own
+
+
+def passes(returns, seed):
+    test = step_down(returns, seed, 199)
+    return with_blends_judged(returns, directions(returns), test.t, test.p, 0.05)[0].min() <= 0.05
+
+
+def put_sellers(random):
+    return 0.03 * random.standard_normal((200, 30)) + 0.02 - (random.random((200, 30)) < 0.02)
+
+
+def best_blended(random):
+    returns = random.standard_normal((200, 60))
+    best = np.argsort(-returns.mean(axis=0))
+    return np.column_stack([returns, *(returns[:, best[:size]].mean(axis=1) for size in (4, 10))])
+
+
+@pytest.mark.parametrize("search", [put_sellers, best_blended])
+def test_put_sellers_and_blends_of_the_best_rarely_pass(search):
+    assert (
+        np.mean([passes(search(np.random.default_rng(seed)), seed) for seed in range(100)]) <= 0.1
+    )
+
+
+def test_trials_that_were_not_given_count_as_independent_ones():
+    returns = np.random.default_rng(0).standard_normal((2000, 40))
+    given, unseen = step_down(returns, 0, 4000), step_down(returns[:, :1], 0, 4000, unseen=39)
+    assert unseen.critical(0.05) == pytest.approx(given.critical(0.05), rel=0.04)
+
+
+def test_a_holdout_keeps_its_level_and_has_the_power_that_it_states():
+    noise = np.random.default_rng(0).standard_normal((1000, 120, 1))
+    lift = findable_sharpe(10, 0.05) / 12**0.5
+    size, power = (
+        np.mean([HoldoutTest.of(x + mean, None, 0.0).p[0] <= 0.05 for x in noise])
+        for mean in (0, lift)
+    )
+    assert size == pytest.approx(0.05, abs=0.015)
+    assert power == pytest.approx(0.8, abs=0.04)

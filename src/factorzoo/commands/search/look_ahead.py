@@ -76,6 +76,8 @@ class CodeRunner:
         except Exception as error:  # It is the user's code, which may raise anything.
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"Its code raised {type(error).__name__}: {cause}") from error
+        if isinstance(made, list):
+            made = np.array(made)
         if isinstance(made, pl.DataFrame) and made.width == 1:
             made = made.to_series()
         order = np.full(len(self._panel.held), -1)

@@ -146,14 +146,14 @@ class Search:
         with self._ledger.transaction(write=False) as db:
             self._ledger.require_open(db)
         self._files.unchanged()
-        is_several, scores = isinstance(signals, Mapping | list | tuple), []
+        scorer, is_several, scores = self._scorer, isinstance(signals, Mapping | list | tuple), []
         try:
-            found = list(self._scorer.reader.signals(signals))
+            found = list(scorer.reader.signals(signals))
         except InputError as error:
             found = [("", error)]
         for own_name, signal in renamed(found, name):
             try:
-                trial = self._scorer.trial(own_name, signal)
+                trial = scorer.trial(own_name, signal)
             except InputError as error:
                 trial = failure(own_name, signal, error)
                 if not is_several and len(found) == 1:

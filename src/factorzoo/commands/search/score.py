@@ -20,7 +20,7 @@ class Score:
         reversed_net, reversed_net_t: The same if it is held in reverse. NaN for long only.
         ic: The mean rank correlation of the signal with the return that follows.
         turnover: The share of both legs that is replaced in a period.
-        periods: The number of periods with a return.
+        periods, stocks: The number of periods with a return, and of stocks in a mean one.
         similar, similarity: The earlier trial whose returns are most like its own, in either
             direction, and their correlation.
         suspect: Whether it looks ahead, or is too good to be true. `message` says why.
@@ -40,6 +40,7 @@ class Score:
     ic: float = math.nan
     turnover: float = math.nan
     periods: int = 0
+    stocks: float = math.nan
     similar: str | None = None
     similarity: float = math.nan
     suspect: bool = False
@@ -58,7 +59,7 @@ class Score:
         parts.append(
             f"Gross {number(self.gross, '.3f')}% (t = {number(self.t)}), net "
             f"{number(self.net, '.3f')}% (t = {number(self.net_t)}), IC {number(self.ic, '.3f')}, "
-            f"turnover {number(self.turnover)}."
+            f"turnover {number(self.turnover)}, among {self.stocks:,.0f} stocks."
         )
         if self.reversed_net > self.net:
             net, t = number(self.reversed_net, ".3f"), number(self.reversed_net_t)

@@ -60,12 +60,18 @@ class Scorer:
         early, label = self._early, name or "the signal"
         found = sort_on_its_side(early, self._on(early, values), self._inference)
         stocks = found.portfolios.ranking.counts.sum(axis=1)[: early.formation.realised]
+        require(
+            stocks.max() >= early.design.min_stocks,
+            f"No {early.noun} before the holdout has {early.design.min_stocks} stocks with a "
+            f"value; the most is {stocks.max()}. Check its stocks and dates.",
+        )
         require_sorted(early, (label,), found.record.gross, int(stocks.max()))
         if early.costs.spread:
             share = share_traded_without(early, found.strategy, early.costs.spread)
             require_spreads(early, label, share)
         ic = information(early, found.ranking, found.portfolios)
         score = self._score(name, found.record, ic, leak)
+        score = replace(score, stocks=float(stocks[stocks > 0].mean()))
 
         later = self._on(self._late, self._code.whole(signal) if is_code else signal)
         self._require_cover(later, stocks)

@@ -1,7 +1,7 @@
 """Take what a user hands to `score` apart into signals, and put values on the panel's rows."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from factorzoo.data.panels.columns import Columns, as_array
 from factorzoo.data.panels.layout import ID_NAMES, MONTH_NAMES
 from factorzoo.data.panels.panel import Panel
 from factorzoo.data.panels.variables import is_named_as_return, text_columns
-from factorzoo.data.panels.wide import date_column
+from factorzoo.data.panels.wide import date_column, holds_decimals
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.options.rules import split_names
@@ -55,10 +55,7 @@ class SignalReader:
                 except InputError as error:
                     yield str(name), error
         elif isinstance(given, pl.Expr):
-            is_named = given.meta.is_column_selection(allow_aliasing=True)
-            has_alias = not given.meta.eq(given.meta.undo_aliases())
-            name = given.meta.output_name(raise_if_undetermined=False)
-            yield name or "" if is_named or has_alias else "", given
+            yield _name_of(given), given
         elif callable(given):
             yield getattr(given, "__name__", "").replace("<lambda>", ""), given
         elif isinstance(given, str) and given in self.table.columns and not os.path.exists(given):  # noqa: PTH110
@@ -90,22 +87,26 @@ class SignalReader:
 
             cells = pd.MultiIndex.from_product([given.index, given.columns])
             return [("", Values(_numbers(given.to_numpy().ravel()), self._indexed(cells)))]
+        require(
+            is_pandas
+            or isinstance(given, pl.DataFrame | pl.LazyFrame | str | os.PathLike | Source),
+            f"A signal cannot be a {type(given).__name__}. Give a table, a Series or an array of "
+            "values, a Polars expression, or a function of the panel that returns one of those.",
+        )
         return self._tabled(open_table(given))
 
     def _indexed(self, index: Any) -> Ints:
         """The places of a pandas index of dates and stocks, in either order."""
-        keys = [*index.levels, *index.codes]
-        if not self._are_last(keys):
-            table = open_table(index.to_frame(index=False, name=["first", "second"]))
-            date = self._date_level(table, index.names)
-            cells = Columns.open(table, "second" if date == "first" else "first", date, [])
-            self._last = keys, self._places(cells.stocks, cells.dates, table.label)
-        return self._last[1]
 
-    def _date_level(self, table: Table, names: list[Any]) -> str:
-        date_names, stock_names = self._names()
-        dated = table.schema["second"].is_temporal() or names[1] in date_names
-        return "second" if dated or names[0] in stock_names else "first"
+        def cells() -> tuple[pl.Series, pl.Series]:
+            table = open_table(index.to_frame(index=False, name=["first", "second"]))
+            date_names, stock_names = self._names()
+            dates_last = table.schema["second"].is_temporal() or index.names[1] in date_names
+            if dates_last or index.names[0] in stock_names:
+                return Columns.open(table, "first", "second", []).axes
+            return Columns.open(table, "second", "first", []).axes
+
+        return self._remembered([*index.levels, *index.codes], cells, "The index")
 
     def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         spec = self._panel.spec
@@ -117,15 +118,16 @@ class SignalReader:
         date = table.find(*date_names) or date_column(table, self._panel.spec)
         others = [name for name in table.columns if name != date and not is_unnamed(name)]
         stock = table.find(*stock_names)
-        if stock is None or (table.schema[stock].is_float() and len(others) > len(self._ids) / 2):
+        # A wide table may have a stock called ID, but then that column holds decimals.
+        if stock is None or holds_decimals(table, stock):
             return [(_stem(table.source), self._wide(table, date, others))]
         picked = self._signal_columns(table, [name for name in others if name != stock])
         with table.reading():
             keys = table.select([stock, date]).collect().get_columns()
-        if not self._are_last(keys):
-            cells = Columns.open(table, stock, date, [])
-            self._last = keys, self._places(cells.stocks, cells.dates, table.label)
-        cells, places = Columns(table, keys[0], keys[1]), self._last[1]
+        places = self._remembered(
+            keys, lambda: Columns.open(table, stock, date, []).axes, table.label
+        )
+        cells = Columns(table, keys[0], keys[1])
         return [(name, Values(_numbers(cells.numbers(x)), places)) for x, name in picked.items()]
 
     def _signal_columns(self, table: Table, columns: list[str]) -> dict[str, str]:
@@ -145,27 +147,26 @@ class SignalReader:
     def _wide(self, table: Table, date: str, stocks: list[str]) -> Values:
         with table.reading():
             days, frame = table.select([date]).collect().to_series(), table.select(stocks).collect()
-        keys = [days, pl.Series(stocks)]
-        if not self._are_last(keys):
+
+        def cells() -> tuple[pl.Series, pl.Series]:
             stock, day = np.divmod(np.arange(len(days) * len(stocks)), len(days))
-            places = self._places(keys[1].gather(stock), table.dates(days).gather(day), table.label)
-            self._last = keys, places
+            return pl.Series(stocks).gather(stock), table.dates(days).gather(day)
+
+        places = self._remembered([days, pl.Series(stocks)], cells, table.label)
         if all(kind.is_numeric() for kind in frame.dtypes) and not table.source.missing:
-            return Values(_numbers(frame.to_numpy().ravel("F")), self._last[1])
-        return Values(
-            read_cells(table, [], stocks, keep_blank_rows=True, infinite=True)[1].ravel(),
-            self._last[1],
-        )
+            return Values(_numbers(frame.to_numpy().ravel("F")), places)
+        _, numbers = read_cells(table, [], stocks, keep_blank_rows=True, infinite=True)
+        return Values(numbers.ravel(), places)
 
-    def _are_last(self, keys: list[Any]) -> bool:
-        def same(one: Any, other: Any) -> bool:
-            if type(one) is not type(other) or one.dtype != other.dtype:
-                return False
-            return bool(
-                np.array_equal(one, other) if isinstance(one, np.ndarray) else one.equals(other)
-            )
-
-        return len(keys) == len(self._last[0]) and all(map(same, keys, self._last[0]))
+    def _remembered(
+        self, keys: list[Any], cells: Callable[[], tuple[pl.Series, pl.Series]], label: str
+    ) -> Ints:
+        """The places of these keys. `cells` gives each value's stock and date, if they are new."""
+        last_keys, places = self._last
+        if len(keys) != len(last_keys) or not all(map(_are_equal, keys, last_keys)):
+            places = self._places(*cells(), label)
+            self._last = keys, places
+        return places
 
     @cached_property
     def _ids(self) -> pl.DataFrame:
@@ -206,6 +207,19 @@ def _is_wide(frame: Any) -> bool:
     """Whether a pandas frame has a row for each date and a column of decimals for each stock."""
     is_dated = frame.index.dtype.kind == "M" and frame.index.is_unique
     return bool(is_dated and frame.columns.nlevels == 1 and (frame.dtypes == "float64").all())
+
+
+def _name_of(expression: pl.Expr) -> str:
+    """That of a plain column, or an alias. Polars would name any other after its first column."""
+    about = expression.meta
+    is_named = about.is_column() or not about.eq(about.undo_aliases())
+    return (about.output_name(raise_if_undetermined=False) or "") if is_named else ""
+
+
+def _are_equal(one: Any, other: Any) -> bool:
+    if type(one) is not type(other) or one.dtype != other.dtype:
+        return False
+    return bool(np.array_equal(one, other) if isinstance(one, np.ndarray) else one.equals(other))
 
 
 def _stem(source: Source) -> str:

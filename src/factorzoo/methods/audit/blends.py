@@ -58,23 +58,32 @@ def _is_mean(returns: Floats, unit: Singles, trial: int) -> bool:
 
 
 def _is_blend(unit: Singles, t: Floats, trial: int) -> bool:
-    likeness = np.abs(unit @ unit[trial])
-    tried: Ints = np.empty(0, np.int64)
-    for limit in _UNLIKE:
-        unlike = np.flatnonzero(likeness < limit)
-        leading = (unlike[np.argsort(-np.abs(x[unlike]))[:_CANDIDATES]] for x in (likeness, t))
-        candidates = np.union1d(*leading)
-        if not np.array_equal(candidates, tried):
-            weights, tried = _exact_weights(unit[candidates], unit[trial]), candidates
-            if weights is not None and np.abs(weights).max() < _HEAVIEST_PART:
-                return True
+    for candidates, most_parts in _possible_parts(unit, t, trial):
+        weights = _exact_weights(unit[list(candidates)], unit[trial], most_parts)
+        if weights is not None and np.abs(weights).max() < _HEAVIEST_PART:
+            return True
     return False
 
 
-def _exact_weights(parts: Singles, blend: Singles) -> Floats | None:
+def _possible_parts(unit: Singles, t: Floats, trial: int) -> list[tuple[tuple[int, ...], int]]:
+    """Sets of trials among which to seek a blend's parts, each with the most parts to take."""
+    likeness, rows, sets = np.abs(unit @ unit[trial]), unit.shape[1], []
+
+    def leading(unlike: Ints, score: Floats, count: int) -> set[int]:
+        return set(unlike[np.argsort(-score[unlike])[: min(count, _CANDIDATES)]].tolist())
+
+    for limit in _UNLIKE:
+        unlike = np.flatnonzero(likeness < limit)
+        wide = leading(unlike, likeness, len(t)) | leading(unlike, np.abs(t), len(t))
+        sets.append((wide, rows // _ROWS_PER_PART))
+        # Among the few best trials there is no choice, so that more of them can be told apart.
+        sets += [(leading(unlike, score, rows // 2), rows // 2) for score in (t, np.abs(t))]
+    return list(dict.fromkeys((tuple(sorted(x)), min(len(x), most)) for x, most in sets if x))
+
+
+def _exact_weights(parts: Singles, blend: Singles, steps: int) -> Floats | None:
     """The weights of a few parts that add up to the blend, if forward selection finds such."""
     gram, shared = (parts @ parts.T).astype(np.float64), (parts @ blend).astype(np.float64)
-    steps = min(len(parts), len(blend) // _ROWS_PER_PART)
     # A Cholesky factor grows by a row with each part. The rest is what those parts leave over.
     factor, chosen = np.zeros((steps, len(parts))), []
     covariance, variance, unexplained = shared.copy(), np.ones(len(parts)), 1.0
@@ -90,7 +99,7 @@ def _exact_weights(parts: Singles, blend: Singles) -> Floats | None:
         variance -= factor[step] ** 2
         unexplained -= gains[part]
         if unexplained < _ROUNDING:
-            return np.linalg.solve(gram[np.ix_(chosen, chosen)], shared[chosen])
+            return np.asarray(np.linalg.solve(gram[np.ix_(chosen, chosen)], shared[chosen]), float)
     return None
 
 
