@@ -24,6 +24,9 @@ def test_the_story_finds_the_truth(demo_folder):
     assert "the best trial is real" in found["audit"]
     assert demo.page().finding.startswith("The simulated stock signal slow is tradable")
     assert demo.parts["combine"].weights.filter(name="slow")["weight"].item() > 0
+    positions = demo.parts["combine"].positions["weight"]
+    assert found["combine"].startswith(f"hold slow: {(positions > 0).sum()} stocks long")
+    assert positions.sum() == pytest.approx(0) and positions.len() > 40
     slow = demo.parts["sort"].returns.filter(signal="slow")
     assert demo.parts["vet"].cost == pytest.approx(slow["cost"].mean())
     assert demo.candidate["low"] < demo.candidate["truth"] < demo.candidate["high"]

@@ -10,7 +10,7 @@ _SIMULATED = "All of this is simulated. It shows what the methods do, not how ma
 
 def headline(result: DemoResult) -> Headline:
     return Headline(
-        " ".join([*_the_signal(result), *_the_zoo(result)]), _facts(result), [_SIMULATED]
+        " ".join([*_the_signal(result), _the_zoo(result)]), _facts(result), [_SIMULATED]
     )
 
 
@@ -18,18 +18,18 @@ def _the_signal(result: DemoResult) -> list[str]:
     if result.story.is_empty():
         return []
     found = dict(result.story.select("command", "found").rows())
-    return [f"The simulated stock signal {found['vet']}."]
+    return [f"The simulated stock signal {found['vet']}.", f"As a book, {found['combine']}."]
 
 
-def _the_zoo(result: DemoResult) -> list[str]:
+def _the_zoo(result: DemoResult) -> str:
     calls = {row["verdict"]: row for row in result.verdicts.iter_rows(named=True)}
     spanned, tradable = calls["spanned"], calls["tradable"]
     real = result.anomalies.filter(pl.col("true_alpha") != 0).height
-    return [
-        f"Of {result.anomalies.height} simulated anomalies, {real} truly have an alpha.",
-        f"The scan calls {spanned['given']} spanned, {spanned['missed']} of them wrongly, and rank "
-        f"calls {tradable['given']} tradable, {tradable['missed']} of them wrongly.",
-    ]
+    return (
+        f"Of {result.anomalies.height} simulated anomalies, {real} truly have an alpha: the scan "
+        f"calls {spanned['given']} spanned, {spanned['missed']} of them wrongly, and rank calls "
+        f"{tradable['given']} tradable, {tradable['missed']} of them wrongly."
+    )
 
 
 def _facts(result: DemoResult) -> list[Fact]:

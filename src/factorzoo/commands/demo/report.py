@@ -17,7 +17,7 @@ def report(result: DemoResult) -> Page:
         summary_table=story if result.story.height else verdicts,
         links={f"The {name} report": f"{name}/report.html" for name in result.parts},
         sections=[
-            *([Section("From a signal to a portfolio", [story])] if result.story.height else []),
+            *([Section("From a signal to the positions", [story])] if result.story.height else []),
             Section(
                 "Verdicts against the truth",
                 [

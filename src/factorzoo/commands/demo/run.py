@@ -16,6 +16,7 @@ from factorzoo.commands.select.run import select
 from factorzoo.commands.sort.run import sort
 from factorzoo.commands.vet.run import vet
 from factorzoo.data.files.archives import Scratch
+from factorzoo.data.files.sources import Source
 from factorzoo.options.table import DEFAULTS
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.runs.result import Folder, Result
@@ -30,10 +31,10 @@ def demo(
     export: str | Sequence[str] = "",
     progress: bool = True,
 ) -> DemoResult:
-    """Go from a stock-level signal to a portfolio on simulated data, and compare with the truth.
+    """Try it all on simulated data, whose truth is known.
 
-    It runs `sort`, `audit`, `vet`, `scan`, `rank`, `select`, `combine` and `base_rate`, and needs
-    no files and no network.
+    It goes from stock-level signals to the positions to hold, and runs the methods of both papers.
+    It needs no files and no network. The simulated inputs are saved too, for trying the commands.
 
     Args:
         seed: The same seed gives the same data.
@@ -78,15 +79,14 @@ def _steps(files: Mapping[str, Path], progress: bool) -> tables.Steps:
         benchmark=benchmark,
         progress=progress,
     )
-    signal = sorted_.returns.filter(signal=SIGNAL)
     return tables.Steps(
         sorted_,
         audit(files["trials"], progress=progress),
-        vet(signal, zoo=zoo, benchmark=benchmark, catalog=catalog),
+        vet(Source(sorted_, columns=[SIGNAL]), zoo=zoo, benchmark=benchmark, catalog=catalog),
         scan(zoo, benchmark, catalog=catalog, progress=progress),
         rank(zoo, benchmark, catalog=catalog),
         select(zoo, benchmark, catalog=catalog),
-        combine([zoo, signal], catalog=files["book_catalog"], benchmark=benchmark),
+        combine(sorted_, benchmark=benchmark),
         base_rate(files["panel"], progress=progress),
     )
 

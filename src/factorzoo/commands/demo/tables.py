@@ -13,6 +13,7 @@ from factorzoo.commands.scan.result import ScanResult
 from factorzoo.commands.select.result import SelectResult
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.commands.vet.result import VetResult
+from factorzoo.errors import listed
 from factorzoo.report.wording import number, percent
 
 
@@ -83,10 +84,8 @@ def story(world: World, steps: Steps, calls: pl.DataFrame) -> pl.DataFrame:
         calls.filter(verdict=v).row(0, named=True) for v in ("tradable", "spanned")
     )
     real = world.zoo.truth.filter(pl.col("alpha") > 0)["name"].to_list()
-    picks, held = steps.select.path["name"], steps.combine.weights.filter(pl.col("weight") > 0)
-    means = dict(world.zoo.truth.select("name", "mean").rows()) | {SIGNAL: SIGNAL_MEAN}
-    earned = sum(weight * means[name] for name, weight in held.select("name", "weight").rows())
-    is_held = SIGNAL in held["name"]
+    picks, positions = steps.select.path["name"], steps.combine.positions["weight"]
+    held = steps.combine.weights.filter(pl.col("weight") > 0)["name"]
     rows = [
         (
             "sort",
@@ -113,8 +112,9 @@ def story(world: World, steps: Steps, calls: pl.DataFrame) -> pl.DataFrame:
         ),
         (
             "combine",
-            f"hold {held.height} series, {SIGNAL} {'among them' if is_held else 'not among them'}",
-            f"that book earns {percent(earned)} a month before costs",
+            f"hold {listed(held) or 'nothing'}: {(positions > 0).sum()} stocks long and "
+            f"{(positions < 0).sum()} short",
+            f"only {SIGNAL} is worth holding",
         ),
     ]
     return pl.DataFrame(rows, ["command", "found", "truth"], orient="row")
