@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from factorzoo.data.panels.keys import gather
 from factorzoo.methods.sorts.breakpoints import Portfolios, cut, parts_of
 from factorzoo.methods.sorts.correlations import spearman
 from factorzoo.methods.sorts.design import Design
@@ -18,7 +19,7 @@ from factorzoo.methods.sorts.ranking import Ranking, ranked
 from factorzoo.methods.sorts.schedule import is_rare, schedule_of
 from factorzoo.methods.sorts.strategy import Record, Strategy, record_of
 from factorzoo.methods.sorts.targets import Buyer, Targets
-from factorzoo.numerics.arrays import Floats
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 _FEWEST_IN_A_SECTOR, _FEWEST_IN_A_GROUP = 2, 10
 
@@ -79,15 +80,20 @@ def sort_ranked(
 def rank_signal(market: Market, values: Floats, design: Design) -> Ranking:
     """The signal as it is sorted on: lagged, then made neutral, then filtered by price."""
     unfiltered = market.unfiltered
-    if design.lag:
-        stocks = np.bincount(unfiltered.period, np.isfinite(values))
-        if not is_rare(stocks > 0):  # A rare signal is lagged by its schedule.
-            values = np.append(values, np.nan).take(market.earlier_rows(design.lag))
+    if design.lag and not is_rare(_given(values, unfiltered.bounds)):  # Else its schedule lags it.
+        values = gather(values, market.earlier_rows(design.lag))
     if design.neutral:
         numbers = [market.exposure(x) for x in design.neutral if not market.is_labels(x)]
         labels = [market.exposure(x) for x in design.neutral if market.is_labels(x)]
         values = neutralised(values, unfiltered.bounds, numbers, labels)  # type: ignore[arg-type]
     return ranked(market.filtered(values), market.bounds)
+
+
+def _given(values: Floats, bounds: Ints) -> Bools:
+    """The periods in which any stock has a value."""
+    given = np.diff(bounds) > 0
+    given[given] = np.logical_or.reduceat(np.isfinite(values), bounds[:-1][given])
+    return given
 
 
 def form_portfolios(

@@ -9,7 +9,7 @@ from typing import Any
 from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.breakpoints import parts_of
 from factorzoo.methods.sorts.design import Design
-from factorzoo.methods.sorts.market import HORIZONS, Market
+from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.ranking import Ranking
 from factorzoo.methods.sorts.sorting import (
     form_portfolios,
@@ -24,7 +24,7 @@ from factorzoo.numerics.workers import Workers
 
 DESIGN_CAP = 0.8
 _DESIGN_SORTS = ("deciles", "quintiles", "30/30")
-_DESIGN_HOLDINGS = 3
+_DESIGN_HOLDINGS = (1, 3, 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def designs_of(market: Market, own: Design) -> list[Design]:
     weights: list[tuple[str | None, float | None]] = [(None, None)]
     if value := own.weight or market.size_column:
         weights += [(value, None), (value, own.weight_cap or DESIGN_CAP)]
-    holdings = list(HORIZONS[market.formation.frequency][:_DESIGN_HOLDINGS])
+    holdings = list(_DESIGN_HOLDINGS)
     if own.hold not in holdings:  # It takes the place of the longest.
         holdings = sorted([*holdings[:-1], own.hold])
     designs = [
