@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
+from scipy.signal import lfilter
 from scipy.stats import norm
 
 import factorzoo
@@ -169,6 +170,22 @@ def test_the_holding_period_that_the_finding_names_can_be_traded(panel):
     ).groups()
     held = run(panel, "slow", hold=int(months), **options)
     assert held.signals["outcome"][0] == "survives costs" and f"and {net} after" in held.finding
+
+
+def test_a_fast_daily_signal_is_tradable_at_the_holding_period_that_sort_names():
+    rng, days, stocks = np.random.default_rng(0), 2500, 60
+    signal = lfilter([0.28], [1, -0.96], rng.normal(size=(days, stocks)), axis=0)
+    returns = rng.normal(0, 0.02, (days, stocks))
+    returns[1:] += 0.0007 * signal[:-1]
+    signal += 1.5 * rng.normal(size=signal.shape)
+    dates = np.busday_offset("2012-01-02", np.arange(days)).repeat(stocks)
+    keys = {"date": dates, "id": np.tile(np.arange(stocks), days)}
+    panel = pl.DataFrame(keys | {"ret": returns.ravel(), "x": signal.ravel()})
+    options = {"timing": "same-month", "portfolio": 5, "trade_cost": 0.05, "designs": False}
+    daily = factorzoo.sort(panel, **options)
+    assert daily.signals["outcome"][0] == factorzoo.vet(daily).verdict == "too costly"
+    hold = int(re.search(r"--hold (\d+)", daily.finding)[1])
+    assert factorzoo.vet(factorzoo.sort(panel, hold=hold, **options)).verdict == "tradable"
 
 
 def test_a_finding_has_three_sentences_at_most_and_hands_on_its_doubts(panel):

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from factorzoo.commands.sort.caveats import on_costs, on_signals
-from factorzoo.commands.sort.reading import Reading, amount
+from factorzoo.commands.sort.reading import LASTING, Reading, amount
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.errors import listed
 from factorzoo.methods.sorts import labels
@@ -196,7 +196,16 @@ def _doubts(reading: Reading, row: Row) -> list[str]:
         return [*flattering, *_cheaper(reading, name), *small, *alpha]
     passed, designs = reading.designs_passed(name, "net_t")
     fragile = f"The net return of {name} is significant in only {passed} of {designs} designs."
-    return [*flattering, *small, *_gaps(reading, row), *([fragile] if passed < designs / 2 else [])]
+    doubts = [*flattering, *small, *_gaps(reading, row)]
+    if passed < designs / 2:
+        doubts.append(fragile)
+    if row["cost"] > LASTING * row["gross"]:
+        doubts.append(
+            f"Costs take {share(row['cost'] / row['gross'])} of what {name} earned, so little "
+            "would be left if its return fades, as most do."
+        )
+        doubts += _cheaper(reading, name)
+    return doubts
 
 
 def _against_its_direction(reading: Reading, row: Row) -> list[str]:
@@ -261,14 +270,22 @@ def _doubts_of_survivors(reading: Reading, best: Row) -> list[str]:
     return [text.format(listed(names, 5)) for text, names in doubts.items() if names]
 
 
+def _capacity(row: Row) -> list[Fact]:
+    if row["capacity"] is None or row["outcome"] == labels.SUSPECT:
+        return []
+    detail = f"in each leg of {row['title']}; price impact then leaves no net return"
+    return [Fact("Capacity", amount(row["capacity"]), detail)]
+
+
 def _facts(reading: Reading) -> list[Fact]:
     if reading.distinct.height > 1:
         named = {outcome: reading.named(outcome) for outcome in labels.OUTCOMES}
-        return [
+        counts = [
             Fact(outcome.capitalize(), f"{len(names):,}", listed(names, 3))
             for outcome, names in named.items()
             if names or outcome == labels.SURVIVES
         ]
+        return [*counts, *_capacity(reading.distinct.row(0, named=True))]
     row, each, digits = reading.distinct.row(0, named=True), f"a {reading.period}", reading.digits
     sharpe = f"yearly Sharpe ratio {number(row['sharpe'])}"
     whole = (
@@ -281,9 +298,7 @@ def _facts(reading: Reading) -> list[Fact]:
         Fact("Break-even cost", percent(row["break_even"], digits), "of the value traded"),
         Fact("IC", number(row["ic"], ".3f"), f"t = {number(row['ic_t'])}"),
     ]
-    if row["capacity"] is not None:
-        detail = "a leg, where price impact leaves no net return"
-        found.append(Fact("Capacity", amount(row["capacity"]), detail))
+    found += _capacity(row)
     if row["alpha"] is not None:
         detail = f"a month, before costs; t = {number(row['alpha_t'])}"
         found.append(Fact("Alpha", percent(row["alpha"]), detail))

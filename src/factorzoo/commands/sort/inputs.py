@@ -63,11 +63,11 @@ def signal_names(market: Market, scope: Scope) -> tuple[str, ...]:
     if picked := {name.casefold() for name in split_names(scope.signal or ())}:
         names = tuple(name for name in formation.signals if name.casefold() in picked)
         require(
-            len(names) == len(picked) or len(formation.signals) == len(picked) > len(names) == 0,
+            len(names) == len(picked) or formation.source.columns == split_names(scope.signal),
             f"--signal names {listed(split_names(scope.signal))}, but the signals that "
             f"{formation.label} offers are {listed(formation.signals)}.",
         )
-        return names or formation.signals
+        return names if len(names) == len(picked) else formation.signals
     controls = {name.casefold() for name in split_names(scope.controls or ())}
     rest = tuple(name for name in formation.signals if name.casefold() not in controls)
     return rest if rest and formation.source.columns is None else formation.signals

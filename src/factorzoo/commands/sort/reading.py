@@ -12,6 +12,8 @@ from factorzoo.report.wording import counted
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.corrections import critical_t
 
+# Returns fade and costs do not. About this share of a backtest's gross return is taken to last.
+LASTING = 1 / 3
 _SORTS_STOCKS = pl.col("outcome").is_in(labels.SORTS_STOCKS)
 
 
@@ -93,12 +95,12 @@ class Reading:
         return both.filter(pl.col("t") < self.needed_t, pl.col("gross") < pl.col("whole") * 2 / 3)
 
     def cheaper(self, name: str) -> pl.DataFrame:
-        """The best other way to trade a signal, if its net return is significant among them all."""
+        """Of the other ways to trade a signal that clearly pay, the best once its return fades."""
         ways = self.faced(self.result.trading).filter(signal=name)
         needed = critical_t(self.settings["significance"] / max((ways.height - 1) * self.tries, 1))
         clear = pl.min_horizontal("net_t", "ordinary_net_t") > needed
         others = pl.col("way").is_in([labels.HELD_LONGER, labels.HELD_SHORTER, labels.BAND])
-        return ways.filter(clear, others).top_k(1, by="net_t")
+        return ways.filter(clear, others).top_k(1, by=LASTING * pl.col("gross") - pl.col("cost"))
 
     def designs_passed(self, name: str, column: str) -> tuple[int, int]:
         """In how many designs a t-statistic is significant, and how many there are."""

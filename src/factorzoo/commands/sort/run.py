@@ -22,6 +22,7 @@ from factorzoo.methods.sorts.inference import Inference, stacked
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.opening import require_sorted, require_spreads
 from factorzoo.methods.sorts.overview import Overview, overview, sampled_periods
+from factorzoo.methods.sorts.rates import periods_without_spreads
 from factorzoo.methods.sorts.variations import Variations, variations
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers, core_count, open_workers
@@ -237,7 +238,7 @@ class _Study:
             only_survivors=market.only_survivors,
             period=market.noun,
             flat_cost=market.flat_cost,
-            periods_without_spreads=market.periods_without_spreads,
+            periods_without_spreads=periods_without_spreads(market),
             neutral_labels=tuple(filter(market.is_labels, market.design.neutral)),
             signed=is_signed(formation.panel),
             panel_files={},

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from factorzoo.data.panels.formation import Formation
 from factorzoo.errors import require
-from factorzoo.methods.sorts import rates
 from factorzoo.methods.sorts.breakpoints import EQUAL, cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import compounded
 from factorzoo.methods.sorts.design import ASSUMED_COST, Design, TradingCosts
@@ -25,6 +24,8 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 FIFTHS = 5
 MOST_GROUPS = 1000
 HORIZONS = {"monthly": (1, 3, 6, 12), "weekly": (1, 4, 13, 26), "daily": (1, 5, 21, 63)}
+# How many past returns give a stock's volatility, the fewest that will do, and a period's days.
+VOLATILITY_WINDOWS = {"monthly": (12, 6, 21), "weekly": (12, 6, 5), "daily": (60, 20, 1)}
 # Real markets lose about this share of their stocks every few months.
 _FEWEST_GONE = 0.02
 _JULY = 6
@@ -40,7 +41,7 @@ class Grouping:
 
 
 def once(method: Method) -> Method:
-    """Work out a method of `Market` once for the same arguments, even if several threads ask."""
+    """Work out a function of a `Market` once for the same arguments, whichever thread asks."""
 
     @wraps(method)
     def remembered(market: "Market", *arguments: Hashable) -> Any:
@@ -76,14 +77,15 @@ class Market:
         self.horizons = horizons or HORIZONS[formation.frequency]
         self.stock = formation.stock.astype(np.uint32)
         # A seat stays empty for as long as a window of returns could reach into the next stock's.
-        rest = max(self.horizons[-1], rates.VOLATILITY_WINDOWS[formation.frequency][0])
+        rest = max(self.horizons[-1], VOLATILITY_WINDOWS[formation.frequency][0])
         first, last = formation.lifetimes
         self.seats = seated(first, np.where(last >= first, last + rest, last))
-        self.returns = self._returns_of(formation)
+        self.returns = self.returns_of(formation)
         self.parts: dict[Hashable, Any] = {}
         self.locks: dict[Hashable, Lock] = {}
 
-    def _returns_of(self, formation: Formation, earlier: int = 0) -> Floats:
+    def returns_of(self, formation: Formation, earlier: int = 0) -> Floats:
+        """(periods, seats), from so many periods `earlier` than the first."""
         return formation.return_grid(self.seats.column.astype(np.int64), self.seats.count, earlier)
 
     @property
@@ -96,7 +98,7 @@ class Market:
     @property
     @once
     def ordinary_returns(self) -> Floats | None:
-        return self._returns_of(self.ordinary) if self.ordinary else None
+        return self.returns_of(self.ordinary) if self.ordinary else None
 
     @property
     def only_survivors(self) -> bool:
@@ -125,69 +127,6 @@ class Market:
         if self.costs.spread:
             return None
         return ASSUMED_COST if self.costs.trade_cost is None else self.costs.trade_cost
-
-    @property
-    @once
-    def trade_rates(self) -> Floats | float:
-        """The share of its value that a trade pays: (periods, seats), or one for all."""
-        if self.flat_cost is not None:
-            return self.flat_cost / 100
-        return rates.half_spreads(
-            self._table(self._quoted(str(self.costs.spread))), self.costs.trade_cost
-        )
-
-    @property
-    @once
-    def impact_rates(self) -> Floats:
-        frequency = self.formation.frequency
-        history = self._returns_of(self.formation, earlier=rates.VOLATILITY_WINDOWS[frequency][0])
-        volatility = rates.daily_volatility(history, frequency)
-        volume = self._table(self._quoted(str(self.costs.volume)))
-        return rates.impact_rates(volatility, volume, self.costs.impact)
-
-    @property
-    @once
-    def borrow_rates(self) -> Floats | float:
-        """The fee for a period, as a share of the value borrowed."""
-        fee, scale = self.costs.borrow_fee or 0.0, 100 * self.formation.periods_per_year
-        if not isinstance(fee, str):
-            return fee / scale
-        fees = self.formation.panel.traits.numbers(fee)
-        require(np.isfinite(fees).any(), f"{self.formation.label}: {fee} holds no fees.")
-        table = rates.filled(self._table(fees))
-        # A period in which no stock has a fee pays the usual one.
-        return np.asarray(np.nan_to_num(table, nan=np.nanmedian(fees)) / scale)
-
-    @once
-    def lacking(self, column: str) -> Floats | None:
-        """(periods, seats): 1 where a stock's row has no spread or volume. None if all have."""
-        missing = np.isnan(self._quoted(column))
-        return np.nan_to_num(self._table(missing.astype(np.float64))) if missing.any() else None
-
-    @property
-    def periods_without_spreads(self) -> int:
-        if self.flat_cost is not None or self.costs.trade_cost is not None:
-            return 0
-        formation, known = self.formation, np.isfinite(self._quoted(str(self.costs.spread)))
-        quoted = np.isin(
-            formation.first + np.arange(formation.periods), formation.panel.held[known]
-        )
-        return int((~quoted & (np.diff(self.bounds) > 0))[: formation.realised].sum())
-
-    @once
-    def _quoted(self, column: str) -> Floats:
-        """Spreads or volumes, by row of the file. One that is 0 is missing."""
-        traits = self.formation.panel.traits
-        values = traits.spreads(column) if column == self.costs.spread else traits.numbers(column)
-        require((values > 0).any(), f"{self.formation.label}: {column} has no positive value.")
-        return np.where(values > 0, values, np.nan)
-
-    def _table(self, values: Floats) -> Floats:
-        """By row of the file, as (periods, seats). A period without rows repeats the one before."""
-        table = self.formation.grid(values, self.seats.column.astype(np.int64), self.seats.count)
-        for t in np.flatnonzero(np.diff(self.bounds) == 0):
-            table[t] = table[t - 1]
-        return table
 
     def signal(self, name: str) -> Floats:
         return self.unfiltered.signal(name)

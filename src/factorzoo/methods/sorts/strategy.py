@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from factorzoo.methods.sorts import rates
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.positions import Positions, netted
 from factorzoo.numerics.arrays import Floats
@@ -90,16 +91,16 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
             counts, np.bincount(charged_to, amounts[:periods], periods)[:periods], np.nan
         )
 
-    traded, spread = trades.charged(market.trade_rates, seats)
+    traded, spread = trades.charged(rates.trade_rates(market), seats)
     impact, borrow = np.full(periods, np.nan), np.zeros(periods)
     if market.costs.volume:
         steeper = replace(trades, weights=trades.weights * np.sqrt(np.abs(trades.weights)))
-        impact = steeper.charged(market.impact_rates, seats)[1]
-        impact[np.isnan(market.impact_rates[:, -1])] = np.nan  # Even if nothing was traded.
+        impact = steeper.charged(rates.impact_rates(market), seats)[1]
+        impact[np.isnan(rates.impact_rates(market)[:, -1])] = np.nan  # Even if nothing was traded.
     if market.costs.borrow_fee:
         held = strategy.positions
         shorts = replace(held, weights=np.minimum(direction * held.weights, 0))
-        borrow = shorts.charged(market.borrow_rates, seats)[1]
+        borrow = shorts.charged(rates.borrow_rates(market), seats)[1]
     long, short, borrow = (
         np.where(earns, x[:periods], np.nan) for x in (strategy.long, strategy.short, borrow)
     )
@@ -110,7 +111,7 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
 
 def share_traded_without(market: Market, strategy: Strategy, column: str | None) -> float:
     """The share of the value traded whose stock's row had no spread, or no volume."""
-    lacking = market.lacking(column) if column else None
+    lacking = rates.lacking(market, column) if column else None
     if lacking is None:
         return 0.0
     traded, without = strategy.trades.charged(lacking, market.seats)
