@@ -124,6 +124,7 @@ def test_a_signal_that_is_too_costly_is_tradable_when_held_longer():
     frame["slow"] += np.random.default_rng(2).normal(0, 2, len(frame))
     runs = [factorzoo.vet(frame, **LAGGED, trade_cost=0.5, hold=hold) for hold in (1, 12)]
     assert [run.verdict for run in runs] == ["too costly", "tradable"]
+    assert runs[0].cheaper == "--hold 12" and "Traded with --hold 12" in runs[0].summary()
 
 
 def test_extreme_stock_returns_reach_the_finding(stocks):
@@ -152,6 +153,13 @@ def test_only_months_after_the_choice_are_live():
             factorzoo.rank([ZOO, series]).anomalies.filter(name="idea")["recent_months"][0]
             == months
         )
+
+
+def test_a_zoo_that_was_chosen_in_hindsight_decays_as_published_anomalies_do():
+    chosen = carrying(signal(6), chosen_until="2024-12")
+    ranked = factorzoo.rank(chosen)
+    assert ranked.anomalies["p_tradable"][0] == pytest.approx(factorzoo.vet(chosen).p_tradable)
+    assert "chosen on all of these months" in ranked.finding
 
 
 def test_a_net_series_pays_nothing_more_and_is_never_reversed():

@@ -74,12 +74,23 @@ def _main_figure(result: RankResult) -> str:
     return f"Looking back, {others}."
 
 
+def _chosen_in_hindsight(result: RankResult) -> bool:
+    assert result.decay
+    chosen = any(facts.chosen_until for facts in restored(result.doubts).values())
+    return chosen and not result.decay["recent"]
+
+
 def _doubts(result: RankResult) -> list[str]:
     """What could overturn the list, the gravest first."""
     assert result.decay
     doubts, known = [], restored(result.doubts)
     if early := result.decay["unpublished"]:
         doubts.append(f"That is hindsight: {early:,} were published only after the window's end.")
+    if _chosen_in_hindsight(result):
+        doubts.append(
+            "They were chosen on all of these months, so the forecast is how published anomalies "
+            "with such records have decayed."
+        )
     # The doubts about series that are left out overturn nothing, so they come last.
     doubts += doubt_sentences({name: facts for name, facts in known.items() if not facts.suspect})
     doubts += result.assumptions
@@ -120,7 +131,7 @@ def _caveats(result: RankResult) -> list[str]:
             "sample in the window, so the last ten years stand in for life after publication. If "
             "those years helped to pick them, the forecast is too hopeful: use audit on a search."
         )
-    if decay["recent"] < MIN_PUBLISHED:
+    if decay["recent"] < MIN_PUBLISHED and not _chosen_in_hindsight(result):
         lines.append(
             f"Only {counted(int(decay['recent']), 'series has', 'series have')} a later record, so "
             "how much lasts is poorly known. vet judges a signal by published anomalies instead."

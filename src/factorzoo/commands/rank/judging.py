@@ -128,10 +128,11 @@ def forecast(
         public=periods.after(zoo, dates, "published"),
         published=entries["published"].is_not_null().to_numpy() & ~signs.chosen,
         tries=np.where(signs.chosen, 2 * tries, tries),
+        chosen=bool(chosen_until.count()),
     )
     usual = shipped_prior().alpha if factors.size else shipped_prior().mean
     held = signs.direction * with_factors(zoo, factors)
-    return forecast_zoo(held, factors, history, usual.t, nw_lags)
+    return forecast_zoo(held, factors, history, usual, nw_lags)
 
 
 @dataclass(frozen=True)

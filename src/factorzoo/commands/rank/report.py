@@ -117,7 +117,7 @@ def _forecasts(result: RankResult, table: pl.DataFrame) -> Section:
         f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
         "from that share, and moves toward the series' own recent record."
     )
-    unknown = "No series has a later record, so the forecasts know nothing of what lasts."
+    unknown = "No series has a later record, so this zoo does not show how much lasts."
     outlook = Chart(
         "outlook",
         f"Each series' expected {headline.measure(result)} against what it has earned.",

@@ -70,6 +70,7 @@ def assemble(
         },
         member=member.name if member else None,
         backtest_end=None if review.backtest_end is None else format_month(review.backtest_end),
+        cheaper=candidate.cheaper,
         next_month=_next_month(review) if believed else None,
         known=stored({candidate.name: _handed_on(review, ruling.verdict)}),
         assumptions=_assumptions(review) if ruling.verdict == "tradable" else (),

@@ -100,6 +100,8 @@ def _doubts(result: VetResult) -> list[str]:
     if other and other["verdict"] != result.verdict:
         doubts.append(f"But without its extreme stock returns it is {other['verdict']}.")
     doubts += doubt_sentences(restored(result.known), named=False)
+    if result.cheaper and result.verdict == "too costly":
+        doubts.append(f"Traded with {result.cheaper} it nets a significant return: vet that too.")
     if len(result.assumptions) > 1:
         doubts += result.assumptions
     doubts += [_next_month(result), _neighbours_dissent(result)]

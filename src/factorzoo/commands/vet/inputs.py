@@ -8,7 +8,7 @@ import numpy as np
 
 from factorzoo.commands.common.inputs import between
 from factorzoo.data.files.months import format_month, format_span
-from factorzoo.data.files.sources import Input, Inputs, as_sources
+from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.series.reading import read_zoo, resolve_names
 from factorzoo.data.series.returns import Returns
 from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
@@ -100,6 +100,7 @@ class Candidate:
         leak: Why its sort makes it suspect, if it does.
         direction: The sign with which its sort held it. None if it was not sorted here.
         controls: The long-short returns of the panel's other signals that were named as controls.
+        cheaper: The option with which its sort found a significant net return, if any.
         left_out: Rows for the result's `left_out`.
     """
 
@@ -108,6 +109,7 @@ class Candidate:
     leak: str | None = None
     direction: int | None = None
     controls: Returns | None = None
+    cheaper: str | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[tuple[str, int, str], ...] = ()
 
@@ -127,11 +129,11 @@ def read_series(
     returns = read_zoo(given, risk_free)
     if signal is not None:
         returns = returns.select(resolve_names(signal, returns.names, returns.label))
-    pick = as_sources(given)[0].spelled("columns", returns.names[0])
     require(
         len(returns.names) == 1,
         f"{returns.label} holds {len(returns.names):,} series ({listed(returns.names, 4)}), and "
-        f"vet takes one. Pick it, as in {pick}, or use rank or audit for them all.",
+        f"vet takes one. Pick it, as in --signal {returns.names[0]}, or use rank or audit for "
+        "them all.",
     )
     return Candidate(Identity((*names, *returns.names), returns))
 

@@ -82,9 +82,10 @@ def _on_the_search(review: Review) -> list[str]:
         parts.append(f"ways of trading that are worth {facts.variants:.1f} independent ones")
     if facts.direction_chosen:
         parts.append("either sign")
+    how = f": {', times '.join(parts)}" if len(parts) > 1 else ""
     return [
-        f"Its search counts as {tried:,} tries: {', times '.join(parts)}. To say otherwise, give "
-        "--tried, or --trials with their returns."
+        f"Its search counts as {tried:,} tries{how}. To say otherwise, give --tried, or --trials "
+        "with their returns."
     ]
 
 

@@ -82,7 +82,7 @@ def _shortfall(review: Review, measure: Measure, *, net: bool = False) -> str | 
         return "is not significantly above 0"
     if measure.p_search is not None and measure.p_search > review.standards.significance:
         if review.search.held_out:
-            return f"was not confirmed by its holdout (p = {measure.p_search:.2f})"
+            return f"did not pass its audit (p = {measure.p_search:.2f})"
         return f"is what luck gives the best of these {tried:,} trials (p = {measure.p_search:.2f})"
     if p > 0.5:
         return None

@@ -42,6 +42,8 @@ class VetResult(Result):
         p_search: Its search-adjusted p-value, given `trials` or from an audit.
         member: The zoo's series that is the candidate, if any is.
         backtest_end: The last month of its backtest, if known. Later months are live.
+        cheaper: For a stock-level signal, the option for a way of trading it that nets a
+            significant return, such as `--hold 6`.
         next_month: If the zoo is a run of `base_rate`, Bayes' rule under that run's own prior (the
             paper's equation 3): month, the mean and sd of the true return in it, the probability
             that this is beyond ±threshold, its base_rate, and whether the prior's variance is only
@@ -107,6 +109,7 @@ class VetResult(Result):
     spanning: pl.DataFrame
     member: str | None
     backtest_end: str | None
+    cheaper: str | None
     next_month: Mapping[str, Any] | None
     assumptions: tuple[str, ...]
     returns: pl.DataFrame

@@ -164,7 +164,9 @@ def vet(
     """
     options = given_options()
     claim, standards = grouped(Claim, options), grouped(Standards, options)
-    sorting = Sorting(*(grouped(group, options) for group in (PanelSpec, Design, TradingCosts)))
+    sorting = Sorting(
+        grouped(PanelSpec, options), grouped(Design, options), grouped(TradingCosts, options)
+    )
     claim.check(has_returns=candidate is not None)
     library, named = grouped(References, options).read(), split_names(controls or ())
 

@@ -15,6 +15,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.biases import ADJUSTED_PRICE, is_adjusted_price
 from factorzoo.methods.sorts.design import Design, TradingCosts
+from factorzoo.methods.sorts.labels import BAND
 from factorzoo.methods.verdicts.plausibility import BEST_IC
 from factorzoo.options.table import OPTIONS
 from factorzoo.report.wording import number, share
@@ -81,8 +82,11 @@ def sorted_candidate(
         leak=_leak(found) if returns.about(names[0]).suspect else None,
         direction=returns.about(names[0]).direction,
         controls=_sorted_controls(panel, claim, sorting, controls),
+        cheaper=_cheaper(found),
         notes=_described(found),
-        left_out=tuple((f"panel's {item}", *rest) for item, *rest in found.left_out.rows()),
+        left_out=tuple(
+            (f"panel's {item}", count, why) for item, count, why in found.left_out.rows()
+        ),
     )
 
 
@@ -123,19 +127,24 @@ def _leak(found: "SortResult") -> str:
     )
 
 
+def _cheaper(found: "SortResult") -> str | None:
+    """The option for the way of trading that `sort` names as better, if it names one."""
+    from factorzoo.commands.sort.reading import Reading
+
+    ways = Reading(found).cheaper(found.signals["signal"][0])
+    if not ways.height:
+        return None
+    return "--band" if ways["way"][0] == BAND else f"--hold {ways['holding'][0]}"
+
+
 def _described(found: "SortResult") -> tuple[str, ...]:
     from factorzoo.commands.sort.caveats import on_costs
     from factorzoo.commands.sort.reading import Reading
 
     reading, row = Reading(found), found.signals.row(0, named=True)
     design = ", ".join([reading.sort, reading.weighting, *reading.trading_rules])
-    notes = [
+    note = (
         f"Stocks were sorted into {design}, with a turnover of {share(row['turnover'])} a "
         f"{found.period}. Unless a cost was given, trading pays {reading.costs}."
-    ]
-    if (
-        reading.cheaper(row["signal"]).height
-        and not (reading.signals["net_t"][0] or 0) > reading.needed_t
-    ):
-        notes.append("Another way of trading it nets more: sort says which.")
-    return (*notes, *on_costs(reading))
+    )
+    return (note, *on_costs(reading))

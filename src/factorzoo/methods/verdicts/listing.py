@@ -7,7 +7,7 @@ import numpy as np
 from factorzoo.methods.verdicts.decay import HORIZON, Decay, Record, recent_record
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
 from factorzoo.methods.verdicts.mining import counted_share
-from factorzoo.methods.verdicts.outlook import Outlook, t_quantiles
+from factorzoo.methods.verdicts.outlook import Outlook, SignalPrior, t_quantiles
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.efdr import select_efdr
@@ -25,12 +25,14 @@ class History:
         public: (months, series): those after publication, or after the choice.
         published: Whether each series is a published anomaly, held the way its paper says.
         tries: How many tries each stands for, beyond the series that are in the zoo.
+        chosen: Whether an earlier command chose any of them, on some of these months.
     """
 
     in_sample: Bools
     public: Bools
     published: Bools
     tries: Floats
+    chosen: bool
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,13 @@ class ZooForecast:
 
 
 def forecast_zoo(
-    returns: Floats, factors: Floats, history: History, usual_t: Floats, nw_lags: int | None
+    returns: Floats, factors: Floats, history: History, usual: SignalPrior, nw_lags: int | None
 ) -> ZooForecast:
     """Fit the forward model to a zoo, and apply it to each member.
 
-    A series with too few months in sample is split by its own calendar instead. `usual_t` stands
-    in for the t-statistics of published anomalies, if the zoo has too few.
+    A series with too few months in sample is split by its own calendar instead. `usual` stands in for
+    what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and the
+    decay, if its series were chosen so lately that none has a later record.
     """
     dated = Record.of(np.where(history.in_sample, returns, np.nan), factors, 0).usable
     early = _early_months(np.isfinite(returns))
@@ -57,6 +60,8 @@ def forecast_zoo(
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
     decay = Decay.fit(before[known], after[known], later[:, known])
+    if history.chosen and not after.usable.any():
+        decay = usual.decay
 
     published = history.published & known
     centre = np.full(len(known), np.nan)
@@ -64,7 +69,7 @@ def forecast_zoo(
         lasting = decay.forecast(before, after).mean / before.volatility
         centre[published] = lasting[published].mean()
     papers = published & dated
-    published_t = t_quantiles(before[papers]) if papers.sum() >= MIN_PUBLISHED else usual_t
+    published_t = t_quantiles(before[papers]) if papers.sum() >= MIN_PUBLISHED else usual.t
     share = np.where(published, 1.0, [counted_share(tries) for tries in history.tries])
     return ZooForecast(Outlook(before, after, decay, published_t, share, centre), after, dated)
 

@@ -34,7 +34,7 @@ def convert(run: StoredRun) -> None:
         "ours": True,
     }
     values |= {"known": {values["name"]: known}, "backtest_end": run.settings["published"]}
-    values |= {"member": None, "next_month": None, "assumptions": ()}
+    values |= {"member": None, "cheaper": None, "next_month": None, "assumptions": ()}
     gross, cost = pl.col("ret"), pl.lit(values["cost"], _NUMBER)
     run.tables["returns"] = (
         run.tables["cumulative"]
