@@ -49,9 +49,9 @@ def forecast_zoo(
 ) -> ZooForecast:
     """Fit the forward model to a zoo, and apply it to each member.
 
-    A series with too few months in sample is split by its own calendar instead. `usual` stands in for
-    what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and the
-    decay, if its series were chosen so lately that none has a later record.
+    A series with too few months in sample is split by its own calendar instead. `usual` stands in
+    for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
+    the decay, if its series were chosen so lately that none has a later record.
     """
     dated = Record.of(np.where(history.in_sample, returns, np.nan), factors, 0).usable
     early = _early_months(np.isfinite(returns))
