@@ -224,6 +224,7 @@ def test_a_signal_with_prices_equals_its_panel_of_returns():
         ({"rebalance": "july"}, "a whole number or june"),
         ({"rebalance": "june", "end": "2005-05"}, "at the end of any June"),
         ({"hold": 0}, "--hold must be"),
+        ({"hold": 39}, "nothing would ever be sold"),
         ({"signal": "absent"}, "absent"),
         ({"neutral": "signal", "signal": "signal"}, "in more than signal"),
         ({"weight_cap": 0.8}, "--weight-cap needs --weight"),

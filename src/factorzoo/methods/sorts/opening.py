@@ -52,6 +52,11 @@ def open_market(
         unfiltered = form(opened, 0, start, end, upcoming=True)
     if len(unfiltered.rows) == len(formation.rows):
         unfiltered = formation
+    require(
+        design.hold == 1 or design.hold < formation.realised,
+        f"{formation.label} has returns for {formation.realised} {opened.calendar.noun}s, so with "
+        f"--hold {design.hold} nothing would ever be sold, and no cost is known. Lower it.",
+    )
     if costs.trade_cost is None:  # A panel may name its own spreads.
         costs = replace(costs, spread=opened.spec.spread)
     design = replace(design, country=country if _has_several(formation, country) else None)
