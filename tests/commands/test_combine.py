@@ -173,7 +173,10 @@ def test_a_leak_gets_no_claim():
     values[:, 2] = np.abs(values[:, 2]) - 0.2
     found = combine(values)
     assert found.suspects == ("s02",) and not found.gain
-    assert found.page().finding.startswith("Do not trust this portfolio: the record of s02")
+    assert "leaves out s02 as suspect" in found.finding and "s02" not in found.history["name"]
+    assert earned(found) == pytest.approx(earned(combine(np.delete(values, 2, axis=1))))
+    assert found.weights.filter(name="s02")["decision"].item() == "left out"
+    assert not found.handover().known["combined"].suspect
 
 
 def test_costs_above_every_mean_leave_nothing_to_hold(values, tmp_path):

@@ -135,13 +135,15 @@ def test_a_leak_gets_no_claim_even_when_it_hides_behind_a_factor(hedged):
     values[:, 2] = np.abs(values[:, 2]) / 4 - 0.05 + hedged * MARKET[:, 0] * 0.5
     found = select(values)
     assert found.suspects == ("s02",) and not found.gain
-    assert found.page().finding.startswith("Do not trust this model: the record of s02")
+    assert "leaves out s02 as suspect" in found.finding
+    assert "s02" not in found.model and not found.yearly["picks"].sum()
 
 
 def test_a_leak_that_hides_behind_another_series_gets_no_claim():
     values = worlds.zoo([1.0, 0.0])
     values[:, 1] = values[:, 1] / 20 - values[:, 0] + 1
-    assert select(values).suspects
+    found = select(values)
+    assert len(found.suspects) == found.path.height == 1 and found.suspects[0] not in found.model
 
 
 def test_real_anomalies_that_hedge_each_other_are_no_leak(shared):

@@ -33,6 +33,7 @@ class Known:
     Attributes:
         costs: Whether the costs that come with it were `measured` or `assumed`. `paid` means that
             the returns are net already, so that they must never be reversed.
+        mean_cost: Its cost in % a month, if the table that it came in has no room for costs.
         direction: The sign that turns the returns, as they stand, into the way it is held.
         direction_chosen: Whether these same returns chose that sign, which makes it a second try.
         sign_unknown: Whether the user said that it may as well be held in reverse.
@@ -54,6 +55,7 @@ class Known:
     """
 
     costs: CostKind | None = None
+    mean_cost: float | None = None
     direction: Literal[1, -1] = 1
     direction_chosen: bool = False
     sign_unknown: bool = False

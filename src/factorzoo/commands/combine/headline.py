@@ -28,11 +28,7 @@ _USUAL_MONTHS = defaults_of("combine")["min_months"]
 
 
 def headline(result: CombineResult) -> Headline:
-    doubts = list(_doubts(result))
-    if result.suspects:
-        finding = words.too_good_sentence(result.suspects, "portfolio")
-        return Headline(finding, _facts(result), [*doubts, *_caveats(result)])
-    sentences = [*_record(result), *doubts]
+    sentences = [*_record(result), *_doubts(result)]
     caveats = [*sentences[3:], *_caveats(result)]
     return Headline(" ".join(sentences[:3]), _facts(result), caveats)
 

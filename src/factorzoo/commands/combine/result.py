@@ -39,7 +39,6 @@ class CombineResult(BacktestResult):
         without_panel: The stock-level signals whose trades could not be netted.
         previous: The month, predicted volatility and settings of that earlier run, if given.
         volatility: The predicted volatility of the weights. A cap can keep it under the target.
-        suspects: The held series whose records are too good to be true.
         assumption: What a gain assumes of series that nobody declared total or excess returns.
     """
 
@@ -60,7 +59,6 @@ class CombineResult(BacktestResult):
     without_panel: tuple[str, ...]
     previous: Mapping[str, Any] | None
     volatility: float
-    suspects: tuple[str, ...]
     assumption: tuple[str, ...]
 
     @property
@@ -73,7 +71,9 @@ class CombineResult(BacktestResult):
     def gain(self) -> bool:
         """Whether the whole record's Sharpe ratio, after any known costs, is reliably above 0."""
         row = RecordRow.of(self.record, "combined")
-        return not self.suspects and row is not None and row.sharpe.above_zero(self.possible_picks)
+        if row is None or self.holds_a_suspect:
+            return False
+        return row.sharpe.above_zero(self.possible_picks)
 
     def handover(self) -> Handover:
         """Each refit saw only its past. Without dates, though, the series were chosen on it all."""
@@ -81,7 +81,6 @@ class CombineResult(BacktestResult):
         known = replace(
             inherited(held.values()),
             costs=self._cost_kind(),
-            suspect=bool(self.suspects),
             tried=self.possible_picks,
             chosen_until=None if self.out_of_sample else self.as_of,
         )

@@ -1,7 +1,6 @@
 """`combine`: the weights to hold now, and the record of the same rule."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,6 @@ from factorzoo.commands.combine import changes, stocks, tables
 from factorzoo.commands.combine.inputs import read_series
 from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common.backtest import BacktestInput, reported_months
-from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import catalog_of
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -29,7 +27,6 @@ from factorzoo.errors import require
 from factorzoo.methods.backtest.record import Record, Sharpe
 from factorzoo.methods.combination.backtest import Combination
 from factorzoo.methods.combination.rule import FEWEST_MONTHS, CombinationRules, Refit
-from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.numerics.threads import one_blas_thread
 from factorzoo.options.panels import Timing
 from factorzoo.options.sorts import Sort
@@ -37,7 +34,6 @@ from factorzoo.options.table import defaults_of
 from factorzoo.runs.result import Folder, left_out_table
 from factorzoo.runs.running import analysis, given_options, grouped
 from factorzoo.stats.alphas import MIN_MONTHS
-from factorzoo.stats.performance import sharpe_ratio
 
 DEFAULTS = defaults_of("combine")
 _GAIN, _NO_GAIN = "the combination gains", "the combination is not shown to gain"
@@ -175,9 +171,8 @@ def combine(
     models = with_benchmark(named, base)
     series, book = read_series(zoo, base, given_options())
     signals = [name for name in series.names if series.about(name).stock_level]
-    without_suspects(series)  # It refuses a zoo that has no others.
     details = catalog_of(series, catalog, zoo)
-    given = BacktestInput.of(reported_months(series, start, end), details, cost)
+    given = BacktestInput.of(reported_months(series, start, end), details, cost).screened()
     series, universe = given.series, given.universe
 
     now = Refit.at(universe, len(series.values) - 1, min_months)
@@ -195,7 +190,6 @@ def combine(
 
     held = np.count_nonzero(past.weights["combined"], axis=0) > 0
     held[now.columns[sizes > 0]] = True
-    implausible = too_good(sharpe_ratio(series.values), np.isfinite(series.values).sum(axis=0))
     missing = "returns", int(records["combined"].missing.sum()), "missing while held, so 0"
     return CombineResult(
         settings={"model": list(named) or None},
@@ -212,7 +206,6 @@ def combine(
         since=changes.earned_since(earlier, given),
         previous=None if earlier is None else changes.description(earlier),
         volatility=now.risk(sizes * now.volatility),
-        suspects=tuple(compress(series.names, held & implausible)),
         assumption=_assumption(given, past, base, cost),
         without_panel=() if book else tuple(signals),
         **stock_fields,

@@ -10,7 +10,13 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.costs import Costs, costs_of
-from factorzoo.commands.common.doubts import SUSPECT, inherited, stored
+from factorzoo.commands.common.doubts import (
+    SUSPECT,
+    found_suspect,
+    inherited,
+    stored,
+    without_suspects,
+)
 from factorzoo.commands.common.inputs import between
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.limits import check_limit
@@ -20,7 +26,9 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.backtest.holding import Universe
 from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats.performance import sharpe_ratio
 
 # 20,000 series over 60 years.
 MAX_RETURNS = 15_000_000
@@ -38,6 +46,7 @@ class BacktestInput:
         dated: Whether any series has a date.
         universe: Here a series is known once it is published and the months that chose it are
             over. A suspect one never is.
+        leaks: The series that this run, and no earlier one, found suspect.
     """
 
     series: Returns
@@ -47,6 +56,7 @@ class BacktestInput:
     dated: bool
     possible_picks: int
     universe: Universe
+    leaks: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Returns, catalog: Catalog | None = None, cost: float | None = None) -> Self:
@@ -67,6 +77,20 @@ class BacktestInput:
             series.percent, costs.by_period, known_from, open_sign & ~costs.paid, costs.paid
         )
         return cls(series, catalog, costs, published, dated, _possible_picks(facts), universe)
+
+    def screened(self) -> Self:
+        """With every series barred whose own record is too good to be true."""
+        values = self.series.values
+        return self.barring(too_good(sharpe_ratio(values), np.isfinite(values).sum(axis=0)))
+
+    def barring(self, suspect: Bools) -> Self:
+        """With these series suspect too, and so never held. Refuses if no other is left."""
+        leaks = tuple(compress(self.series.names, suspect & ~self.suspect))
+        series = found_suspect(self.series, leaks)
+        without_suspects(series)
+        known_from = np.where(suspect, np.nan, self.universe.known_from)
+        universe = replace(self.universe, known_from=known_from)
+        return replace(self, series=series, universe=universe, leaks=self.leaks + leaks)
 
     @property
     def facts(self) -> list[Known]:
@@ -128,6 +152,7 @@ class BacktestInput:
             "cost_kinds": tuple(dict.fromkeys(compress(self.costs.kinds, held))),
             "mean_cost": float(charged.mean()) if charged.size else None,
             "possible_picks": self.possible_picks,
+            "suspects": self.leaks,
         }
 
 

@@ -49,7 +49,7 @@ def costs_of(
     1. A series that is net already pays nothing more.
     2. The option `cost`, in % a month.
     3. The catalog's cost, in % a month.
-    4. The costs that came with the returns, period by period.
+    4. The costs that came with the returns, period by period, or else their mean.
     """
     facts = [series.about(name) for name in series.names]
     stated = stated_costs(series.names, cost, catalog)
@@ -79,14 +79,15 @@ def stated_costs(names: Iterable[str], cost: float | None, catalog: Catalog | No
 
 
 def _carried(series: Returns | Periodic) -> Floats:
-    carried = np.full(series.values.shape, np.nan)
+    means = np.array([series.about(name).mean_cost for name in series.names], dtype=np.float64)
+    carried = np.tile(means, (len(series.values), 1))
     costs = series.costs
     if isinstance(series, Returns) and series.costs:
         costs = series.costs.window(series.first, series.last)
     if costs:
         by_name = dict(zip(costs.names, costs.percent.T, strict=True))
         for column, name in enumerate(series.names):
-            carried[:, column] = by_name.get(name, np.nan)
+            carried[:, column] = by_name.get(name, means[column])
     return carried
 
 

@@ -4,7 +4,7 @@ A result keeps facts in a field of the type `StoredFacts`, and reads them back w
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeAlias
 
 from factorzoo.data.known import NOTHING, Known
@@ -17,6 +17,12 @@ SUSPECT = "suspect, since its record is too good to be true"
 _NAMES_SHOWN = 3
 
 
+def found_suspect(series: Returns, names: Iterable[str]) -> Returns:
+    """The same series, with these ones known to be suspect from now on."""
+    marked = {name: replace(series.about(name), suspect=True) for name in names}
+    return replace(series, known={**series.known, **marked})
+
+
 def without_suspects(
     series: Returns, item: str = "series"
 ) -> tuple[Returns, list[tuple[str, int, str]]]:
@@ -26,9 +32,8 @@ def without_suspects(
         return series, []
     require(
         len(suspects) < len(series.names),
-        f"{series.label}: no series is left, because an earlier run found {listed(suspects)} "
-        "suspect: too good to be true. Look for a leak from the future, mend it, and run that "
-        "step again.",
+        f"{series.label}: no series is left, because all are suspect, or too good to be true "
+        f"({listed(suspects)}). Look for a leak from the future, and mend it.",
     )
     kept = [name for name in series.names if not series.about(name).suspect]
     return series.select(kept), [(item, len(suspects), f"{SUSPECT}: {listed(suspects)}")]

@@ -42,6 +42,7 @@ class BacktestResult(Result):
         mean_cost: The mean of the costs that were taken off them, in % a month per series.
         possible_picks: In how many ways the series could have been picked from the search that
             they came from. A gain must be more than the luckiest of so many would show.
+        suspects: The series that were left out because this run found them too good to be true.
     """
 
     dated: bool
@@ -50,6 +51,12 @@ class BacktestResult(Result):
     cost_kinds: tuple[CostKind | None, ...]
     mean_cost: float | None
     possible_picks: int
+    suspects: tuple[str, ...]
+
+    @property
+    def holds_a_suspect(self) -> bool:
+        """Then no gain counts. Only a run that an earlier version saved can."""
+        return any(facts.get("suspect") for facts in self.known.values())
 
     @property
     def out_of_sample(self) -> bool:

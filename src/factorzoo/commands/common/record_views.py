@@ -1,7 +1,7 @@
 """A backtest's record in words, as a table and as a figure."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -74,16 +74,13 @@ def too_short_sentence(row: RecordRow) -> str:
     return f"The record has {months}, too few to judge: a test needs {MIN_MONTHS}."
 
 
-def too_good_sentence(suspects: Sequence[str], what: str, form: str = "") -> str:
-    return (
-        f"Do not trust this {what}: the record of {listed(suspects, 3)}{form} is beyond any real "
-        "anomaly's, which points to look-ahead or an error in the data. Check it, or leave it out "
-        f"with ZOO::drop={suspects[0]}."
-    )
-
-
 def inherited_doubts(result: BacktestResult) -> Iterator[str]:
-    """What earlier commands knew that could overturn the record, the gravest first."""
+    """What is known of the series that could overturn the record, the gravest first."""
+    if result.suspects:
+        yield (
+            f"This leaves out {listed(result.suspects, 3)} as suspect: a record beyond any real "
+            "anomaly's points to look-ahead or an error, which other series may share."
+        )
     known = restored(result.known)
     yield from doubt_sentences(known)
     if result.possible_picks > 1:

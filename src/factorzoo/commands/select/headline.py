@@ -23,11 +23,7 @@ _ROUNDING = 1e-6
 
 
 def headline(result: SelectResult) -> Headline:
-    doubts = list(_doubts(result))
-    if result.suspects:
-        finding = words.too_good_sentence(result.suspects, "model", ", as given or hedged,")
-        return Headline(finding, _facts(result), [*doubts, *_caveats(result)])
-    sentences = [*_record(result), *doubts, _in_hindsight(result)]
+    sentences = [*_record(result), *_doubts(result), _in_hindsight(result)]
     caveats = [*sentences[3:], *_caveats(result)]
     return Headline(" ".join(sentences[:3]), _facts(result), caveats)
 

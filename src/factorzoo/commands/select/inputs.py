@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from factorzoo.commands.common.backtest import BacktestInput, reported_months
-from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import catalog_of, factors_for, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -83,7 +82,6 @@ def read_inputs(
     if given is None:
         raise InputError("No benchmark was given. Add --benchmark, such as capm, or a --model.")
     series = zoo_against(zoo, given)
-    without_suspects(series)  # It refuses a zoo that has no others.
     details = catalog_of(series, catalog, zoo)
     base = with_hindsight(given, series)
     models = with_benchmark(named, given) if named else {}
@@ -91,7 +89,7 @@ def read_inputs(
     series, outside = _shared_months(reported_months(series, *months), base)
     files = tuple(file for own in (series, base, *named.values()) for file in own.inputs)
     return SelectInputs(
-        BacktestInput.of(series, details, cost),
+        BacktestInput.of(series, details, cost).screened(),
         BacktestInput.of(base.window(series.first, series.last)),
         list(named),
         compared,

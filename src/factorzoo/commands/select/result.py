@@ -32,7 +32,6 @@ class SelectResult(BacktestResult):
         factor_alphas: model, factor, priced_by, alpha, t: the same, factor by factor.
         benchmark: The figures of `path` before the first pick.
         model_known: What the next command should know about each series of `model`.
-        suspects: The picks whose records are too good to be true.
         assumption: What a gain assumes of series that nobody declared total or excess returns.
     """
 
@@ -52,14 +51,13 @@ class SelectResult(BacktestResult):
     factor_alphas: pl.DataFrame
     benchmark: Mapping[str, float]
     model_known: StoredFacts
-    suspects: tuple[str, ...]
     assumption: tuple[str, ...]
 
     @property
     def gain(self) -> bool:
         """Whether the whole record's Sharpe ratio is reliably above 0 and the benchmark's."""
         row = RecordRow.of(self.record, "selected")
-        return not self.suspects and row is not None and row.ahead(self.possible_picks)
+        return not self.holds_a_suspect and row is not None and row.ahead(self.possible_picks)
 
     def handover(self) -> Handover:
         return Handover("model", restored(self.model_known))

@@ -1,7 +1,7 @@
 """`select`: the fewest series that span the rest of a zoo."""
 
 from collections.abc import Sequence
-from itertools import compress
+from dataclasses import replace
 
 import numpy as np
 
@@ -95,15 +95,14 @@ def select(
         min_months >= MIN_MONTHS, f"--min-months must be at least {MIN_MONTHS} for a selection."
     )
     inputs = read_inputs(zoo, benchmark, factors, model, catalog, cost, (start, end))
-    series, universe, base = inputs.zoo.series, inputs.zoo.universe, inputs.benchmark.universe
     rules = SelectionRules(start is not None, min_months, max_factors)
+    inputs, fit = _without_leaks(inputs, rules)
+    series, universe, base = inputs.zoo.series, inputs.zoo.universe, inputs.benchmark.universe
     schedule = inputs.zoo.schedule(test_start)
 
-    fit = Hindsight.of(universe, base.returns, *inputs.window(rules), rules)
     resampling = Resampling.of(len(fit.benchmark), bootstraps, block_months, seed)
     yearly = select_yearly(universe, base, schedule, rules)
-    suspects = fit.suspects(yearly.picks)
-    chosen = selected_model(inputs, fit, suspects)
+    chosen = selected_model(inputs, fit)
     contest = Contest.of(inputs.compared, chosen, yearly.records["selected"], min_months)
     table = tables.series(inputs.zoo, fit, resampling, yearly)
     held = np.isin(np.arange(universe.size), np.concatenate([fit.columns, *yearly.picks]))
@@ -137,10 +136,20 @@ def select(
         factor_alphas=contest.factor_alphas(nw_lags),
         benchmark=fit.step(0)._asdict(),
         model_known=stored(chosen.known),
-        suspects=tuple(compress(series.names, suspects)),
         assumption=_assumption(inputs, yearly, schedule, rules, cost),
         **inputs.zoo.result_fields(held, inputs.benchmark.series),
     )
+
+
+def _without_leaks(inputs: SelectInputs, rules: SelectionRules) -> tuple[SelectInputs, Hindsight]:
+    """The selection on all months, made again until no pick is too good to be true once hedged."""
+    factors = inputs.benchmark.universe.returns
+    while True:
+        fit = Hindsight.of(inputs.zoo.universe, factors, *inputs.window(rules), rules)
+        leak = fit.first_leak()
+        if not leak.any():
+            return inputs, fit
+        inputs = replace(inputs, zoo=inputs.zoo.barring(leak))
 
 
 def _assumption(

@@ -58,8 +58,8 @@ def read_history(
     series, base = read_both(zoo, benchmark, factors, most=MAX_FACTORS)
     details = catalog_of(series, catalog, zoo)
     first, last = _window(series, base, *months)
-    every = BacktestInput.of(series, details)
-    suspects = without_suspects(series, "suspect series")[1]
+    every = BacktestInput.of(series.window(first, last), details).screened()
+    suspects = without_suspects(every.series, "suspect series")[1]
     base, suspect_factors = without_suspects(with_hindsight(base, series), "suspect factors")
 
     undated = np.isnan(every.published)
@@ -69,7 +69,7 @@ def read_history(
     own = own_factors(series, base)
     held, base = BacktestInput.of(series, details, cost), base.held()
     # A suspect series counts as given, so that leaving it out does not look like a pick.
-    held = replace(held, possible_picks=every.possible_picks)
+    held = replace(held, possible_picks=every.possible_picks, leaks=every.leaks)
     market = ScanInput(factors_for(series, base), held.series.percent, base.names, names)
     market.zoo[:, np.isin(names, own)] = np.nan
     return History(

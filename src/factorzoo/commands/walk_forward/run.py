@@ -156,7 +156,8 @@ def _yearly_jobs(
     jobs = dict(dropwhile(lambda pair: not pair[1].columns.size, every))
     chosen = chosen_until(history.zoo.series)
     require(
-        len(chosen) < len(known_from) or (jobs and min(jobs) < history.months - 1),
+        len({*chosen, *history.own_factors}) < len(known_from)
+        or (jobs and min(jobs) < history.months - 1),
         f"Nothing can be held: these series were chosen on the months up to "
         f"{max(chosen.values(), default='')}, so none of those can test them. Give the whole zoo "
         "that they were chosen from.",

@@ -1,6 +1,5 @@
 """The selection on all months at once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -13,7 +12,7 @@ from factorzoo.methods.selection.stepwise import SelectionPath, select_path
 from factorzoo.methods.verdicts.plausibility import too_good, too_good_hedged
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.grs import Span, grs_test, span
-from factorzoo.stats.performance import sharpe_ratio, yearly
+from factorzoo.stats.performance import yearly
 
 # Real anomalies hedge one another well, as reversal does industry momentum, so a pick that is
 # hedged with the earlier ones may have this many times the Sharpe ratio of the best on its own.
@@ -77,14 +76,15 @@ class Hindsight:
             float(others.mean()) if others.size else np.nan,
         )
 
-    def suspects(self, yearly_picks: Sequence[Ints]) -> Bools:
-        """Which series are picks, of any year, that are too good to be true as given or hedged."""
-        ever = np.concatenate([self.columns, *yearly_picks])
-        own, suspect = self.zoo.returns[:, ever], np.zeros(self.zoo.size, bool)
-        suspect[ever] = too_good(sharpe_ratio(own), np.isfinite(own).sum(axis=0))
-        hedged = yearly(np.sqrt(np.diff(self.path.squared_sharpe)))
-        suspect[self.columns] |= too_good(hedged / _HEDGING_ALLOWANCE, len(self.returns))
+    def first_leak(self) -> Bools:
+        """Which series, if any, is the first pick that is too good to be true once it is hedged.
+
+        Later picks may look as good only because they hedge that one.
+        """
+        leak = np.zeros(self.zoo.size, bool)
         if self.columns.size:
-            picks = self.returns[:, self.path.picks]
-            suspect[self.columns] |= too_good_hedged(picks, self.benchmark)
-        return suspect
+            added = yearly(np.sqrt(np.diff(self.path.squared_sharpe)))
+            implausible = too_good(added / _HEDGING_ALLOWANCE, len(self.returns))
+            implausible |= too_good_hedged(self.returns[:, self.path.picks], self.benchmark)
+            leak[self.columns[implausible][:1]] = True
+        return leak
