@@ -1,0 +1,25 @@
+"""A `rank` of format 2 keeps the warnings that came with its list."""
+
+import json
+import shutil
+from pathlib import Path
+
+import factorzoo
+
+ARCHIVE = Path(__file__).resolve().parents[1] / "fixtures" / "format-2.tar.xz"
+
+
+def test_the_list_keeps_its_error_rate_and_its_hindsight(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path, filter="data")
+    file = tmp_path / "demo" / "rank" / "run.json"
+    result = factorzoo.load(file.parent)
+    wrong = result.verdicts.filter(verdict="tradable")["efdr"].item()
+    assert f"Expect about {wrong:.0%} of that list to fall short." in result.finding
+    assert "hindsight" not in result.finding
+
+    manifest = json.loads(file.read_bytes())
+    manifest["values"]["decay"] |= {"unpublished": 7, "undated": 3}
+    file.write_text(json.dumps(manifest))
+    headline = factorzoo.load(file.parent).headline()
+    assert "That is hindsight: 7 were published only after" in headline.finding
+    assert any("3 series with no publication date" in caveat for caveat in headline.caveats)
