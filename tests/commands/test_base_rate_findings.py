@@ -97,6 +97,8 @@ def test_as_printed_is_the_papers_options_and_each_can_be_overruled():
     for name, table in by_hand.tables().items():
         assert_frame_equal(getattr(printed, name), table)
     assert "follows the paper's text." in said(printed)
+    assert "Nothing caps the variance" in said(printed)
+    assert "Nothing caps the variance" not in said(run(as_printed=True, cap=16))
     ours = run(as_printed=True, scale=5, absolute=False)
     assert [ours.settings[name] for name in options] == ["constrained", math.inf, 5, False]
     assert "but for your own --scale" in said(ours)
@@ -131,6 +133,17 @@ def test_unsigned_returns_are_said_to_look_so():
     signed = zoo.with_columns(pl.nth(i) * np.sign(mean) for i, mean in enumerate(signs[:-1]))
     for quiet in (learnt, base_rate(zoo, signed=True), base_rate(signed)):
         assert "unsigned" not in quiet.summary()
+
+
+def test_a_publishers_names_do_not_vouch_for_returns_that_look_unsigned():
+    signs = np.resize([0.02, -0.02], 12)
+    zoo = noise_zoo().with_columns(pl.nth(i) + mean for i, mean in enumerate(signs))
+    zoo = zoo.rename(
+        dict(zip(("s000", "s001", "s002"), ("BMdec", "BetaFP", "Mom12m"), strict=True))
+    )
+    found = base_rate(zoo)
+    assert found.inputs[0].layout == "OSAP" and "6 of 12 means are negative" in found.finding
+    assert base_rate(zoo, signed=False).variables["direction"].to_list() == np.sign(signs).tolist()
 
 
 def test_identical_variables_count_once(result):

@@ -1,5 +1,7 @@
 """What could overturn the finding of a base-rate run, and its lesser caveats."""
 
+import math
+
 from factorzoo.commands.base_rate.result import COPIES, SUSPECTS, BaseRateResult
 from factorzoo.commands.common.doubts import doubt_sentences, restored
 from factorzoo.errors import listed
@@ -52,6 +54,16 @@ def about_the_dates(result: BaseRateResult) -> list[str]:
             "month and publication bias is not removed."
         )
     return found
+
+
+def about_the_cap(result: BaseRateResult) -> list[str]:
+    """Without a cap, as the paper prints it, the monthly rate can be anything."""
+    if result.outlook["base_rate"] is None or math.isfinite(result.settings["cap"]):
+        return []
+    return [
+        "Nothing caps the variance estimates, as in the paper's text, so a few huge ones can "
+        "throw the monthly rate far off: compare it with a run under the default --cap."
+    ]
 
 
 def _with_and_without_extremes(result: BaseRateResult) -> list[tuple[str, bool, str, str]]:

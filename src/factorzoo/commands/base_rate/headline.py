@@ -21,6 +21,7 @@ def headline(result: BaseRateResult) -> Headline:
         *doubts.about_the_data(result),
         *_the_paper_disagrees(result),
         *doubts.about_the_dates(result),
+        *doubts.about_the_cap(result),
     ]
     third = gravest_first[:1] or _break_even(result)
     return Headline(

@@ -81,7 +81,15 @@ def from_series(
 
 
 def _is_signed_by_publisher(series: Returns) -> bool:
-    return all(record.layout in ("JKP", "OSAP") for record in series.inputs)
+    """OSAP's layout is only its names, which people also give to their own unsigned returns."""
+    layouts = {record.layout for record in series.inputs}
+    if not layouts <= {"JKP", "OSAP"}:
+        return False
+    return layouts == {"JKP"} or not looks_unsigned(_losers(series), len(series.names))
+
+
+def _losers(series: Returns) -> int:
+    return int((mean_and_sd(series.values)[0] < 0).sum())
 
 
 def _directions(series: Returns, catalog: Catalog, signed: bool) -> tuple[Floats, list[str]]:
@@ -120,7 +128,7 @@ def _negative_means(series: Returns, options: BaseRateOptions) -> int:
         and not series.about(name).ours
         and series.about(name).costs != "paid"
     ]
-    negative = int((mean_and_sd(series.select(assumed).values)[0] < 0).sum())
+    negative = _losers(series.select(assumed))
     return negative if looks_unsigned(negative, len(assumed)) else 0
 
 
