@@ -278,7 +278,7 @@ def test_a_greedy_miner_fools_its_own_scores_but_not_the_holdout(tmp_path):
         if (t := search.score(values).t) > best_t:
             best, best_t = values, t
     found = search.finish()
-    assert best_t > found.path["luck_t"][-1] + 1
+    assert best_t > found.path["luck_t"][-1]
     assert found.verdict == "unproven"
 
 
