@@ -104,7 +104,7 @@ def _forecasts(result: RankResult, table: pl.DataFrame) -> Section:
         "anomalies",
         f"Verdicts. {_measured(result)}, in % a month before costs. Past ones are over the whole "
         f"window, and any recent ones over the months since publication among the last 120. "
-        + _ERRORS,
+        "In brackets are t-statistics: Newey-West for the past, and plain for the recent.",
         table,
         _FORECAST | {"theme": Column("Theme")},
     )
@@ -117,6 +117,8 @@ def _forecasts(result: RankResult, table: pl.DataFrame) -> Section:
         f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
         "from that share, and moves toward the series' own recent record."
     )
+    if (table["p_noise"] == 0).any():
+        kept += " A published anomaly then keeps half of its lead over the others."
     unknown = "No series has a later record, so this zoo does not show how much lasts."
     outlook = Chart(
         "outlook",
