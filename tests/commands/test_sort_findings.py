@@ -304,6 +304,16 @@ def test_extreme_returns_that_decide_the_best_of_several_are_in_the_finding(pane
     assert "extreme stock returns decide the verdict on noise" in found.page().finding
 
 
+def test_extreme_returns_that_hide_the_best_of_several_are_in_the_finding(panel):
+    lowest = pl.col("slow").shift().over("id") < -2
+    jumps = lowest & (pl.int_range(pl.len()).shuffle(0) % 150 == 0)
+    jumpy = panel.with_columns(ret=pl.when(jumps).then(9.0).otherwise("ret"))
+    jumpy = jumpy.select("id", "month", "ret", "slow", "noise")
+    found = factorzoo.sort(jumpy, timing="same-month", designs=False)
+    assert "none sorts stocks" in found.finding
+    assert "extreme stock returns decide the verdict on slow" in found.finding
+
+
 def test_a_return_that_lives_in_small_stocks_is_exposed(panel):
     small = pl.col("size") < pl.col("size").quantile(0.15).over("month")
     panel = panel.with_columns(small=small)

@@ -132,11 +132,11 @@ def _of_many(reading: Reading, judged: pl.DataFrame, noun: str) -> tuple[list[st
         f"Of {counted(judged.height, noun)}, {count} stocks by more than luck would among "
         f"{reading.tries:,} tries"
     )
+    doubts = [*_decided_by_extremes(reading, best), *_doubts(reading, best)]
     if not sorting:
         earned = f"{_tested(reading, best, 'gross', 't')} a {reading.period} before costs"
-        return [f"{lead}.", f"The nearest, {best['title']}, earned {earned}."], _doubts(
-            reading, best
-        )
+        nearest = f"The nearest, {best['title']}, earned {earned}."
+        return [f"{lead}.", nearest], doubts
     survivors = reading.named(labels.SURVIVES)
     hurdles = (
         f"{reading.costs} and the benchmark" if reading.named(labels.NO_ALPHA) else reading.costs
@@ -148,8 +148,7 @@ def _of_many(reading: Reading, judged: pl.DataFrame, noun: str) -> tuple[list[st
     else:
         lead += f", but none clearly survives {hurdles}."
     figure = f"The best, {best['title']}, {_record(reading, best)}"
-    leaders = _doubts_of_survivors(reading, best)
-    return [lead, figure], [*_decided_by_extremes(reading, best), *_doubts(reading, best), *leaders]
+    return [lead, figure], [*doubts, *_doubts_of_survivors(reading, best)]
 
 
 def _record(reading: Reading, row: Row) -> str:
