@@ -196,13 +196,17 @@ def _draw_risk(kept: pl.DataFrame, figure: "Figure") -> None:
 def _methods(result: CombineResult) -> str:
     settings = result.settings
     cap = f", with no weight above {settings['max_weight']:g}" if settings["max_weight"] else ""
-    months = settings["min_months"]
+    months, broken = settings["min_months"], ""
+    if result.drops_broken:
+        broken = (
+            f"We drop any whose mean over the last {' or '.join(map(str, rule.BROKEN_SPANS))} "
+            f"months is {rule.BROKEN_ERRORS:g} standard errors below zero. "
+        )
     return (
         f"Each December we take the {'published series' if result.dated else 'series'} that are "
         f"live and have {months} months of returns, {min(rule.MIN_RECENT, months)} of them in the "
-        f"last {rule.VOLATILITY_MONTHS}. We drop any whose mean over the last "
-        f"{' or '.join(map(str, rule.BROKEN_SPANS))} months is {rule.BROKEN_ERRORS:g} standard "
-        "errors below zero. We estimate Sharpe ratios on all months so far, volatilities "
+        f"last {rule.VOLATILITY_MONTHS}. {broken}"
+        "We estimate Sharpe ratios on all months so far, volatilities "
         f"on the last {rule.VOLATILITY_MONTHS} and correlations on the last "
         f"{rule.CORRELATION_MONTHS}, and shrink the correlations half-way to zero. We hold, for "
         "the next year, the mean-variance portfolio without short positions at a predicted "

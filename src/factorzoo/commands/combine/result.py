@@ -37,6 +37,7 @@ class CombineResult(BacktestResult):
             `has_passed`, whether the record's trades were `netted`, its `unnetted_cost`, and its
             `capacity`.
         without_panel: The stock-level signals whose trades could not be netted.
+        drops_broken: Whether the rule dropped broken series.
         previous: The month, predicted volatility and settings of that earlier run, if given.
         volatility: The predicted volatility of the weights. A cap can keep it under the target.
         assumption: What a gain assumes of series that nobody declared total or excess returns.
@@ -57,6 +58,7 @@ class CombineResult(BacktestResult):
     exposures: pl.DataFrame
     book: Mapping[str, Any] | None
     without_panel: tuple[str, ...]
+    drops_broken: bool
     previous: Mapping[str, Any] | None
     volatility: float
     assumption: tuple[str, ...]

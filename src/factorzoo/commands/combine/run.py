@@ -207,6 +207,7 @@ def combine(
         previous=None if earlier is None else changes.description(earlier),
         volatility=now.risk(sizes * now.volatility),
         assumption=_assumption(given, past, base, cost),
+        drops_broken=True,
         without_panel=() if book else tuple(signals),
         **stock_fields,
         **given.result_fields(held, base, holds_benchmark=False),

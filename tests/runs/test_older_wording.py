@@ -1,4 +1,4 @@
-"""A `rank` of format 2 keeps the warnings that came with its list."""
+"""Runs of format 2 keep their warnings, and claim no method that they did not use."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ import factorzoo
 ARCHIVE = Path(__file__).resolve().parents[1] / "fixtures" / "format-2.tar.xz"
 
 
-def test_the_list_keeps_its_error_rate_and_its_hindsight(tmp_path):
+def test_a_rank_keeps_its_error_rate_and_its_hindsight(tmp_path):
     shutil.unpack_archive(ARCHIVE, tmp_path, filter="data")
     file = tmp_path / "demo" / "rank" / "run.json"
     result = factorzoo.load(file.parent)
@@ -23,3 +23,10 @@ def test_the_list_keeps_its_error_rate_and_its_hindsight(tmp_path):
     headline = factorzoo.load(file.parent).headline()
     assert "That is hindsight: 7 were published only after" in headline.finding
     assert any("3 series with no publication date" in caveat for caveat in headline.caveats)
+
+
+def test_a_book_does_not_claim_to_have_dropped_broken_series(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path, filter="data")
+    assert "We drop any" not in factorzoo.load(tmp_path / "demo" / "combine").report().methods
+    zoo = factorzoo.load(tmp_path / "demo" / "scan").zoo_returns[:, :6]
+    assert "We drop any" in factorzoo.combine(zoo).report().methods
