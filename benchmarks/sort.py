@@ -39,7 +39,7 @@ def keys(stocks, months, rng):
 def signal(rng):
     """Standardised in each month, so that a slope per unit is one per standard deviation."""
     values = rng.standard_normal((STOCKS, MONTHS))
-    return ((values - values.mean(axis=0)) / values.std(axis=0, ddof=1)).ravel()
+    return ((values - values.mean(axis=0)) / values.std(axis=0)).ravel()
 
 
 def sort(panel, **options):
@@ -84,7 +84,9 @@ def compare_numbers(panel, peers):
         frame = panel.select(*KEYS, "size", "s_0")
         return sort(frame, weight="size", designs=False, **options).returns["gross"] / 100
 
-    plain = sort(panel.select(*KEYS, "s_0", "s_1"), controls="s_1", designs=False, nw_lags=5)
+    plain = sort(
+        panel.select(*KEYS, "s_0", "s_1"), controls="s_1", winsorize=0, designs=False, nw_lags=5
+    )
     slopes = plain.fama_macbeth.filter(regression="With controls")
     ours = {
         "alphalens gross": plain.returns["gross"] / 100,

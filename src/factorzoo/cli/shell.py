@@ -19,7 +19,9 @@ _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
 
 
 def shell(command: str) -> Callable[..., None]:
-    def run(**options: Any) -> None:
+    def run(**typed: Any) -> None:
+        table = options_of(command)
+        options = {name: table[name].rule.from_command_line(x) for name, x in typed.items()}
         if options.get("out") is not None:
             _show_then_save(command, options)
         elif command == "fetch":

@@ -16,6 +16,21 @@ def split_names(names: str | Iterable[object]) -> list[str]:
     return [str(part).strip() for part in parts if str(part).strip()]
 
 
+def name_sets(given: str | Iterable[Any] | None) -> list[list[str]]:
+    """Each list in a list of lists of names. Text, or a plain list of names, is one list."""
+    items = split_names(given) if isinstance(given, str) else list(() if given is None else given)
+    if any(isinstance(item, list | tuple) for item in items):
+        sets = [split_names(item if isinstance(item, Iterable) else [item]) for item in items]
+    else:
+        sets = [split_names(items)]
+    return [list(dict.fromkeys(names)) for names in sets if names]
+
+
+def all_names(given: str | Iterable[Any] | None) -> list[str]:
+    """The names in any of those lists, each once."""
+    return list(dict.fromkeys(name for names in name_sets(given) for name in names))
+
+
 class Rule:
     """Any value, to be checked where it is used.
 
@@ -32,6 +47,10 @@ class Rule:
 
     def checked(self, value: Any, flag: str) -> Any:
         """The value in its one standard form."""
+        return value
+
+    def from_command_line(self, value: Any) -> Any:
+        """What was typed, as Python would give it."""
         return value
 
 
@@ -56,6 +75,19 @@ class Names(Rule):
     def checked(self, value: Any, flag: str) -> Any:
         require(isinstance(value, Iterable), f"{flag} takes names, not {value!r}.")
         return value
+
+
+class NameSets(Names):
+    """One list of names, or a list of such lists. On the command line, each mention is one list."""
+
+    typed = list[str]
+
+    def from_command_line(self, value: Any) -> Any:
+        return [split_names(names) for names in value] if value else None
+
+    def checked(self, value: Any, flag: str) -> Any:
+        sets = name_sets(super().checked(value, flag))
+        return sets if len(sets) > 1 else next(iter(sets), None)
 
 
 class Month(Rule):

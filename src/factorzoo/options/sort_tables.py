@@ -1,16 +1,27 @@
 """The options of the tables that a paper on a signal prints."""
 
-from factorzoo.options.option import COLUMN, NAMES, Option
-from factorzoo.options.rules import Choice, Number, Numbers, Whole
+from factorzoo.options.option import COLUMN, Option
+from factorzoo.options.rules import Choice, Flag, NameSets, Number, Numbers, Whole
 from factorzoo.options.sorts import LONGEST_HOLD
 
 TABLES = {
     "size": Option(None, COLUMN, "Sizes, for size groups. [default: --weight]"),
     "group": Option(None, COLUMN, "Labels such as sectors, for a sort that is neutral to them."),
-    "within": Option(None, COLUMN, "A column to sort on first, for a conditional double sort."),
-    "controls": Option(
-        None, NAMES, "Columns for the Fama-MacBeth regressions. [default: the log of size]"
+    "within": Option(None, COLUMN, "A column to sort on first, for a double sort."),
+    "independent": Option(
+        False, Flag(), "Give all groups of a double sort the same breakpoints for the signal."
     ),
+    "controls": Option(
+        None,
+        NameSets("A,B,..."),
+        "Columns for a Fama-MacBeth regression. Repeat it for more. [default: the log of size]",
+        {"vet": "Series of the zoo, or signals of the panel, that the alpha must hold against."},
+    ),
+    "effects": Option(
+        None, COLUMN, "Labels such as industries, which each get an intercept in the regressions."
+    ),
+    "size_weighted": Option(False, Flag(), "Weight the regressions by size."),
+    "raw_slopes": Option(False, Flag(), "Give slopes per unit, not per standard deviation."),
     "horizons": Option(
         None,
         Numbers(Whole(1, LONGEST_HOLD)),
@@ -21,8 +32,8 @@ TABLES = {
         "last", Choice("last", "all"), "Give the weights to hold now, or those of every period."
     ),
     "winsorize": Option(
-        0.0,
+        0.01,
         Number(0, 0.5, open=(0.5,), hint="It is the share in each tail."),
-        "Share of each tail of a characteristic to pull in, such as 0.01.",
+        "Share of each tail of a characteristic to pull in before a regression.",
     ),
 }

@@ -5,8 +5,8 @@ from typing import Literal, get_args
 from factorzoo.options.option import COLUMN, NAMES, POSITIVE, Option
 from factorzoo.options.rules import Flag, Number, NumberOrText, SortChoice, Text, Whole
 
-Sort = Literal["deciles", "quintiles", "30/30"]
-JUNE = "june"
+Sort = Literal["deciles", "quintiles", "30/30", "2x3"]
+JUNE, TWO_BY_THREE = "june", "2x3"
 # Five years of trading days.
 LONGEST_HOLD = 1260
 
@@ -15,7 +15,9 @@ DESIGN = {
         None, NAMES, "The signals to sort on. [default: every other column of numbers]"
     ),
     "portfolio": Option(
-        "deciles", SortChoice(*get_args(Sort)), "How to sort the stocks, or a number of portfolios."
+        "deciles",
+        SortChoice(*get_args(Sort)),
+        "How to sort the stocks, or a number of portfolios. 2x3 is Fama and French's factor.",
     ),
     "weight_cap": Option(
         None,

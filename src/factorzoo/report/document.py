@@ -37,7 +37,7 @@ def render_document(page: Page, command: str) -> str:
     parts = [_PREAMBLE, *_opening(page, command)]
     long = [view for view in page.tables.values() if view.frame.height > _ROWS_IN_THE_TEXT]
     # Counted here, because a \ref would need a second run.
-    first_long = bool(page.facts) + len(page.tables) - len(long) + 1
+    first_long = len(page.tables) - len(long) + (2 if page.facts else 1)
     for section in page.sections:
         parts.append(_heading(section.title))
         parts += [
@@ -101,7 +101,7 @@ def _figures(chart: Chart, command: str) -> Iterator[str]:
     for strip in range(strips):
         top = down - strip * (height - _INCHES_OF_OVERLAP)
         shown = f"viewport=0 {72 * (top - height):.0f} {72 * across:.0f} {72 * top:.0f},clip,"
-        size = f"{shown * (strips > 1)}width={scale * across:.2f}in"
+        size = f"{shown if strips > 1 else ''}width={scale * across:.2f}in"
         caption = rf"\caption{{{escape(chart.caption)}}}\label{{fig:{command}-{chart.name}}}"
         picture = rf"\includegraphics[{size}]{{{figure_file(chart.name, 'pdf')}}}"
         words = r"\ContinuedFloat\caption{Continued.}" if strip else caption

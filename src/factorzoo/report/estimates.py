@@ -15,12 +15,13 @@ def side_by_side(
     value: str = "estimate",
     below: str = "t",
     format: str = "",
+    order: Sequence[str] | None = None,
 ) -> tuple[pl.DataFrame, dict[str, Column]]:
     """A row for each value of `keys` and a column for each of `across`, in the order they come.
 
-    The columns are numbered, so that no name of the user's can clash with another.
+    `order` gives the columns another. They are numbered, so that no two of the user's names clash.
     """
-    labels = list(enumerate(rows[across].unique(maintain_order=True)))
+    labels = list(enumerate(order or rows[across].unique(maintain_order=True)))
     cells = [
         pl.col(column).filter(pl.col(across) == label).first().alias(f"{part}_{place}")
         for place, label in labels

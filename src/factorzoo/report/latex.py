@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from factorzoo.report.page import Cell, RowGroup, TableView
-from factorzoo.report.tex_layout import GAP, SIZES, Fitting, SetColumn, fit, total_width
+from factorzoo.report.tex_layout import SIZES, Fitting, SetColumn, fit, total_width
 from factorzoo.report.tex_text import escape, width, wrapped
 
 _PAGE_POINTS = 600  # Of the 650 on letter paper with one-inch margins.
@@ -25,14 +25,14 @@ class _Row(NamedTuple):
     lines: float = 1
 
 
-def render_latex(view: TableView, command: str = "") -> str:
-    """A table that fits a 12-point page with one-inch margins, labelled `tab:COMMAND-NAME`."""
-    layout = fit(
-        view, _lettered(view.row_groups()), SIZES[view.frame.height > _ROWS_IN_LARGE_TYPE :]
-    )
-    label = re.sub(r"[^\w-]", "-", f"{command}-{view.name}", flags=re.ASCII).strip("-")
-    caption = rf"\caption{{{escape(view.caption)}}}\label{{tab:{label}}}"
-    setup = rf"{layout.size.command}\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
+def render_latex(view: TableView, command: str = "", label: str | None = None) -> str:
+    """A table that fits a 12-point page with one-inch margins. Its label is `tab:COMMAND-NAME`."""
+    sizes = SIZES[1:] if view.frame.height > _ROWS_IN_LARGE_TYPE else SIZES
+    layout = fit(view, _lettered(view.row_groups()), sizes)
+    own = re.sub(r"[^\w-]", "-", f"{command}-{view.name}", flags=re.ASCII).strip("-")
+    label = label or f"tab:{own}"
+    caption = rf"\caption{{{escape(view.caption)}}}\label{{{label}}}"
+    setup = rf"{layout.size.command}\setlength{{\tabcolsep}}{{{layout.size.gap / 2}em}}"
     note = rf"\par\smallskip\noindent{{\footnotesize\raggedright {escape(view.note)}\par}}"
     bodies = [
         list(_body(part, panels, layout.room))
@@ -48,7 +48,9 @@ def render_latex(view: TableView, command: str = "") -> str:
     else:
         lines = [r"\begin{table}", caption, rf"\smallskip{setup}", *_tabulars(layout, bodies)]
         end = r"\end{table}"
-    return "\n".join([*lines, *[note] * bool(view.note), end]) + "\n"
+    if view.note:
+        lines.append(note)
+    return "\n".join([*lines, end]) + "\n"
 
 
 def _lettered(groups: list[RowGroup]) -> list[RowGroup]:
@@ -74,7 +76,7 @@ def _tabulars(layout: Fitting, bodies: Sequence[Sequence[_Row]]) -> Iterator[str
     for number, (part, body) in enumerate(zip(layout.parts, bodies, strict=True)):
         wide = _is_stretched(part, layout)
         kind, size, between = ("tabular*", r"{\linewidth}", r"\fill") if wide else _NARROW
-        yield r"\medskip" * bool(number) + r"{\centering"
+        yield r"\medskip{\centering" if number else r"{\centering"
         yield rf"\begin{{{kind}}}{size}{_alignments(part, between)}"
         yield from (row.tex for row in (*_head(part), *body))
         yield rf"\bottomrule\end{{{kind}}}\par}}"
@@ -104,7 +106,7 @@ def _box(text: str, room: float, place: str, ragged: str, fixed: bool = False) -
 
 
 def _centred(box: str, first: int, last: int, count: int) -> str:
-    edges = "@{}" * (first == 1) + "c" + "@{}" * (last == count)
+    edges = ("@{}c" if first == 1 else "c") + ("@{}" if last == count else "")
     return rf"\multicolumn{{{last - first + 1}}}{{{edges}}}{{{box}}}"
 
 
@@ -118,7 +120,7 @@ def _head(part: Sequence[SetColumn], fixed: bool = False) -> Iterator[_Row]:
             room, last = total_width(under), first + len(under) - 1
             box = _box(title, room, "b", "centering")
             cells += [_centred(box, first, last, len(part))] if title else [""] * len(under)
-            trim = "l" * (first > 1) + "r" * (last < len(part))
+            trim = ("l" if first > 1 else "") + ("r" if last < len(part) else "")
             rules += rf"\cmidrule({trim}){{{first}-{last}}}" if title else ""
             first, lines = last + 1, max(lines, len(wrapped(title, room)))
         yield _Row(" & ".join(cells) + rf" \\ {rules}", lines + 0.5)

@@ -1,7 +1,8 @@
 """What a report says, apart from how it is drawn. All text here is plain text, never markup."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -17,6 +18,7 @@ FigureKind: TypeAlias = Literal["svg", "pdf", "png"]
 
 # The most rows of one table that a report shows.
 MAX_ROWS = 1_000
+_DECIMALS = r"\.[1-9]\d*f"
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class TableView:
     """Some columns of a table, for the page and for LaTeX. `name` is unique on its page.
 
     `panel` names a column of the frame whose values head the groups of rows, and `row_format` one
-    whose values, where not null, replace the format of that row's numbers.
+    whose values, where not null, replace the format of that row's numbers. `shows` names the
+    result's tables that it stands for, by which it can be asked for too.
     """
 
     name: str
@@ -81,6 +84,21 @@ class TableView:
     note: str = ""
     panel: str | None = None
     row_format: str | None = None
+    shows: tuple[str, ...] = ()
+
+    def with_digits(self, digits: int) -> "TableView":
+        """With so many decimals, but for counts, percentages and the figures in brackets."""
+        decimals, frame = f".{digits}f", self.frame
+        columns = {
+            name: replace(column, format=re.sub(_DECIMALS, decimals, column.format or decimals))
+            if frame.schema[name].is_float()
+            else column
+            for name, column in self.columns.items()
+        }
+        if self.row_format:
+            formats = pl.col(self.row_format).cast(pl.String)
+            frame = frame.with_columns(formats.str.replace(_DECIMALS, decimals))
+        return replace(self, frame=frame, columns=columns)
 
     def is_numeric(self, column: str) -> bool:
         return self.frame.schema[column].is_numeric()
@@ -169,6 +187,7 @@ class Page:
 
     A command's `report` leaves the finding, facts and caveats empty: `Result.page` fills them in.
     `methods` is a paragraph for a paper, with this run's settings. `references` are its sources.
+    Unless it `names_its_models` wherever they matter, each table for a paper gets the benchmark's.
     """
 
     title: str
@@ -180,6 +199,7 @@ class Page:
     links: Mapping[str, str] = field(default_factory=dict)
     methods: str = ""
     references: Sequence[Work] = ()
+    names_its_models: bool = False
 
     def _blocks(self) -> Iterator[Block | None]:
         return (block for section in self.sections for block in section.blocks)

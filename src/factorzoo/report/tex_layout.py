@@ -17,11 +17,16 @@ from factorzoo.report.wording import MISSING
 
 
 class TypeSize(NamedTuple):
-    """A LaTeX command, with its em and the height of its lines in a 12-point document."""
+    """A LaTeX command, with its em and the height of its lines in a 12-point document.
+
+    `gap` is the least space between two columns. Cells wider than `prose` may wrap.
+    """
 
     command: str
     em: float
     leading: float
+    gap: float = 0.8
+    prose: float = 11.0
 
 
 SIZES = (
@@ -29,12 +34,16 @@ SIZES = (
     TypeSize(r"\footnotesize", 10.0, 12.0),
     TypeSize(r"\fontsize{9}{11}\selectfont", 9.25, 11.0),
 )
-GAP = 0.8
+# For a table that these keep in one piece, such as ten portfolios and their difference.
+_DENSE_SIZES = (
+    SIZES[-1]._replace(gap=0.4, prose=6.5),
+    TypeSize(r"\fontsize{8}{10}\selectfont", 8.5, 10.0, gap=0.4, prose=6.5),
+)
 _PAGE_POINTS = 451.0  # A4 less two inches. Letter paper is wider.
-_WHOLE_WORD, _PROSE, _LONG_PROSE, _HEADING_WORD = 15.0, 11.0, 20.0, 9.0
+_WHOLE_WORD, _LONG_PROSE, _HEADING_WORD = 15.0, 20.0, 9.0
 _HEADING_LINES = 3
 _BLANKS = {"", MISSING}
-_NUMBER = re.compile(r"\(?[−+-]?\d[\d,]*((?:\.\d+)?%?\)?\**)")
+_NUMBER = re.compile(r"\(?[−+-]?\d[\d,]*((?:\.\d+)?(?:e[−+]\d+)?%?\)?\**)")
 
 
 def _shape(ending: str) -> str:
@@ -49,6 +58,7 @@ class SetColumn:
         tail: For numbers, the widest text after the units, to which each is padded. Else None.
         body: The width of its widest cell.
         width: The room that it is given. At first, the least that it can be read in.
+        gap: The least space between it and the next.
     """
 
     name: str
@@ -57,6 +67,7 @@ class SetColumn:
     tail: str | None
     body: float
     width: float
+    gap: float = 0.0
 
     def padding(self, text: str) -> tuple[str, float]:
         """LaTeX to follow a number, so that its point stands under the others, and its width."""
@@ -87,13 +98,17 @@ class Fitting(NamedTuple):
 
 
 def total_width(columns: Sequence[SetColumn]) -> float:
-    return sum(column.width + GAP for column in columns) - GAP
+    return sum(column.width + column.gap for column in columns) - columns[-1].gap
 
 
 def fit(view: TableView, groups: Sequence[RowGroup], sizes: Sequence[TypeSize] = SIZES) -> Fitting:
     """The table in one part if it can be. Otherwise each panel keeps only the columns it fills."""
     whole = _fewest_parts([(view, groups)], sizes)
-    if len(whole.parts) == 1 or len(groups) < 2:
+    if len(whole.parts) == 1:
+        return whole
+    if len((dense := _fewest_parts([(view, groups)], _DENSE_SIZES)).parts) == 1:
+        return dense
+    if len(groups) < 2:
         return whole
     runs = groupby(groups, lambda group: _filled_columns(view, group))
     return _fewest_parts([(replace(view, columns=own), list(run)) for own, run in runs], sizes)
@@ -113,10 +128,10 @@ def _fewest_parts(
     """The fewest parts that hold the pieces, in the largest type that allows so few."""
     layouts = [Fitting(size, [], []) for size in sizes]
     for view, groups in pieces:
-        columns = [_measured(view, name, groups) for name in view.text_columns]
-        keys = _key_count(columns, groups)
+        columns = [_measured(view, name, groups, sizes[0].prose) for name in view.text_columns]
         for layout in layouts:
-            parts = _split(columns, keys, layout.room)
+            spaced = [replace(column, gap=layout.size.gap) for column in columns]
+            parts = _split(spaced, _key_count(spaced, groups), layout.room)
             layout.parts.extend(parts)
             layout.panels.extend([groups] * len(parts))
     best = min(layouts, key=lambda layout: len(layout.parts))
@@ -127,7 +142,7 @@ def _longest_word(text: str) -> float:
     return max(map(width, text.split(" ")))
 
 
-def _measured(view: TableView, name: str, groups: Sequence[RowGroup]) -> SetColumn:
+def _measured(view: TableView, name: str, groups: Sequence[RowGroup], prose: float) -> SetColumn:
     column = view.columns[name]
     texts = {text for _, rows in groups for row in rows for text in row[name][1:]}
     numbers = [found for text in texts if (found := _NUMBER.fullmatch(text))]
@@ -137,9 +152,9 @@ def _measured(view: TableView, name: str, groups: Sequence[RowGroup]) -> SetColu
         tail = max(sorted({_shape(found[1]) for found in numbers}), key=width, default="")
     plain = SetColumn(name, column.label, column.group, tail, 0, 0)
     least = body = max((width(text) + plain.padding(text)[1] for text in texts), default=0)
-    if body > _PROSE:
+    if body > prose:
         word = min(max(map(_longest_word, texts)), _WHOLE_WORD)
-        least = max(word, min(max(_PROSE, body / 5), _LONG_PROSE))
+        least = max(word, min(max(prose, body / 5), _LONG_PROSE))
     neighbours = sum(other.group == column.group for other in view.text_columns.values())
     for heading, sharing in ((column.label, 1), (column.group, neighbours)):
         word = min(_longest_word(heading), _HEADING_WORD)

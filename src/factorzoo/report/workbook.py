@@ -107,7 +107,10 @@ def _write_report(sheet: _Sheet, page: Page) -> None:
             sheet.row += 1
             sheet.paragraph(title, bold=True)
             for block in shown:
-                sheet.paragraph(block) if isinstance(block, str) else _write_view(sheet, block)
+                if isinstance(block, str):
+                    sheet.paragraph(block)
+                else:
+                    _write_view(sheet, block)
 
 
 def _write_view(sheet: _Sheet, view: TableView) -> None:

@@ -1,4 +1,4 @@
-"""The files that `--export` adds to a run."""
+"""What a run gives to a paper: single tables, and the files that `--export` adds."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +10,10 @@ import polars as pl
 
 from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import listed, require
-from factorzoo.options.rules import split_names
+from factorzoo.options.rules import Text, Whole, split_names
 from factorzoo.report.document import figure_file, render_document
 from factorzoo.report.latex import render_latex
-from factorzoo.report.page import Chart, FigureKind, Page, TableView
+from factorzoo.report.page import MAX_ROWS, Chart, Column, FigureKind, Page, TableView
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.runs.folder import Writer
 
@@ -29,6 +29,45 @@ def export_kinds(export: str | Sequence[str]) -> list[str]:
     return kinds
 
 
+def table_view(page: Page, tables: Mapping[str, pl.DataFrame], name: str) -> TableView:
+    """The report's table of that name, or the one that shows the result's. Else that one, plain."""
+    if view := page.tables.get(name):
+        return view
+    if views := [view for view in page.tables.values() if name in view.shows]:
+        return views[0]
+    known = dict.fromkeys([*page.tables, *tables])
+    require(name in tables, f"The report has no table {name!r}. It has {listed(known, 60)}.")
+    frame = tables[name]
+    require(frame.height, f"The table {name} is empty in this run.")
+    require(
+        frame.height <= MAX_ROWS,
+        f"The table {name} has {frame.height:,} rows, and LaTeX takes at most {MAX_ROWS:,}. Use "
+        "its frame, or the file that a saved run has.",
+    )
+    filled = [column.name for column in frame if column.count()]
+    columns = {column: Column(_as_words(column)) for column in filled}
+    return TableView(name, f"{_as_words(name)}.", frame, columns)
+
+
+def _as_words(name: str) -> str:
+    words = name.replace("_", " ")
+    return words[0].upper() + words[1:] if len(words) > 1 else words
+
+
+def styled(view: TableView, caption: str | None, digits: int | None) -> TableView:
+    if caption is not None:
+        view = replace(view, caption=Text().checked(caption, "caption"))
+    return view if digits is None else view.with_digits(Whole(0, 12).checked(digits, "digits"))
+
+
+def checked_label(label: str | None) -> str | None:
+    require(
+        label is None or (isinstance(label, str) and re.fullmatch(r"[\w:./+-]+", label, re.ASCII)),
+        f"A label takes letters, digits and any of _:./+-, as in 'tab:deciles', not {label!r}.",
+    )
+    return label
+
+
 def with_samples(
     page: Page, window: tuple[str, str] | None, inputs: Sequence[Provenance], factors: Sequence[str]
 ) -> Page:
@@ -40,7 +79,8 @@ def with_samples(
         dated = re.search(r"\d{4}-\d\d to \d{4}-\d\d", said)
         sample = data + ([" to ".join(window)] if window and not dated else [])
         ending = [f"{'Data' if dated else 'Full sample'}: {', '.join(sample)}."] if sample else []
-        if "model" not in said and not all(name in said for name in factors):
+        is_named = page.names_its_models or "model" in said or all(x in said for x in factors)
+        if not is_named:
             ending.append(f"Benchmark factors: {listed(factors, 12)}.")
         return replace(view, note=" ".join([view.note, *ending]).strip())
 

@@ -16,13 +16,22 @@ from factorzoo.data.files.results import Handover
 from factorzoo.data.files.sources import Provenance
 from factorzoo.errors import InputError, listed, require
 from factorzoo.options.rules import split_names
+from factorzoo.report.advice import without_advice
 from factorzoo.report.latex import render_latex
-from factorzoo.report.page import Headline, Page
+from factorzoo.report.page import Headline, Page, Section
 from factorzoo.report.provenance import input_caveats, provenance_section
 from factorzoo.report.terminal import encodable
 from factorzoo.report.text import render_text
 from factorzoo.runs import encoding, folder, painter
-from factorzoo.runs.exports import SINGLE_FILES, export_files, export_kinds, with_samples
+from factorzoo.runs.exports import (
+    SINGLE_FILES,
+    checked_label,
+    export_files,
+    export_kinds,
+    styled,
+    table_view,
+    with_samples,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -130,9 +139,26 @@ class Result:
         """Every figure of the report, by name."""
         return {name: self.figure(name) for name in self.report().charts}
 
-    def to_latex(self, name: str) -> str:
-        """One table of the report as LaTeX, for the booktabs and longtable packages."""
-        return render_latex(_named(self._for_a_paper().tables, name, "table"), self.command)
+    def to_latex(
+        self,
+        name: str,
+        *,
+        label: str | None = None,
+        caption: str | None = None,
+        digits: int | None = None,
+    ) -> str:
+        """One table as LaTeX, for the booktabs and longtable packages.
+
+        Args:
+            name: A table of the report, or one of this result's own `tables`.
+            label: For `\\ref`. The default is `tab:COMMAND-NAME`.
+            caption: Plain text, in place of the report's caption.
+            digits: The decimals of the estimates. Counts and t-statistics in brackets keep theirs.
+        """
+        page = self.report()
+        view = styled(table_view(page, self.tables(), name), caption, digits)
+        alone = self._for_a_paper(replace(page, sections=[Section("", [view])]))
+        return render_latex(alone.tables[view.name], self.command, checked_label(label))
 
     def to_html(self) -> str:
         """The report, as one self-contained page."""
@@ -201,9 +227,13 @@ class Result:
         page = self.page()
         return replace(page, caveats=[*page.caveats, *input_caveats(self.inputs)])
 
-    def _for_a_paper(self) -> Page:
+    def _for_a_paper(self, page: Page) -> Page:
         factors = split_names(self.settings.get("factors") or ())
-        return with_samples(self._with_caveats(), self.window, self.inputs, factors)
+        return with_samples(self._without_advice(page), self.window, self.inputs, factors)
+
+    def _without_advice(self, page: Page) -> Page:
+        own = {self._file_of(name) for name in self.tables()}
+        return without_advice(page, own - {record.name for record in self.inputs})
 
     def _with_record(self, page: Page) -> Page:
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
@@ -217,8 +247,9 @@ class Result:
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
         if not kinds:
             return {}
-        page = self._for_a_paper()
-        return export_files(kinds, self.command, page, self._with_record(page), self.tables())
+        page = self._for_a_paper(self._with_caveats())
+        whole = self._without_advice(self._with_record(page))
+        return export_files(kinds, self.command, page, whole, self.tables())
 
     def __repr__(self) -> str:
         return self.summary()

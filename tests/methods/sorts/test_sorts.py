@@ -15,7 +15,7 @@ from factorzoo.methods.sorts.correlations import (
     correlation_matrix,
     spearman,
 )
-from factorzoo.methods.sorts.fama_macbeth import cross_sections
+from factorzoo.methods.sorts.fama_macbeth import Estimation, cross_sections
 from factorzoo.methods.sorts.holding import hold
 from factorzoo.methods.sorts.ranking import ranked
 from factorzoo.methods.sorts.schedule import Schedule
@@ -197,15 +197,16 @@ def test_a_sort_within_groups_is_neutral_to_them(seed):
 def test_cross_sections_equal_statsmodels():
     panel = Ragged(1)
     returns, columns = panel.grid[panel.listed], [1e9 + panel.signal, panel.size]
-    fits = cross_sections(returns, columns, panel.bounds, 20)
+    how = Estimation(min_stocks=20, winsorize=0)
+    fits = cross_sections(returns, [ranked(x, panel.bounds) for x in columns], how)
     assert 0 < np.isnan(fits.r2).sum() < 5
     for t in np.flatnonzero(np.isfinite(fits.r2)):
         rows = np.column_stack([returns, *columns])[panel.bounds[t] : panel.bounds[t + 1]]
         rows = rows[np.isfinite(rows).all(axis=1)]
         x = rows[:, 1:] - rows[0, 1:]
-        fit = sm.OLS(rows[:, 0], sm.add_constant(x / x.std(axis=0, ddof=1))).fit()
+        fit = sm.OLS(rows[:, 0], sm.add_constant(x / x.std(axis=0))).fit()
         assert_allclose([*fits.slopes[t], fits.r2[t]], [*fit.params[1:], fit.rsquared], atol=1e-10)
-    copies = cross_sections(returns, [panel.size, 2 * panel.size], panel.bounds, 20)
+    copies = cross_sections(returns, [ranked(k * panel.size, panel.bounds) for k in (1, 2)], how)
     assert np.isnan(copies.slopes).all()
 
 

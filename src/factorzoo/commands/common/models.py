@@ -121,14 +121,18 @@ def loadings_view(fits: pl.DataFrame, most_series: int = 20) -> TableView | None
         columns = {"name": Column("Series"), **columns, "r2": Column("Adj. R²")}
         cut = len(names) > most_series
         rest = f" The first {most_series} series; models.csv has all." if cut else ""
-        return TableView("loadings", caption, frame, columns, _NOTE + rest, panel="model")
+        return TableView(
+            "loadings", caption, frame, columns, _NOTE + rest, panel="model", shows=("models",)
+        )
     fit = fits.filter(term=ALPHA).with_columns(t=pl.lit(None, pl.Float64))
     extras = {"Adjusted R²": pl.col("r2"), "Months": pl.col("months").cast(pl.Float64)}
     rows = [fit.with_columns(term=pl.lit(term), estimate=x) for term, x in extras.items()]
     frame, columns = side_by_side(pl.concat([fits, *rows]), ["term"], "model")
     frame = frame.with_columns(format=pl.when(term="Months").then(pl.lit(",.0f")))
     columns = {"term": Column("Term"), **columns}
-    return TableView("loadings", caption, frame, columns, _NOTE, row_format="format")
+    return TableView(
+        "loadings", caption, frame, columns, _NOTE, row_format="format", shows=("models",)
+    )
 
 
 def alphas_view(fits: pl.DataFrame) -> TableView | None:

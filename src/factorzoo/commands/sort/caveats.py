@@ -41,8 +41,8 @@ def on_signals(reading: Reading) -> list[str]:
         leading = result.signals.filter(pl.col("signal").is_in(result.trading["signal"].implode()))
         found.append(
             f"With more than {labels.ALL_CLOSELY} signals, only those that sort stocks or come "
-            f"nearest ({listed(leading['signal'])}) get decay, {regressions}cheaper trading and "
-            "other designs. For others, run again with --signal A,B."
+            f"nearest ({listed(leading['signal'])}) get a paper's tables, decay, {regressions}"
+            "cheaper trading and other designs. For others, run again with --signal A,B."
         )
     return found
 

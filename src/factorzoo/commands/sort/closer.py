@@ -1,4 +1,4 @@
-"""The tables of the closer look: decay, other ways to trade, designs and Fama-MacBeth slopes."""
+"""The tables of the closer look: decay, other ways to trade, and other designs."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,11 +9,8 @@ from factorzoo.commands.sort.tables import frame
 from factorzoo.methods.audit.likeness import directions, effective_trials
 from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.design import Design
-from factorzoo.methods.sorts.fama_macbeth import cross_sections
-from factorzoo.methods.sorts.inference import Inference, means_of, stacked
-from factorzoo.methods.sorts.market import Market
+from factorzoo.methods.sorts.inference import Inference, stacked
 from factorzoo.methods.sorts.variations import Variations
-from factorzoo.numerics.arrays import Floats
 
 _DECAY = {
     "signal": pl.String,
@@ -32,11 +29,6 @@ _DESIGNS = {
     **dict.fromkeys(("signal", "portfolio", "weights", "breakpoints", "stocks"), pl.String),
     "holding": pl.Int64,
     "chosen": pl.Boolean,
-}
-_REGRESSIONS = {
-    **dict.fromkeys(("signal", "regression", "term"), pl.String),
-    **dict.fromkeys(("slope", "t", "ordinary_slope", "ordinary_t", "r2", "stocks"), pl.Float64),
-    "periods": pl.Int64,
 }
 
 Looks = Mapping[str, Variations]
@@ -92,40 +84,3 @@ def designs(looks: Looks, inference: Inference) -> pl.DataFrame:
     ]
     records = [look.records[design] for look in looks.values() for design in look.designs]
     return pl.DataFrame(rows, _DESIGNS, orient="row").hstack(frame(inference.summary(records)))
-
-
-def control_values(market: Market, controls: Sequence[str]) -> dict[str, Floats]:
-    """The controls that were named; without any, the log of size if there is a size."""
-    if controls or not market.size_column:
-        return {name: market.numbers(name) for name in controls}
-    size = market.numbers(market.size_column)
-    return {f"log {market.size_column}": np.log(np.where(size > 0, size, np.nan))}
-
-
-def regressions(
-    market: Market, names: Sequence[str], controls: Mapping[str, Floats], inference: Inference
-) -> pl.DataFrame:
-    """One signal alone and with the controls, or several together with the controls."""
-    formation, rows = market.formation, []
-    own = {name: formation.signal(name) for name in names}
-    whole = own | {name: values for name, values in controls.items() if name not in own}
-    plans = {labels.TOGETHER: whole} if len(own) > 1 else {labels.ALONE: own}
-    if len(own) == 1 < len(whole):
-        plans[labels.CONTROLLED] = whole
-    for regression, terms in plans.items():
-        columns, estimates = [market.within_countries(x) for x in terms.values()], []
-        fits = [
-            cross_sections(panel.returns, columns, market.bounds, market.design.min_stocks)
-            for panel in filter(None, (formation, market.ordinary))
-        ]
-        for fit in fits[0], fits[-1]:
-            estimates += [100 * means_of(fit.slopes), inference.t(fit.slopes)]
-        used, signal = np.isfinite(fits[0].r2), None if len(own) > 1 else names[0]
-        means = [
-            float(x[used].mean()) if used.any() else None for x in (fits[0].r2, fits[0].stocks)
-        ]
-        rows += [
-            (signal, regression, term, *numbers, *means, int(used.sum()))
-            for term, numbers in zip(terms, np.transpose(estimates).tolist(), strict=True)
-        ]
-    return pl.DataFrame(rows, _REGRESSIONS, orient="row").fill_nan(None)

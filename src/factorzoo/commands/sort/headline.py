@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from factorzoo.commands.sort.caveats import on_costs, on_signals
+from factorzoo.commands.sort.paper.wording import alpha_title
 from factorzoo.commands.sort.reading import LASTING, Reading, amount
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.errors import listed
@@ -300,7 +301,7 @@ def _facts(reading: Reading) -> list[Fact]:
     found += _capacity(row)
     if row["alpha"] is not None:
         detail = f"a month, before costs; t = {number(row['alpha_t'])}"
-        found.append(Fact("Alpha", percent(row["alpha"]), detail))
+        found.append(Fact(alpha_title(reading.result), percent(row["alpha"]), detail))
     net, designs = reading.designs_passed(row["signal"], "net_t")
     if designs:
         detail = f"significant after costs; {reading.designs_passed(row['signal'], 't')[0]} before"

@@ -17,7 +17,7 @@ from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.opening import open_market
-from factorzoo.options.rules import split_names
+from factorzoo.options.rules import all_names, split_names
 from factorzoo.runs.running import grouped
 
 # The options that name a panel's files, in the order of a result's `inputs`.
@@ -54,7 +54,8 @@ def market_of(options: Mapping[str, Any], *, needs_signals: bool = True) -> Mark
 
 def _read_beside(panel: Source, options: Mapping[str, Any]) -> tuple[str, ...]:
     """Where `signal` picks the columns, the controls must be read all the same."""
-    return tuple(split_names(options.get("controls") or ())) if options.get("signal") else ()
+    controls = all_names(options.get("controls")) if options.get("signal") else []
+    return (*controls, *filter(None, [options.get("effects")]))
 
 
 def signal_names(market: Market, scope: Scope) -> tuple[str, ...]:
@@ -68,7 +69,7 @@ def signal_names(market: Market, scope: Scope) -> tuple[str, ...]:
             f"{formation.label} offers are {listed(formation.signals)}.",
         )
         return names if len(names) == len(picked) else formation.signals
-    controls = {name.casefold() for name in split_names(scope.controls or ())}
+    controls = {name.casefold() for name in all_names(scope.controls)}
     rest = tuple(name for name in formation.signals if name.casefold() not in controls)
     return rest if rest and formation.source.columns is None else formation.signals
 

@@ -1,5 +1,6 @@
 """A result of `sort` as its report reads it."""
 
+import math
 from functools import cached_property
 
 import polars as pl
@@ -77,14 +78,25 @@ class Reading:
         least = (0.1 * given.abs()).clip(2 * 10**-self.digits)
         return (given - pl.col(f"ordinary_{column}")).abs() > least
 
+    def overturned(self, column: str, t: str) -> pl.Expr:
+        """Whether it moves an estimate so far that the conclusion changes."""
+        # That a loss after costs is significant too is no finding.
+        least = -math.inf if column == "net" else -self.needed_t
+        given, ordinary = (
+            (pl.col(name) > self.needed_t).cast(pl.Int8) - (pl.col(name) < least).cast(pl.Int8)
+            for name in (t, f"ordinary_{t}")
+        )
+        return self.moved(column) & (given != ordinary)
+
     @cached_property
     def decided_by_extremes(self) -> pl.DataFrame:
         return self.signals.filter(pl.col("outcome") != pl.col("ordinary_outcome"))
 
     @cached_property
     def changed_by_extremes(self) -> pl.DataFrame:
+        """The signals whose outcome they decide, or whose significant return they move."""
         decided = pl.col("signal").is_in(self.decided_by_extremes["signal"].to_list())
-        return self.signals.filter(self.moved("gross") | decided)
+        return self.signals.filter((self.moved("gross") & _SORTS_STOCKS) | decided)
 
     @cached_property
     def only_small(self) -> pl.DataFrame:
@@ -147,5 +159,10 @@ class Reading:
         portfolio = self.settings["portfolio"]
         if self.result.quantiles["value"].null_count() == 0:
             return "a portfolio per value"
-        named = {"30/30": "the top and bottom 30%", "deciles": "deciles", "quintiles": "quintiles"}
+        named = {
+            "30/30": "the top and bottom 30%",
+            "2x3": "a 2x3 factor",
+            "deciles": "deciles",
+            "quintiles": "quintiles",
+        }
         return named.get(portfolio, f"{portfolio} portfolios")

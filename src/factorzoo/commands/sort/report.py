@@ -6,14 +6,20 @@ import polars as pl
 
 from factorzoo.commands.common.models import alphas_view, loadings_view
 from factorzoo.commands.sort import figures
+from factorzoo.commands.sort.paper import portfolio_views, signal_views
 from factorzoo.commands.sort.reading import Reading
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.commands.sort.views import MOST_PANELS, Views
 from factorzoo.errors import listed
 from factorzoo.methods.sorts.design import ONE_MARKET
-from factorzoo.options.sorts import JUNE
+from factorzoo.options.sorts import JUNE, TWO_BY_THREE
 from factorzoo.report.page import Block, Chart, Page, Section
-from factorzoo.report.references import FAMA_MACBETH, NEWEY_WEST, NOVY_MARX_VELIKOV
+from factorzoo.report.references import (
+    FAMA_FRENCH_1993,
+    FAMA_MACBETH,
+    NEWEY_WEST,
+    NOVY_MARX_VELIKOV,
+)
 from factorzoo.report.wording import counted
 
 _MOST_CHARTED = 3
@@ -26,7 +32,8 @@ def report(result: SortResult) -> Page:
     several_models = result.models["model"].n_unique() > 1
     sections: dict[str, list[Block | None]] = {
         "Returns after costs": [views.signals(), views.extremes()],
-        "Portfolios": [*performance, views.quantiles(), views.legs()],
+        "The signal": [signal_views.description(reading), signal_views.characteristics(reading)],
+        "Portfolios": [*performance, portfolio_views.sort_table(reading), views.legs()],
         "Alphas": [
             alphas_view(result.models) if views.several and several_models else None,
             loadings_view(result.models, MOST_PANELS),
@@ -34,8 +41,8 @@ def report(result: SortResult) -> Page:
         "Prediction": [*prediction, views.decay()],
         "Trading it more cheaply": [views.trading()],
         "Capacity": [views.capacity(), *_capacity_charts(reading)],
-        "Where it lives": [views.subsets(), views.double_sorts()],
-        "Other signals": [views.fama_macbeth(), views.correlations()],
+        "Where it lives": [views.subsets(), *portfolio_views.double_sorts(reading)],
+        "Other signals": [signal_views.fama_macbeth(reading), views.correlations()],
         "Does the design matter?": [*curves, views.designs()],
         "What to hold": [views.positions()],
     }
@@ -48,12 +55,14 @@ def report(result: SortResult) -> Page:
         sections["Alphas"].insert(0, f"These are of {side}, by calendar month, before costs.")
     count = result.signals.height
     subject = f"Sorts on {count:,} signals" if views.several else f"A sort on {views.names[0]}"
+    factor_sources = [FAMA_FRENCH_1993] if result.settings["portfolio"] == TWO_BY_THREE else []
     return Page(
         title=f"{subject}: {', '.join([reading.sort, reading.weighting, *reading.trading_rules])}",
         sections=[Section(title, blocks) for title, blocks in sections.items() if any(blocks)],
         summary_table=views.summary() if views.several else None,
         methods=_methods(reading),
-        references=[FAMA_MACBETH, NEWEY_WEST, NOVY_MARX_VELIKOV],
+        references=[FAMA_MACBETH, NEWEY_WEST, NOVY_MARX_VELIKOV, *factor_sources],
+        names_its_models=True,
     )
 
 
@@ -76,9 +85,9 @@ def _charts(reading: Reading) -> tuple[list[Chart], list[Chart], list[Chart]]:
                 result.designs,
             )
         )
-        if not quantiles.select(reading.moved("mean").any()).item():
+        if name not in reading.decided_by_extremes["signal"]:
             quantiles = quantiles.drop("ordinary_mean")
-        if not designs.select(((pl.col("t") - pl.col("ordinary_t")).abs() > 0.5).any()).item():
+        if not designs.select(reading.overturned("gross", "t").any()).item():
             designs = designs.drop("ordinary_t")
         caption = f"{name}: each portfolio's mean return, and {side} over time."
         draw = partial(figures.performance, quantiles, returns, sign, period)
@@ -133,6 +142,7 @@ def _sorting_steps(reading: Reading) -> list[str]:
     portfolio, setters = settings["portfolio"], settings["breakpoints"]
     sorts = {
         "30/30": "the bottom 30%, middle 40% and top 30%",
+        "2x3": "the bottom 30%, middle 40% and top 30%",
         "deciles": "deciles",
         "quintiles": "quintiles",
     }
@@ -150,6 +160,11 @@ def _sorting_steps(reading: Reading) -> list[str]:
         f"{sorts.get(portfolio, f'{portfolio} portfolios')}, at the breakpoints of "
         f"{f'the stocks with {setters}' if setters else 'all stocks'}."
     )
+    if portfolio == TWO_BY_THREE:
+        steps.append(
+            f"As in {FAMA_FRENCH_1993}, they are also split at the median size, and each portfolio "
+            "is the mean of its small and its big half."
+        )
     if settings["neutral"]:
         terms = [
             f"dummies for {name}"

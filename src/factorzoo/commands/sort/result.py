@@ -25,16 +25,24 @@ class SortResult(Result):
         signals: A row per signal, the best outcome first.
         positions: month (to be held; or `date`), id, signal, weight.
         quantiles: A row per signal and portfolio.
+        portfolio_returns: month, signal, portfolio, return. Other commands take it as test assets.
+        sort_table: Each portfolio's excess return and alphas, with equal and value weights.
+        description: Each signal's distribution and coverage.
+        characteristics: Each portfolio's mean signal, size and controls.
+        persistence: Each signal's rank correlation with its own earlier values.
+        control_correlations: Its rank correlation with each control.
         legs: By period and signal: each leg's return, and the stocks covered.
         decay: The IC over longer horizons.
         trading: Other holding periods, a buy/hold band, and trading one period late.
         subsets: The sort within groups of stocks.
-        double_sorts: Each portfolio's mean return within those groups.
+        double_sorts: Each portfolio's mean return and alpha within those groups.
+        double_sort_table: Excess returns and alphas of those cells, and of their margins.
         fama_macbeth: Slopes per standard deviation of each term.
         correlations: The mean rank correlation of each pair of signals.
         designs: The sort under each combination of choices.
         models: Alphas and loadings under the benchmark and each named model.
         extremes: The stock returns that are so large that they may be errors.
+        stock_returns: What those were taken as: `excess`, `total` or `presumed total`.
         only_survivors: Whether almost no stock leaves the panel, over a decade or more.
         period: `month`, `week` or `day`.
         flat_cost: In % of the value traded; None if costs come from spreads.
@@ -52,16 +60,24 @@ class SortResult(Result):
     signals: pl.DataFrame
     positions: pl.DataFrame
     quantiles: pl.DataFrame
+    portfolio_returns: pl.DataFrame
+    sort_table: pl.DataFrame
+    description: pl.DataFrame
+    characteristics: pl.DataFrame
+    persistence: pl.DataFrame
+    control_correlations: pl.DataFrame
     legs: pl.DataFrame
     decay: pl.DataFrame
     trading: pl.DataFrame
     subsets: pl.DataFrame
     double_sorts: pl.DataFrame
+    double_sort_table: pl.DataFrame
     fama_macbeth: pl.DataFrame
     correlations: pl.DataFrame
     designs: pl.DataFrame
     models: pl.DataFrame
     extremes: pl.DataFrame
+    stock_returns: str | None
     only_survivors: bool
     period: str
     flat_cost: float | None

@@ -10,6 +10,9 @@ import polars as pl
 from factorzoo.commands.common.models import NamedInputs, main_benchmark, model_fits, read_models
 from factorzoo.commands.sort import closer, inputs, tables
 from factorzoo.commands.sort.inputs import Scope
+from factorzoo.commands.sort.paper.estimates import Estimator
+from factorzoo.commands.sort.paper.regressions import RegressionOptions
+from factorzoo.commands.sort.paper.tables import Paper
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Input, Inputs
@@ -24,7 +27,6 @@ from factorzoo.methods.sorts.opening import require_sorted, require_spreads
 from factorzoo.methods.sorts.overview import Overview, overview, sampled_periods
 from factorzoo.methods.sorts.rates import periods_without_spreads
 from factorzoo.methods.sorts.variations import Variations, variations
-from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers, core_count, open_workers
 from factorzoo.options.panels import Timing
 from factorzoo.options.rules import split_names
@@ -37,7 +39,6 @@ from factorzoo.runs.running import analysis, each_once, given_options, grouped
 Item = TypeVar("Item")
 Found = TypeVar("Found")
 
-_MOST_TOGETHER = 10
 # Each thread holds a signal and its sorts: about 50 bytes a row.
 _MOST_THREADS = 8
 # The most rows × signals for which every period's positions are kept.
@@ -80,7 +81,13 @@ def sort(
     size: str | None = None,
     group: str | None = None,
     within: str | None = None,
-    controls: str | Sequence[str] | None = None,
+    independent: bool = DEFAULTS["independent"],
+    controls: str | Sequence[str | Sequence[str]] | None = None,
+    winsorize: float = DEFAULTS["winsorize"],
+    rank: bool = DEFAULTS["rank"],
+    raw_slopes: bool = DEFAULTS["raw_slopes"],
+    size_weighted: bool = DEFAULTS["size_weighted"],
+    effects: str | None = None,
     horizons: str | Sequence[int] | None = None,
     positions: str = DEFAULTS["positions"],
     designs: bool = DEFAULTS["designs"],
@@ -114,7 +121,8 @@ def sort(
         prices: Instead of returns, adjusted prices: a row per date and a column per stock.
         signal: The signals to sort on. The default is all.
         direction: 1 if high values are claimed to win, −1 if low ones. By default the data choose.
-        portfolio: `"deciles"`, `"quintiles"`, `"30/30"`, or a number of portfolios.
+        portfolio: `"deciles"`, `"quintiles"`, `"30/30"`, a number of portfolios, or `"2x3"`
+            for a factor as Fama and French build one.
         weight: A column of market values to weight by. The default is equal weights.
         weight_cap: Cap those at this quantile, such as 0.8.
         cap_stocks: The stocks that set the cap. The default is those of `breakpoints`.
@@ -139,8 +147,15 @@ def sort(
         borrow_fee: The fee for borrowing stocks to short, in % a year: one for all, or a column.
         size: A column of sizes, for size groups. The default is `weight`.
         group: A column of labels, such as sectors, for a sort that is neutral to them.
-        within: A column to sort on first, for a conditional double sort.
-        controls: Columns for the Fama-MacBeth regressions. The default is the log of size.
+        within: A column to sort on first, for a double sort.
+        independent: Whether all groups of a double sort share the signal's breakpoints.
+        controls: Columns for a Fama-MacBeth regression, or a list of such lists for several
+            regressions. The default is the log of size.
+        winsorize: The share in each tail of a regressor that is pulled in, each period.
+        rank: Whether the regressions take ranks instead.
+        raw_slopes: Whether slopes are per unit of a regressor, not per standard deviation.
+        size_weighted: Whether the regressions weight stocks by size.
+        effects: A column of labels, such as industries, which each get an intercept in them.
         horizons: The numbers of periods over which to show decay and longer holding. The default
             runs to 12 months, 26 weeks or 63 days.
         positions: `"last"` gives the weights to hold now, and `"all"` those of every period.
@@ -177,7 +192,9 @@ def sort(
     with progress_bar(progress) as report, open_workers(threads) as workers:
         market = inputs.market_of(options)
         inference = Inference(nw_lags, significance, market.formation.periods_per_year)
-        study = _Study(market, grouped(Scope, options), inference, workers, report)
+        estimator = Estimator.of(market, inference, models, main)
+        paper = Paper.of(estimator, grouped(RegressionOptions, options))
+        study = _Study(market, grouped(Scope, options), inference, paper, workers, report)
         result = study.result(main, models)
     sources = inputs.sources_of(options)
     files = {name: str(source.data) if source.path else None for name, source in sources.items()}
@@ -191,6 +208,7 @@ class _Study:
     market: Market
     scope: Scope
     inference: Inference
+    paper: Paper
     workers: Workers
     report: Progress
 
@@ -198,7 +216,6 @@ class _Study:
         market, formation, inference = self.market, self.market.formation, self.inference
         for factors in models.values():
             formation.check_overlap(factors.first, factors.last, factors.label)
-        controls = closer.control_values(market, split_names(self.scope.controls or ()))
         unordered = self._overviews()
         likeness, compared = mean_correlations(
             [x.ranks for x in unordered], market.design.min_stocks
@@ -208,10 +225,8 @@ class _Study:
         places = np.array([order.index(name) for name in signals["signal"]])
         found = [unordered[place] for place in places]
         looks = self._closer_looks(found, signals)
-        fama_macbeth = self._regressions(signals, list(looks), controls)
 
         returns, legs = tables.by_period(market, found)
-        subsets, double_sorts = tables.subsets(found, inference)
         gross = stacked([one.record.gross for one in found])
         months = formation.months[np.flatnonzero(np.isfinite(gross).any(axis=1))]
         monthly = tables.monthly(market, gross, tuple(signals["signal"]))
@@ -224,13 +239,11 @@ class _Study:
             returns=returns,
             signals=signals.with_columns(closer.variants(looks, market.design)),
             positions=tables.positions(market, found),
-            quantiles=tables.quantiles(market, found, inference, benchmark),
             legs=legs,
             decay=closer.decay(looks, market.horizons, inference),
             trading=closer.trading(looks, inference),
-            subsets=subsets,
-            double_sorts=double_sorts,
-            fama_macbeth=fama_macbeth,
+            subsets=tables.subsets(found, inference),
+            **self.paper.tables(found, signals, list(looks), self._each),
             correlations=tables.correlations(unordered, likeness, compared, places),
             designs=closer.designs(looks, inference),
             models=model_fits(monthly, models, tables.monthly_lags(market, inference)),
@@ -286,19 +299,6 @@ class _Study:
             )
         return looks
 
-    def _regressions(
-        self, signals: pl.DataFrame, leading: list[str], controls: Mapping[str, Floats]
-    ) -> pl.DataFrame:
-        plausible = signals.filter(pl.col("outcome") != labels.SUSPECT, pl.col("twin_of").is_null())
-        together = [name for name in leading if name in plausible["signal"]][:_MOST_TOGETHER]
-        alone = signals.filter(pl.col("periods") > 0)["signal"] if self.scope.controls else leading
-        plans = [[name] for name in alone] + ([together] if len(together) > 1 else [])
-
-        def regress(names: list[str]) -> pl.DataFrame:
-            return closer.regressions(self.market, names, controls, self.inference)
-
-        return pl.concat(self._each("Regressing", regress, plans))
-
     def _settings(self, benchmark: Returns | None) -> dict[str, Any]:
         """The options that the panel or the benchmark settled, and lists in their standard form."""
         market, spec = self.market, self.market.formation.spec
@@ -309,7 +309,7 @@ class _Study:
             "signal": split_names(self.scope.signal or ()) or None,
             "neutral": list(market.design.neutral) or None,
             "spread": market.costs.spread,
-            "controls": split_names(self.scope.controls or ()) or None,
+            "weight": market.design.weight,
             "horizons": market.horizons,
             "factors": benchmark.names if benchmark else None,
             **({"country": market.design.country} if market.design.country else {}),

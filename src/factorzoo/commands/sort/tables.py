@@ -198,52 +198,11 @@ def _alphas(
     )
 
 
-def quantiles(
-    market: Market, found: list[Overview], inference: Inference, benchmark: Returns | None
-) -> pl.DataFrame:
-    """A row per signal and portfolio that ever holds stocks."""
-    returns, ordinary, stocks, sizes = (
-        np.hstack([getattr(one.quantiles, part) for one in found])
-        for part in ("returns", "ordinary_returns", "stocks", "sizes")
-    )
-    count = returns.shape[1] // len(found)
-    excess = returns - np.repeat(stacked([one.universe for one in found]), count, axis=1)
-    alphas = _alphas(market, excess, benchmark, inference)
-    columns = {
-        "signal": names_of(found, count),
-        "portfolio": np.tile(np.arange(1, count + 1), len(found)),
-        "value": np.concatenate([one.quantiles.values for one in found]),
-        "mean": 100 * means_of(returns),
-        "excess": 100 * means_of(excess),
-        "excess_t": inference.t(excess),
-        "alpha": alphas.alpha,
-        "alpha_t": alphas.t,
-        "stocks": means_of(stocks),
-        "size": means_of(sizes),
-        "periods": np.isfinite(returns).sum(axis=0),
-        "ordinary_mean": 100 * means_of(ordinary),
-    }
-    return frame(columns).filter(pl.col("periods") > 0)
-
-
-def subsets(found: list[Overview], inference: Inference) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The tables `subsets` and `double_sorts`."""
+def subsets(found: list[Overview], inference: Inference) -> pl.DataFrame:
     keys = dict.fromkeys(("signal", "family", "subset"), pl.String)
-    each = [((one.name, s.family, s.label), s) for one in found for s in one.subsets]
-    rows = [(*key, subset.leg_stocks) for key, subset in each]
+    rows = [(one.name, s.family, s.label, s.leg_stocks) for one in found for s in one.subsets]
     names = pl.DataFrame(rows, {**keys, "leg_stocks": pl.Float64}, orient="row").fill_nan(None)
-    cells = [
-        (*key, place, *means)
-        for key, subset in each
-        if subset.returns is not None
-        for place, means in enumerate((100 * subset.returns.T).tolist(), 1)
-        if np.isfinite(means[0])
-    ]
-    schema = {**keys, "portfolio": pl.Int64, "mean": pl.Float64, "ordinary_mean": pl.Float64}
-    return (
-        names.hstack(frame(inference.summary([subset.record for _, subset in each]))),
-        pl.DataFrame(cells, schema, orient="row").fill_nan(None),
-    )
+    return names.hstack(frame(inference.summary([s.record for one in found for s in one.subsets])))
 
 
 def correlations(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from factorzoo.commands.sort.paper import wording
 from factorzoo.commands.sort.reading import Reading, amount
 from factorzoo.methods.sorts import labels
 from factorzoo.report.estimates import side_by_side
@@ -12,10 +13,10 @@ from factorzoo.report.page import Column, TableView
 
 MOST_PANELS = 6
 _MOST_ROWS = 500
-_MOST_ACROSS, _MOST_HELD = 10, 5
+_MOST_HELD = 5
 _ORDINARY = "Without extreme returns"
 _BOTH = ("gross", "net")
-_ERRORS = "Newey-West t-statistics are in brackets."
+_ERRORS = wording.ERRORS
 
 
 def _ordinary(column: Column) -> Column:
@@ -57,14 +58,13 @@ class Views:
         panel: str | None = None,
         doubtful: tuple[str, ...] = (),
     ) -> TableView | None:
-        """`doubtful` columns are repeated without extreme returns, if that moves them."""
+        """`doubtful` columns are repeated without extreme returns, if that changes a finding."""
         shown = rows.filter(pl.col("signal").is_in(self.names)) if panel else rows.head(_MOST_ROWS)
         if shown.height < rows.height:
             note += " The result's tables have the other signals."
         known = {key: column for key, column in columns.items() if shown[key].count()}
-        if any(
-            shown.select(self.reading.moved(key).any()).item() for key in doubtful if key != "net"
-        ):
+        tested = [(key, str(columns[key].below)) for key in doubtful]
+        if any(shown.select(self.reading.overturned(*pair).any()).item() for pair in tested):
             known |= {f"ordinary_{key}": _ordinary(columns[key]) for key in doubtful}
         if panel in ("signal", "title") and not self.several:
             panel = None
@@ -76,12 +76,14 @@ class Views:
             "outcome": Column("Outcome"),
             **self.means,
             "ic": Column("IC", ".3f", below="ic_t"),
-            "alpha": Column("Alpha", below="alpha_t"),
+            "alpha": Column(wording.alpha_title(self.result), below="alpha_t"),
         }
         caption = "Long-short returns, before and after costs."
         note = self.net_note
-        if self.result.models.height:
-            note += " Alphas are monthly and before costs."
+        if model := wording.benchmark_of(self.result):
+            note = " ".join(
+                [note, *wording.on_models(self.result, [model]), "They are before costs."]
+            )
         return self._view("signals", caption, self.reading.signals, columns, note)
 
     def summary(self) -> TableView:
@@ -111,28 +113,6 @@ class Views:
         note = f"{self.units} A stock whose return is left out earns its portfolio's. {_ERRORS}"
         return self._view(
             "without_extremes", caption, self.reading.changed_by_extremes, columns, note
-        )
-
-    def quantiles(self) -> TableView | None:
-        rows = self.result.quantiles
-        small = rows.select(pl.col("size").abs().min() < 100).item()
-        columns = {
-            "portfolio": Column("Portfolio"),
-            "value": Column("Signal's value", "g"),
-            "mean": Column("Mean", self.form),
-            "excess": Column("Less all stocks", self.form, below="excess_t"),
-            "alpha": Column("Alpha", below="alpha_t"),
-            "stocks": Column("Stocks", ",.0f"),
-            "size": Column("Mean size", ",.2f" if small else ",.0f"),
-        }
-        alphas = (
-            " Alphas are monthly, of the return less that of all stocks."
-            if rows["alpha"].count()
-            else ""
-        )
-        note = f"{self.units} Portfolio 1 has the lowest values.{alphas} {_ERRORS}"
-        return self._view(
-            "quantiles", "Each portfolio, before costs.", rows, columns, note, "signal", ("mean",)
         )
 
     def legs(self) -> TableView | None:
@@ -258,63 +238,6 @@ class Views:
         }
         caption = "The long-short return within groups of stocks."
         return self._view("subsets", caption, rows, columns, self.net_note, "panel", _BOTH)
-
-    def double_sorts(self) -> TableView | None:
-        cells = self.result.double_sorts
-        places = cells["portfolio"].unique().sort()
-        if len(places) > _MOST_ACROSS:
-            places = places.gather([i * (len(places) - 1) // 8 for i in range(9)])
-        moved = cells.filter(self.reading.moved("mean").any().over("signal", "family", "subset"))
-        moved = moved.with_columns(pl.col("subset") + "*", mean="ordinary_mean")
-        cells = pl.concat([cells, moved])
-        rows = cells.group_by("signal", "family", "subset", maintain_order=True).agg(
-            pl.col("mean").filter(portfolio=place).first().alias(str(place)) for place in places
-        )
-        rows = rows.with_columns(panel=self._families("signal"))
-        group = "Portfolio, from low to high"
-        columns = {str(place): Column(str(place), self.form, group=group) for place in places}
-        note = f"{self.units} Each group has its own breakpoints."
-        if moved.height:
-            note += " A star marks a group without extreme stock returns."
-        caption = "Conditional double sorts: mean returns before costs."
-        columns = {"subset": Column("Group"), **columns}
-        return self._view("double_sorts", caption, rows, columns, note, "panel")
-
-    def fama_macbeth(self) -> TableView | None:
-        """A row per signal, or per control, and a column per kind of regression."""
-        fits, parts = self.result.fama_macbeth, ("slope", "t", "ordinary_slope", "ordinary_t")
-        kinds = list(enumerate(fits["regression"].unique(maintain_order=True)))
-        joint, own = pl.col("signal").is_null(), pl.col("signal") == pl.col("term")
-        cells = fits.filter(joint | own) if self.several else fits
-        whole = (fits.filter(joint) if self.several else fits).unique("regression", keep="first")
-        blank = pl.lit(None, pl.Float64)
-        extras = [
-            whole.with_columns(
-                **dict.fromkeys(parts[1:], blank),
-                slope=pl.col(column).cast(pl.Float64),
-                term=pl.lit(term),
-                format=pl.lit(form),
-            )
-            for term, column, form in (
-                ("R²", "r2", ".3f"),
-                ("Stocks", "stocks", ",.0f"),
-                (f"{self.period.capitalize()}s", "periods", ",.0f"),
-            )
-        ]
-        rows = pl.concat([cells, *extras], how="diagonal")
-        rows = rows.group_by("term", "format", maintain_order=True).agg(
-            pl.col(parts).filter(regression=kind).first().name.suffix(f"_{i}") for i, kind in kinds
-        )
-        columns = {f"slope_{i}": Column(kind, self.form, below=f"t_{i}") for i, kind in kinds}
-        if cells.select(self.reading.moved("slope").any()).item():
-            columns |= {f"ordinary_{key}": _ordinary(column) for key, column in columns.items()}
-        controls = ", ".join(fits.filter(~own)["term"].unique(maintain_order=True))
-        note = (
-            f"Slopes are in % a {self.period} per standard deviation, from equally weighted "
-            f"regressions with a constant.{f' Controls: {controls}.' if controls else ''} {_ERRORS}"
-        )
-        caption, columns = "Fama-MacBeth regressions.", {"term": Column("Variable"), **columns}
-        return TableView("fama_macbeth", caption, rows, columns, note, row_format="format")
 
     def correlations(self) -> TableView | None:
         pairs = self.result.correlations.drop_nulls("correlation")

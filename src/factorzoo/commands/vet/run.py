@@ -15,7 +15,7 @@ from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.panels.layout import PanelSpec, is_panel
 from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.options.panels import Timing
-from factorzoo.options.rules import split_names
+from factorzoo.options.rules import all_names
 from factorzoo.options.sorts import Sort
 from factorzoo.options.table import DEFAULTS
 from factorzoo.runs.result import Folder
@@ -168,7 +168,7 @@ def vet(
         grouped(PanelSpec, options), grouped(Design, options), grouped(TradingCosts, options)
     )
     claim.check(has_returns=candidate is not None)
-    library, named = grouped(References, options).read(), split_names(controls or ())
+    library, named = grouped(References, options).read(), all_names(controls)
 
     if candidate is not None and is_panel(candidate, sorting.spec):
         in_zoo = match_names(named, library.zoo.names if library.zoo else ())

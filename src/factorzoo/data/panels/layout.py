@@ -1,6 +1,7 @@
 """Which column of a stock panel is what: keys, returns, flags and characteristics."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
@@ -25,6 +26,9 @@ ID_NAMES = ("id", "permno", "ticker", "gvkey", "cusip", "lpermno", "stock_id", "
 MONTH_NAMES = ("eom", "yyyymm", *DATE_NAMES)
 RETURN_NAMES = ("ret_exc", "ret_excess", "exret", "ret", "mthret", "return")
 _LEAD_RETURN_NAMES = ("ret_exc_lead1m", "ret_lead1m")
+# What stock returns are taken as. They are presumed total where nothing says which they are.
+EXCESS, TOTAL, PRESUMED_TOTAL = "excess", "total", "presumed total"
+EXCESS_NAME = re.compile(r"exc(ess|(?![a-z]))|^(exc?|x|e)_?ret|ret[\W_]*(rf|ex)$|^rx$", re.I)
 _TIMING_HELP = (
     "same-month if a row's characteristics are from the end of its return's month, lagged if "
     "they are from the month before, or lead if the row's return is next month's"

@@ -97,10 +97,10 @@ def open_files(table: Table, spec: PanelSpec, end: int | None = None) -> PanelFi
         return _with_prices(table, spec, open_table(spec.prices), end)
     second = None if spec.returns_file is None else open_table(spec.returns_file)
     unit = (second or table).source.units or "decimal"
-    table.source.allow("columns", "drop", "values", *([] if second else ["units"]))
+    table.source.allow("columns", "drop", "values", *([] if second else ["units", "returns"]))
     records = [table.provenance("stock panel", None if second else unit)]
     if second:
-        second.source.allow("columns", "drop", "units", "values")
+        second.source.allow("columns", "drop", "units", "returns", "values")
         records.append(second.provenance("stock returns", unit))
         second = layout.renamed(second)
     table = layout.with_keys_renamed(table, spec, second)

@@ -110,6 +110,16 @@ class Panel:
         )
 
     @property
+    def return_kind(self) -> str:
+        """Whether returns are total or excess ones: as declared, or as their column is named."""
+        if self.spec.prices is not None:
+            return layout.TOTAL
+        if declared := self.returns.keys.columns.table.source.returns:
+            return declared
+        is_excess = layout.EXCESS_NAME.search(str(self.spec.returns))
+        return layout.EXCESS if is_excess else layout.PRESUMED_TOTAL
+
+    @property
     def country(self) -> str | None:
         """JKP's column of countries, if the panel has it."""
         return self.keys.columns.table.find(layout.COUNTRY)

@@ -128,6 +128,7 @@ def _checked(
         alerts.append(facts.LOST_FACTS)
     record = layout.table.provenance(layout.name, units, [*layout.notes, *notes], digest.result())
     kind = source.returns or layout.returns or ("excess" if ours else None)
+    is_declared = source.returns or (kind and not layout.presumed)
     returns = replace(
         returns,
         inputs=(record.adding(alerts=[*rows.alerts, *alerts]),),
@@ -135,7 +136,7 @@ def _checked(
         costs=None if costs is None else _costs(everything, costs / SCALES[units], source),
         known=known,
         sources=dict.fromkeys(returns.names, source),
-        undeclared=frozenset(() if kind else returns.names),
+        undeclared=frozenset(() if is_declared else returns.names),
     )
     return _in_its_periods(facts.signed_by_catalog(returns, source), timeline, source)
 

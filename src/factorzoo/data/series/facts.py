@@ -29,11 +29,11 @@ def has_lost_facts(layout: Layout) -> bool:
 
 def known_in(layout: Layout, names: Sequence[str], periods_per_year: int) -> dict[str, Known]:
     """The facts of each series that has any, by the name that it has after `::columns`."""
-    table = layout.table
-    source, known = table.source, dict(table.known)
+    table, stated = layout.table, layout.table.known or layout.known
+    source, known = table.source, dict(stated)
     for old, new in renaming(source.columns or ()).items():
-        if old != new and (found := find_series(old, list(table.known))):
-            known[new] = table.known[found]
+        if old != new and (found := find_series(old, list(stated))):
+            known[new] = stated[found]
     known = {name: known[name] for name in names if name in known}
     if has_lost_facts(layout):
         is_a_sort = len(table.sample("turnover")) > 0  # An audit's table has the same columns.

@@ -9,6 +9,7 @@ import polars as pl
 from factorzoo.data.files.headers import DATE_NAMES, is_unnamed
 from factorzoo.data.files.sources import ReturnKind, Units
 from factorzoo.data.files.tables import Table
+from factorzoo.data.known import Known
 from factorzoo.errors import require
 
 _SERIES_NAMES = (
@@ -36,7 +37,8 @@ class Layout:
     a column per series, which `columns` maps to the series' names. `dates` is one column, or year
     and month, or none. `returns` says whether they are total or excess ones, if the layout tells.
     If `certain` is false, only column names suggest the publisher, so that a copy may have been
-    converted to decimals since.
+    converted to decimals since. Total returns that are only `presumed` to be so are used as they
+    stand where there is no risk-free rate. `known` has the facts that the table itself states.
     """
 
     name: str
@@ -51,6 +53,8 @@ class Layout:
     missing: tuple[float, ...] = ()
     returns: ReturnKind | None = None
     notes: tuple[str, ...] = ()
+    presumed: bool = False
+    known: Mapping[str, Known] = field(default_factory=dict)
 
 
 def is_risk_free(name: str) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import replace
 import polars as pl
 
 from factorzoo.data.files.delimited import is_french
+from factorzoo.data.files.headers import GUARDED_TEXT, simplified
 from factorzoo.data.files.headers import OSAP_NAMES as OSAP_NAMES
-from factorzoo.data.files.headers import simplified
 from factorzoo.data.files.tables import Table
+from factorzoo.data.known import Known
 from factorzoo.data.series.layouts import Layout, date_columns, plain_layout
 from factorzoo.errors import listed, require
 
@@ -132,6 +133,36 @@ def _scan_returns(table: Table) -> Layout | None:
     return replace(layout, units="percent", returns="excess")
 
 
+def _sorted_portfolios(table: Table) -> Layout | None:
+    """The table `portfolio_returns` of `sort`, in percent. Series are named as in value_10."""
+    if table.columns[1:4] != ["signal", "portfolio", "return"]:
+        return None
+    signal = pl.col("signal").cast(pl.String).str.replace(GUARDED_TEXT, "${1}")
+    names = pl.concat_str(signal, "portfolio", separator="_").alias("signal")
+    table = replace(table, frame=table.frame.with_columns(names))
+    layout = Layout(
+        "sorted portfolios", table, (table.columns[0],), series="signal", value="return"
+    )
+    if table.columns[4:] != ["kind", "suspect"]:  # It may be anyone's, so nothing is known.
+        return layout
+    with table.reading():
+        facts = table.frame.select("signal", "kind", pl.col("suspect").cast(pl.String)).unique()
+        rows = facts.collect().rows()
+    kinds = {kind for _, kind, _ in rows}
+    require(
+        "excess" not in kinds or len(kinds) == 1,
+        f"{table.label} mixes total and excess returns. Give each kind as an input of its own.",
+    )
+    return replace(
+        layout,
+        units="percent",
+        certain=False,
+        returns="excess" if "excess" in kinds else "total",
+        presumed="presumed total" in kinds,
+        known={name: Known(suspect=str(x).lower() == "true", ours=True) for name, _, x in rows},
+    )
+
+
 def _pastor_stambaugh(table: Table) -> Layout | None:
     traded = [name for name in table.columns if simplified(name).startswith("tradedliq")]
     if not traded:
@@ -166,6 +197,7 @@ _PUBLISHERS: tuple[Callable[[Table], Layout | None], ...] = (
     _own_results,
     _base_rate_returns,
     _scan_returns,
+    _sorted_portfolios,
     _pastor_stambaugh,
     _aqr,
 )

@@ -124,6 +124,9 @@ class Returns:
         if self.excess:
             return self
         rate = self.risk_free or risk_free
+        if rate is None and self.undeclared:
+            said = "No risk-free rate was given, so these were taken as excess returns."
+            return replace(self, excess=True).saying([said])
         if rate is None:
             raise InputError(
                 f"{self.label} holds total returns, which need a risk-free rate to become "
@@ -132,7 +135,8 @@ class Returns:
             )
         values = self.values - rate.window(self.first, self.last).values
         inputs = [record.adding(notes=["Risk-free rate subtracted."]) for record in self.inputs]
-        return replace(self, values=values, excess=True, inputs=tuple(inputs))
+        less = replace(self, values=values, excess=True, undeclared=frozenset())
+        return replace(less, inputs=tuple(inputs))
 
     def to_frame(self) -> pl.DataFrame:
         """A wide table: `month` as YYYY-MM, then a column of decimals per series."""

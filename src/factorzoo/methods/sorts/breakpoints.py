@@ -11,7 +11,7 @@ from factorzoo.numerics.jit import bare_kernel, inlined
 
 # In place of a weight for each row.
 EQUAL = np.empty(0)
-_NAMED = {"deciles": (1,) * 10, "quintiles": (1,) * 5, "30/30": (3, 4, 3)}
+_NAMED = {"deciles": (1,) * 10, "quintiles": (1,) * 5, "30/30": (3, 4, 3), "2x3": (3, 4, 3)}
 
 
 def parts_of(portfolio: str | int) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from factorzoo.options.rules import split_names
-from factorzoo.options.sorts import JUNE
+from factorzoo.options.sorts import JUNE, TWO_BY_THREE
 from factorzoo.options.table import DEFAULTS
 
 # In % of the value traded, where no spread is known.
@@ -38,6 +38,7 @@ class Design:
     lag: int = DEFAULTS["lag"]
     neutral: tuple[str, ...] = ()
     long_only: bool = DEFAULTS["long_only"]
+    independent: bool = DEFAULTS["independent"]
     low_wins: bool = False
     no_small: bool = False
     sectors: str | None = None
@@ -48,6 +49,10 @@ class Design:
     @property
     def each_june(self) -> bool:
         return self.rebalance == JUNE
+
+    @property
+    def is_two_by_three(self) -> bool:
+        return self.portfolio == TWO_BY_THREE
 
     @property
     def direction(self) -> int:

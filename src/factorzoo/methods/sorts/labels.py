@@ -9,6 +9,10 @@ AS_SORTED, HELD_LONGER, HELD_SHORTER = "as sorted", "held longer", "held less lo
 BAND, NO_BAND = "buy/hold band", "without the band"
 LATE, NO_LAG = "one period late", "without the lag"
 NO_SMALL = "Without the smallest fifth"
+SIZE_GROUPS, WITHIN, SIX_PORTFOLIOS = "Size ({})", "Within {}", "2x3"
+HALVES = "Small", "Big"
+MEAN_OF_GROUPS, HIGH_LESS_LOW = "Mean of the groups", "high less low"
+RETURN, EXCESS_RETURN, ALPHA = "return", "excess return", "alpha"
 ALONE, CONTROLLED, TOGETHER = "Alone", "With controls", "Together"
 
 # Up to so many signals all get the closer look. Among more, those that pass or lead do.

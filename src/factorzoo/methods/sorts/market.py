@@ -14,7 +14,6 @@ from factorzoo.errors import require
 from factorzoo.methods.sorts.breakpoints import EQUAL, cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import compounded
 from factorzoo.methods.sorts.design import ASSUMED_COST, Design, TradingCosts
-from factorzoo.methods.sorts.neutral import demeaned
 from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
 from factorzoo.methods.sorts.seats import seated
 from factorzoo.numerics.arrays import Bools, Floats, Ints
@@ -38,6 +37,7 @@ class Grouping:
 
     codes: Ints
     labels: list[str]
+    are_fifths: bool = False
 
 
 def once(method: Method) -> Method:
@@ -188,13 +188,13 @@ class Market:
 
     @once
     def _capped(self, column: str, quantile: float, setters: str | None) -> Floats:
-        ranking = self._positive(column)
+        ranking = self.ranked_positive(column)
         if setters:
             ranking = ranking.among(self.setters(setters))
         return np.fmin(self.numbers(column), quantiles(ranking, quantile)[self.formation.period])
 
     @once
-    def _positive(self, column: str) -> Ranking:
+    def ranked_positive(self, column: str) -> Ranking:
         values = self.numbers(column)
         return ranked(np.where(values > 0, values, np.nan), self.bounds)
 
@@ -219,7 +219,7 @@ class Market:
     def sizes(self) -> Grouping:
         """Fifths by size, at the breakpoints of `subset` if there is one."""
         codes = self._fifths(str(self.size_column), self.subset)
-        return Grouping(codes, ["Smallest", "2", "3", "4", "Largest"])
+        return Grouping(codes, ["Smallest", "2", "3", "4", "Largest"], are_fifths=True)
 
     @once
     def _fifths(self, column: str, subset: str | None) -> Ints:
@@ -247,15 +247,7 @@ class Market:
         if len(np.unique(values[np.isfinite(values)])) <= FIFTHS:
             return self.groups(column)
         codes = self._fifths(column, self.design.breakpoints)
-        return Grouping(codes, ["Lowest", "2", "3", "4", "Highest"])
-
-    def within_countries(self, values: Floats) -> Floats:
-        """Values less the mean of their country and period, if countries are sorted apart."""
-        if not self.design.country:
-            return values
-        countries = self.groups(self.design.country)
-        cells = self.formation.period * (len(countries.labels) + 1) + countries.codes + 1
-        return demeaned(values, cells)
+        return Grouping(codes, ["Lowest", "2", "3", "4", "Highest"], are_fifths=True)
 
     def later_levels(self, horizon: int) -> Indices:
         """The universe's returns over so many periods, as `Ranking.levels`."""

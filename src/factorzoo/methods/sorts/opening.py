@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from factorzoo.data.files.sources import Input, as_sources
-from factorzoo.data.files.tables import open_table
+from factorzoo.data.files.tables import Table, open_table
 from factorzoo.data.panels.formation import Formation, form
-from factorzoo.data.panels.layout import COUNTRY, PanelSpec
+from factorzoo.data.panels.layout import COUNTRY, PanelSpec, own_metadata
 from factorzoo.data.panels.panel import open_panel
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import ONE_MARKET, Design, TradingCosts
@@ -31,12 +31,14 @@ def open_market(
     needs_signals: bool = True,
 ) -> Market:
     """`start` and `end` are the first and last months held. No later return is seen."""
-    _check(design, costs)
     sources = as_sources(panel)
     require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
     table = open_table(sources[0])
     country = design.country or table.find(COUNTRY)
     country = None if country == ONE_MARKET else country
+    if design.is_two_by_three and not design.weight:
+        design = replace(design, weight=_sizes(table, spec))
+    _check(design, costs)
     fees = costs.borrow_fee if isinstance(costs.borrow_fee, str) else None
     capping = (design.cap_stocks or "").partition("=")[0].strip()
     spec = replace(
@@ -61,6 +63,13 @@ def open_market(
         costs = replace(costs, spread=opened.spec.spread)
     design = replace(design, country=country if _has_several(formation, country) else None)
     return Market(formation, unfiltered, design, costs, horizons)
+
+
+def _sizes(table: Table, spec: PanelSpec) -> str:
+    """The column that a 2x3 sort is weighted by, if no weights were given."""
+    column = spec.size or own_metadata(table).get("size")
+    require(column, "--portfolio 2x3 needs --weight, the column of market values.")
+    return str(column)
 
 
 def _has_several(formation: Formation, column: str | None) -> bool:

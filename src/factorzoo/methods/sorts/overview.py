@@ -9,24 +9,20 @@ from numpy.typing import NDArray
 from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios
 from factorzoo.methods.sorts.correlations import centred_ranks
 from factorzoo.methods.sorts.design import Design
-from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.earnings import portfolio_returns
 from factorzoo.methods.sorts.inference import Inference
-from factorzoo.methods.sorts.labels import NO_SMALL
-from factorzoo.methods.sorts.market import Grouping, Market
+from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.positions import Positions
 from factorzoo.methods.sorts.schedule import is_rare, usual_spacing
 from factorzoo.methods.sorts.sorting import (
     Sorted,
-    buyer_of,
-    form_portfolios,
     information,
     omissions,
-    orders_of,
-    record_by,
     sort_ranked,
     sort_values,
 )
 from factorzoo.methods.sorts.strategy import Record, record_of, share_traded_without
+from factorzoo.methods.sorts.subsets import DoubleSort, Subset, subsets_of
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import mean_and_sd
@@ -43,20 +39,6 @@ class Quantiles:
     stocks: Floats
     sizes: Floats
     values: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Subset:
-    """The sort among some stocks. `returns` are (2, portfolios) in a double sort.
-
-    Those are its portfolios' mean returns as given, and without the extreme stock returns.
-    """
-
-    family: str
-    label: str
-    record: Record
-    leg_stocks: float
-    returns: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +84,7 @@ class Overview:
     stocks: Ints
     quantiles: Quantiles
     subsets: list[Subset]
+    double_sorts: list[DoubleSort]
     gaps: Gaps
     omissions: dict[tuple[str, str], int]
     ranks: list[NDArray[np.float32]]
@@ -137,7 +120,7 @@ def overview(
 ) -> Overview:
     found = sort_on_its_side(market, market.signal(name), inference, declared, positions)
     portfolios, values = found.portfolios.by_value()
-    returns = _earned(market, portfolios, found.design)
+    returns = portfolio_returns(market, portfolios, found.design, universe=True)
     spans, kept = list(pairwise(market.bounds)), found.strategy.positions
     return Overview(
         name,
@@ -150,35 +133,11 @@ def overview(
         returns[1, :, -1],
         portfolios.ranking.counts.sum(axis=1)[: market.formation.realised],
         Quantiles(returns[0, :, :-1], returns[1, :, :-1], *_members(market, portfolios), values),
-        _subsets(market, found),
+        *subsets_of(market, found),
         _gaps(market, found),
         omissions(market, found),
         [centred_ranks(found.ranking.levels[slice(*spans[t])]) for t in sampled],
     )
-
-
-def _earned(
-    market: Market, portfolios: Portfolios, design: Design, universe: bool = True
-) -> Floats:
-    """(2, periods, portfolios): returns with and without the extreme ones. The universe is last."""
-    buyer, formation = buyer_of(market, portfolios, design), market.formation
-    found = []
-    if design.hold == portfolios.groups == 1 and buyer.schedule.is_every_period(formation.periods):
-        # Nothing is kept from one period to the next, so plain means are enough, and quicker.
-        for panel in filter(None, (formation, market.ordinary)):
-            means, _, mass = portfolios.means(panel.returns, buyer.weights)
-            with np.errstate(invalid="ignore"):
-                whole = np.nansum(means * mass, axis=1) / mass.sum(axis=1)
-            found.append(np.column_stack([means, whole]) if universe else means)
-    else:
-        targets = (
-            [buyer.each_portfolio(), buyer.universe()] if universe else [buyer.each_portfolio()]
-        )
-        for returns in market.returns, market.ordinary_returns:
-            if returns is not None:
-                legs = [hold(x, returns, market.seats, design.hold).returns for x in targets]
-                found.append(np.hstack(legs))
-    return np.stack([found[0], found[-1]])[:, : formation.realised]
 
 
 def _members(market: Market, portfolios: Portfolios) -> tuple[Floats, Floats]:
@@ -211,44 +170,3 @@ def _gaps(market: Market, found: Sorted) -> Gaps:
         share_traded_without(market, strategy, costs.volume),
         usual_spacing(np.flatnonzero(given)) if is_rare(given) else None,
     )
-
-
-def _subset(
-    market: Market, family: str, label: str, portfolios: Portfolios, design: Design
-) -> Subset:
-    orders = orders_of(market, portfolios, design)
-    sizes = orders.legs.counts[orders.legs.schedule.dates < market.formation.realised]
-    leg_stocks = float(sizes[sizes > 0].mean()) if sizes.any() else np.nan
-    return Subset(family, label, record_by(market, orders, design), leg_stocks)
-
-
-def _subsets(market: Market, found: Sorted) -> list[Subset]:
-    def under(family: str, label: str, design: Design) -> Subset:
-        return _subset(
-            market, family, label, form_portfolios(market, found.ranking, design), design
-        )
-
-    spec, subsets = market.formation.spec, []
-    if market.size_column:
-        family = f"Size ({market.size_column})"
-        subsets += _double_sort(market, found, family, market.sizes)
-        subsets.append(under(family, NO_SMALL, replace(found.design, no_small=True)))
-    if spec.group:
-        neutral = replace(found.design, sectors=spec.group)
-        subsets.append(under(f"Groups ({spec.group})", "Neutral", neutral))
-    if spec.within:
-        subsets += _double_sort(
-            market, found, f"Within {spec.within}", market.conditions(spec.within)
-        )
-    return subsets
-
-
-def _double_sort(market: Market, found: Sorted, family: str, first: Grouping) -> list[Subset]:
-    """The sort within each group, at the group's own breakpoints, and the mean of those."""
-    design, subsets = found.design, []
-    portfolios = form_portfolios(market, found.ranking, design, first)
-    for group, label in enumerate(first.labels):
-        own = portfolios.of_group(group, len(first.labels))
-        means = mean_and_sd(_earned(market, own, design, universe=False).transpose(1, 0, 2))[0]
-        subsets.append(replace(_subset(market, family, label, own, design), returns=means))
-    return [*subsets, _subset(market, family, "Mean of the groups", portfolios, design)]

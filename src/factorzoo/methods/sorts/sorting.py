@@ -13,6 +13,8 @@ from factorzoo.methods.sorts.breakpoints import Portfolios, cut, parts_of
 from factorzoo.methods.sorts.correlations import spearman
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.independent import crossed
+from factorzoo.methods.sorts.labels import HALVES
 from factorzoo.methods.sorts.market import Grouping, Market
 from factorzoo.methods.sorts.neutral import neutralised
 from factorzoo.methods.sorts.ranking import Ranking, ranked
@@ -101,37 +103,67 @@ def form_portfolios(
 ) -> Portfolios:
     """Cut the signal's universe into portfolios, apart in each country and in each of `sectors`.
 
-    A country or a sector has its share of the universe's weight in every portfolio. The groups of
-    a `first` sort are cut apart too, and have equal shares.
+    A country or a sector has its share of the universe's weight in every portfolio. The halves by
+    size of a 2x3 sort have equal shares, and so have the groups of a `first` sort. Those groups are
+    cut apart too, unless the design is `independent`.
     """
-    kept, parts = market.universe(design.weight, design.no_small), parts_of(design.portfolio)
-    cells = ranking if kept is None else ranking.among(kept)
+    kept = market.universe(design.weight, design.no_small)
+    universe = ranking if kept is None else ranking.among(kept)
     apart = [market.groups(column) for column in (design.country, design.sectors) if column]
-    if splits := [*apart, first] if first else apart:
-        shape = [len(split.labels) for split in splits]
-        codes = np.ravel_multi_index([split.codes for split in splits], shape, mode="clip")
-        known = np.logical_and.reduce([split.codes >= 0 for split in splits])
-        cells = cells.within(np.where(known, codes, -1), int(np.prod(shape)))
+    condition = None if design.independent else first
+    portfolios = _cut_cells(market, _split(universe, [*apart, condition]), design, condition)
+    halves = _size_halves(market, universe, design) if design.is_two_by_three else None
+    if halves or first is not condition:
+        portfolios = crossed(portfolios, _split(universe, [*apart, halves, first]))
+    if not apart:
+        return portfolios
+    counts = portfolios.ranking.counts
+    totals = portfolios.means(ranking.values, market.weights(design))[2].sum(axis=1)
+    inner = [len(split.labels) if split else 1 for split in (halves, first)]
+    totals = (totals * portfolios.formed).reshape(len(counts), -1, *inner)
+    shares = np.broadcast_to(totals.sum(axis=2, keepdims=True), totals.shape)
+    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    enough = counts.sum(axis=1, keepdims=True) >= design.min_stocks
+    return replace(portfolios, shares=np.where(enough, shares.reshape(counts.shape), 0.0))
 
-    setters, fewest = None, design.min_stocks
-    if first:
+
+def _split(universe: Ranking, groupings: list[Grouping | None]) -> Ranking:
+    """A cell for each period and combination of groups. A stock that lacks a group is in none."""
+    splits = [split for split in groupings if split]
+    if not splits:
+        return universe
+    shape = [len(split.labels) for split in splits]
+    codes = np.ravel_multi_index([split.codes for split in splits], shape, mode="clip")
+    known = np.logical_and.reduce([split.codes >= 0 for split in splits])
+    return universe.within(np.where(known, codes, -1), int(np.prod(shape)))
+
+
+def _cut_cells(
+    market: Market, cells: Ranking, design: Design, condition: Grouping | None
+) -> Portfolios:
+    parts, fewest = parts_of(design.portfolio), design.min_stocks
+    if condition:
         fewest = max(len(parts), _FEWEST_IN_A_GROUP)
     elif design.sectors:
         fewest = _FEWEST_IN_A_SECTOR
-    elif design.breakpoints:
+    setters = None
+    # A sector, or any other label, may have none of the stocks that set the breakpoints.
+    if design.breakpoints and (condition.are_fifths if condition else not design.sectors):
         setters = cells.among(market.setters(design.breakpoints))
     portfolios = cut(cells, parts, fewest, setters)
-    if design.band:
-        portfolios = replace(portfolios, band=cut(cells, _band_parts(parts), fewest, setters))
-    if not apart:
+    if not design.band:
         return portfolios
-    totals = portfolios.means(ranking.values, market.weights(design))[2].sum(axis=1)
-    shares = (totals * portfolios.formed).reshape(
-        len(cells.counts), -1, len(first.labels) if first else 1
-    )
-    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    enough = cells.counts.sum(axis=1, keepdims=True) >= design.min_stocks
-    return replace(portfolios, shares=np.where(enough, shares.reshape(cells.counts.shape), 0.0))
+    return replace(portfolios, band=cut(cells, _band_parts(parts), fewest, setters))
+
+
+def _size_halves(market: Market, universe: Ranking, design: Design) -> Grouping:
+    """Small and big, at the median of the breakpoint stocks in the universe, in each country."""
+    members = np.zeros(len(universe.values), bool)
+    members[universe.rows] = True
+    countries = market.groups(design.country) if design.country else None
+    cells = _split(market.ranked_positive(str(market.size_column)).among(members), [countries])
+    setters = cells.among(market.setters(design.breakpoints)) if design.breakpoints else None
+    return Grouping(cut(cells, parts_of(len(HALVES)), 1, setters).numbers(), list(HALVES))
 
 
 def _band_parts(parts: tuple[int, ...]) -> tuple[int, ...]:

@@ -1,0 +1,1 @@
+"""The tables that a paper on a signal prints."""
