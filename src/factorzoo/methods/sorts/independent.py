@@ -31,7 +31,7 @@ class Crossed(Portfolios):
     def legs(self) -> Ints:
         start, stop, (low, high) = self.cuts[:, 0], self.cuts[:, -1], self.leg_counts.T
         spans = np.column_stack([start, start + low, stop - high, stop]).reshape(-1, 2, 2)
-        return np.asarray(spans * self.leg_counts.all(axis=1)[:, None, None])
+        return np.asarray(spans * ((low > 0) & (high > 0))[:, None, None])
 
     def of_group(self, group: int, count: int) -> "Crossed":
         own = super().of_group(group, count)

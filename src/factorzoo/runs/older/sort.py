@@ -50,7 +50,12 @@ def _add_paper_tables(run: StoredRun) -> None:
         "persistence": {"lag": pl.Int64, "correlation": number},
     }
     tables |= {name: pl.DataFrame(schema={"signal": text, **own}) for name, own in empty.items()}
-    columns = {"portfolio": pl.Int64, "return": number, "kind": text, "suspect": pl.Boolean}
+    columns: dict[str, Any] = {
+        "portfolio": pl.Int64,
+        "return": number,
+        "kind": text,
+        "suspect": pl.Boolean,
+    }
     schema = {period.name: period.dtype, "signal": text, **columns}
     tables["portfolio_returns"] = pl.DataFrame(schema=schema)
 

@@ -15,8 +15,11 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.inference import Inference, means_of
 from factorzoo.methods.sorts.market import Market
-from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.alphas import Alphas
+
+# By series: the estimate, its t-statistic and the number of periods behind it.
+Estimates = tuple[Floats, Floats, Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,7 @@ class Estimator:
         models = self.models[self.benchmark], *self.models.values()
         return next((model.risk_free for model in models if model.risk_free), None)
 
-    def mean(self, series: Floats, held: Bools) -> tuple[Floats, Floats, Floats]:
+    def mean(self, series: Floats, held: Bools) -> Estimates:
         """Means over the rate, t-statistics and periods. Days share their month's rate evenly."""
         if self.rate:
             formation = self.market.formation
@@ -74,12 +77,11 @@ class Estimator:
             series = np.where(np.isnan(rates), np.nan, np.where(held, series - rates, series))
         return 100 * means_of(series), self.inference.t(series), np.isfinite(series).sum(axis=0)
 
-    def alpha(
-        self, series: Floats, held: Bools, model: str | None
-    ) -> tuple[Floats, Floats, Floats]:
+    def alpha(self, series: Floats, held: Bools, model: str | None) -> Estimates:
         """Alphas in % a month, whatever the panel's frequency; their t-statistics and months."""
         if model is None:
-            return tuple(np.full((3, series.shape[1]), np.nan))
+            blank = np.full(series.shape[1], np.nan)
+            return blank, blank, np.zeros(len(blank), np.int64)
         months = monthly(self.market, series)
         span = months.first, months.last
         if self.rate or self.stock_returns == TOTAL:
@@ -87,7 +89,7 @@ class Estimator:
             months = replace(months, values=np.where(held, months.values - rates, months.values))
         lags = monthly_lags(self.market, self.inference)
         fit = Alphas.of(months.percent, self.models[model].window(*span).percent, lags)
-        return fit.alpha, fit.t, fit.months * 1.0
+        return fit.alpha, fit.t, fit.months
 
     def table(self, keys: pl.DataFrame, returns: Floats, held: Bools) -> pl.DataFrame:
         """A row for each of the `keys` and measure: the mean, then the alpha under each model.
@@ -104,7 +106,7 @@ class Estimator:
                 "model": pl.Series([model] * keys.height, dtype=pl.String),
                 "estimate": fits[0][0],
                 "t": fits[0][1],
-                "periods": fits[0][2].astype(np.int64),
+                "periods": fits[0][2],
                 "ordinary_estimate": fits[-1][0],
                 "ordinary_t": fits[-1][1],
             }
