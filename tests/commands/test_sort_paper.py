@@ -217,6 +217,14 @@ def test_a_june_factor_sees_only_june_and_not_the_future(panel):
     assert_allclose(first["gross"], second["gross"])
 
 
+def test_between_junes_small_and_big_stocks_still_count_equally(panel):
+    result = run(panel, portfolio="2x3", weight="size", rebalance="june", positions="all")
+    halves = result.subsets.filter(family="2x3")["gross"]
+    assert result.signals["gross"][0] == pytest.approx(halves.mean())
+    legs = result.positions.group_by("month", high=pl.col("weight") > 0).agg(pl.sum("weight"))
+    assert_allclose(legs["weight"].abs(), 1)
+
+
 @pytest.mark.parametrize(
     "options",
     [

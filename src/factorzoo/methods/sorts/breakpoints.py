@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Portfolios:
         discrete: By cell: whether each value has a portfolio of its own, the lowest the first.
         shares: (periods, groups): the relative weight of each cell of a period.
         band: The wider tails in which a buy/hold band keeps a stock, if there is a band.
+        sleeves: A period's cells fall into so many equal runs, such as the small and the big stocks
+            of a 2x3 sort. Each is held on its own, and a portfolio earns their mean.
     """
 
     ranking: Ranking
@@ -34,6 +37,7 @@ class Portfolios:
     discrete: Bools
     shares: Floats
     band: "Portfolios | None" = None
+    sleeves: int = 1
 
     @property
     def groups(self) -> int:
@@ -62,11 +66,11 @@ class Portfolios:
         spans = self.cuts[cells, np.column_stack(outermost)[:, :, None] + [0, 1]]
         return np.asarray(spans * self.formed[:, None, None])
 
-    def of_group(self, group: int, count: int) -> "Portfolios":
+    def of_group(self, group: int, count: int) -> Self:
         """Only one of the `count` groups that the stocks were last split into."""
         cells, band = slice(group, None, count), self.band and self.band.of_group(group, count)
-        cuts = self.cuts[cells].copy()
-        return Portfolios(self.ranking, cuts, self.discrete[cells], self.shares[:, cells], band)
+        cuts, shares = self.cuts[cells].copy(), self.shares[:, cells]
+        return replace(self, cuts=cuts, discrete=self.discrete[cells], shares=shares, band=band)
 
     def by_value(self) -> tuple["Portfolios", Floats]:
         """A discrete signal's portfolios with a fixed place for each value, and those values.

@@ -66,9 +66,10 @@ def hold(
     touched = targets.bounds[legs * newest[1:]] - targets.bounds[legs * oldest[:-1]]
     room = np.minimum(touched, len(seats.column)) if signs else np.zeros(periods, np.int64)
     trades, kept = _empty(room.sum(), periods), _empty(room[since[positions] :].sum(), periods)
-    totals = np.zeros((3, periods, legs))
+    totals, sleeves = np.zeros((3, periods, legs)), targets.sleeves
+    sides = np.repeat(signs or (), sleeves) / sleeves
     _hold(
-        targets.stocks, targets.weights.copy(), targets.bounds, np.array(signs or (), np.float64),
+        targets.stocks, targets.weights.copy(), targets.bounds, sides,
         oldest, newest, shares, int(since[positions]), returns,
         seats.column.copy(), seats.leavers, seats.gone(periods),
         np.zeros(len(seats.column)), np.empty(len(dates)), np.empty(targets.counts.max(initial=0)),
@@ -77,9 +78,11 @@ def hold(
     )  # fmt: skip
     earned, counted, known_weight = totals
     first_replaced = np.searchsorted(bought, 1) - 1 + overlap
+    gains = earned / np.where(counted > 0, counted, np.nan)
+    unknown = np.where(counted > 0, 1 - known_weight * shares[1:, None], np.nan)
     return Outturn(
-        earned / np.where(counted > 0, counted, np.nan),
-        np.where(counted > 0, 1 - known_weight * shares[1:, None], np.nan),
+        gains.reshape(periods, -1, sleeves).mean(axis=2),
+        unknown.reshape(periods, -1, sleeves).mean(axis=2),
         _trimmed(trades),
         _trimmed(kept),
         int(dates[first_replaced - 1]) + 1 if 0 < first_replaced <= len(dates) else periods,

@@ -1,7 +1,8 @@
 """Independent sorts: stocks keep their portfolio, and are split into groups afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -33,12 +34,11 @@ class Crossed(Portfolios):
         spans = np.column_stack([start, start + low, stop - high, stop]).reshape(-1, 2, 2)
         return np.asarray(spans * ((low > 0) & (high > 0))[:, None, None])
 
-    def of_group(self, group: int, count: int) -> "Crossed":
-        own = super().of_group(group, count)
-        return Crossed(**vars(own), leg_counts=self.leg_counts[group::count])
+    def of_group(self, group: int, count: int) -> Self:
+        return replace(super().of_group(group, count), leg_counts=self.leg_counts[group::count])
 
 
-def crossed(portfolios: Portfolios, cells: Ranking) -> Crossed:
+def crossed(portfolios: Portfolios, cells: Ranking, sleeves: int = 1) -> Crossed:
     """The same stocks in the same portfolios, split into finer `cells`."""
     count = len(cells.bounds) - 1
     cell = np.repeat(np.arange(count), np.diff(cells.bounds))
@@ -55,5 +55,6 @@ def crossed(portfolios: Portfolios, cells: Ranking) -> Crossed:
         np.full(count, portfolios.discrete[portfolios.formed].all()),
         np.ones(cells.counts.shape),
         portfolios.band and crossed(portfolios.band, cells),
+        sleeves,
         leg_counts=tally(portfolios.sides() + 1, 3)[:, [0, 2]],
     )

@@ -103,26 +103,26 @@ def form_portfolios(
 ) -> Portfolios:
     """Cut the signal's universe into portfolios, apart in each country and in each of `sectors`.
 
-    A country or a sector has its share of the universe's weight in every portfolio. The halves by
-    size of a 2x3 sort have equal shares, and so have the groups of a `first` sort. Those groups are
-    cut apart too, unless the design is `independent`.
+    A country or a sector has its share of the universe's weight in every portfolio. The groups of
+    a `first` sort have equal shares, and are cut apart too unless the design is `independent`. In a
+    2x3 sort, small and big stocks share the breakpoints, and are held as two sleeves.
     """
     kept = market.universe(design.weight, design.no_small)
     universe = ranking if kept is None else ranking.among(kept)
     apart = [market.groups(column) for column in (design.country, design.sectors) if column]
     condition = None if design.independent else first
     portfolios = _cut_cells(market, _split(universe, [*apart, condition]), design, condition)
-    halves = _size_halves(market, universe, design) if design.is_two_by_three else None
+    halves = size_halves(market, ranking, design) if design.is_two_by_three else None
+    sleeves = len(halves.labels) if halves else 1
     if halves or first is not condition:
-        portfolios = crossed(portfolios, _split(universe, [*apart, halves, first]))
+        portfolios = crossed(portfolios, _split(universe, [halves, *apart, first]), sleeves)
     if not apart:
         return portfolios
     counts = portfolios.ranking.counts
     totals = portfolios.means(ranking.values, market.weights(design))[2].sum(axis=1)
-    inner = [len(split.labels) if split else 1 for split in (halves, first)]
-    totals = (totals * portfolios.formed).reshape(len(counts), -1, *inner)
-    shares = np.broadcast_to(totals.sum(axis=2, keepdims=True), totals.shape)
-    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    shape = len(counts), sleeves, -1, len(first.labels) if first else 1
+    shares = (totals * portfolios.formed).reshape(shape)
+    shares = shares / np.maximum(shares.sum(axis=2, keepdims=True), np.finfo(float).tiny)
     enough = counts.sum(axis=1, keepdims=True) >= design.min_stocks
     return replace(portfolios, shares=np.where(enough, shares.reshape(counts.shape), 0.0))
 
@@ -156,10 +156,10 @@ def _cut_cells(
     return replace(portfolios, band=cut(cells, _band_parts(parts), fewest, setters))
 
 
-def _size_halves(market: Market, universe: Ranking, design: Design) -> Grouping:
+def size_halves(market: Market, ranking: Ranking, design: Design) -> Grouping:
     """Small and big, at the median of the breakpoint stocks in the universe, in each country."""
-    members = np.zeros(len(universe.values), bool)
-    members[universe.rows] = True
+    kept = market.universe(design.weight, design.no_small)
+    members = ranking.levels > 0 if kept is None else (ranking.levels > 0) & kept
     countries = market.groups(design.country) if design.country else None
     cells = _split(market.ranked_positive(str(market.size_column)).among(members), [countries])
     setters = cells.among(market.setters(design.breakpoints)) if design.breakpoints else None

@@ -9,8 +9,14 @@ from factorzoo.methods.sorts.breakpoints import Portfolios
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.earnings import high_less_low, portfolio_returns
 from factorzoo.methods.sorts.inference import means_of
-from factorzoo.methods.sorts.market import Market
-from factorzoo.methods.sorts.sorting import Sorted, form_portfolios, orders_of, record_by
+from factorzoo.methods.sorts.market import Grouping, Market
+from factorzoo.methods.sorts.sorting import (
+    Sorted,
+    form_portfolios,
+    orders_of,
+    record_by,
+    size_halves,
+)
 from factorzoo.methods.sorts.strategy import Record
 from factorzoo.numerics.arrays import Floats
 
@@ -56,24 +62,26 @@ def subsets_of(market: Market, found: Sorted) -> tuple[list[Subset], list[Double
         portfolios = form_portfolios(market, found.ranking, other)
         subsets.append(_subset(market, family, label, portfolios, other))
 
-    def add_groups(family: str, portfolios: Portfolios, groups: list[str], ordered: bool) -> None:
-        records, cells = _double_sort(market, family, portfolios, design, groups, ordered)
+    def add_groups(family: str, first: Grouping, other: Design, ordered: bool = True) -> None:
+        portfolios = form_portfolios(market, found.ranking, other, first)
+        records, cells = _double_sort(market, family, portfolios, other, first.labels, ordered)
         subsets.extend(records)
         double_sorts.append(cells)
 
+    # Stocks that are grouped by size are not split by it again.
+    unsplit = replace(design, portfolio="30/30") if design.is_two_by_three else design
     if design.is_two_by_three:
-        add_groups(labels.SIX_PORTFOLIOS, found.portfolios, list(labels.HALVES), True)
+        halves = size_halves(market, found.ranking, design)
+        add_groups(labels.SIX_PORTFOLIOS, halves, replace(unsplit, independent=True))
     if market.size_column:
-        family, sizes = labels.SIZE_GROUPS.format(market.size_column), market.sizes
-        portfolios = form_portfolios(market, found.ranking, design, sizes)
-        add_groups(family, portfolios, sizes.labels, True)
+        family = labels.SIZE_GROUPS.format(market.size_column)
+        add_groups(family, market.sizes, unsplit)
         add(family, labels.NO_SMALL, replace(design, no_small=True))
     if spec.group:
         add(f"Groups ({spec.group})", "Neutral", replace(design, sectors=spec.group))
     if spec.within:
         first, ordered = market.conditions(spec.within), market.formation.is_numeric(spec.within)
-        portfolios = form_portfolios(market, found.ranking, design, first)
-        add_groups(labels.WITHIN.format(spec.within), portfolios, first.labels, ordered)
+        add_groups(labels.WITHIN.format(spec.within), first, design, ordered)
     return subsets, double_sorts
 
 
@@ -82,7 +90,7 @@ def _subset(
 ) -> Subset:
     orders = orders_of(market, portfolios, design)
     sizes = orders.legs.counts[orders.legs.schedule.dates < market.formation.realised]
-    leg_stocks = float(sizes[sizes > 0].mean()) if sizes.any() else np.nan
+    leg_stocks = orders.legs.sleeves * float(sizes[sizes > 0].mean()) if sizes.any() else np.nan
     return Subset(family, label, record_by(market, orders, design), leg_stocks)
 
 
@@ -101,9 +109,9 @@ def _double_sort(
         subsets.append(_subset(market, family, label, own, design))
         spread = high_less_low(market, own, design, subsets[-1].record)
         rows.append(np.dstack([portfolio_returns(market, own, design), spread]))
-    subsets.append(_subset(market, family, labels.MEAN_OF_GROUPS, portfolios, design))
+    if family != labels.SIX_PORTFOLIOS:  # Their mean is the factor itself.
+        subsets.append(_subset(market, family, labels.MEAN_OF_GROUPS, portfolios, design))
     mean = means_of(np.array(rows))
-    mean[:, :, -1] = high_less_low(market, portfolios, design, subsets[-1].record)
     if ordered and len(groups) > 1:
         rows.append(rows[-1] - rows[0])
         names.append(f"{groups[-1]} − {groups[0].lower()}")

@@ -1,8 +1,10 @@
 """What a strategy buys on each of its dates: the stocks of each leg, and their weights."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factorzoo.methods.sorts.breakpoints import Portfolios
 from factorzoo.methods.sorts.ranking import Indices
@@ -15,7 +17,8 @@ from factorzoo.numerics.jit import bare_kernel
 class Targets:
     """Leg k of date j holds `stocks[bounds[i]:bounds[i + 1]]`, where i = j × `legs` + k.
 
-    A leg's weights sum to 1. A date with no sort has empty legs.
+    A leg's weights sum to 1. A date with no sort has empty legs. Each run of `sleeves` legs
+    makes one portfolio, in equal parts.
     """
 
     schedule: Schedule
@@ -23,6 +26,7 @@ class Targets:
     stocks: Indices
     weights: Floats
     bounds: Ints
+    sleeves: int = 1
 
     @property
     def counts(self) -> Ints:
@@ -82,12 +86,21 @@ class Buyer:
     def _weighed(self, rows: Indices, spans: Ints) -> Targets:
         counts = np.diff(spans)[..., 0]
         shares = np.where(counts > 0, self.portfolios.shares[self.schedule.sorts, :, None], 0.0)
+        sleeves = self.portfolios.sleeves
+        spans, counts, shares = (_sleeves_as_legs(x, sleeves) for x in (spans, counts, shares))
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
         bounds = np.append(0, counts.sum(axis=1).cumsum())
         stocks, weights = np.empty(bounds[-1], np.uint32), np.empty(bounds[-1])
         spans, shares = np.ascontiguousarray(spans), np.ascontiguousarray(shares)
         _weigh(rows, spans, shares, self.stock, self.weights, stocks, weights)
-        return Targets(self.schedule, spans.shape[2], stocks, weights, bounds)
+        return Targets(self.schedule, spans.shape[2], stocks, weights, bounds, sleeves)
+
+
+def _sleeves_as_legs(cells: NDArray[Any], sleeves: int) -> NDArray[Any]:
+    """From (dates, sleeves × groups, legs, …) to (dates, groups, legs × sleeves, …)."""
+    dates, groups, legs, *rest = cells.shape
+    apart = cells.reshape(dates, sleeves, groups // sleeves, legs, *rest)
+    return np.moveaxis(apart, 1, 3).reshape(dates, groups // sleeves, legs * sleeves, *rest)
 
 
 @bare_kernel

@@ -138,7 +138,10 @@ def fama_macbeth(reading: Reading) -> TableView | None:
     per_unit = reading.settings["raw_slopes"] and not reading.settings["rank"]
     form = _format_for(pl.col("slope").abs().max().over("term")) if per_unit else pl.lit(None)
     cells = cells.with_columns(format=form.cast(pl.String))
-    again = cells.filter(reading.overturned("slope", "t").any().over("term")).with_columns(
+    is_signal = pl.col("term").is_in(reading.result.signals["signal"].implode())
+    again = cells.filter(
+        is_signal, reading.overturned("slope", "t").any().over("term")
+    ).with_columns(
         pl.col("term") + ", without extreme returns", slope="ordinary_slope", t="ordinary_t"
     )
     footer = [
