@@ -203,7 +203,8 @@ def test_a_finding_has_three_sentences_at_most_and_hands_on_its_doubts(panel):
     assert len(re.findall(r"\.(?: |$)", found.finding)) == 3
     known = found.handover().known
     assert [name for name in sorted(known) if known[name].suspect] == ["adj_close", "leak"]
-    expected = Known("assumed", -1, True, stock_level=True, tried=4, only_survivors=True, ours=True)
+    sides = {"direction": -1, "direction_chosen": True, "stock_level": True}
+    expected = Known("assumed", **sides, tried=4, only_survivors=True, ours=True)
     assert known["slow"] == expected
 
 

@@ -14,7 +14,7 @@ from factorzoo.data.series.reading import read_benchmark, read_zoo
 from tests.data.advice import noise
 from tests.helpers import refused
 
-FACTS = Known("measured", -1, stock_level=True, tried=7, suspect=True, ours=True)
+FACTS = Known("measured", direction=-1, stock_level=True, tried=7, suspect=True, ours=True)
 MODEL = noise(["MKT"], 0.04, 0.005, seed=1).assign(RF=0.004)
 
 
