@@ -40,6 +40,7 @@ nav:
       - guides/evaluate.md
       - guides/walk-forward.md
       - guides/select.md
+      - guides/compare.md
       - guides/combine.md
       - guides/trading.md
       - guides/base-rate.md

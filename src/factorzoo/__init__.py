@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from factorzoo.commands.build_panel.run import build_panel as build_panel
     from factorzoo.commands.combine.result import CombineResult as CombineResult
     from factorzoo.commands.combine.run import combine as combine
+    from factorzoo.commands.compare.result import CompareResult as CompareResult
+    from factorzoo.commands.compare.run import compare as compare
     from factorzoo.commands.demo.result import DemoResult as DemoResult
     from factorzoo.commands.demo.run import demo as demo
     from factorzoo.commands.evaluate.result import EvaluateResult as EvaluateResult

@@ -19,6 +19,7 @@ COMMANDS = {
     "combine": Entry("CombineResult", "zoo"),
     "rank": Entry("RankResult", "zoo"),
     "select": Entry("SelectResult", "zoo"),
+    "compare": Entry("CompareResult", None),
     "base-rate": Entry("BaseRateResult", "data"),
     "simulate": Entry("SimulationResult", None),
     "scan": Entry("ScanResult", "zoo"),

@@ -47,6 +47,7 @@ def runs(tmp_path_factory, demo_folder):
         factorzoo.sort(stocks, **layout, model=models),
         factorzoo.simulate(runs=300),
         factorzoo.select(zoo, benchmark, model=models, catalog=catalog, bootstraps=10),
+        factorzoo.compare(models, test_assets=assets),
         factorzoo.combine(zoo, catalog=catalog, benchmark=benchmark),
         factorzoo.robustness(zoo, model=models, catalog=catalog, max_size=1),
         factorzoo.audit(zoo, benchmark, bootstraps=200),

@@ -49,6 +49,10 @@ BAILEY_BORWEIN_LOPEZ_DE_PRADO_ZHU = Work(
     "Bailey, D. H.; Borwein, J. M.; López de Prado, M.; Zhu, Q. J.", 2017,
     "The probability of backtest overfitting", "Journal of Computational Finance",
 )
+BARILLAS_KAN_ROBOTTI_SHANKEN = Work(
+    "Barillas, F.; Kan, R.; Robotti, C.; Shanken, J.", 2020, "Model comparison with Sharpe ratios",
+    "Journal of Financial and Quantitative Analysis",
+)
 BARILLAS_SHANKEN = Work("Barillas, F.; Shanken, J.", 2017, "Which alpha?", _RFS)
 CHEN_ZIMMERMANN = Work(
     "Chen, A. Y.; Zimmermann, T.", 2022, "Open source cross-sectional asset pricing",
@@ -106,6 +110,7 @@ ROMANO_WOLF = Work(
     "Romano, J. P.; Wolf, M.", 2005, "Stepwise multiple testing as formalized data snooping",
     "Econometrica",
 )
+SHANKEN = Work("Shanken, J.", 1992, "On the estimation of beta-pricing models", _RFS)
 SWADE_HANAUER_LOHRE_BLITZ = Work(
     "Swade, A.; Hanauer, M. X.; Lohre, H.; Blitz, D.", 2024, "Factor zoo (.zip)", _JPM,
 )

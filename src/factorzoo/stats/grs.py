@@ -30,6 +30,21 @@ def span(returns: Floats) -> Span:
     return Span(float(sharpes @ sharpes), int(kept.sum()))
 
 
+def whitened(centred: Floats) -> tuple[Floats, Floats]:
+    """Uncorrelated combinations of demeaned series, each of variance 1, and their weights.
+
+    There is one for each series that is no combination of the others. With W the (series,
+    combinations) weights, WW′ is the inverse of the covariance, whose divisor is the periods.
+    """
+    sd = centred.std(axis=0)
+    sd = np.where(sd > SINGULAR * sd.max(), sd, np.inf)  # A constant adds nothing.
+    scores = centred / sd
+    variances, directions = np.linalg.eigh(scores.T @ scores / len(scores))
+    kept = variances > SINGULAR
+    weights = directions[:, kept] / np.sqrt(variances[kept]) / sd[:, None]
+    return centred @ weights, weights
+
+
 def grs_degrees(periods: int, assets: int, factors: int) -> tuple[int, int]:
     """The degrees of freedom of the GRS statistic's F distribution."""
     return assets, periods - assets - factors

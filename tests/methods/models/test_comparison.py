@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from factorzoo.methods.pricing import comparison
+from factorzoo.methods.pricing.overlap import Factors
 
 
 def test_the_adjusted_squared_sharpe_ratio_has_no_bias():
@@ -25,5 +26,6 @@ def test_another_publishers_market_factor_counts_as_shared():
     random = np.random.default_rng(0)
     market, size, other = random.normal(0.5, 4, (3, 300))
     theirs = market + random.normal(0.02, 0.05, 300)
-    own = comparison.own_factors(np.c_[theirs, other], np.c_[market, size])
+    unnamed = np.zeros(2, bool)
+    own = Factors(np.c_[theirs, other], unnamed).beyond(Factors(np.c_[market, size], unnamed))
     assert own.tolist() == [False, True]

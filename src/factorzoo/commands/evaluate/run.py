@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
+from factorzoo.commands.common.assets import AssetSet, read_test_assets
 from factorzoo.commands.common.models import NamedInputs
 from factorzoo.commands.common.spanned import facts_of
-from factorzoo.commands.evaluate.inputs.assets import AssetSet, read_test_assets
 from factorzoo.commands.evaluate.inputs.returns import scanned_returns
 from factorzoo.commands.evaluate.inputs.scans import Scans, open_scans
 from factorzoo.commands.evaluate.result import EvaluateResult
@@ -17,7 +17,6 @@ from factorzoo.commands.evaluate.tables.plan import Plan, Row, SetSettings
 from factorzoo.commands.evaluate.tables.pricing import pricing_rows
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
-from factorzoo.errors import listed
 from factorzoo.methods.evaluation.systems import CollinearError
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options.table import DEFAULTS
@@ -88,7 +87,7 @@ def evaluate(
     statuses = comparison.long_statuses(opened)
     anomalies = comparison.combined_anomalies(statuses)
     data = scanned_returns(list(opened.values()), anomalies, zoo, benchmark, end, seed)
-    assets = read_test_assets(test_assets, data)
+    assets = read_test_assets(test_assets, data.benchmark, data.risk_free)
 
     with open_workers(threads) as workers, progress_bar(progress) as report:
         plan = Plan(data, settings, workers, report)
@@ -100,10 +99,7 @@ def evaluate(
 
     records = [record for scan in opened.values() for record in scan.inputs]
     records += [*data.inputs, *(record for each in assets for record in each.returns.inputs)]
-    gaps = [
-        (f"assets of {each.name}", len(each.incomplete), f"Gaps in {listed(each.incomplete, 200)}.")
-        for each in assets
-    ]
+    gaps = [each.left_out for each in assets]
     start = format_month(data.benchmark.first)
     return EvaluateResult(
         settings={"scans": list(opened), "factors": data.benchmark.names},

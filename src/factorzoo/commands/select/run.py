@@ -11,7 +11,7 @@ from factorzoo.commands.common.models import NamedInputs, model_fits, no_fits
 from factorzoo.commands.common.record import RecordRow, record_table, returns_table
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.commands.select import tables
-from factorzoo.commands.select.contest import Contest
+from factorzoo.commands.select.contest import contest_of, contest_tables
 from factorzoo.commands.select.inputs import Resampling, SelectInputs, read_inputs
 from factorzoo.commands.select.model import picked, selected_model
 from factorzoo.commands.select.result import SelectResult
@@ -103,9 +103,11 @@ def select(
     resampling = Resampling.of(len(fit.benchmark), bootstraps, block_months, seed)
     yearly = select_yearly(universe, base, schedule, rules)
     chosen = selected_model(inputs, fit)
-    contest = Contest.of(inputs.compared, chosen, yearly.records["selected"], min_months)
+    contest = contest_of(inputs.compared, chosen, yearly.records["selected"], min_months, nw_lags)
     table = tables.series(inputs.zoo, fit, resampling, yearly)
     held = np.isin(np.arange(universe.size), np.concatenate([fit.columns, *yearly.picks]))
+    fields = inputs.zoo.result_fields(held, inputs.benchmark.series)
+    fields |= contest_tables(contest, resampling)
     return SelectResult(
         settings={
             "factors": inputs.benchmark.series.names,
@@ -130,14 +132,10 @@ def select(
             if fit.columns.size
             else no_fits()
         ),
-        comparison=contest.comparison(),
-        differences=contest.differences(resampling),
-        pricing=contest.pricing(),
-        factor_alphas=contest.factor_alphas(nw_lags),
         benchmark=fit.step(0)._asdict(),
         model_known=stored(chosen.known),
         assumption=_assumption(inputs, yearly, schedule, rules, cost),
-        **inputs.zoo.result_fields(held, inputs.benchmark.series),
+        **fields,
     )
 
 

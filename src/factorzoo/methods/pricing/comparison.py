@@ -1,8 +1,10 @@
 """Which of several factor models is better (Barillas and Shanken, 2017). Returns have no gaps."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtrc
 
 from factorzoo.methods.backtest.holding import Universe
 from factorzoo.methods.backtest.record import Record
@@ -10,11 +12,10 @@ from factorzoo.methods.backtest.schedule import Schedule
 from factorzoo.methods.backtest.tangency import tangency_weights
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats
 from factorzoo.stats.bootstrap import circular_counts
-from factorzoo.stats.grs import grs_test, span
+from factorzoo.stats.corrections import p_values
+from factorzoo.stats.grs import grs_degrees, grs_test, span, whitened
+from factorzoo.stats.regression import newey_west
 
-# Two publishers' market factors differ by little more than their risk-free rates. That difference
-# has a steady mean, which would pass for an alpha.
-SHARED_R2 = 0.99
 _AT_ONCE = 250
 
 
@@ -49,16 +50,60 @@ def _squared_sharpes(factors: Floats, shares: Floats) -> Floats:
     return np.asarray(np.vecdot(means, solved[:, :, 0]))
 
 
-def own_factors(model: Floats, other: Floats) -> Bools:
-    """Which of a model's factors the other model does not have too."""
-    model, other = model - model.mean(axis=0), other - other.mean(axis=0)
-    left = model - other @ np.linalg.lstsq(other, model)[0]
-    return np.asarray(left.var(axis=0) > (1 - SHARED_R2) * model.var(axis=0))
-
-
 def priced_by(assets: Floats, factors: Floats) -> tuple[float, float]:
     """The GRS statistic and p-value for "the factors leave these assets no alpha"."""
     return grs_test(span(factors), span(np.column_stack([factors, assets])), len(factors))
+
+
+class PairTest(NamedTuple):
+    """The p-values for "these two models have the same squared Sharpe ratio".
+
+    `p` is the published test's. `p_robust` is never smaller: it allows for autocorrelation, and
+    for volatility that moves with the factors.
+    """
+
+    p: float
+    p_robust: float
+
+
+def non_nested_test(first: Floats, second: Floats, lags: int | None) -> PairTest:
+    """The test of Barillas, Kan, Robotti and Shanken (2020), where each has factors of its own."""
+    difference = unbiased_squared_sharpe(first) - unbiased_squared_sharpe(second)
+    moves = _influence(first) - _influence(second)
+    se = np.sqrt(np.mean(moves**2) / len(moves))
+    errors = np.array([se, max(se, newey_west(moves, lags=lags).se[0, 0])])
+    return PairTest(*p_values(difference / errors).tolist())
+
+
+def _influence(factors: Floats) -> Floats:
+    """How far each month moves the squared Sharpe ratio θ²: 2u − u² + θ²."""
+    surprise = _tangency_surprise(factors)
+    return np.asarray(2 * surprise - surprise**2 + surprise.var())
+
+
+def _tangency_surprise(factors: Floats) -> Floats:
+    """u = μ′V⁻¹(f − μ): the tangency portfolio's return, less its mean. Its variance is θ²."""
+    mean = factors.mean(axis=0)
+    scores, weights = whitened(factors - mean)
+    return np.asarray(scores @ (mean @ weights))
+
+
+def nested_test(smaller: Floats, extra: Floats, lags: int | None) -> PairTest:
+    """The GRS test of the factors that a larger model adds to a smaller one.
+
+    GRS takes the residuals' variance to be steady. For `p_robust` its statistic is divided by the
+    mean ratio of the alphas' Newey-West variance to the one that GRS assumes.
+    """
+    months = len(smaller)
+    grs, p = priced_by(extra, smaller)
+    design = np.column_stack([np.ones(months), smaller])
+    # Made uncorrelated, and of variance 1, so that every direction counts alike.
+    residuals = whitened(extra - design @ np.linalg.lstsq(design, extra)[0])[0]
+    weight = 1 - _tangency_surprise(smaller)  # Each month's weight in an alpha.
+    variances = newey_west(residuals * weight[:, None], lags=lags).se ** 2
+    ratio = variances.mean() / (np.mean(weight**2) / months)
+    degrees = grs_degrees(months, residuals.shape[1], smaller.shape[1])
+    return PairTest(p, max(p, float(fdtrc(*degrees, grs / ratio))))
 
 
 def tangency_record(model: Universe, schedule: Schedule) -> Record:
@@ -71,3 +116,20 @@ def tangency_record(model: Universe, schedule: Schedule) -> Record:
         if model.known(row).all():
             weights[at] = tangency_weights(model, np.arange(model.size), 0, row)
     return model.hold(schedule, weights)
+
+
+def after_costs(model: Universe) -> tuple[Floats, Bools]:
+    """The factors as the model's best portfolio earns them, and which are not worth holding.
+
+    A factor pays its costs whether it is held long or short. One that is not worth holding is
+    left with no alpha, so that it adds nothing and yet still counts as a factor that was tried.
+    """
+    costs = model.charged(slice(None))
+    limited = costs.any(axis=0) | model.long_only
+    if not limited.any():
+        return model.returns, limited
+    weights = tangency_weights(model, np.arange(model.size), 0, len(costs) - 1)
+    net, idle = model.returns - np.sign(weights) * costs, limited & (weights == 0)
+    design = np.column_stack([np.ones(len(net)), net[:, ~idle]])
+    net[:, idle] -= np.linalg.lstsq(design, net[:, idle])[0][0]
+    return net, idle

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from factorzoo.commands.evaluate.inputs.assets import AssetSet
+from factorzoo.commands.common.assets import AssetSet
 from factorzoo.commands.evaluate.inputs.returns import GROUPS
 from factorzoo.commands.evaluate.result import CARRIED, FULL, SECOND
 from factorzoo.commands.evaluate.tables.plan import Plan, Row, set_counts

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from factorzoo.commands.common.models import NamedInputs, named_inputs
-from factorzoo.commands.evaluate.inputs.returns import ScannedReturns
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Source
 from factorzoo.data.series.comparisons import check_against
@@ -24,10 +23,18 @@ class AssetSet:
     returns: Returns
     incomplete: list[str]
 
+    @property
+    def left_out(self) -> tuple[str, int, str]:
+        names = self.incomplete
+        return f"assets of {self.name}", len(names), f"Gaps in {listed(names, 200)}."
 
-def read_test_assets(given: NamedInputs | None, data: ScannedReturns) -> list[AssetSet]:
+
+def read_test_assets(
+    given: NamedInputs | None, benchmark: Returns, risk_free: Returns | None
+) -> list[AssetSet]:
+    """Each set, within the benchmark's months. Total returns have the rate taken off."""
     named = named_inputs(given, "set")
-    return [_read_set(name, sources, data) for name, sources in named.items()]
+    return [_read_set(name, sources, benchmark, risk_free) for name, sources in named.items()]
 
 
 def _matching_files(source: Source) -> list[Source]:
@@ -38,24 +45,26 @@ def _matching_files(source: Source) -> list[Source]:
     return [replace(source, data=path) for path in paths]
 
 
-def _read_set(name: str, sources: list[Source], data: ScannedReturns) -> AssetSet:
+def _read_set(
+    name: str, sources: list[Source], benchmark: Returns, risk_free: Returns | None
+) -> AssetSet:
     files = [file for source in sources for file in _matching_files(source)]
-    parts = [part.less(data.risk_free) for part in read_parts(files)]
+    parts = [part.less(risk_free) for part in read_parts(files)]
     for part in parts:
-        check_against(part, data.benchmark)
+        check_against(part, benchmark)
     require(any(part.names for part in parts), f"The test assets {name} hold no returns.")
     if len(parts) > 1:
         parts = [
             replace(part, names=tuple(f"{own} of file {number}" for own in part.names))
             for number, part in enumerate(parts, 1)
         ]
-    joined, benchmark = join_returns(parts), data.benchmark
+    joined = join_returns(parts)
     covered = [part.months[np.isfinite(part.values).any(axis=1)] for part in parts]
     first, last = shared_span([benchmark.months, *covered])
     require(
         first <= last,
         f"The test assets {name} ({format_span(joined.first, joined.last)}) have no month in "
-        f"which all their files overlap the evaluation's "
+        f"which all their files overlap the factors' "
         f"({format_span(benchmark.first, benchmark.last)}). Check their dates.",
     )
     returns = joined.window(first, last)

@@ -1,0 +1,1 @@
+"""`compare`: which factor model is better?"""
