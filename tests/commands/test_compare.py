@@ -123,6 +123,14 @@ def test_a_net_series_is_never_reversed():
     assert found.best is None and found.idle == {"Mine": ("X0",)}
 
 
+@pytest.mark.parametrize("dropped", [[], ["MKT"]])
+def test_factors_that_are_not_worth_holding_decide_nothing(dropped):
+    few, many = model(-1.0, costs="paid"), model(*[-1.0] * 12, seed=1, prefix="Y", costs="paid")
+    found = compare([Source(own, drop=dropped or None) for own in (few, many)])
+    assert found.best is None and found.differences["p"].item() == pytest.approx(1)
+    assert found.to_html()
+
+
 def test_a_model_from_select_wins_nothing_on_its_own_months():
     chosen = factorzoo.select(worlds.frame(worlds.zoo([0.9] * 5)), model(), bootstraps=1)
     found = compare({"Mine": chosen, "CAPM": model()})
@@ -156,10 +164,11 @@ def sorted_stocks():
             "month": np.repeat(model()["month"].to_list(), stocks),
             "ret_exc": returns.ravel(),
             "low": signal.ravel(),
+            "spread": random.uniform(0.0005, 0.002, signal.size),
         }
     )
     layout = {"id": "id", "month": "month", "returns": "ret_exc", "timing": "lagged"}
-    return factorzoo.sort(panel, **layout, portfolio="quintiles", spread=0.001)
+    return factorzoo.sort(panel, **layout, portfolio="quintiles", spread="spread")
 
 
 def test_a_sort_is_a_factor_in_its_direction_and_after_its_costs(sorted_stocks):

@@ -37,7 +37,7 @@ def whitened(centred: Floats) -> tuple[Floats, Floats]:
     combinations) weights, WW′ is the inverse of the covariance, whose divisor is the periods.
     """
     sd = centred.std(axis=0)
-    sd = np.where(sd > SINGULAR * sd.max(), sd, np.inf)  # A constant adds nothing.
+    sd = np.where(sd > SINGULAR * sd.max(initial=0), sd, np.inf)  # A constant adds nothing.
     scores = centred / sd
     variances, directions = np.linalg.eigh(scores.T @ scores / len(scores))
     kept = variances > SINGULAR

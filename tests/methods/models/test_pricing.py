@@ -71,7 +71,10 @@ def test_equal_models_are_seldom_told_apart_with_fat_tails(nested):
     for _ in range(500):
         noise = random.normal(size=(240, 4)) * np.sqrt(3 / random.chisquare(5, (240, 1)))
         one, two = np.hsplit(noise + np.repeat([0.4, 0 if nested else 0.4], 2), 2)
-        test = (comparison.nested_test if nested else comparison.non_nested_test)(one, two, None)
+        if nested:
+            test = comparison.nested_test(one, two, None)
+        else:
+            test = comparison.non_nested_test(one, two, 4, None)
         assert test.p_robust >= test.p
         rejected.append(test.p_robust < 0.05)
     assert 0.015 < np.mean(rejected) <= 0.08

@@ -1,7 +1,7 @@
 """Factor models against each other on the months that they share, for `compare` and `select`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, compress, permutations
 
@@ -75,6 +75,7 @@ class Contest:
         factors: Their returns in the `months`, in %.
         records: What each one's tangency portfolio earned in the `months`, or NaN.
         held: Which of the months the records are compared in.
+        idle: For each model that has any, the factors that are not worth holding after costs.
     """
 
     models: Mapping[str, Returns]
@@ -83,6 +84,7 @@ class Contest:
     records: Mapping[str, Floats]
     held: Bools
     nw_lags: int | None
+    idle: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def own(self) -> dict[tuple[str, str], Bools]:
@@ -92,7 +94,12 @@ class Contest:
 
     @cached_property
     def unbiased(self) -> dict[str, float]:
-        return {k: comparison.unbiased_squared_sharpe(x.returns) for k, x in self.factors.items()}
+        return {k: comparison.unbiased_squared_sharpe(self._in_use(k)) for k in self.models}
+
+    def _in_use(self, label: str) -> Floats:
+        """A model's returns without its idle factors, which add no luck to correct for."""
+        idle = np.isin(self.models[label].names, self.idle.get(label, ()))
+        return self.factors[label].returns[:, ~idle]
 
     @cached_property
     def distinct(self) -> list[str]:
@@ -153,8 +160,12 @@ class Contest:
                 extra = self.factors[larger].at(self.own[larger, smaller]).returns
                 base = self.factors[smaller].returns
                 return NESTED, comparison.nested_test(base, extra, self.nw_lags)
-        both = self.factors[first].returns, self.factors[second].returns
-        return NON_NESTED, comparison.non_nested_test(*both, self.nw_lags)
+        unshared = int(self.own[first, second].sum() + self.own[second, first].sum())
+        both = self._in_use(first), self._in_use(second)
+        test = comparison.non_nested_test(*both, unshared, self.nw_lags)
+        # Without their idle factors the two may be nested, where the published test fails.
+        has_idle = first in self.idle or second in self.idle
+        return NON_NESTED, test._replace(p=test.p_robust) if has_idle else test
 
     def spanning(self) -> pl.DataFrame:
         """The GRS test of each model's own factors under each other model."""

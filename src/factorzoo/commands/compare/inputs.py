@@ -50,10 +50,8 @@ class CompareInputs:
     def cost_kinds(self) -> tuple[str | None, ...]:
         return tuple(dict.fromkeys(k for own in self.models.values() for k in costs_of(own).kinds))
 
-    def contest(
-        self, min_months: int, nw_lags: int | None
-    ) -> tuple[contest.Contest, dict[str, tuple[str, ...]]]:
-        """The models after costs, and the factors of each that are not worth holding."""
+    def contest(self, min_months: int, nw_lags: int | None) -> contest.Contest:
+        """The models against each other, after costs."""
         months, factors, records, idle = self.months, {}, {}, {}
         for label, model in self.models.items():
             universe = contest.universe_on(model, months)
@@ -66,7 +64,7 @@ class CompareInputs:
         present = np.isfinite(list(records.values()))
         long_enough = present[present.sum(axis=1) >= MIN_MONTHS]
         held = long_enough.all(axis=0) & long_enough.any(axis=0)
-        return contest.Contest(self.models, factors, months, records, held, nw_lags), idle
+        return contest.Contest(self.models, factors, months, records, held, nw_lags, idle)
 
 
 def read_inputs(

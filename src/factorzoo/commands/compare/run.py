@@ -64,7 +64,7 @@ def compare(
     """
     require(min_months >= MIN_MONTHS, f"--min-months must be at least {MIN_MONTHS} for a backtest.")
     inputs = read_inputs(model, test_assets, start, end)
-    contest, idle = inputs.contest(min_months, nw_lags)
+    contest = inputs.contest(min_months, nw_lags)
     factors, subsets, no_subsets = tables.which_factors(contest, train_share)
     pricing, risk_prices, assets = tables.priced(inputs, nw_lags)
     return CompareResult(
@@ -87,6 +87,6 @@ def compare(
         hindsight={k: max(own.values()) for k in inputs.models if (own := contest.hindsight(k))},
         known=stored(inputs.doubts),
         cost_kinds=inputs.cost_kinds,
-        idle=idle,
+        idle=contest.idle,
         no_subsets=no_subsets,
     )

@@ -66,13 +66,17 @@ class PairTest(NamedTuple):
     p_robust: float
 
 
-def non_nested_test(first: Floats, second: Floats, lags: int | None) -> PairTest:
-    """The test of Barillas, Kan, Robotti and Shanken (2020), where each has factors of its own."""
+def non_nested_test(first: Floats, second: Floats, unshared: int, lags: int | None) -> PairTest:
+    """The test of Barillas, Kan, Robotti and Shanken (2020), where each has factors of its own.
+
+    Its variance can come out near 0 if those `unshared` factors are all useless. Yet each then adds
+    a χ² over T by luck, so the robust variance is at least that of their sum.
+    """
     difference = unbiased_squared_sharpe(first) - unbiased_squared_sharpe(second)
     moves = _influence(first) - _influence(second)
     se = np.sqrt(np.mean(moves**2) / len(moves))
-    errors = np.array([se, max(se, newey_west(moves, lags=lags).se[0, 0])])
-    return PairTest(*p_values(difference / errors).tolist())
+    robust_se = max(se, newey_west(moves, lags=lags).se[0, 0], np.sqrt(2 * unshared) / len(moves))
+    return PairTest(*p_values([difference / (se or robust_se), difference / robust_se]).tolist())
 
 
 def _influence(factors: Floats) -> Floats:
@@ -122,7 +126,7 @@ def after_costs(model: Universe) -> tuple[Floats, Bools]:
     """The factors as the model's best portfolio earns them, and which are not worth holding.
 
     A factor pays its costs whether it is held long or short. One that is not worth holding is
-    left with no alpha, so that it adds nothing and yet still counts as a factor that was tried.
+    left with no alpha, so that it adds nothing and yet still counts in a GRS test.
     """
     costs = model.charged(slice(None))
     limited = costs.any(axis=0) | model.long_only
