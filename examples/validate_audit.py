@@ -141,7 +141,9 @@ def skew(seeds):
         "Worthless: 500 rows, 5 crashes each": lambda r: put_sellers(r, 500, 100, 0.01),
         "Worthless: 500 rows, 20 crashes each": lambda r: put_sellers(r, 500, 100, 0.04),
         "Worthless: 5 crashes, half shared": lambda r: put_sellers(r, 500, 100, 0.01, 0.5),
-        "Worthless: 10 trials, 3 crashes each": lambda r: put_sellers(r, 240, 10, 3 / 240),
+        "Worthless: 10 trials of 240 rows, 3 crashes each": lambda r: put_sellers(
+            r, 240, 10, 3 / 240
+        ),
         "A true t of 5 among normal trials": lambda r: with_winner(search(r)),
         "The same among fat-tailed ones, t(3)": lambda r: with_winner(search(r, shape="fat")),
         "The same among ones with skewness −2": lambda r: with_winner(search(r, shape="skewed")),

@@ -137,6 +137,11 @@ def test_trials_need_no_dates(result):
     assert (by_row.sharpe, by_row.p_best) == (dated.sharpe, dated.p_best)
 
 
+def test_trials_that_move_together_are_sent_to_a_benchmark(result):
+    assert "just the market's premium" in " ".join(audit(SKILL[:, :5]).headline().caveats)
+    assert "premium" not in result.summary()
+
+
 def test_a_verdict_that_rests_on_the_risk_free_rate_gives_the_other_reading():
     calm = NOISE.select("date", pl.col("trial_01", "trial_09") / 10 + 0.03 / 252)
     found = audit(calm)

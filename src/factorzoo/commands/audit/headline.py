@@ -155,6 +155,12 @@ def _doubts(result: AuditResult) -> list[str]:
             hindsight = f"It was itself chosen on the months up to {known.chosen_until}"
             doubts.insert(0, f"{hindsight}, so only a holdout after them can test it.")
         doubts += result.assumptions
+        move_together = result.clusters.height == 1 < result.trials.height
+        if result.assumptions and move_together and not result.settings["factors"]:
+            doubts.append(
+                "The trials all move together. If they are long only, this may be just the "
+                "market's premium: test them against a benchmark."
+            )
         if has_holdout:
             doubts += ["This holds only if the holdout played no part in making the trials.", power]
         return doubts
