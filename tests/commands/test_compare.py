@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -63,6 +64,7 @@ def test_a_clear_winner_is_named_and_survives_saving(tmp_path):
     models = {"Weak": model(0.1), "Strong": model(1.2, seed=1, prefix="Y")}
     found = compare(models, test_assets=assets(12), out=tmp_path / "run")
     assert found.finding.startswith("Strong is the better model. From 1990-01 to 2014-12, before")
+    assert "in excess of the risk-free rate" in found.headline().caveats[0]
     assert "Y0" in found.subsets["factors"][0]
     assert found.subsets["probability"].sum() == pytest.approx(1)
     loaded = factorzoo.load(tmp_path / "run")
@@ -153,8 +155,8 @@ def test_the_backtest_does_not_look_ahead():
 
 
 @pytest.fixture(scope="module")
-def sorted_stocks():
-    """A sort of stocks whose returns fall with the signal."""
+def sort_stocks():
+    """Sorts stocks whose returns fall with the signal."""
     random, stocks = np.random.default_rng(0), 60
     signal = random.normal(size=(300, stocks))
     returns = MARKET / 100 - 0.004 * signal + random.normal(0, 0.08, signal.shape)
@@ -164,14 +166,17 @@ def sorted_stocks():
             "month": np.repeat(model()["month"].to_list(), stocks),
             "ret_exc": returns.ravel(),
             "low": signal.ravel(),
+            "me": random.lognormal(size=signal.size),
             "spread": random.uniform(0.0005, 0.002, signal.size),
         }
     )
     layout = {"id": "id", "month": "month", "returns": "ret_exc", "timing": "lagged"}
-    return factorzoo.sort(panel, **layout, portfolio="quintiles", spread="spread")
+    return partial(factorzoo.sort, panel, **layout, signal="low", size="me", spread="spread")
 
 
-def test_a_sort_is_a_factor_in_its_direction_and_after_its_costs(sorted_stocks):
+@pytest.mark.parametrize("portfolio", ["quintiles", "2x3"])
+def test_a_sort_is_a_factor_in_its_direction_and_after_its_costs(sort_stocks, portfolio):
+    sorted_stocks = sort_stocks(portfolio=portfolio)
     found = compare({"Mine": [model(), sorted_stocks], "CAPM": model()}, start="1990-02")
     assert found.best == "Mine" and "after costs, where they are known" in found.finding
     own = sorted_stocks.returns.filter(pl.col("month") >= "1990-02")
@@ -180,6 +185,14 @@ def test_a_sort_is_a_factor_in_its_direction_and_after_its_costs(sorted_stocks):
     expected = plain.squared_sharpe(np.column_stack([MARKET[1:], net]))
     assert found.comparison["squared_sharpe"][0] == pytest.approx(expected)
     assert found.factor_alphas.filter(factor="low")["alpha"].item() > 0
+
+
+def test_a_sorts_portfolios_are_test_assets(sort_stocks):
+    portfolios = sort_stocks(portfolio="quintiles").portfolio_returns
+    found = compare(model(), test_assets=portfolios)
+    means = portfolios.group_by("portfolio").agg(pl.col("return").mean()).sort("portfolio")
+    assert found.assets["mean"].to_list() == pytest.approx(means["return"].to_list())
+    assert "fails to price the 5 test assets" in found.finding
 
 
 def test_too_many_or_too_few_assets_get_what_can_be_known():
@@ -212,6 +225,7 @@ def test_up_to_twenty_factors_get_their_subsets(count):
     ("models", "options", "message"),
     [
         ([model()], {}, "at least two models"),
+        ([model()], {"test_assets": []}, "at least two models"),
         ([model()[:100], model(0.1)[80:]], {}, r"share 20 months \(model 1: 1990-01 to 1998-04"),
         ([model(), model(0.1)], {"test_assets": assets(5, 30)}, "share 30 months"),
         ([model(), model(0.1)], {"test_assets": Source(model(), returns="total")}, "risk-free"),

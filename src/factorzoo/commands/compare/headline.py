@@ -8,6 +8,7 @@ import polars as pl
 from factorzoo.commands.common.contest import NESTED, SAME
 from factorzoo.commands.common.costs import cost_basis
 from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.total_returns import ASSUMPTION
 from factorzoo.commands.compare.result import CompareResult
 from factorzoo.errors import listed
 from factorzoo.methods.backtest.record import LEVEL
@@ -76,7 +77,7 @@ def _evidence(result: CompareResult, pair: dict[str, Any]) -> str:
     plain = _p(pair["p"]) + (" for the extra factors" if pair["test"] == NESTED else "")
     if pair["p"] >= LEVEL:
         return plain
-    if pair["p_adjusted"] < LEVEL and not pair["better"]:
+    if pair["p_adjusted"] < LEVEL and not pair["better"] and result.leader in result.hindsight:
         return "a lead that no test can judge, as it is hindsight"
     count, allowances = len(result.distinct), []
     if count > 2:
@@ -136,6 +137,8 @@ def _facts(result: CompareResult) -> Iterator[Fact]:
 def _caveats(result: CompareResult) -> Iterator[str]:
     for first, second in result.differences.filter(test=SAME).select("first", "second").rows():
         yield f"{first} and {second} have the same factors, and count as one model."
+    if result.best in result.undeclared:
+        yield ASSUMPTION
     for model, month in result.hindsight.items():
         yield f"No month up to {month} is out of sample for {model}. Only later ones can test it."
     if not result.returns.height:

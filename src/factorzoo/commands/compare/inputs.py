@@ -72,7 +72,7 @@ def read_inputs(
 ) -> CompareInputs:
     named = named_inputs(model, "model")
     require(
-        len(named) >= (1 if test_assets is not None else 2),
+        len(named) >= (1 if named_inputs(test_assets, "set") else 2),
         "Give at least two models, as in --model ff6 --model q5, or one with --test-assets. "
         "Files that are given the same name form one model.",
     )

@@ -31,6 +31,7 @@ class CompareResult(Result):
         distinct: The models, less any that has the same factors as an earlier one.
         hindsight: For each model that was chosen on some of these months, the last month used.
         known: The doubts that came with each factor.
+        undeclared: The models with a factor that nobody declared a total or an excess return.
         cost_kinds: The kinds of cost that the factors pay. None stands for no known cost.
         idle: For each model, any factors that are not worth holding after their costs.
         no_subsets: Why `subsets` is empty, if it is.
@@ -52,6 +53,7 @@ class CompareResult(Result):
     distinct: tuple[str, ...]
     hindsight: Mapping[str, str]
     known: StoredFacts
+    undeclared: tuple[str, ...]
     cost_kinds: tuple[str | None, ...]
     idle: Mapping[str, tuple[str, ...]]
     no_subsets: str | None

@@ -86,6 +86,7 @@ def compare(
         distinct=tuple(contest.distinct),
         hindsight={k: max(own.values()) for k in inputs.models if (own := contest.hindsight(k))},
         known=stored(inputs.doubts),
+        undeclared=tuple(label for label, own in inputs.models.items() if own.undeclared),
         cost_kinds=inputs.cost_kinds,
         idle=contest.idle,
         no_subsets=no_subsets,
