@@ -238,5 +238,5 @@ def test_a_base_rate_run_is_a_zoo_with_its_own_prior(count, tmp_path):
     for given in (run, tmp_path):
         result = factorzoo.vet(mean=1, t=2.54, zoo=given)
         assert result.next_month["probability"] == pytest.approx(truth.sf(1) + truth.cdf(-1))
-        assert result.shipped_prior == (count < 10) and "own base rate" in result.finding
+        assert result.shipped_prior == (count < 10) and "monthly base rate" in result.finding
     assert "Equation 3" in result.to_latex("next_month")

@@ -118,9 +118,9 @@ def _next_month(result: VetResult) -> str:
         return ""
     bound = " at most" if found["upper_bound"] else ""
     return (
-        f"Under the zoo's own base rate of{bound} {chance(found['base_rate'])}, the chance that "
-        f"its true return is beyond ±{found['threshold']:g}% in one month, {found['month']}, is "
-        f"{chance(found['probability'])}."
+        f"Under the zoo's monthly base rate of{bound} {chance(found['base_rate'])}, the chance "
+        f"that its true return is beyond ±{found['threshold']:g}% in one month, {found['month']}, "
+        f"is {chance(found['probability'])}."
     )
 
 

@@ -145,7 +145,9 @@ def _new(review: Review) -> Answer:
             return by_zoo if by_zoo and firmer else answer
     if by_zoo:
         return by_zoo
-    absent = "no zoo series covers its months" if review.background.peers else "no zoo was given"
+    absent = "no zoo was given"
+    if review.background.peers:
+        absent = "no zoo series covers enough of its months"
     if alpha is None:
         return Answer("untested", f"There is no benchmark, and {absent}.")
     reason = f"It has an alpha of {_shown(review, alpha)} against {against}, but {absent}."
