@@ -30,3 +30,11 @@ def test_a_book_does_not_claim_to_have_dropped_broken_series(tmp_path):
     assert "We drop any" not in factorzoo.load(tmp_path / "demo" / "combine").report().methods
     zoo = factorzoo.load(tmp_path / "demo" / "scan").zoo_returns[:, :6]
     assert "We drop any" in factorzoo.combine(zoo).report().methods
+
+
+def test_a_verdict_in_todays_words_says_that_an_earlier_release_reached_it(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path, filter="data")
+    result = factorzoo.load(tmp_path / "demo" / "audit")
+    assert "An earlier release made this run" in result.headline().caveats[-1]
+    again = factorzoo.load(result.save(tmp_path / "again").parent)
+    assert again.headline().caveats == result.headline().caveats

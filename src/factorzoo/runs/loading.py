@@ -128,6 +128,7 @@ def _restored(root: Path, manifest: Manifest) -> Result:
         inputs=tuple(Provenance(**record) for record in run.inputs),
         window=run.window,
         _saved_headline=run.headline,
+        _loading_caveats=run.caveats,
         **own_fields,
     )
 

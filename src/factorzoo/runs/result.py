@@ -81,6 +81,8 @@ class Result:
     # The files and folders that this result was made from, which saving it must not replace.
     _read_from: tuple[Path, ...] = ()
     _saved_headline: Headline | None = None
+    # What loading has to add to a headline that is written afresh.
+    _loading_caveats: tuple[str, ...] = ()
 
     @property
     def finding(self) -> str:
@@ -97,7 +99,7 @@ class Result:
             page = self.report()
             return Headline(page.finding, page.facts, page.caveats)
         headline: Headline = write(self)
-        return headline
+        return replace(headline, caveats=[*headline.caveats, *self._loading_caveats])
 
     def report(self) -> Page:
         """What stands under the headline, from the command's `report.py`."""

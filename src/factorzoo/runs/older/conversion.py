@@ -3,9 +3,21 @@
 from factorzoo import registry
 from factorzoo.runs.older.stored import StoredRun
 
+_HINDSIGHT = "did not know if an input had been found suspect, or chosen in hindsight"
+# What today's verdict allows for, and a reader of today's words would take as done.
+_MISSED = {
+    "audit": "did not allow for skewed returns or for blends of the best trials",
+    "combine": _HINDSIGHT,
+    "select": _HINDSIGHT,
+    "vet": "its forecasts were too spread out",
+    "walk-forward": _HINDSIGHT,
+}
+
 
 def convert(run: StoredRun) -> None:
     """A command whose result has changed has a module of its name here, with its own `convert`."""
+    if missed := _MISSED.get(run.command):
+        run.caveats = (f"An earlier release made this run, and {missed}: run it again.",)
     if run.version == 1:
         _convert_inputs(run)
     module = f"runs.older.{registry.function_name(run.command)}"

@@ -14,6 +14,7 @@ class StoredRun:
 
     Format 3 stores the `headline`. For an earlier run it is None, and is then written afresh from
     the fields, unless the converter sets it because today's words would not be true of that run.
+    A headline that is written afresh ends with the converter's `caveats`.
     """
 
     version: int
@@ -24,6 +25,7 @@ class StoredRun:
     values: dict[str, Any]
     tables: dict[str, pl.DataFrame]
     headline: Headline | None
+    caveats: tuple[str, ...] = ()
 
     def add_columns(self, table: str, **types: Any) -> None:
         """Give a table those of these columns that it lacks, empty."""
