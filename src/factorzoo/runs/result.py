@@ -93,11 +93,7 @@ class Result:
         """The finding with its key figures and caveats, from the command's `headline.py`."""
         if self._saved_headline:
             return self._saved_headline
-        try:  # TRANSITION: until every command has headline.headline
-            write = registry.imported("headline", registry.module_of(self.command, "headline"))
-        except (ModuleNotFoundError, AttributeError):
-            page = self.report()
-            return Headline(page.finding, page.facts, page.caveats)
+        write = registry.imported("headline", registry.module_of(self.command, "headline"))
         headline: Headline = write(self)
         return replace(headline, caveats=[*headline.caveats, *self._loading_caveats])
 
