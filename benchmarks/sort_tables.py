@@ -56,7 +56,9 @@ def theirs(panel):
     for independent, nyse in CASES:
         fifths = breakpoint_options(5, breakpoints_exchanges="NYSE" if nyse else None)
         method = "independent" if independent else "dependent"
-        found += [means(method, f"ret_excess_{weights}", fifths, fifths) for weights in ("ew", "vw")]
+        found += [
+            means(method, f"ret_excess_{weights}", fifths, fifths) for weights in ("ew", "vw")
+        ]
     tails = breakpoint_options(percentiles=[0.3, 0.7], breakpoints_exchanges="NYSE")
     halves = breakpoint_options(2, breakpoints_exchanges="NYSE")
     return [*found, means("independent", "ret_excess_vw", tails, halves)]

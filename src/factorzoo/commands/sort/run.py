@@ -43,6 +43,8 @@ Found = TypeVar("Found")
 _MOST_THREADS = 8
 # The most rows × signals for which every period's positions are kept.
 _MOST_POSITIONS = 200_000_000
+# The most rows × signals that stay ranked in memory for the closer look, at 16 bytes each.
+_MOST_AT_HAND = 16_000_000
 
 
 @analysis
@@ -274,9 +276,14 @@ class _Study:
         )
         declared = inputs.declared_directions(market, names, self.scope)
         sampled = sampled_periods(market, len(names))
+        at_hand = (
+            names[: _MOST_AT_HAND // len(market.stock)] if len(names) <= labels.ALL_CLOSELY else ()
+        )
 
         def sort_one(name: str) -> Overview:
-            one = overview(market, name, self.inference, declared[name], kept, sampled)
+            one = overview(
+                market, name, self.inference, declared[name], kept, sampled, name in at_hand
+            )
             require_spreads(market, name, one.gaps.without_spread)
             return one
 
@@ -295,7 +302,7 @@ class _Study:
         for done, one in enumerate(usable):
             self.report("Looking closer", done, len(usable))
             looks[one.name] = variations(
-                self.market, one.name, one.design, self.scope.designs, self.workers
+                self.market, one.name, one.design, self.scope.designs, self.workers, one.signal
             )
         return looks
 

@@ -77,32 +77,34 @@ def cross_sections(returns: Floats, terms: Sequence[Ranking], how: Estimation) -
         used &= how.weights > 0
     if how.effects is not None:
         used &= how.effects >= 0
-    rows = np.flatnonzero(used)
-    edges, columns = rows.searchsorted(bounds), np.empty((size + 1, len(rows)))
-    stocks, columns[-1] = np.diff(edges), returns.take(rows)
-    for term, column in zip(terms, columns, strict=False):
-        _fill(column, term.among(used), rows, edges, how)
+    within = [term.among(used) for term in terms]
+    edges, stocks = within[0].bounds, np.diff(within[0].bounds)
+    columns, unlimited = np.empty((size + 1, edges[-1])), np.full(len(stocks), np.inf)
+    _clip(returns, used, bounds, -unlimited, unlimited, columns[-1])
+    for term, column in zip(within, columns, strict=False):
+        _fill(column, term, used, how)
 
     moments = _cross_products(columns, edges, EQUAL)
     spread = np.diagonal(moments, axis1=1, axis2=2)[:, :size]
     sd = np.sqrt(spread / np.maximum(stocks, 1)[:, None])
-    weights = EQUAL if how.weights is None else how.weights.take(rows)
+    weights = EQUAL if how.weights is None else how.weights[used]
     if len(weights):
         moments = _cross_products(columns, edges, weights)
     # Against these a term that the effects absorb is seen to be nothing.
     scales = np.sqrt(np.diagonal(moments, axis1=1, axis2=2))
     if how.effects is not None:
-        _take_out_groups(columns, edges, how.effects.take(rows), weights)
+        _take_out_groups(columns, edges, how.effects[used], weights)
         moments = _cross_products(columns, edges, weights)
     slopes, r2 = _solved(moments, scales, stocks >= max(how.min_stocks, size + 2))
     return CrossSections(slopes if how.raw else slopes * sd, r2, stocks)
 
 
-def _fill(column: Floats, term: Ranking, rows: Ints, edges: Ints, how: Estimation) -> None:
-    """Write the term's winsorised values, or its ranks, for these rows."""
+def _fill(column: Floats, term: Ranking, used: Bools, how: Estimation) -> None:
+    """Write the term's winsorised values, or its ranks, for the rows that are used."""
     if how.rank:
-        for start, stop in pairwise(edges):
-            levels = term.levels.take(rows[start:stop])
+        every_level = term.levels[used]
+        for start, stop in pairwise(term.bounds):
+            levels = every_level[start:stop]
             counts = np.bincount(levels)
             places = counts.cumsum() - (counts + 1) / 2  # Ties share their mean place.
             column[start:stop] = places.take(levels) / max(stop - start - 1, 1)
@@ -111,7 +113,7 @@ def _fill(column: Floats, term: Ranking, rows: Ints, edges: Ints, how: Estimatio
     # A rare flag lies wholly in one tail, and would be clipped away.
     varies = low < high
     low, high = np.where(varies, low, -np.inf), np.where(varies, high, np.inf)
-    _clip(term.values, rows, edges, low, high, column)
+    _clip(term.values, used, term.periods, low, high, column)
 
 
 def _take_out_groups(columns: Floats, edges: Ints, groups: Ints, weights: Floats) -> None:
@@ -148,10 +150,16 @@ def _solved(moments: Floats, scales: Floats, enough: Bools) -> tuple[Floats, Flo
 
 
 @bare_kernel
-def _clip(values: Floats, rows: Ints, edges: Ints, low: Floats, high: Floats, out: Floats) -> None:
+def _clip(
+    values: Floats, used: Bools, bounds: Ints, low: Floats, high: Floats, out: Floats
+) -> None:
+    at = np.uint64(0)
     for t in range(len(low)):
-        for i in range(np.uint64(edges[t]), np.uint64(edges[t + 1])):
-            out[i] = min(max(values[np.uint64(rows[i])], low[t]), high[t])
+        least, most = low[t], high[t]
+        for i in range(np.uint64(bounds[t]), np.uint64(bounds[t + 1])):
+            if used[i]:
+                out[at] = min(max(values[i], least), most)
+                at += np.uint64(1)
 
 
 @bare_kernel
@@ -160,17 +168,20 @@ def _moments(
 ) -> None:
     for t in range(len(moments)):
         start, stop = edges[t], edges[t + 1]
+        masses = weights[start:stop]
         for j in range(len(columns) if stop > start else 0):
             own, kept, total, mass = columns[j][start:stop], centred[j], 0.0, 0.0
             # Measured from the first value, a constant has a variance of exactly 0.
+            origin = own[0]
             for i in range(len(own)):
-                weight = weights[start + i] if len(weights) else 1.0
-                total += weight * (own[i] - own[0])
+                weight = masses[i] if len(masses) else 1.0
+                total += weight * (own[i] - origin)
                 mass += weight
             mean = total / mass
             for i in range(len(own)):
-                root = np.sqrt(weights[start + i]) if len(weights) else 1.0
-                kept[i] = root * (own[i] - own[0] - mean)
+                kept[i] = own[i] - origin - mean
+            for i in range(len(masses)):
+                kept[i] *= np.sqrt(masses[i])
             for k in range(j + 1):
                 other, total = centred[k], 0.0
                 for i in range(len(own)):

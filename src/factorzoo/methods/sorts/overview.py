@@ -15,6 +15,7 @@ from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.positions import Positions
 from factorzoo.methods.sorts.schedule import is_rare, usual_spacing
 from factorzoo.methods.sorts.sorting import (
+    RankedSignal,
     Sorted,
     information,
     omissions,
@@ -71,6 +72,7 @@ class Overview:
         universe: The return of all the stocks sorted, weighted as the portfolios are.
         stocks: How many those are.
         ranks: The signal's ranks in each of `sampled_periods`.
+        signal: The signal itself, if there was room to keep it for a closer look.
     """
 
     name: str
@@ -88,6 +90,7 @@ class Overview:
     gaps: Gaps
     omissions: dict[tuple[str, str], int]
     ranks: list[NDArray[np.float32]]
+    signal: RankedSignal | None
 
 
 def sort_on_its_side(
@@ -116,9 +119,16 @@ def sampled_periods(market: Market, signals: int) -> Ints:
 
 
 def overview(
-    market: Market, name: str, inference: Inference, declared: int, positions: str, sampled: Ints
+    market: Market,
+    name: str,
+    inference: Inference,
+    declared: int,
+    positions: str,
+    sampled: Ints,
+    keep: bool,
 ) -> Overview:
-    found = sort_on_its_side(market, market.signal(name), inference, declared, positions)
+    given = market.signal(name)
+    found = sort_on_its_side(market, given, inference, declared, positions)
     portfolios, values = found.portfolios.by_value()
     returns = portfolio_returns(market, portfolios, found.design, universe=True)
     spans, kept = list(pairwise(market.bounds)), found.strategy.positions
@@ -137,6 +147,7 @@ def overview(
         _gaps(market, found),
         omissions(market, found),
         [centred_ranks(found.ranking.levels[slice(*spans[t])]) for t in sampled],
+        RankedSignal(given, found.ranking) if keep else None,
     )
 
 

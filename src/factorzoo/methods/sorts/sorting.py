@@ -5,6 +5,7 @@ step can share the early ones: `rank_signal`, `form_portfolios`, `orders_of`, `t
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,18 @@ class Sorted:
     portfolios: Portfolios
     strategy: Strategy
     record: Record
+
+
+class RankedSignal(NamedTuple):
+    """A column's values as given, and their ranking as it is sorted on."""
+
+    values: Floats
+    ranking: Ranking
+
+    @classmethod
+    def read(cls, market: Market, name: str, design: Design) -> "RankedSignal":
+        values = market.signal(name)
+        return cls(values, rank_signal(market, values, design))
 
 
 @dataclass(frozen=True, eq=False)

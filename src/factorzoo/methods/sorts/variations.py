@@ -12,6 +12,7 @@ from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.ranking import Ranking
 from factorzoo.methods.sorts.sorting import (
+    RankedSignal,
     form_portfolios,
     information,
     orders_of,
@@ -94,11 +95,17 @@ def _universe(design: Design) -> tuple[object, ...]:
 
 
 def variations(
-    market: Market, name: str, own: Design, with_designs: bool, workers: Workers
+    market: Market,
+    name: str,
+    own: Design,
+    with_designs: bool,
+    workers: Workers,
+    signal: RankedSignal | None = None,
 ) -> Variations:
-    values, ways = market.signal(name), ways_to_trade(own, market.horizons)
+    """Give the `signal` if it is at hand, so that it is not read and ranked again."""
+    ways = ways_to_trade(own, market.horizons)
     designs = designs_of(market, own) if with_designs else []
-    ranking = rank_signal(market, values, own)
+    values, ranking = signal or RankedSignal.read(market, name, own)
 
     def records(alike: list[Design]) -> dict[Design, Record]:
         same = alike[0].lag == own.lag

@@ -17,8 +17,8 @@ from factorzoo.methods.sorts.description import (
 from factorzoo.methods.sorts.inference import means_of
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.overview import Overview
-from factorzoo.methods.sorts.ranking import Ranking, ranked
-from factorzoo.methods.sorts.sorting import buyer_of
+from factorzoo.methods.sorts.ranking import ranked
+from factorzoo.methods.sorts.sorting import RankedSignal, buyer_of
 
 _FIGURES = ("mean", "sd", "skewness", *PERCENTILES, "stocks", "coverage", "size_coverage")
 _SCHEMAS: dict[str, dict[str, Any]] = {
@@ -32,22 +32,22 @@ _SCHEMAS: dict[str, dict[str, Any]] = {
 def described(
     market: Market,
     one: Overview,
-    ranking: Ranking,
+    signal: RankedSignal,
     portfolios: Portfolios,
     controls: Terms,
     traits: list[str],
 ) -> dict[str, pl.DataFrame]:
     """The four tables, over the periods whose sorts were traded.
 
-    `ranking` is the signal as it was sorted on. Its distribution is that of the values as given,
-    before any lag, and before it was made neutral. `traits` are columns to average by portfolio.
+    The distribution is that of the values as given: before any lag, and before they were made
+    neutral. `traits` are the columns to average by portfolio.
     """
     design, sorts = one.design, buyer_of(market, portfolios, one.design).schedule.sorts
     periods = sorts[(sorts >= 0) & (sorts < market.formation.realised)]
     periods = periods[portfolios.sorted_periods[periods]]
-    given = ranking
+    given = ranking = signal.ranking
     if design.lag or design.neutral:
-        given = ranked(market.filtered(market.signal(one.name)), market.bounds)
+        given = ranked(market.filtered(signal.values), market.bounds)
     kept = market.universe(design.weight, False)
     figures = distribution(market, given if kept is None else given.among(kept), periods)
 

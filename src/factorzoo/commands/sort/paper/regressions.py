@@ -14,8 +14,8 @@ from factorzoo.methods.sorts.fama_macbeth import Estimation, as_traded, cross_se
 from factorzoo.methods.sorts.inference import Inference, means_of
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.ranking import Ranking, ranked
-from factorzoo.numerics.arrays import Ints
-from factorzoo.options.rules import name_sets
+from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.options.rules import all_names, name_sets
 from factorzoo.options.table import DEFAULTS
 
 _SCHEMA = {
@@ -62,7 +62,7 @@ class Regressions:
             size or not options.size_weighted,
             "--size-weighted needs --size or --weight, the column of market values.",
         )
-        values = {name: market.numbers(name) for names in specifications for name in names}
+        values = {name: _control(market, name) for name in all_names(specifications)}
         if size and not specifications:
             sizes = market.numbers(size)
             values = {f"log {size}": np.log(np.where(sizes > 0, sizes, np.nan))}
@@ -111,6 +111,15 @@ class Regressions:
             for term, numbers in zip(terms, np.transpose(estimates).tolist(), strict=True)
         ]
         return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
+
+
+def _control(market: Market, name: str) -> Floats:
+    require(
+        market.formation.is_numeric(name),
+        f"{market.formation.label}: {name} holds text, and --controls takes numbers. If it holds "
+        f"labels such as industries, give it as --effects {name}.",
+    )
+    return market.numbers(name)
 
 
 def _groups(market: Market, effects: str | None) -> Ints | None:

@@ -163,6 +163,11 @@ def fama_macbeth(reading: Reading) -> TableView | None:
         order=fits["regression"].unique(maintain_order=True).to_list(),
     )
     note = _on_regressions(reading)
+    if not fits["periods"].min():
+        note.append(
+            "A regression is blank if too few stocks have all its variables, or if one of those "
+            "is constant or a combination of the others."
+        )
     if several:
         controls = fits.filter(~own).group_by("regression", maintain_order=True)
         terms = controls.agg(pl.col("term").unique(maintain_order=True))

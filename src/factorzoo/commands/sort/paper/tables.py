@@ -15,7 +15,7 @@ from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.fama_macbeth import as_traded
 from factorzoo.methods.sorts.overview import Overview
 from factorzoo.methods.sorts.ranking import Ranking
-from factorzoo.methods.sorts.sorting import form_portfolios, rank_signal
+from factorzoo.methods.sorts.sorting import RankedSignal, form_portfolios
 from factorzoo.options.rules import all_names
 
 _MOST_TOGETHER = 10
@@ -62,11 +62,11 @@ class Paper:
 
         def study(one: Overview) -> dict[str, pl.DataFrame]:
             market = estimator.market
-            ranking = rank_signal(market, market.signal(one.name), one.design)
-            term = as_traded(market, ranking, one.design)
+            signal = one.signal or RankedSignal.read(market, one.name, one.design)
+            term = as_traded(market, signal.ranking, one.design)
             if one.name in together and len(together) > 1:
                 terms[one.name] = term
-            own = self._of_a_leader(one, ranking) if one.name in leading else {}
+            own = self._of_a_leader(one, signal) if one.name in leading else {}
             return own | {"fama_macbeth": self.regressions.of_signal(one.name, term)}
 
         parts = each("Making tables", study, [one for one in found if one.name in regressed])
@@ -84,8 +84,10 @@ class Paper:
             "stock_returns": estimator.stock_returns,
         }
 
-    def _of_a_leader(self, one: Overview, ranking: Ranking) -> dict[str, pl.DataFrame]:
+    def _of_a_leader(self, one: Overview, signal: RankedSignal) -> dict[str, pl.DataFrame]:
         market, controls = self.estimator.market, self.regressions.controls
-        formed = form_portfolios(market, ranking, one.design)
-        first = described(market, one, ranking, formed, controls, self.traits)
-        return first | {"sort_table": portfolios.sort_table(one, ranking, formed, self.estimator)}
+        formed = form_portfolios(market, signal.ranking, one.design)
+        first = described(market, one, signal, formed, controls, self.traits)
+        return first | {
+            "sort_table": portfolios.sort_table(one, signal.ranking, formed, self.estimator)
+        }
