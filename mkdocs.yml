@@ -50,6 +50,7 @@ nav:
       - guides/large-scans.md
   - Mathematics:
       - methods/sort.md
+      - methods/sort-tables.md
       - methods/audit.md
       - methods/verdicts.md
       - methods/scan.md

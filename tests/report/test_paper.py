@@ -80,6 +80,9 @@ def others(folder, jkp, ff6, demo_folder):
             spread="spread",
             start="2014-01",
         ),
+        factorzoo.rank(jkp, ff6, catalog=catalog, model={"FF6": ff6}),
+        factorzoo.select(jkp, ff6, start="1985-01", max_factors=3, bootstraps=10),
+        factorzoo.robustness(jkp, model={"FF6": ff6}, **small | {"max_size": 1}),
         factorzoo.simulate(runs=300),
         # CRSP and Compustat have no public copy.
         factorzoo.build_panel(**simulate_extracts(stocks=40, years=8).write(folder / "extracts")),
@@ -96,7 +99,7 @@ def test_the_guide_takes_five_commands_and_its_files_make_a_manuscript(folder, g
     assert all((run / "report.xlsx").exists() for run in guided)
     (folder / "manuscript.tex").write_text(block("latex"))
     assert faults(folder / "manuscript.tex") == []
-    assert r"\newlabel{tab:vet-loadings}" in (folder / "manuscript.aux").read_text()
+    assert r"\newlabel{tab:sort-quantiles}" in (folder / "manuscript.aux").read_text()
 
 
 def test_every_table_fits_with_a_label_of_its_own_and_its_sample(folder, guided, others):
@@ -115,4 +118,5 @@ def test_every_document_compiles_as_it_is(guided, others):
         text = (run / "report.tex").read_text(encoding="utf-8")
         assert all(f"{{{figure.name}}}" in text for figure in run.glob("figure_*.pdf"))
         assert text.count(r"\label{tab:") > len(list(run.glob("table_*.tex")))
+        assert not re.search(r"-\{\}-[a-z]|::[a-z]+=", text), run.name  # No advice on options.
         assert faults(run / "report.tex") == [], run.name

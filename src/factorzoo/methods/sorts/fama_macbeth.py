@@ -9,11 +9,13 @@ import numpy as np
 from factorzoo.methods.sorts.breakpoints import EQUAL, quantiles
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.market import Market
-from factorzoo.methods.sorts.ranking import Ranking, ranked
+from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
 from factorzoo.methods.sorts.schedule import schedule_of
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 from factorzoo.numerics.jit import bare_kernel
 from factorzoo.options.table import DEFAULTS
+
+_ROWS_AT_ONCE = 50_000  # They stay in the processor's cache between the steps.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,50 +72,64 @@ def cross_sections(returns: Floats, terms: Sequence[Ranking], how: Estimation) -
     Quantiles, ranks and standard deviations are those of these rows, equally weighted. A period has
     no fit if a characteristic is constant, or a combination of the others and the effects.
     """
-    bounds, size, used = terms[0].periods, len(terms), np.isfinite(returns)
+    bounds, used = terms[0].periods, np.isfinite(returns)
+    sources = [*(term.values for term in terms), returns]
     for term in terms:
         used &= term.levels > 0
     if how.weights is not None:
         used &= how.weights > 0
     if how.effects is not None:
         used &= how.effects >= 0
-    within = [term.among(used) for term in terms]
-    edges, stocks = within[0].bounds, np.diff(within[0].bounds)
-    columns, unlimited = np.empty((size + 1, edges[-1])), np.full(len(stocks), np.inf)
-    _clip(returns, used, bounds, -unlimited, unlimited, columns[-1])
-    for term, column in zip(within, columns, strict=False):
-        _fill(column, term, used, how)
+    limits = [_limits(term.among(used), how.winsorize) for term in terms]
+    limits.append(np.tile([-np.inf, np.inf], (len(bounds) - 1, 1)))
+    step, parts = _ROWS_AT_ONCE // int(np.diff(bounds).max()) + 1, []
+    for first in range(0, len(bounds) - 1, step):
+        own = bounds[first : first + step + 1]
+        rows, edges = slice(own[0], own[-1]), np.zeros(len(own), np.int64)
+        columns = np.empty((len(terms) + 1, np.count_nonzero(used[rows])))
+        for values, limit, column in zip(sources, limits, columns, strict=True):
+            _clip(values, used, own, limit[first:], column, edges)
+        for term, column in zip(terms if how.rank else (), columns, strict=False):
+            _rank(term.levels[rows][used[rows]], edges, column)
+        weights = EQUAL if how.weights is None else how.weights[rows][used[rows]]
+        effects = None if how.effects is None else how.effects[rows][used[rows]]
+        parts.append(_sums(columns, edges, weights, effects))
+    stocks, sd, scales, moments = map(np.concatenate, zip(*parts, strict=True))
+    slopes, r2 = _solved(moments, scales, stocks >= max(how.min_stocks, len(terms) + 2))
+    return CrossSections(slopes if how.raw else slopes * sd[:, :-1], r2, stocks)
 
-    moments = _cross_products(columns, edges, EQUAL)
-    spread = np.diagonal(moments, axis1=1, axis2=2)[:, :size]
-    sd = np.sqrt(spread / np.maximum(stocks, 1)[:, None])
-    weights = EQUAL if how.weights is None else how.weights[used]
+
+def _limits(term: Ranking, share: float) -> Floats:
+    """(periods, 2): the values to which each tail is pulled in."""
+    low, high = quantiles(term, share), quantiles(term, 1 - share)
+    # A rare flag lies wholly in one tail, and would be clipped away.
+    return np.where((low < high)[:, None], np.column_stack([low, high]), [-np.inf, np.inf])
+
+
+def _rank(levels: Indices, edges: Ints, out: Floats) -> None:
+    """Each period's ranks, from 0 to 1. Ties share their mean."""
+    for start, stop in pairwise(edges):
+        counts = np.bincount(levels[start:stop])
+        places = counts.cumsum() - (counts + 1) / 2
+        out[start:stop] = places.take(levels[start:stop]) / max(stop - start - 1, 1)
+
+
+def _sums(
+    columns: Floats, edges: Ints, weights: Floats, effects: Ints | None
+) -> tuple[Ints, Floats, Floats, Floats]:
+    """By period: the stocks, and the columns' standard deviations, norms and cross products.
+
+    The norms are taken before the effects, so that a term which those absorb is seen to vanish.
+    """
+    stocks, moments = np.diff(edges), _cross_products(columns, edges, EQUAL)
+    sd = np.sqrt(np.diagonal(moments, axis1=1, axis2=2) / np.maximum(stocks, 1)[:, None])
     if len(weights):
         moments = _cross_products(columns, edges, weights)
-    # Against these a term that the effects absorb is seen to be nothing.
-    scales = np.sqrt(np.diagonal(moments, axis1=1, axis2=2))
-    if how.effects is not None:
-        _take_out_groups(columns, edges, how.effects[used], weights)
+    norms = np.sqrt(np.diagonal(moments, axis1=1, axis2=2))
+    if effects is not None:
+        _take_out_groups(columns, edges, effects, weights)
         moments = _cross_products(columns, edges, weights)
-    slopes, r2 = _solved(moments, scales, stocks >= max(how.min_stocks, size + 2))
-    return CrossSections(slopes if how.raw else slopes * sd, r2, stocks)
-
-
-def _fill(column: Floats, term: Ranking, used: Bools, how: Estimation) -> None:
-    """Write the term's winsorised values, or its ranks, for the rows that are used."""
-    if how.rank:
-        every_level = term.levels[used]
-        for start, stop in pairwise(term.bounds):
-            levels = every_level[start:stop]
-            counts = np.bincount(levels)
-            places = counts.cumsum() - (counts + 1) / 2  # Ties share their mean place.
-            column[start:stop] = places.take(levels) / max(stop - start - 1, 1)
-        return
-    low, high = quantiles(term, how.winsorize), quantiles(term, 1 - how.winsorize)
-    # A rare flag lies wholly in one tail, and would be clipped away.
-    varies = low < high
-    low, high = np.where(varies, low, -np.inf), np.where(varies, high, np.inf)
-    _clip(term.values, used, term.periods, low, high, column)
+    return stocks, sd, norms, moments
 
 
 def _take_out_groups(columns: Floats, edges: Ints, groups: Ints, weights: Floats) -> None:
@@ -151,15 +167,17 @@ def _solved(moments: Floats, scales: Floats, enough: Bools) -> tuple[Floats, Flo
 
 @bare_kernel
 def _clip(
-    values: Floats, used: Bools, bounds: Ints, low: Floats, high: Floats, out: Floats
+    values: Floats, used: Bools, bounds: Ints, limits: Floats, out: Floats, edges: Ints
 ) -> None:
+    """Copy the rows that are used, within their period's limits. `edges` become their bounds."""
     at = np.uint64(0)
-    for t in range(len(low)):
-        least, most = low[t], high[t]
+    for t in range(len(bounds) - 1):
+        least, most = limits[t, 0], limits[t, 1]
         for i in range(np.uint64(bounds[t]), np.uint64(bounds[t + 1])):
             if used[i]:
                 out[at] = min(max(values[i], least), most)
                 at += np.uint64(1)
+        edges[t + 1] = at
 
 
 @bare_kernel

@@ -49,7 +49,9 @@ def _headings(reading: Reading, rows: pl.DataFrame, places: list[int]) -> dict[s
     shown = reading.result.quantiles.filter(pl.col("signal").is_in(rows["signal"].implode()))
     headings = {str(place): str(place) for place in places}
     if shown["signal"].n_unique() == 1 and not shown["value"].null_count():
-        values = {str(place): number(value, "g") for place, value in shown["portfolio", "value"].rows()}
+        values = {
+            str(place): number(value, "g") for place, value in shown["portfolio", "value"].rows()
+        }
         return {place: values.get(place, place) for place in headings}
     if places and shown.group_by("signal").agg(pl.max("portfolio"))["portfolio"].n_unique() == 1:
         headings |= {str(places[0]): "Low", str(places[-1]): "High"}
