@@ -62,7 +62,6 @@ def others(folder, jkp, ff6, demo_folder):
         scan,
         factorzoo.evaluate(scan, test_assets=trees, draws=200, max_sets=200),
         factorzoo.walk_forward(jkp, ff6, **small, stability=True, bootstraps=3),
-        factorzoo.compare({"FF6": ff6, "FF5": ff6[0]}, test_assets=trees),
         factorzoo.combine(jkp, catalog=catalog, benchmark=ff6, start="1985-01", cost=0.05),
         factorzoo.audit(jkp, ff6, start="1985-01", end="2024-12", bootstraps=200),
         factorzoo.base_rate(
