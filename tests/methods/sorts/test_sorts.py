@@ -16,7 +16,7 @@ from factorzoo.methods.sorts.correlations import (
     spearman,
 )
 from factorzoo.methods.sorts.fama_macbeth import Estimation, cross_sections
-from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.holding import Trading, hold
 from factorzoo.methods.sorts.ranking import ranked
 from factorzoo.methods.sorts.schedule import Schedule
 from factorzoo.methods.sorts.seats import seated
@@ -77,8 +77,9 @@ def held(portfolios, stock, weights, returns, rates, holding=1):
     every, stocks = np.arange(len(returns)), returns.shape[1]
     seats = seated(np.zeros(stocks, int), np.full(stocks, len(returns)))
     targets = Buyer(portfolios, Schedule(every, every), stock, weights).outermost()
-    found = hold(targets, returns, seats, holding, (-1, 1))
-    return np.column_stack([np.diff(found.returns), *found.trades.charged(rates, seats)])
+    found, _ = hold(targets, returns, seats, [holding, 4], Trading((-1, 1), rates, True))
+    assert_allclose([found.traded, found.spread], found.trades.charged(rates, seats), atol=1e-12)
+    return np.column_stack([np.diff(found.returns), found.traded, found.spread])
 
 
 seeds, kinds = st.integers(0, 10**6), st.sampled_from(list(SIGNALS))

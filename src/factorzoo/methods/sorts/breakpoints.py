@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from factorzoo.methods.sorts.ranking import Indices, Ranking
+from factorzoo.methods.sorts.ranking import Indices, Ranking, read_only
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.numerics.jit import bare_kernel, inlined
 
@@ -104,7 +104,7 @@ class Portfolios:
         found = np.empty((3, *self.counts.shape))
         periods = self.ranking.periods
         own = np.empty(np.diff(periods).max())
-        _means(self.ranking.rows, periods, self.cuts, values, weights, own, found)
+        _means(self.ranking.rows, periods, self.cuts, read_only(values), weights, own, found)
         return found
 
 

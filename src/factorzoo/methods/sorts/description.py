@@ -3,6 +3,8 @@
 Each figure is worked out across the stocks of one period, and then averaged over the periods.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios, quantiles
@@ -12,7 +14,6 @@ from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.ranking import Indices, Ranking
 from factorzoo.methods.sorts.schedule import usual_spacing
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import bare_kernel
 
 PERCENTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 # Persistence is measured on at most so many pairs of periods, evenly spaced.
@@ -26,8 +27,9 @@ def distribution(market: Market, ranking: Ranking, periods: Ints) -> dict[str, f
     """
     counts = np.diff(ranking.bounds)
     periods = periods[counts[periods] > 0]
-    moments = np.empty((3, len(counts)))
-    _moments(ranking.values, ranking.rows, ranking.bounds, moments)
+    moments = np.full((3, len(counts)), np.nan)
+    for t in periods:
+        moments[:, t] = _moments(ranking.values.take(_rows(ranking, t)))
     figures = {"mean": moments[0], "sd": moments[1], "skewness": moments[2]}
     figures |= {name: quantiles(ranking, share) for name, share in PERCENTILES.items()}
     figures["stocks"] = counts * 1.0
@@ -36,11 +38,26 @@ def distribution(market: Market, ranking: Ranking, periods: Ints) -> dict[str, f
     return {name: float(means_of(values[periods])) for name, values in figures.items()}
 
 
+def _rows(ranking: Ranking, period: int) -> Indices:
+    return ranking.rows[ranking.bounds[period] : ranking.bounds[period + 1]]
+
+
+def _moments(values: Floats) -> tuple[float, float, float]:
+    """The mean, the standard deviation and the skewness."""
+    mean = values.sum() / len(values)
+    gaps = values - mean
+    squares = gaps * gaps
+    sd = np.sqrt(squares.sum() / len(values))
+    return mean, sd, squares @ gaps / len(values) / sd**3 if sd > 0 else np.nan
+
+
 def _share_of_size(market: Market, ranking: Ranking) -> Floats:
     shares = np.full(market.formation.periods, np.nan)
     if market.size_column:
-        sizes = market.numbers(market.size_column)
-        _shares(sizes, market.bounds, ranking.rows, ranking.bounds, shares)
+        sizes = np.fmax(market.numbers(market.size_column), 0.0)
+        for t, (start, stop) in enumerate(pairwise(market.bounds)):
+            if whole := sizes[start:stop].sum():
+                shares[t] = sizes.take(_rows(ranking, t)).sum() / whole
     return shares
 
 
@@ -64,60 +81,22 @@ def persistence(market: Market, ranking: Ranking) -> dict[int, float]:
         pairs = np.column_stack([dates[:-steps], dates[steps:]])
         # A pair that spans a gap in the signal is further apart than the lag.
         pairs = pairs[np.diff(pairs)[:, 0] < (steps + 1) * spacing]
-        pairs = np.ascontiguousarray(pairs[:: len(pairs) // _MOST_PAIRS + 1])
+        pairs = pairs[:: len(pairs) // _MOST_PAIRS + 1]
         if len(pairs):
-            then, now = np.zeros((2, len(pairs), width), np.uint32)
-            by_stock = np.zeros(market.formation.stocks, np.uint32)
-            _paired(ranking.levels, market.stock, market.bounds, pairs, by_stock, then, now)
+            then, now = _paired(market, ranking.levels, pairs, width)
             each = spearman(then.ravel(), now.ravel(), width * np.arange(len(pairs) + 1))
             found[steps * spacing] = float(means_of(each))
     return found
 
 
-@bare_kernel
-def _moments(values: Floats, rows: Indices, bounds: Ints, found: Floats) -> None:
-    """Each cell's mean, standard deviation and skewness."""
-    for cell in range(len(bounds) - 1):
-        own, total, squares, cubes = rows[bounds[cell] : bounds[cell + 1]], 0.0, 0.0, 0.0
-        for row in own:
-            total += values[row]
-        mean = total / len(own)
-        for row in own:
-            gap = values[row] - mean
-            squares += gap * gap
-            cubes += gap * gap * gap
-        sd = np.sqrt(squares / len(own))
-        found[0, cell], found[1, cell], found[2, cell] = mean, sd, cubes / len(own) / sd**3
-
-
-@bare_kernel
-def _shares(sizes: Floats, periods: Ints, rows: Indices, bounds: Ints, shares: Floats) -> None:
-    for t in range(len(shares)):
-        part = whole = 0.0
-        for size in sizes[periods[t] : periods[t + 1]]:
-            whole += size if size > 0 else 0.0
-        for row in rows[bounds[t] : bounds[t + 1]]:
-            part += sizes[row] if sizes[row] > 0 else 0.0
-        shares[t] = part / whole
-
-
-@bare_kernel
-def _paired(
-    levels: Indices,
-    stock: Indices,
-    bounds: Ints,
-    pairs: Ints,
-    by_stock: Indices,
-    then: Indices,
-    now: Indices,
-) -> None:
-    """For each pair of periods: the levels of the later one's stocks in both."""
-    for pair in range(len(pairs)):
-        earlier, later = pairs[pair, 0], pairs[pair, 1]
-        for row in range(bounds[earlier], bounds[earlier + 1]):
-            by_stock[stock[row]] = levels[row]
-        for i in range(bounds[later + 1] - bounds[later]):
-            row = bounds[later] + i
-            then[pair, i], now[pair, i] = by_stock[stock[row]], levels[row]
-        for row in range(bounds[earlier], bounds[earlier + 1]):
-            by_stock[stock[row]] = 0
+def _paired(market: Market, levels: Indices, pairs: Ints, width: int) -> Indices:
+    """(2, pairs, width): the levels of the later period's stocks, in both periods of each pair."""
+    found = np.zeros((2, len(pairs), width), np.uint32)
+    by_stock = np.zeros(market.formation.stocks, np.uint32)
+    for then, now, pair in zip(*found, pairs, strict=True):
+        earlier, later = (slice(market.bounds[t], market.bounds[t + 1]) for t in pair)
+        stocks, count = market.formation.stock[earlier], later.stop - later.start
+        by_stock[stocks] = levels[earlier]
+        then[:count], now[:count] = by_stock.take(market.formation.stock[later]), levels[later]
+        by_stock[stocks] = 0
+    return found

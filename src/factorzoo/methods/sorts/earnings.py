@@ -57,5 +57,5 @@ def high_less_low(
 
 def _held(market: Market, targets: Targets, design: Design) -> Floats:
     grids = [grid for grid in (market.returns, market.ordinary_returns) if grid is not None]
-    found = [hold(targets, grid, market.seats, design.hold).returns for grid in grids]
+    found = [hold(targets, grid, market.seats, [design.hold])[0].returns for grid in grids]
     return np.stack([found[0], found[-1]])[:, : market.formation.realised]

@@ -1,6 +1,7 @@
 """Hold targets through time: what they earn, how their weights drift, and what is traded."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +9,11 @@ from factorzoo.methods.sorts.positions import Positions
 from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.seats import Seats
 from factorzoo.methods.sorts.targets import Targets
-from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.jit import bare_kernel, summing_kernel
+from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.numerics.jit import summing_kernel
+
+# The kernel adds up two lists of weights for each holding period.
+_TRADES, _POSITIONS = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,27 +23,46 @@ class Outturn:
     Attributes:
         returns: (periods, legs), NaN where a leg has none.
         unknown: (periods, legs): the share of the leg's weight that had no return.
-        trades: The changes in weight at the start of each period.
+        traded, spread: By period: the sum of the changes in weight at its start, and what they pay.
+        trades: Those changes, if they were asked for.
         positions: The weights after those, in the periods that were asked for.
         settled: The first period whose trades count. Before it the positions are being built up.
     """
 
     returns: Floats
     unknown: Floats
+    traded: Floats
+    spread: Floats
     trades: Positions
     positions: Positions
     settled: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trading:
+    """How targets are traded, and what is kept of that.
+
+    Attributes:
+        signs: 1 for each long leg, and −1 for each short one.
+        rates: The share of its value that a trade pays: (periods, seats), or one for all.
+        keeps_trades: Whether to list each stock's trades, which takes much memory.
+        positions: Whether to keep `"none"`, the `"last"` period's that has any, or `"all"`.
+    """
+
+    signs: tuple[int, ...]
+    rates: Floats | float = 0.0
+    keeps_trades: bool = False
+    positions: str = "none"
 
 
 def hold(
     targets: Targets,
     returns: Floats,
     seats: Seats,
-    periods_held: int = 1,
-    signs: tuple[int, ...] | None = None,
-    positions: str = "none",
-) -> Outturn:
-    """Buy each date's targets, and keep them until a date at least `periods_held` later.
+    holds: Sequence[int],
+    trading: Trading | None = None,
+) -> list[Outturn]:
+    """Buy each date's targets, and keep them until a date at least a holding period later.
 
     A stock with no return earns its leg's. Over a period a weight w drifts to
     w (1 + r) / (1 + the leg's return). Where several dates' purchases are open at once, each has an
@@ -49,82 +72,73 @@ def hold(
         targets: What is bought on each date.
         returns: (periods, seats), in decimals, with NaN for none.
         seats: The column of each stock.
-        periods_held: The holding period.
-        signs: 1 for each long leg and −1 for each short one. Without them nothing is traded.
-        positions: Whether to keep `"none"`, the `"last"` period's that has any, or `"all"`.
+        holds: The holding periods. Each gets an outturn, and they share one pass over the returns.
+        trading: Without it only the returns are worked out.
     """
     dates, periods, legs = targets.schedule.dates, len(returns), targets.legs
-    overlap = targets.schedule.overlap(periods_held)
-    # The dates oldest[t + 1]:newest[t + 1] are open in period t. Place 0 is before the start.
+    overlaps = np.array([targets.schedule.overlap(length) for length in holds])
+    # The dates oldest[h, t + 1]:newest[t + 1] are open in period t. Place 0 is before the start.
     newest = np.searchsorted(dates, np.arange(periods + 1))
-    oldest = np.maximum(newest - overlap, 0)
+    oldest = np.maximum(newest - overlaps[:, None], 0)
     bought = np.append(0, targets.counts.any(axis=1).cumsum())
     open_now = bought[newest] - bought[oldest]
     shares = np.where(open_now > 0, 1 / np.maximum(open_now, 1), 0.0)
-    since = {"none": periods, "last": periods - 1 - (open_now[:0:-1] > 0).argmax(), "all": 0}
 
-    touched = targets.bounds[legs * newest[1:]] - targets.bounds[legs * oldest[:-1]]
-    room = np.minimum(touched, len(seats.column)) if signs else np.zeros(periods, np.int64)
-    trades, kept = _empty(room.sum(), periods), _empty(room[since[positions] :].sum(), periods)
-    totals, sleeves = np.zeros((3, periods, legs)), targets.sleeves
-    sides = np.repeat(signs or (), sleeves) / sleeves
+    amounts = _amounts(shares, trading)
+    trading, sleeves = trading or Trading((0,) * (legs // targets.sleeves)), targets.sleeves
+    listed = np.array([trading.keeps_trades, True])
+    touched = targets.bounds[legs * newest[1:]] - targets.bounds[legs * oldest[:, None, :-1]]
+    room = np.minimum(touched, len(seats.column)) * (amounts.any(axis=3) & listed[:, None])
+    # The lists lie end to end, each with a place to spare.
+    sizes = room.sum(axis=2, keepdims=True) + 1
+    bounds = np.repeat(sizes.cumsum().reshape(sizes.shape) - sizes, periods + 1, axis=2)
+    stocks, weights = np.empty(sizes.sum(), np.uint32), np.empty(sizes.sum())
+    rates = trading.rates
+    totals, charges = np.zeros((len(holds), 3, periods, legs)), np.zeros(amounts.shape)
     _hold(
-        targets.stocks, targets.weights.copy(), targets.bounds, sides,
-        oldest, newest, shares, int(since[positions]), returns,
+        targets.stocks, targets.weights.copy(), targets.bounds,
+        np.repeat(trading.signs, sleeves) / sleeves, oldest, newest, amounts, listed,
+        returns, rates if isinstance(rates, np.ndarray) else np.full((1, seats.count), rates),
         seats.column.copy(), seats.leavers, seats.gone(periods),
-        np.zeros(len(seats.column)), np.empty(len(dates)), np.empty(targets.counts.max(initial=0)),
-        totals, trades.stocks, trades.weights, trades.bounds,
-        kept.stocks, kept.weights, kept.bounds,
+        np.zeros((4, max(len(seats.column), seats.count))),
+        totals, charges, stocks, weights, bounds,
     )  # fmt: skip
-    earned, counted, known_weight = totals
-    first_replaced = np.searchsorted(bought, 1) - 1 + overlap
-    gains = earned / np.where(counted > 0, counted, np.nan)
-    unknown = np.where(counted > 0, 1 - known_weight * shares[1:, None], np.nan)
-    return Outturn(
-        gains.reshape(periods, -1, sleeves).mean(axis=2),
-        unknown.reshape(periods, -1, sleeves).mean(axis=2),
-        _trimmed(trades),
-        _trimmed(kept),
-        int(dates[first_replaced - 1]) + 1 if 0 < first_replaced <= len(dates) else periods,
-    )
+
+    def outturn(h: int) -> Outturn:
+        earned, counted, known_weight = totals[h]
+        gains = earned / np.where(counted > 0, counted, np.nan)
+        unknown = np.where(counted > 0, 1 - known_weight * shares[h, 1:, None], np.nan)
+        trades, kept = (
+            Positions(stocks[own[0] : own[-1]], weights[own[0] : own[-1]], own - own[0])
+            for own in bounds[h]
+        )
+        first_replaced = np.searchsorted(bought, 1) - 1 + overlaps[h]
+        return Outturn(
+            gains.reshape(periods, -1, sleeves).mean(axis=2),
+            unknown.reshape(periods, -1, sleeves).mean(axis=2),
+            charges[h, _TRADES, :, 0],
+            charges[h, _TRADES, :, 1],
+            trades,
+            replace(kept, stocks=kept.stocks.copy(), weights=kept.weights.copy()),
+            int(dates[first_replaced - 1]) + 1 if 0 < first_replaced <= len(dates) else periods,
+        )
+
+    return [outturn(h) for h in range(len(holds))]
 
 
-def _empty(room: int, periods: int) -> Positions:
-    bounds = np.zeros(periods + 1, np.int64)
-    return Positions(np.empty(room + 1, np.uint32), np.empty(room + 1), bounds)
+def _amounts(shares: Floats, trading: Trading | None) -> Floats:
+    """(holds, lists, periods, 2): the share of each open purchase before the trades, and after.
 
-
-def _trimmed(filled: Positions) -> Positions:
-    end = filled.bounds[-1]
-    return Positions(filled.stocks[:end], filled.weights[:end], filled.bounds)
-
-
-@bare_kernel
-def _net(
-    stocks: Indices,
-    weights: Floats,
-    bounds: Ints,
-    signs: Floats,
-    scales: Floats,
-    by_stock: Floats,
-    out_stocks: Indices,
-    out_weights: Floats,
-) -> int:
-    """Add up the legs of some dates, each times its scale. List the stocks left, and count them."""
-    legs, count = len(signs), np.uint64(0)
-    for leg in range(legs * len(scales)):
-        scale = scales[leg // legs] * signs[leg % legs]
-        if scale != 0:
-            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
-                by_stock[stocks[i]] += scale * weights[i]
-    for leg in range(legs * len(scales)):
-        if scales[leg // legs] != 0:
-            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
-                stock = stocks[i]
-                weight, by_stock[stock] = by_stock[stock], 0.0
-                out_stocks[count], out_weights[count] = stock, weight
-                count += np.uint64(weight != 0)
-    return np.int64(count)  # type: ignore[return-value]
+    A list is what is held after, less what was held before. Positions are measured from nothing.
+    """
+    amounts = np.zeros((len(shares), 2, shares.shape[1] - 1, 2))
+    if trading:
+        amounts[:, _TRADES] = np.stack([shares[:, :-1], shares[:, 1:]], axis=2)
+    if trading and trading.positions != "none":
+        for after, own in zip(amounts[:, _POSITIONS, :, 1], shares[:, 1:], strict=True):
+            kept = np.flatnonzero(own)[0 if trading.positions == "all" else -1 :]
+            after[kept] = own[kept]
+    return amounts
 
 
 @summing_kernel
@@ -135,62 +149,79 @@ def _hold(
     signs: Floats,
     oldest: Ints,
     newest: Ints,
-    shares: Floats,
-    since: int,
+    amounts: Floats,
+    listed: Bools,
     returns: Floats,
+    rates: Floats,
     column: Indices,
     leavers: Ints,
     gone: Ints,
-    by_stock: Floats,
-    scales: Floats,
-    gains: Floats,
+    scratch: Floats,
     totals: Floats,
-    traded_stocks: Indices,
-    traded_weights: Floats,
-    traded_bounds: Ints,
-    kept_stocks: Indices,
-    kept_weights: Floats,
-    kept_bounds: Ints,
+    charges: Floats,
+    out_stocks: Indices,
+    out_weights: Floats,
+    out_bounds: Ints,
 ) -> None:
     """`weights` drift in place. `totals` are sums over the open dates, by period and leg."""
-    legs = totals.shape[2]
+    legs, seats = len(signs), returns.shape[1]
+    by_stock, gains, return_of, rate_of = scratch[0], scratch[1], scratch[2], scratch[3]
     for t in range(len(returns)):
-        first, stop = oldest[t], newest[t + 1]
-        edges, own = bounds[legs * first :], scales[: stop - first]
-        for date in range(first, stop):
-            before = shares[t] if date < newest[t] else 0.0
-            own[date - first] = (shares[t + 1] if date >= oldest[t + 1] else 0.0) - before
-        at = traded_bounds[t]
-        traded_bounds[t + 1] = at + _net(
-            stocks, weights, edges, signs, own, by_stock, traded_stocks[at:], traded_weights[at:]
-        )
-        for date in range(first, stop):
-            own[date - first] = shares[t + 1] if date >= oldest[t + 1] and t >= since else 0.0
-        at = kept_bounds[t]
-        kept_bounds[t + 1] = at + _net(
-            stocks, weights, edges, signs, own, by_stock, kept_stocks[at:], kept_weights[at:]
-        )
+        for place in range(gone[t], gone[t + 1]):
+            column[leavers[place]] = seats - 1
+        for seat in range(seats):  # Memory is far quicker read in order than in the signal's.
+            return_of[seat], rate_of[seat] = returns[t, seat], rates[t % len(rates), seat]
 
-        of_period = returns[t]
-        for stock in leavers[gone[t] : gone[t + 1]]:
-            column[stock] = len(of_period) - 1
-        for leg in range(legs * oldest[t + 1], legs * stop):
-            held, drifted = stocks[bounds[leg] : bounds[leg + 1]], weights[bounds[leg] :]
+        # Net each list: add its legs up by stock, and then collect the sums.
+        first_open, stop = len(bounds), legs * newest[t + 1]
+        for h in range(len(oldest)):
+            first_kept = legs * oldest[h, t + 1]
+            first_open = first_kept if first_kept < first_open else first_open
+            for kind in range(2):
+                count, total, paid = np.uint64(out_bounds[h, kind, t]), 0.0, 0.0
+                step = np.uint64(listed[kind])
+                for collecting in range(2):
+                    for leg in range(legs * oldest[h, t], stop):
+                        before = amounts[h, kind, t, 0] if leg < legs * newest[t] else 0.0
+                        after = amounts[h, kind, t, 1] if leg >= first_kept else 0.0
+                        if after == before:
+                            continue
+                        own = range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1]))
+                        if collecting:
+                            for i in own:
+                                stock = stocks[i]
+                                weight, by_stock[stock] = by_stock[stock], 0.0
+                                total += abs(weight)
+                                paid += abs(weight) * rate_of[column[stock]]
+                                out_stocks[count], out_weights[count] = stock, weight
+                                count += step & np.uint64(weight != 0)
+                        else:
+                            scale = (after - before) * signs[leg % legs]
+                            for i in own:
+                                by_stock[stocks[i]] += scale * weights[i]
+                out_bounds[h, kind, t + 1] = count
+                charges[h, kind, t, 0], charges[h, kind, t, 1] = total, paid
+
+        # Earn the period's returns, and drift.
+        for leg in range(first_open, stop):
+            start, size = np.uint64(bounds[leg]), np.uint64(bounds[leg + 1] - bounds[leg])
             total = mass = 0.0
-            for i in range(len(held)):
-                gains[i] = of_period[column[held[i]]]
-            for i in range(len(held)):
-                known = gains[i] == gains[i]
-                total += drifted[i] * gains[i] if known else 0.0
-                mass += drifted[i] if known else 0.0
+            for i in range(size):
+                gains[i] = return_of[column[stocks[start + i]]]
+            for i in range(size):
+                gain, weight = gains[i], weights[start + i]
+                total += weight * gain if gain == gain else 0.0
+                mass += weight if gain == gain else 0.0
             if mass == 0:
                 continue
             mean = total / mass
-            totals[0, t, leg % legs] += mean
-            totals[1, t, leg % legs] += 1
-            totals[2, t, leg % legs] += mass
+            for h in range(len(oldest)):
+                if leg >= legs * oldest[h, t + 1]:
+                    totals[h, 0, t, leg % legs] += mean
+                    totals[h, 1, t, leg % legs] += 1
+                    totals[h, 2, t, leg % legs] += mass
             if mean > -1:  # A leg that lost everything has no weights to drift to.
                 scale = 1 / (1 + mean)
-                for i in range(len(held)):
-                    growth = max(1 + gains[i], 0.0) * scale
-                    drifted[i] *= growth if gains[i] == gains[i] else 1.0
+                for i in range(size):
+                    growth = (1 + gains[i]) * scale if gains[i] > -1 else 0.0
+                    weights[start + i] *= growth if gains[i] == gains[i] else 1.0

@@ -72,7 +72,7 @@ def ranked(values: Floats, bounds: Ints) -> Ranking:
     def rank_block(numbers: Floats, first: int) -> bool:
         edges = bounds[first : first + step + 1]
         block, own_levels = keys[: len(edges) - 1], levels[edges[0] : edges[-1]]
-        numbers = _read_only(numbers)
+        numbers = read_only(numbers)
         _pack(numbers.view(np.int64), edges, place_mask, block)
         block.sort(axis=1)
         return _unpack(block, numbers, edges, place_mask, rows, own_levels, ends[first:])
@@ -83,10 +83,10 @@ def ranked(values: Floats, bounds: Ints) -> Ranking:
             # Some values differ only in the bits that gave way. Their ranks differ in the first.
             places = np.unique(numbers, return_inverse=True)[1]
             rank_block(np.where(np.isfinite(numbers), places, np.nan), first)
-    return Ranking(_read_only(values), levels, bounds, rows[: ends[-1]], ends)
+    return Ranking(read_only(values), levels, bounds, rows[: ends[-1]], ends)
 
 
-def _read_only(values: Floats) -> Floats:
+def read_only(values: Floats) -> Floats:
     """Columns of a file are read-only. If all are, a kernel is compiled once and not twice."""
     view = values.view()
     view.flags.writeable = False

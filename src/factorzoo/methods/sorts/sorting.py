@@ -4,6 +4,7 @@
 step can share the early ones: `rank_signal`, `form_portfolios`, `orders_of`, `trade`, `record_of`.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ from factorzoo.data.panels.keys import gather
 from factorzoo.methods.sorts.breakpoints import Portfolios, cut, parts_of
 from factorzoo.methods.sorts.correlations import spearman
 from factorzoo.methods.sorts.design import Design
-from factorzoo.methods.sorts.holding import hold
+from factorzoo.methods.sorts.holding import Trading, hold
 from factorzoo.methods.sorts.independent import crossed
 from factorzoo.methods.sorts.labels import HALVES
 from factorzoo.methods.sorts.market import Grouping, Market
 from factorzoo.methods.sorts.neutral import neutralised
 from factorzoo.methods.sorts.ranking import Ranking, ranked
+from factorzoo.methods.sorts.rates import trade_rates
 from factorzoo.methods.sorts.schedule import is_rare, schedule_of
 from factorzoo.methods.sorts.strategy import Record, Strategy, record_of
 from factorzoo.methods.sorts.targets import Buyer, Targets
@@ -201,21 +203,46 @@ def orders_of(market: Market, portfolios: Portfolios, design: Design) -> Orders:
 def trade(market: Market, orders: Orders, design: Design, positions: str = "none") -> Strategy:
     """Carry out the orders, and hold each for the design's holding period."""
     positions = "all" if market.costs.borrow_fee else positions
+    return _strategies(market, orders, [design.hold], positions, keeps_trades=True)[0]
+
+
+def _strategies(
+    market: Market, orders: Orders, holds: Sequence[int], positions: str, keeps_trades: bool
+) -> list[Strategy]:
     signs = (1,) if orders.universe else (-1, 1)
+    trading = Trading(signs, trade_rates(market), keeps_trades, positions)
 
-    def on(returns: Floats) -> Strategy:
-        own = other = hold(orders.legs, returns, market.seats, design.hold, signs, positions)
+    def on(returns: Floats) -> list[Strategy]:
+        held = others = hold(orders.legs, returns, market.seats, holds, trading)
         if orders.universe:
-            other = hold(orders.universe, returns, market.seats, design.hold)
-        long, short, unknown = own.returns[:, -1], other.returns[:, 0], own.unknown.max(axis=1)
-        return Strategy(long, short, unknown, own.trades, own.positions, own.settled)
+            others = hold(orders.universe, returns, market.seats, holds)
+        return [
+            Strategy(
+                own.returns[:, -1], other.returns[:, 0], own.unknown.max(axis=1),
+                own.traded, own.spread, own.trades, own.positions, own.settled,
+            )
+            for own, other in zip(held, others, strict=True)
+        ]  # fmt: skip
 
-    ordinary = market.ordinary_returns
-    return replace(on(market.returns), ordinary=None if ordinary is None else on(ordinary))
+    found, ordinary = on(market.returns), market.ordinary_returns
+    if ordinary is None:
+        return found
+    return [replace(own, ordinary=other) for own, other in zip(found, on(ordinary), strict=True)]
+
+
+def records_by(market: Market, orders: Orders, designs: Sequence[Design]) -> list[Record]:
+    """The records of designs that differ only in their holding periods."""
+    strategies: Iterable[Strategy]
+    if market.costs.volume or market.costs.borrow_fee:  # These need each stock's weights.
+        strategies = (trade(market, orders, design) for design in designs)
+    else:
+        holds = [design.hold for design in designs]
+        strategies = _strategies(market, orders, holds, "none", keeps_trades=False)
+    return [record_of(market, strategy, designs[0].direction) for strategy in strategies]
 
 
 def record_by(market: Market, orders: Orders, design: Design) -> Record:
-    return record_of(market, trade(market, orders, design), design.direction)
+    return records_by(market, orders, [design])[0]
 
 
 def information(

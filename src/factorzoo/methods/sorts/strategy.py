@@ -21,7 +21,8 @@ class Strategy:
     Attributes:
         long, short: The legs' returns. Under long only, `short` is that of the universe.
         unknown: The share of the weight that had no return, in the leg that had the most of it.
-        trades: The changes in weight at the start of each period.
+        traded, spread: The sum of the changes in weight at each period's start, and what they pay.
+        trades: Those changes.
         positions: The weights after those trades, in the periods that were asked for.
         settled: The first period whose trades count. Before it the positions are being built up.
         ordinary: The same with extreme stock returns taken as missing; None if there are none.
@@ -30,6 +31,8 @@ class Strategy:
     long: Floats
     short: Floats
     unknown: Floats
+    traded: Floats
+    spread: Floats
     trades: Positions
     positions: Positions
     settled: int
@@ -91,7 +94,6 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
             counts, np.bincount(charged_to, amounts[:periods], periods)[:periods], np.nan
         )
 
-    traded, spread = trades.charged(rates.trade_rates(market), seats)
     impact, borrow = np.full(periods, np.nan), np.zeros(periods)
     if market.costs.volume:
         steeper = replace(trades, weights=trades.weights * np.sqrt(np.abs(trades.weights)))
@@ -105,7 +107,7 @@ def record_of(market: Market, strategy: Strategy, direction: int = 1) -> Record:
         np.where(earns, x[:periods], np.nan) for x in (strategy.long, strategy.short, borrow)
     )
     ordinary = record_of(market, strategy.ordinary, direction) if strategy.ordinary else None
-    paid = due(traded), due(spread), due(impact), borrow
+    paid = due(strategy.traded), due(strategy.spread), due(impact), borrow
     return Record(long, short, *paid, market.costs.capital, direction, ordinary)
 
 
@@ -147,11 +149,13 @@ def book_of(market: Market, strategies: Sequence[Strategy], amounts: Floats) -> 
 
     ordinary = [strategy.ordinary for strategy in strategies if strategy.ordinary]
     opened = int(earns.any(axis=1).argmax())
+    net_trades = netted(trades, market.formation.stocks)
     return Strategy(
         summed(np.where(amounts > 0, high, low)),
         summed(np.where(amounts > 0, low, high)),
         summed(unknown) / summed(np.ones_like(sizes)),
-        netted(trades, market.formation.stocks),
+        *net_trades.charged(rates.trade_rates(market), market.seats),
+        net_trades,
         netted(positions, market.formation.stocks),
         max(opened + 1, min(strategy.settled for strategy in strategies)),
         book_of(market, ordinary, amounts) if ordinary else None,

@@ -17,7 +17,7 @@ from factorzoo.methods.sorts.sorting import (
     information,
     orders_of,
     rank_signal,
-    record_by,
+    records_by,
 )
 from factorzoo.methods.sorts.strategy import Record
 from factorzoo.numerics.arrays import Floats
@@ -131,5 +131,5 @@ def _records(market: Market, ranking: Ranking, alike: list[Design]) -> dict[Desi
     for cap in dict.fromkeys(design.weight_cap for design in alike):
         same = [design for design in alike if design.weight_cap == cap]
         orders = orders_of(market, portfolios, same[0])
-        records |= {design: record_by(market, orders, design) for design in same}
+        records.update(zip(same, records_by(market, orders, same), strict=True))
     return records
