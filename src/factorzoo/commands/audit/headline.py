@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from factorzoo.commands.audit.result import AuditResult
-from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.doubts import benchmark_sentences, doubt_sentences, restored
 from factorzoo.data.calendar import NOUNS
 from factorzoo.data.known import NOTHING, Known
 from factorzoo.errors import listed
@@ -141,6 +141,7 @@ def _doubts(result: AuditResult) -> list[str]:
     """What might overturn the verdict, the likeliest first."""
     known, has_holdout = _known(result), result.finalists.height > 0
     doubts = doubt_sentences({result.best: known}, named=False)
+    doubts += benchmark_sentences(result.benchmark_known, result.window)
     if result.sharpe > 0 and (result.skewness or 0) < INSURANCE_SKEWNESS:
         doubts.append(
             f"The trials have rare large losses (a skewness of {number(result.skewness, '.1f')}), "

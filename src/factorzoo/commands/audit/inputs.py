@@ -11,6 +11,7 @@ import polars as pl
 
 from factorzoo.commands.audit.log import HOW_TO_GIVE_A_LOG, is_log
 from factorzoo.commands.common.costs import Costs, costs_of
+from factorzoo.commands.common.doubts import refuse_suspect_factors
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Inputs
 from factorzoo.data.series.periodic import Periodic, read_periodic
@@ -72,6 +73,8 @@ def read_trials(
         f"{HOW_TO_GIVE_A_LOG} If these are returns, give them dates, or a table whose columns are "
         "named after the trials.",
     )
+    if returns.benchmark:
+        refuse_suspect_factors(returns.benchmark, label_of(returns.benchmark))
     return returns
 
 
@@ -105,7 +108,7 @@ class HeldTrials:
         direction = np.where(gross, [known.direction for known in facts], 1)
         means = mean_and_sd(given.values[earlier, either_way])[0]
         direction[either_way] = np.where(means < 0, -1, 1)
-        costs = costs_of(given) if given.costs or not gross.all() else None
+        costs = costs_of(given) if given.costs or any(known.costs for known in facts) else None
         return cls(given, earlier, holdout, costs, direction, either_way)
 
     @property

@@ -12,7 +12,7 @@ from factorzoo.commands.audit.inputs import AuditOptions
 from factorzoo.commands.audit.log import Log
 from factorzoo.commands.audit.result import AuditResult, Verdict
 from factorzoo.commands.common.costs import cost_basis
-from factorzoo.commands.common.doubts import stored
+from factorzoo.commands.common.doubts import stored, stored_doubts
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.data.series.periodic import Periodic
 from factorzoo.errors import listed
@@ -124,6 +124,7 @@ def _audit_of_earlier_rows(contest: Contest, best: int, options: AuditOptions) -
         left_out=_left_out(contest),
         verdict=_verdict(contest.suspect[best], contest.passed[best]),
         best=names[best],
+        benchmark_known=stored_doubts(given.benchmark),
         trials=table,
         p_overfit=float(halves.overfit.mean()) if len(halves.rank) else None,
         skewness=search.skewness,

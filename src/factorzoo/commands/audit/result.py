@@ -53,6 +53,7 @@ class AuditResult(Result):
         luck: sharpe: the best that luck gave in each bootstrap sample.
         path: For a `Search`, its trials in the order of their scores, as `Search.trials` has them.
         known: What is known about the winner, for the next command.
+        benchmark_known: The doubts that came with the benchmark's factors.
         assumptions: What the verdict assumes of returns that may still hold the risk-free rate.
     """
 
@@ -83,6 +84,7 @@ class AuditResult(Result):
     luck: pl.DataFrame = field(default_factory=pl.DataFrame)
     path: pl.DataFrame = field(default_factory=pl.DataFrame)
     known: StoredFacts = field(default_factory=dict)
+    benchmark_known: StoredFacts = field(default_factory=dict)
     assumptions: tuple[str, ...] = ()
 
     @property

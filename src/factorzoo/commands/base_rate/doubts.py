@@ -3,7 +3,7 @@
 import math
 
 from factorzoo.commands.base_rate.result import COPIES, SUSPECTS, BaseRateResult
-from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.doubts import doubt_sentences, picking_sentences, restored
 from factorzoo.errors import listed
 from factorzoo.options.base_rate import AS_PRINTED
 from factorzoo.options.table import flag
@@ -48,6 +48,8 @@ def about_the_dates(result: BaseRateResult) -> list[str]:
             f"Months up to {max(chosen.values())} helped to choose {listed(chosen, 3)}, so they "
             "are not out of sample and flatter these figures."
         )
+    else:
+        found += picking_sentences(restored(result.known), max(entered.values()))
     if not result.variables["published"].count():
         found.append(
             "No publication dates were given (--catalog), so each variable counts from its first "

@@ -10,6 +10,7 @@ from factorzoo.commands.base_rate.inputs.series import from_series
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.settings import BaseRateOptions, defaults_for
 from factorzoo.commands.base_rate.tables.assemble import assemble
+from factorzoo.commands.common.models import main_benchmark
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.sources import Input, Inputs, as_sources
 from factorzoo.data.files.tables import open_table
@@ -17,7 +18,6 @@ from factorzoo.data.panels import layout as panel_layout
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
 from factorzoo.data.series.macro import read_macro
-from factorzoo.data.series.reading import read_benchmark
 from factorzoo.errors import require
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options.base_rate import Estimator, SlopeOrSort
@@ -159,7 +159,7 @@ def base_rate(
         BaseRateOptions, given | chosen | {"threshold_is_cost": as_printed and cost is None}
     )
     require(benchmark is not None or factors is None, "--factors needs --benchmark.")
-    model = None if benchmark is None else read_benchmark(benchmark, factors)
+    model = main_benchmark(benchmark, factors, {})
     macro_series = read_macro(macro, macro_volatility, macro_growth)
     if is_panel:
         require(standard_errors is None, "A panel gives its own errors. Drop --standard-errors.")

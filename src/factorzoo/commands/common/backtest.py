@@ -26,9 +26,8 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.backtest.holding import Universe
 from factorzoo.methods.backtest.schedule import Schedule
-from factorzoo.methods.verdicts.plausibility import too_good
+from factorzoo.methods.verdicts.plausibility import too_good_raw
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.stats.performance import sharpe_ratio
 
 # 20,000 series over 60 years.
 MAX_RETURNS = 15_000_000
@@ -80,8 +79,7 @@ class BacktestInput:
 
     def screened(self) -> Self:
         """With every series barred whose own record is too good to be true."""
-        values = self.series.values
-        return self.barring(too_good(sharpe_ratio(values), np.isfinite(values).sum(axis=0)))
+        return self.barring(too_good_raw(self.series.values))
 
     def barring(self, suspect: Bools) -> Self:
         """With these series suspect too, and so never held. Refuses if no other is left."""
@@ -164,8 +162,10 @@ def _possible_picks(facts: list[Known]) -> int:
     """
     facts = [known for known in facts if not known.chosen_until]
     given = Counter(known.tried for known in facts)
-    ways = math.prod(math.comb(tried, min(count, tried)) for tried, count in given.items())
-    designs = max((known.variants for known in facts), default=1.0)
+    usable = [known for known in facts if not known.suspect]
+    searches = {known.tried for known in usable}
+    ways = math.prod(math.comb(tried, min(given[tried], tried)) for tried in searches)
+    designs = max((known.variants for known in usable), default=1.0)
     return round(min(ways, _MOST_PICKS) * designs)
 
 

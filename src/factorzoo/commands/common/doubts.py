@@ -3,11 +3,13 @@
 A result keeps facts in a field of the type `StoredFacts`, and reads them back with `restored`.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any, TypeAlias
 
 from factorzoo.data.known import NOTHING, Known
+from factorzoo.data.series.periodic import Periodic
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 
@@ -39,6 +41,16 @@ def without_suspects(
     return series.select(kept), [(item, len(suspects), f"{SUSPECT}: {listed(suspects)}")]
 
 
+def refuse_suspect_factors(model: Returns | Periodic, label: str) -> None:
+    """For commands in which leaving a factor out would answer another question than was asked."""
+    suspects = [name for name in model.names if model.about(name).suspect]
+    require(
+        not suspects,
+        f"{label}: an earlier run found {listed(suspects)} suspect, so it cannot be a factor. "
+        f"Leave it out (FILE::drop={','.join(suspects)}).",
+    )
+
+
 def doubt_sentences(known: Mapping[str, Known], *, named: bool = True) -> list[str]:
     """One sentence for each kind of doubt among these series, the gravest first.
 
@@ -55,8 +67,8 @@ def doubt_sentences(known: Mapping[str, Known], *, named: bool = True) -> list[s
     sentences = []
     if suspect:
         sentences.append(
-            f"An earlier run found {who(suspect)} suspect: too good to be true, most often "
-            "because a signal knows the future."
+            f"Do not trust {who(suspect)}: a record that is too good to be true is suspect, most "
+            "often because a signal knows the future."
         )
     if survivors:
         sentences.append(
@@ -69,6 +81,46 @@ def doubt_sentences(known: Mapping[str, Known], *, named: bool = True) -> list[s
             f"{who(extreme)}: check them first."
         )
     return sentences
+
+
+def last_choice(known: Mapping[str, Known], first: str) -> str | None:
+    """The last month that chose any of these series, unless it lies before the month `first`."""
+    until = inherited(known.values()).chosen_until
+    return until if until and until >= first[: len(until)] else None
+
+
+def hindsight_sentences(factors: Mapping[str, Known], first: str) -> list[str]:
+    """A sentence, if the choice of a benchmark's factors saw months from `first` on."""
+    if not (until := last_choice(factors, first)):
+        return []
+    chosen = listed([name for name, facts in factors.items() if facts.chosen_until], _NAMES_SHOWN)
+    return [
+        f"The benchmark was chosen in hindsight ({chosen}, on months up to {until}), so it "
+        "explains those months better than it will explain later ones."
+    ]
+
+
+def benchmark_sentences(factors: StoredFacts, window: tuple[str, str] | None) -> list[str]:
+    """What is known against the benchmark of a result with this window."""
+    known = restored(factors)
+    return [*hindsight_sentences(known, window[0] if window else ""), *doubt_sentences(known)]
+
+
+def picking_sentences(known: Mapping[str, Known], first: str) -> list[str]:
+    """A sentence, if these series were picked on months from `first` on, or from a wider search."""
+    if until := last_choice(known, first):
+        return [
+            f"An earlier run picked some or all of these anomalies on months up to {until}, which "
+            "flatters their alphas in those months."
+        ]
+    # A search that lacks a few trials, such as its suspects, is still more whole than picked.
+    given = Counter(facts.tried for facts in known.values() if not facts.chosen_until)
+    if searches := [tried for tried, count in given.items() if 2 * count <= tried]:
+        return [
+            f"This makes no allowance for picking from a search of {max(searches):,} trials, which "
+            "flatters the picks: vet and audit do."
+        ]
+    return []
 
 
 def inherited(parts: Iterable[Known]) -> Known:
@@ -94,6 +146,14 @@ def stored(known: Mapping[str, Known]) -> StoredFacts:
         name: {fact: value for fact, value in asdict(facts).items() if value != defaults[fact]}
         for name, facts in known.items()
     }
+
+
+def stored_doubts(series: Returns | Periodic | None) -> StoredFacts:
+    """For a result's field: only the doubts about these series, and the months that chose them."""
+    if series is None:
+        return {}
+    doubts = {name: replace(inherited([series.about(name)]), ours=False) for name in series.names}
+    return {name: facts for name, facts in stored(doubts).items() if facts}
 
 
 def restored(facts: StoredFacts) -> dict[str, Known]:

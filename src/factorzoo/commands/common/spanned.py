@@ -1,7 +1,8 @@
 """What the commands that scan a zoo share: the series that may enter, their alphas, and doubts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import polars as pl
 
@@ -9,16 +10,20 @@ from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.doubts import (
     StoredFacts,
     doubt_sentences,
-    inherited,
+    found_suspect,
+    hindsight_sentences,
+    picking_sentences,
+    refuse_suspect_factors,
     restored,
     stored,
     without_suspects,
 )
 from factorzoo.commands.common.inputs import factors_for
 from factorzoo.data.catalog import Catalog
-from factorzoo.data.known import NOTHING, Known
+from factorzoo.data.known import NOTHING
 from factorzoo.data.series.returns import Returns
-from factorzoo.errors import listed, require
+from factorzoo.errors import require
+from factorzoo.methods.verdicts.plausibility import too_good_raw
 from factorzoo.methods.verdicts.spanned import WindowAlphas
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -44,16 +49,8 @@ def held_without_suspects(zoo: Returns, catalog: Catalog) -> tuple[Returns, list
 
 
 def held_factors(model: Returns) -> Returns:
-    """A model's factors, each the way it is held. A suspect one is refused.
-
-    Leaving it out would answer a question about another model than the one that was named.
-    """
-    suspects = [name for name in model.names if model.about(name).suspect]
-    require(
-        not suspects,
-        f"{model.label}: an earlier run found {listed(suspects)} suspect, so it cannot be a "
-        f"factor. Leave it out (FILE::drop={','.join(suspects)}).",
-    )
+    """A model's factors, each the way it is held. A suspect one is refused."""
+    refuse_suspect_factors(model, model.label)
     return model.held()
 
 
@@ -66,7 +63,11 @@ def window_alphas(
 
 
 def facts_of(series: Returns, costs: Costs | None = None) -> StoredFacts:
-    """For a result's field: what is known about these series, and which kind of cost each pays."""
+    """For a result's field: what is known about these series, and which kind of cost each pays.
+
+    One whose own record is too good to be true is suspect from now on.
+    """
+    series = found_suspect(series, compress(series.names, too_good_raw(series.values)))
     known = {name: series.about(name) for name in series.names}
     if costs is not None:
         kinds = zip(series.names, costs.kinds, strict=True)
@@ -78,25 +79,11 @@ def cost_kinds(known: StoredFacts, names: Iterable[str]) -> list[str | None]:
     return [known.get(name, {}).get("costs") for name in names]
 
 
-def last_choice(known: Mapping[str, Known], first: str) -> str | None:
-    """The last month that chose any of these series, unless it lies before the month `first`."""
-    until = inherited(known.values()).chosen_until
-    return until if until and until >= first else None
-
-
 def inherited_warnings(zoo: StoredFacts, benchmark: StoredFacts, first: str) -> list[str]:
     """A sentence for each doubt, and for each choice that saw months from `first` on."""
     anomalies, factors = restored(zoo), restored(benchmark)
-    sentences = doubt_sentences(factors | anomalies)
-    if until := last_choice(factors, first):
-        chosen = listed([name for name, facts in factors.items() if facts.chosen_until], 3)
-        sentences.append(
-            f"The benchmark was chosen in hindsight ({chosen}, on months up to {until}), so it "
-            "explains those months better than it will explain later ones."
-        )
-    if until := last_choice(anomalies, first):
-        sentences.append(
-            f"An earlier run picked some or all of these anomalies on months up to {until}, which "
-            "flatters their alphas in those months."
-        )
-    return sentences
+    return [
+        *doubt_sentences(factors | anomalies),
+        *hindsight_sentences(factors, first),
+        *picking_sentences(anomalies, first),
+    ]

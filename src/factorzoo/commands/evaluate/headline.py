@@ -3,8 +3,8 @@
 import polars as pl
 
 from factorzoo.commands.common.costs import cost_basis
-from factorzoo.commands.common.doubts import doubt_sentences, restored
-from factorzoo.commands.common.spanned import cost_kinds, last_choice
+from factorzoo.commands.common.doubts import doubt_sentences, last_choice, restored
+from factorzoo.commands.common.spanned import cost_kinds
 from factorzoo.commands.evaluate.result import FULL, TOTAL, EvaluateResult
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import number

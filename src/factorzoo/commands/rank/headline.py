@@ -5,7 +5,12 @@ from typing import cast
 import polars as pl
 
 from factorzoo.commands.common.costs import cost_basis
-from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.doubts import (
+    benchmark_sentences,
+    doubt_sentences,
+    last_choice,
+    restored,
+)
 from factorzoo.commands.rank.result import RankResult
 from factorzoo.commands.rank.tables import TOO_GOOD
 from factorzoo.data.known import Known
@@ -13,7 +18,7 @@ from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import describe_hurdle
 from factorzoo.methods.verdicts.listing import MIN_PUBLISHED
 from factorzoo.report.page import Fact, Headline
-from factorzoo.report.wording import counted, percent, share
+from factorzoo.report.wording import chance, counted, percent, share
 
 _FEW_INDEPENDENT = 8
 
@@ -62,7 +67,7 @@ def _main_figure(result: RankResult) -> str:
         wrong = result.verdicts.filter(verdict=verdict)["efdr"].item()
         typical = percent(cast(float, best["expected_alpha"].abs().median()))
         return (
-            f"Expect about {share(wrong)} of {group} to fall short; their median expected "
+            f"Expect {_about(wrong)} of {group} to fall short; their median expected "
             f"{measure(result)} is {typical} a month before costs, which is the break-even cost."
         )
     rest = {
@@ -80,19 +85,31 @@ def _chosen_in_hindsight(result: RankResult) -> bool:
     return chosen and not result.decay["recent"]
 
 
+def _about(expected_share: float) -> str:
+    words = chance(expected_share)
+    return f"about {words}" if words == share(expected_share) else words
+
+
 def _doubts(result: RankResult) -> list[str]:
     """What could overturn the list, the gravest first."""
-    assert result.decay
+    assert result.decay and result.window
     doubts, known = [], restored(result.doubts)
     if early := result.decay["unpublished"]:
         doubts.append(f"That is hindsight: {early:,} were published only after the window's end.")
-    if _chosen_in_hindsight(result):
+    until = last_choice(known, result.window[0])
+    if until and _chosen_in_hindsight(result):
         doubts.append(
-            "They were chosen on all of these months, so the forecast is how published anomalies "
-            "with such records have decayed."
+            f"They were chosen on all of these months, up to {until}, so the forecast is how "
+            "published anomalies with such records have decayed."
+        )
+    elif until:
+        doubts.append(
+            f"An earlier run picked some or all of these on months up to {until}, so only later "
+            "months show whether they last."
         )
     # The doubts about series that are left out overturn nothing, so they come last.
     doubts += doubt_sentences({name: facts for name, facts in known.items() if not facts.suspect})
+    doubts += benchmark_sentences(result.benchmark_known, result.window)
     doubts += result.assumptions
     return doubts + doubt_sentences({n: Known(suspect=f.suspect) for n, f in known.items()})
 

@@ -27,6 +27,7 @@ class RankResult(Result):
             no forecast.
         unreversed: The clear losers that were not reversed, because their costs are unknown.
         doubts: What earlier runs doubted about each series.
+        benchmark_known: The doubts that came with the benchmark's factors.
         assumptions: What the list assumes of series that were not declared total or excess returns.
         effective_count: How many independent anomalies the zoo is worth.
     """
@@ -44,4 +45,5 @@ class RankResult(Result):
     decay: Mapping[str, float] | None
     unreversed: tuple[str, ...]
     doubts: StoredFacts
+    benchmark_known: StoredFacts
     assumptions: tuple[str, ...]

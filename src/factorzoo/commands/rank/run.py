@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.costs import costs_of
-from factorzoo.commands.common.doubts import inherited, stored, without_suspects
+from factorzoo.commands.common.doubts import stored_doubts, without_suspects
 from factorzoo.commands.common.inputs import between, catalog_of, factors_for, zoo_against
 from factorzoo.commands.common.models import (
     NamedInputs,
@@ -141,7 +141,8 @@ def rank(
         effective_count=ranking.past.effective_count,
         decay=tables.decay(ranking),
         unreversed=tables.unreversed(ranking),
-        doubts=stored({name: inherited([facts]) for name, facts in anomalies.known.items()}),
+        doubts=stored_doubts(anomalies),
+        benchmark_known=stored_doubts(against),
         assumptions=_assumptions(ranking, against),
     )
 

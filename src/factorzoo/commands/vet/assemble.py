@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from factorzoo.commands.common.doubts import stored
+from factorzoo.commands.common.doubts import stored, stored_doubts
 from factorzoo.commands.common.models import model_fits, no_fits
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.commands.vet import notes, tables
@@ -73,6 +73,7 @@ def assemble(
         cheaper=candidate.cheaper,
         next_month=_next_month(review) if believed else None,
         known=stored({candidate.name: _handed_on(review, ruling.verdict)}),
+        benchmark_known=stored_doubts(library.benchmark),
         assumptions=_assumptions(review) if ruling.verdict == "tradable" else (),
         returns=tables.returns(series, candidate.name, review.costs),
         notes=(*notes.warnings(candidate, review, library), *candidate.notes),

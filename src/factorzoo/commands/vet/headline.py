@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from factorzoo.commands.common.doubts import doubt_sentences, restored
+from factorzoo.commands.common.doubts import benchmark_sentences, doubt_sentences, restored
 from factorzoo.commands.vet.questions import NEW, REAL, WORTH
 from factorzoo.commands.vet.result import VetResult
 from factorzoo.errors import listed
@@ -102,6 +102,7 @@ def _doubts(result: VetResult) -> list[str]:
     doubts += doubt_sentences(restored(result.known), named=False)
     if result.cheaper and result.verdict == "too costly":
         doubts.append(f"Traded with {result.cheaper} it nets a significant return: vet that too.")
+    doubts += benchmark_sentences(result.benchmark_known, result.window)
     if len(result.assumptions) > 1:
         doubts += result.assumptions
     doubts += [_next_month(result), _neighbours_dissent(result)]
@@ -140,8 +141,14 @@ def _closest_few(result: VetResult) -> str:
 
 
 def _neighbours_dissent(result: VetResult) -> str:
-    """Where the closest series leave an alpha and the stepwise regression does not."""
+    """Where the closest series and the stepwise regression disagree on whether an alpha is left."""
     left, stepwise = _against_neighbours(result), result.spanning["t"].head(1).drop_nulls()
+    if result.verdict == "tradable" and left and left[1] <= SIGNIFICANT_T:
+        name, correlation = result.neighbours.select("name", "correlation").row(0)
+        return (
+            f"But against {_closest_few(result)}, led by {name} with a correlation of "
+            f"{number(correlation)}, it keeps only {_with_t(*left)}."
+        )
     if result.verdict != "not new" or not left or not len(stepwise):
         return ""
     passed_benchmark = (result.alphas["t"][-1] or 0) > SIGNIFICANT_T

@@ -49,6 +49,7 @@ class VetResult(Result):
             that this is beyond ±threshold, its base_rate, and whether the prior's variance is only
             an upper_bound.
         known: What is known about the candidate, by its name, for the next command.
+        benchmark_known: The doubts that came with the benchmark's factors.
         assumptions: What the verdict assumes of returns that were not declared total or excess.
         without_extremes: verdict, mean, t, months and volatility without extreme stock returns.
         p_spanned: The scan's stage-1 probability that the whole benchmark spans the candidate.
@@ -111,6 +112,7 @@ class VetResult(Result):
     backtest_end: str | None
     cheaper: str | None
     next_month: Mapping[str, Any] | None
+    benchmark_known: StoredFacts
     assumptions: tuple[str, ...]
     returns: pl.DataFrame
 

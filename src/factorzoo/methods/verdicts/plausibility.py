@@ -25,11 +25,15 @@ def too_good(sharpe: ArrayLike, periods: ArrayLike, periods_per_year: float = MO
     return np.asarray(size > BEST_SHARPE + _SHARPE_ERRORS * se)
 
 
+def too_good_raw(returns: Floats) -> Bools:
+    """Whether each column of monthly returns is too good as it stands."""
+    return too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
+
+
 def too_good_hedged(returns: Floats, factors: Floats) -> Bools:
     """Whether each column is too good, as it stands or with the factors hedged out."""
     hedged = Alphas.of(returns, factors, 0).hedged(returns, factors)
-    raw, net = (too_good(sharpe_ratio(x), np.isfinite(x).sum(axis=0)) for x in (returns, hedged))
-    return raw | net
+    return too_good_raw(returns) | too_good_raw(hedged)
 
 
 def leaks(ic: Floats) -> Bools:

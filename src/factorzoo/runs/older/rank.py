@@ -14,7 +14,7 @@ _FORECASTS = (
 
 
 def convert(run: StoredRun) -> None:
-    run.values |= {"unreversed": (), "doubts": {}, "assumptions": ()}
+    run.values |= {"unreversed": (), "doubts": {}, "benchmark_known": {}, "assumptions": ()}
     run.add_columns("anomalies", p_noise=pl.Float64, cost_kind=pl.String)
     run.add_columns("themes", likely=pl.Int64)
     if run.version > 1:

@@ -35,6 +35,7 @@ def convert(run: StoredRun) -> None:
     }
     values |= {"known": {values["name"]: known}, "backtest_end": run.settings["published"]}
     values |= {"member": None, "cheaper": None, "next_month": None, "assumptions": ()}
+    values["benchmark_known"] = {}
     gross, cost = pl.col("ret"), pl.lit(values["cost"], _NUMBER)
     run.tables["returns"] = (
         run.tables["cumulative"]
