@@ -362,3 +362,24 @@ def test_a_series_in_a_zoo_is_met_the_way_that_it_is_held(chains, producer):
         # Over all months, a series that starts late is too short for the stepwise regression.
         whole = factorzoo.vet(Source(twin, returns="excess"), zoo=zoo)
         assert whole.verdict == "not new" or "led by idea" in whole.finding
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_rows_filtered_from_a_result_keep_its_facts(chains, library):
+    def rows(origin, signal):
+        table = chains.made(origin, "sort").returns.filter(signal=signal)
+        return table.to_pandas() if library == "pandas" else table
+
+    assert factorzoo.vet(rows("suspect", "adj_close")).verdict == "suspect"
+    vetted = factorzoo.vet(rows("sound", "idea"))
+    assert (vetted.verdict, vetted.model["tried"]) == ("tradable", 2 * SIGNALS)
+
+
+def test_what_a_scan_leaves_of_noise_is_not_listed():
+    listed = 0
+    for seed in range(10):
+        noise = series(100 + seed, **{f"noise{number}": 0.0 for number in range(50)})
+        left = COMMANDS["scan"](Source(noise, returns="excess", signs="unknown"), MARKET)
+        verdicts = factorzoo.rank(left, MARKET).anomalies["verdict"]
+        listed += verdicts.is_in(["tradable", "likely"]).any()
+    assert listed <= 1

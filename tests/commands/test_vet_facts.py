@@ -159,7 +159,7 @@ def test_a_zoo_that_was_chosen_in_hindsight_decays_as_published_anomalies_do():
     chosen = carrying(signal(6), chosen_until="2024-12")
     ranked = factorzoo.rank(chosen)
     assert ranked.anomalies["p_tradable"][0] == pytest.approx(factorzoo.vet(chosen).p_tradable)
-    assert "chosen on all of these months" in ranked.finding
+    assert "They were chosen on the months up to" in ranked.finding
 
 
 def test_a_net_series_pays_nothing_more_and_is_never_reversed():

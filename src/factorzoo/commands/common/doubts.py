@@ -66,9 +66,10 @@ def doubt_sentences(known: Mapping[str, Known], *, named: bool = True) -> list[s
 
     sentences = []
     if suspect:
+        # A command that judges one series has its own words for what it found itself.
+        opening = f"Take {who(suspect)} as" if named else "An earlier run found it"
         sentences.append(
-            f"Do not trust {who(suspect)}: a record that is too good to be true is suspect, most "
-            "often because a signal knows the future."
+            f"{opening} suspect: too good to be true, most often because a signal knows the future."
         )
     if survivors:
         sentences.append(

@@ -82,7 +82,7 @@ def _main_figure(result: RankResult) -> str:
 def _chosen_in_hindsight(result: RankResult) -> bool:
     assert result.decay
     chosen = any(facts.chosen_until for facts in restored(result.doubts).values())
-    return chosen and not result.decay["recent"]
+    return chosen and result.decay["recent"] < MIN_PUBLISHED
 
 
 def _about(expected_share: float) -> str:
@@ -99,8 +99,8 @@ def _doubts(result: RankResult) -> list[str]:
     until = last_choice(known, result.window[0])
     if until and _chosen_in_hindsight(result):
         doubts.append(
-            f"They were chosen on all of these months, up to {until}, so the forecast is how "
-            "published anomalies with such records have decayed."
+            f"They were chosen on the months up to {until}, so the forecast is how published "
+            "anomalies with such records have decayed."
         )
     elif until:
         doubts.append(

@@ -120,9 +120,10 @@ def forecast(
         dtype=pl.Int32,
     )
     dates = entries.with_columns(published=pl.max_horizontal("published", chosen_until))
-    # The zoo shows the model those trials of a search that are in it. The others must be counted.
-    present = Counter(each.tried for each in facts)
-    tries = np.array([max(each.tried / present[each.tried], 1) * each.variants for each in facts])
+    # The later months of a search's trials show the model what they are worth. Those that are not
+    # in the zoo must be counted, and so must those whose later months helped to choose them.
+    shown = Counter(each.tried for each in facts if not each.chosen_until)
+    tries = np.array([max(x.tried / (shown[x.tried] or 1), 1) * x.variants for x in facts])
     history = History(
         in_sample=periods.in_sample(zoo, dates) & dates["published"].is_not_null().to_numpy(),
         public=periods.after(zoo, dates, "published"),

@@ -108,7 +108,8 @@ class ScanResult(Result):
         for name in self.remaining:
             facts = known.get(name, NOTHING)
             until = max(last, facts.chosen_until or "")
-            remaining[name] = replace(facts, chosen_until=until, ours=True)
+            tried = max(facts.tried, len(self.removed) + len(self.remaining))
+            remaining[name] = replace(facts, tried=tried, chosen_until=until, ours=True)
         return Handover("remaining_returns", remaining)
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:

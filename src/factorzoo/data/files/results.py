@@ -20,6 +20,9 @@ class Handover(NamedTuple):
 
 # A frame has no room for facts, so those of a result's own table are kept here, by its identity.
 _KNOWN_OF_FRAMES: dict[int, Mapping[str, Known]] = {}
+# Those of these tables that have a row per series and period, which users filter by series.
+_LONG_TABLES: "weakref.WeakValueDictionary[int, pl.DataFrame]" = weakref.WeakValueDictionary()
+_RETURNS = "gross"
 
 
 def remember(result: Any) -> None:
@@ -31,6 +34,8 @@ def remember(result: Any) -> None:
 def carrying(frame: pl.DataFrame, known: Mapping[str, Known]) -> pl.DataFrame:
     """This very frame, which from now on brings these facts to whatever reads it."""
     _KNOWN_OF_FRAMES[id(frame)] = known
+    if _RETURNS in frame.columns:
+        _LONG_TABLES[id(frame)] = frame
     weakref.finalize(frame, _KNOWN_OF_FRAMES.pop, id(frame), None)
     return frame
 
@@ -41,6 +46,25 @@ def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:
         return data, _KNOWN_OF_FRAMES.get(id(data), {})
     handover = data.handover() if hasattr(type(data), "handover") else None
     return (getattr(data, handover.table), handover.known) if handover else (data, {})
+
+
+def known_of_rows(rows: pl.LazyFrame) -> Mapping[str, Known]:
+    """The facts of the result whose table holds all these rows, as when it has been filtered.
+
+    Where several results hold them, the one with the widest search counts.
+    """
+    schema = rows.collect_schema()
+    if _RETURNS not in schema:
+        return {}
+    found: list[Mapping[str, Known]] = [{}]
+    for key, table in list(_LONG_TABLES.items()):
+        if table.schema == schema:
+            others = rows.fill_nan(None).join(
+                table.lazy(), on=schema.names(), how="anti", nulls_equal=True
+            )
+            if others.head(1).collect().is_empty():
+                found.append(_KNOWN_OF_FRAMES[key])
+    return max(found, key=lambda known: max((facts.tried for facts in known.values()), default=0))
 
 
 def loaded_run(folder: Path) -> Any:

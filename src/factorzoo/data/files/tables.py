@@ -26,7 +26,7 @@ from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import GUARDED_TEXT, column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.results import frame_of, loaded_run, saved_handover
+from factorzoo.data.files.results import frame_of, known_of_rows, loaded_run, saved_handover
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.data.known import Known
 from factorzoo.errors import FactorzooError, InputError, listed, require
@@ -226,7 +226,8 @@ def _opened(source: Source) -> Table:
     path = source.path
     if path is None:
         frame, known = frame_of(source.data)
-        return Table(source, scan_frame(frame, source.label), known=known)
+        rows = scan_frame(frame, source.label)
+        return Table(source, rows, known=known or known_of_rows(rows))
     if path.is_dir():
         handover = saved_handover(path)
         if handover is None:

@@ -51,7 +51,7 @@ def forecast_zoo(
 
     A series with too few months in sample is split by its own calendar instead. `usual` stands in
     for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
-    the decay, if its series were chosen so lately that none has a later record.
+    the decay, if its series were chosen so lately that too few have a later record.
     """
     dated = Record.of(np.where(history.in_sample, returns, np.nan), factors, 0).usable
     early = _early_months(np.isfinite(returns))
@@ -60,7 +60,7 @@ def forecast_zoo(
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
     decay = Decay.fit(before[known], after[known], later[:, known])
-    if history.chosen and not after.usable.any():
+    if history.chosen and after.usable.sum() < MIN_PUBLISHED:
         decay = usual.decay
 
     published = history.published & known
