@@ -383,3 +383,20 @@ def test_what_a_scan_leaves_of_noise_is_not_listed():
         verdicts = factorzoo.rank(left, MARKET).anomalies["verdict"]
         listed += verdicts.is_in(["tradable", "likely"]).any()
     assert listed <= 1
+
+
+def test_a_blend_that_failed_its_audit_is_no_gain_in_a_book():
+    gains = {"audited": 0, "forgotten": 0}
+    for seed in range(8):
+        trials = series(200 + seed, **{f"noise{number}": 0.0 for number in range(80)})
+        best = trials.mean(numeric_only=True).nlargest(8).index
+        trials["blend"] = trials[best].mean(axis=1)
+        audited = COMMANDS["audit"](Source(trials, returns="excess"), None)
+        gains["audited"] += audited.verdict != "real" and factorzoo.combine(audited).gain
+        gains["forgotten"] += factorzoo.combine(Source(trials, columns="blend")).gain
+    assert gains == {"audited": 0, "forgotten": 8}
+
+
+def test_one_series_gives_no_base_rate(chains):
+    finding = chains.judged("sound", "vet", "result", "base-rate").finding
+    assert "1 variable is too few" in finding

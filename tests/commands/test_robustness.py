@@ -43,7 +43,9 @@ def test_the_headline_names_what_holds_and_nothing_else(result):
         "Across 2 models, 3 periods in 1985-01 to 2024-12 and 3 settings"
     )
     assert "3 of 26 anomalies hold throughout: steady, wrong_way (negative), solid." in page.finding
-    assert "1 more remains in every scan, but without such an alpha: reverses." in page.finding
+    # The planted Sharpe ratios are beyond any real anomaly's, which is the graver thing to say.
+    assert "Take solid, steady, wrong_way as suspect" in page.finding
+    assert page.caveats[0] == "1 more remains in every scan, but without such an alpha: reverses."
     assert [fact.value for fact in page.facts[:2]] == ["3", "4"]
 
 

@@ -107,8 +107,9 @@ def test_a_scan_stands_for_its_remaining_anomalies(tmp_path, way):
     assert list(series.names) == result.remaining
     assert series.values == pytest.approx(values(ZOO, result.remaining))
     assert series.costs.percent == pytest.approx(0.1)
+    picked = Known(costs="assumed", tried=ZOO.width - 1, chosen_until="2009-12", ours=True)
     for name in series.names:
-        assert series.about(name) == Known(costs="assumed", chosen_until="2009-12", ours=True)
+        assert series.about(name) == picked
     assert "An earlier run picked" in scan(given[way], BENCHMARK, **QUICK).finding
 
 

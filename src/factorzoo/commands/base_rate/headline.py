@@ -9,10 +9,12 @@ from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.wording import before_costs, net_of
 from factorzoo.methods.baserate.study import SIGNIFICANCE
 from factorzoo.report.page import Fact, Headline
-from factorzoo.report.wording import number, percent, share
+from factorzoo.report.wording import counted, number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS
 
 _LARGER_PREMIA = (0.3, 0.5)
+# Fewer variables than this tell of themselves, and not of others like them.
+_FEWEST_VARIABLES = 5
 
 
 def headline(result: BaseRateResult) -> Headline:
@@ -53,6 +55,9 @@ def _rates(result: BaseRateResult) -> str:
         sentence += f", or {share(result.net_long_run_rate)} {result.own_costs}"
     if not lasting["variance_lower"]:
         sentence += ", but noise alone could have given these mean returns"
+    elif result.variables.height < _FEWEST_VARIABLES:
+        few = counted(result.variables.height, "variable is", "variables are")
+        sentence += f", but {few} too few to say so of others"
     return f"{sentence}."
 
 

@@ -25,9 +25,12 @@ from factorzoo.data.known import Known
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.backtest.holding import Universe
+from factorzoo.methods.backtest.record import LEVEL
 from factorzoo.methods.backtest.schedule import Schedule
+from factorzoo.methods.verdicts.mining import tries_behind
 from factorzoo.methods.verdicts.plausibility import too_good_raw
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats.performance import mean_and_sd
 
 # 20,000 series over 60 years.
 MAX_RETURNS = 15_000_000
@@ -75,7 +78,7 @@ class BacktestInput:
         universe = Universe(
             series.percent, costs.by_period, known_from, open_sign & ~costs.paid, costs.paid
         )
-        return cls(series, catalog, costs, published, dated, _possible_picks(facts), universe)
+        return cls(series, catalog, costs, published, dated, _possible_picks(series), universe)
 
     def screened(self) -> Self:
         """With every series barred whose own record is too good to be true."""
@@ -154,19 +157,34 @@ class BacktestInput:
         }
 
 
-def _possible_picks(facts: list[Known]) -> int:
+def _possible_picks(series: Returns) -> int:
     """In how many ways these series could have been picked from the searches that they came from.
 
     It is 1 for a whole search, since each refit then does its own picking. Series that carry the
     months that chose them do not count, as those months are kept out of the record.
     """
-    facts = [known for known in facts if not known.chosen_until]
+    facts = [known for known in map(series.about, series.names) if not known.chosen_until]
     given = Counter(known.tried for known in facts)
     usable = [known for known in facts if not known.suspect]
     searches = {known.tried for known in usable}
     ways = math.prod(math.comb(tried, min(given[tried], tried)) for tried in searches)
     designs = max((known.variants for known in usable), default=1.0)
-    return round(min(ways, _MOST_PICKS) * designs)
+    return round(min(max(ways, _tries_of_failed_audits(series)), _MOST_PICKS) * designs)
+
+
+def _tries_of_failed_audits(series: Returns) -> float:
+    """The most tries that an audit found a series to be worth, when it put it down to luck.
+
+    A blend of the best trials is worth far more tries than there were trials.
+    """
+    most = 1.0
+    for name, values in zip(series.names, series.values.T, strict=True):
+        known = series.about(name)
+        if known.p_search and known.p_search > LEVEL and not (known.chosen_until or known.suspect):
+            mean, sd = mean_and_sd(values)
+            t = float(mean / sd * np.sqrt(np.isfinite(values).sum()))
+            most = max(most, tries_behind(min(known.p_search, 0.5), t, _MOST_PICKS))
+    return most
 
 
 def chosen_until(series: Returns) -> dict[str, str]:
