@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -41,7 +42,16 @@ def search(tmp_path):
     return Search.start(PANEL, holdout=HOLDOUT, out=tmp_path / "ideas", **OPTIONS)
 
 
-@pytest.mark.parametrize("design", [{}, {"hold": 3, "lag": 1}, {"long_only": True}])
+@pytest.mark.parametrize(
+    "design",
+    [
+        {},
+        {"hold": 3, "lag": 1},
+        {"long_only": True},
+        {"direction": -1},
+        {"long_only": True, "direction": -1},
+    ],
+)
 def test_both_sides_of_the_seal_are_those_of_sort(design, tmp_path):
     search = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path, **OPTIONS, **design)
     options = {**OPTIONS, **design, "signal": "x", "designs": False}
@@ -70,7 +80,10 @@ def test_every_form_of_a_signal_is_one_trial(search, tmp_path):
         indexed.rename_axis(["date", "asset"]),
         indexed.swaplevel().rename_axis(["instrument", "datetime"]).to_frame(),
         indexed.swaplevel().rename_axis([None, None]),
+        indexed.rename_axis([None, None]).to_frame(),
         indexed.unstack(),
+        PANEL["x"].to_list(),
+        PANEL.select("x").to_numpy(),
         long.pivot("permno", index="month"),
         PANEL["x"].to_numpy(),
         X.exp(),
@@ -107,7 +120,28 @@ def test_a_score_names_its_like_and_counts_luck(search):
 def test_code_that_looks_ahead_is_suspect(search, leak):
     score = search.score(leak)
     assert score.suspect
-    assert "changes when the panel is cut at 2006-10" in score.message
+    assert re.search("changes when the panel is cut at 2006-(09|10)", score.message)
+
+
+def test_code_that_looks_ahead_only_on_some_dates_is_suspect(search):
+    in_june, ahead = pl.col("month").str.ends_with("06"), RET.shift(-1).over("permno")
+    only_then = pl.when(in_june).then(X + ahead / 1000)
+    stronger_then = pl.col("y") + pl.when(in_june).then(20 * ahead).otherwise(0)
+    yearly = Search.start(
+        PANEL, holdout=HOLDOUT, out=search.folder.parent / "june", rebalance="june", **OPTIONS
+    )
+    for score in (yearly.score(only_then), search.score(stronger_then)):
+        assert re.search(r"cut at 200\d-06", score.message)
+
+
+def test_a_long_warm_up_and_rounding_that_depends_on_size_are_not_suspect(search):
+    def warmed_up(panel):
+        return panel.select("permno", "month", z=RET.rolling_sum(40).over("permno")).drop_nulls()
+
+    def rounded(panel):  # As the last rows of a matrix product in single precision are.
+        return panel["y"].to_numpy() * np.append(np.ones(panel.height - 3), [1 + 1e-7] * 3)
+
+    assert not any(x.suspect or x.failed for x in search.score([warmed_up, rounded]))
 
 
 def test_honest_code_is_not_suspect(search):
@@ -153,6 +187,59 @@ def test_the_holdout_changes_nothing_before_finish(tmp_path):
     assert (one.finish().verdict, other.finish().verdict) == ("real", "unproven")
 
 
+def test_code_cannot_print_or_raise_what_the_holdout_holds(tmp_path, capsys):
+    def careless(panel):
+        print(panel["ret"].min())
+        assert panel["ret"].min() > -0.9
+        return panel["x"]
+
+    later, told = pl.col("month") >= HOLDOUT, []
+    delisted = pl.when(~later).then(RET).when(pl.col("permno") < 110).then(-1.0)
+    for name, panel in (("a", PANEL), ("b", PANEL.with_columns(ret=delisted))):
+        search = Search.start(panel, holdout=HOLDOUT, out=tmp_path / name, **OPTIONS)
+        scores = search.score([careless, RET.rolling_sum(2).over("permno"), "y"])
+        told.append(([str(score) for score in scores], capsys.readouterr()))
+        with refused("only 0 of the holdout's 36 periods"):
+            search.score(pl.when(pl.col("month") < "2006").then(RET))
+    assert told[0] == told[1]
+    with refused("careless has no returns in the holdout"):
+        search.finish()
+    assert search.finish("y").best == "y"
+
+
+def test_code_does_not_take_a_missing_code_for_a_return(tmp_path):
+    lost, scores = (pl.col("permno") == 103) & (pl.col("month") == "2002-05"), []
+    for name, cell in (("code", -99.0), ("blank", None)):
+        panel = PANEL.with_columns(ret=pl.when(lost).then(cell).otherwise(RET))
+        search = Search.start(panel, holdout=HOLDOUT, out=tmp_path / name, **OPTIONS)
+        scores.append(search.score(RET.rolling_sum(12).over("permno")).t)
+    assert scores[0] == scores[1]
+
+
+def test_a_suspect_finalist_does_not_hide_an_honest_one(search):
+    search.score({" x ": X, 7: RET.shift(-1).over("permno")})
+    found = search.finish("7,x")
+    assert (found.best, found.verdict, found.survivors) == ("x", "real", ["x"])
+    assert found.handover().known["x"].chosen_until == "2006-12"
+    assert factorzoo.vet(search).finding == factorzoo.vet(found).finding
+
+
+def test_the_result_says_why_it_is_suspect_or_which_end_long_only_buys(search, tmp_path):
+    search.score(X - X.mean())
+    assert "is suspect. Its value for permno 149 in 2006-10 changes" in search.finish().finding
+    long = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path / "long", long_only=True, **OPTIONS)
+    assert "lowest values" in str(long.score(-X))
+    assert "lowest values" in " ".join(long.finish().summary().split())
+
+
+def test_a_declared_direction_is_one_try_and_is_never_reversed(tmp_path):
+    search = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path, direction=1, **OPTIONS)
+    scores = search.score({"wrong way": -X, "weaker": X + 3 * pl.col("y")})
+    assert scores[0].reversed_net_t > scores[1].net_t
+    assert scores[1].luck_t == pytest.approx(1 / np.sqrt(np.pi))  # The best of two normals.
+    assert search.finish().best == "weaker"
+
+
 def test_no_later_price_is_used_across_a_halt(tmp_path):
     halted = (pl.col("permno") < 110) & pl.col("month").is_between(
         pl.lit("2006-11"), pl.lit("2007-02")
@@ -178,14 +265,16 @@ def test_failures_are_kept_and_counted_once(search):
         (pl.concat([early, early]), "several values for permno 100 in 2000-01"),
         (np.zeros(7), "one for each of the panel's 6,000 rows"),
         (pl.col("month"), "must be numbers"),
+        ("xx", "the panel's columns are"),
+        (lambda panel: panel.groupby("permno"), "It gets a Polars frame"),
     ]:
         with refused(message):
             search.score(bad)
     with refused("no trial with a score"):
         search.finish()
     flat, good = search.score([X * 0, X])
-    assert (flat.failed, good.failed, good.trials) == (True, False, 7)
-    assert search.finish().settings["tried"] == 7
+    assert (flat.failed, good.failed, good.trials) == (True, False, 9)
+    assert search.finish().settings["tried"] == 9
 
 
 def test_a_panel_needs_no_signal_and_code_sees_a_second_file_of_returns(search, tmp_path):
@@ -278,7 +367,9 @@ def test_a_greedy_miner_fools_its_own_scores_but_not_the_holdout(tmp_path):
         if (t := search.score(values).t) > best_t:
             best, best_t = values, t
     found = search.finish()
-    assert best_t > found.path["luck_t"][-1]
+    assert found.settings["tried"] == 200
+    assert found.path.filter(name=found.best)["t"].item() == best_t > found.path["luck_t"][-1]
+    assert found.holdout_sharpe < found.sharpe / 2
     assert found.verdict == "unproven"
 
 

@@ -16,6 +16,7 @@ CANDIDATE = {
         None,
         Whole(-1, 1, open=(0,), hint="Write 1 or -1."),
         "The claimed sign of its returns as given: 1 or -1. [default: as it is held, else 1]",
+        {"search": "1 if high values should win, -1 if low ones. [default: either]"},
     ),
     "published": Option(
         None,

@@ -122,6 +122,8 @@ class Final:
         test = HoldoutTest.of(returns, trials.factors(rows), skew, unseen)
         per_year = options.periods_per_year or given.periods_per_year
         suspect = contest.suspect[places] | gains_too_good(test.sharpe, test.periods, per_year)
+        if not suspect.all():  # A leak wins any holdout, and must not hide the honest finalists.
+            test = replace(test, p=np.where(suspect, 1.0, test.p))
         return cls(places, test, suspect, (test.p <= options.significance) & ~suspect)
 
     def outcome(self) -> str:
@@ -129,7 +131,7 @@ class Final:
 
 
 def _finalists(contest: Contest, options: AuditOptions) -> Ints:
-    """Best first, by the earlier rows."""
+    """Best first, by the earlier rows. Suspect ones come last."""
     named, names = list(dict.fromkeys(split_names(options.finalists or ()))), contest.names
     if not named:
         return np.array([contest.leader()])
@@ -138,4 +140,5 @@ def _finalists(contest: Contest, options: AuditOptions) -> Ints:
         f"--finalists names {listed(x for x in named if x not in names)}, but the trials that can "
         f"be tested before the holdout are {listed(names)}.",
     )
-    return np.array(sorted(map(names.index, named), key=lambda place: -contest.test.t[place]))
+    places = np.array([names.index(name) for name in named])
+    return places[np.lexsort((-contest.test.t[places], contest.suspect[places]))]

@@ -77,7 +77,14 @@ def _costs(result: AuditResult) -> str:
     return f" {basis}" if basis else ""
 
 
+def _message(result: AuditResult) -> str | None:
+    """What a `Search` said of the winner when it was scored."""
+    return result.path.filter(name=result.best)["message"][0] if result.path.height else None
+
+
 def _suspect(result: AuditResult) -> str:
+    if message := _message(result):
+        return f"{_who(result)} is suspect. {message}"
     sharpe = f"Its {measure(result)} is {number(result.sharpe)} over {_length(result)}"
     if result.holdout_sharpe is not None:
         sharpe += f", and {number(result.holdout_sharpe)} on the holdout"
@@ -224,11 +231,14 @@ def _wait(years: float) -> str:
 
 def _caveats(result: AuditResult) -> list[str]:
     found = [] if result.finalists.height else _limits_of_the_test(result)
+    if result.verdict != "suspect" and (message := _message(result)):
+        found.append(message)
     others = result.trials.filter(pl.col("name") != result.best)
     if result.verdict == "real" and not result.settings.get("costs"):
         found.append("This is before any costs that the returns leave out.")
     if len(suspects := others.filter("suspect")["name"]):
-        found.append(f"Too good to be true, and so not among the survivors: {listed(suspects)}.")
+        why = "Suspect" if result.path.height else "Too good to be true"
+        found.append(f"{why}, and so not among the survivors: {listed(suspects)}.")
     if len(blends := others.filter("blend")["name"]):
         found.append(f"Blends of other trials, which only a holdout can test: {listed(blends)}.")
     for item, count, reason in result.left_out.rows():

@@ -1,7 +1,9 @@
 """Open the seal: a search's trials as the input of an audit."""
 
 import sqlite3
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +15,7 @@ from factorzoo.commands.search.ledger import Ledger
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.known import Known
 from factorzoo.data.series.periodic import Periodic
-from factorzoo.errors import listed
+from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.inference import means_of, moved_by_extremes
 from factorzoo.report.progress import Progress
 from factorzoo.runs import encoding
@@ -26,11 +28,12 @@ def audit_of(
     path, given = ledger.table(db), ledger.settings["options"]
     options = AuditOptions(
         holdout=given["holdout"],
-        finalists=finalists or [_best(path)],
+        finalists=finalists or [_best(path, given)],
         tried=path.height,
         significance=given["significance"],
     )
     trials = _returns(ledger, db, path.filter(~pl.col("failed")))
+    _require_holdout(trials, options)
     result = audit_returns(trials, options, report)
     failed = path.filter("failed")["name"]
     why = f"failed, but counted as tried: {listed(failed)}"
@@ -42,9 +45,22 @@ def audit_of(
     )
 
 
-def _best(path: pl.DataFrame) -> str:
-    """The trial with the best net t in either direction. A suspect one only if all are."""
-    t = pl.max_horizontal("net_t", "reversed_net_t")
+def _require_holdout(trials: Periodic, options: AuditOptions) -> None:
+    """Code may have failed on the holdout's returns. That must not cost the user the holdout."""
+    sealed = trials.values[(trials.labels >= options.holdout).to_numpy()]
+    has_returns = dict(zip(trials.names, np.isfinite(sealed).any(axis=0), strict=True))
+    empty = [name for name in options.finalists or () if not has_returns[name]]
+    require(
+        not empty,
+        f"{listed(empty)} has no returns in the holdout, where its code may have failed. The "
+        "search stays open: name other --finalists.",
+    )
+
+
+def _best(path: pl.DataFrame, options: Mapping[str, Any]) -> str:
+    """The trial with the best net t, as it may be held. A suspect one only if all are."""
+    sides = {1: ["net_t"], -1: ["reversed_net_t"], None: ["net_t", "reversed_net_t"]}
+    t = pl.max_horizontal(sides[1 if options["long_only"] else options["direction"]])
     ranked = path.sort("failed", "suspect", -t, nulls_last=True, maintain_order=True)
     return str(ranked["name"][0])
 
@@ -56,8 +72,11 @@ def _returns(ledger: Ledger, db: sqlite3.Connection, scored: pl.DataFrame) -> Pe
     moved = moved_by_extremes(100 * means_of(gross), 100 * means_of(ordinary), per_year)
     known = Known(costs=settings["costs"], only_survivors=sealed["only_survivors"], ours=True)
     # Long only cannot be held in reverse. Its other try was the portfolio at the other end.
-    long_only = settings["options"]["long_only"]
-    known = replace(known, variants=2.0) if long_only else replace(known, direction_chosen=True)
+    direction = settings["options"]["direction"]
+    if settings["options"]["long_only"]:
+        known = replace(known, variants=1.0 if direction else 2.0)
+    else:
+        known = replace(known, direction=direction or 1, direction_chosen=not direction)
     facts = {
         name: replace(known, suspect=suspect, extreme_returns=sealed["extremes"] if matter else 0)
         for name, suspect, matter in zip(names, scored["suspect"], moved, strict=True)

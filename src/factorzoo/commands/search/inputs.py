@@ -30,7 +30,7 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
     """What comes from the earlier periods goes to the ledger, and all else is sealed."""
     sources, holdout = sources_of(given), given["holdout"]
     files = {name: _kept_file(name, source, folder) for name, source in sources.items()}
-    options = given | PanelFiles(folder, files).unchanged()
+    options = given | sources
     whole, refusal = _whole_market(options)
     later = [date for date in _dates(whole) if date >= holdout]
     require_both_parts(whole.formation.label, holdout, len(_dates(whole)) - len(later), len(later))

@@ -132,11 +132,11 @@ class Ledger:
                 first = _score_of(row)
                 alias = trial.score.name, first.trials
                 db.execute("INSERT OR IGNORE INTO names VALUES (?, ?)", alias)
-                return _standing(replace(first, repeat=True), tried)
+                return self._standing(replace(first, repeat=True), tried)
             most = min(MOST_TRIALS, MOST_RETURNS // len(self.settings["dates"]))
             require(tried < most, f"A search of this panel takes {most:,} trials. Finish it.")
             name = self._free_name(db, trial.score.name or f"trial {tried + 1}", tried + 1)
-            score, returns = _standing(replace(trial.score, name=name), tried + 1), None
+            score, returns = self._standing(replace(trial.score, name=name), tried + 1), None
             if trial.earlier is not None and trial.sealed is not None:
                 score = self._with_most_similar(db, score, trial.earlier[0])
                 returns = trial.earlier.astype("<f8").tobytes()
@@ -149,6 +149,10 @@ class Ledger:
             ]
             db.execute(f"INSERT INTO trials VALUES ({', '.join('?' for _ in cells)})", cells)
         return score
+
+    def _standing(self, score: Score, tried: int) -> Score:
+        signs = 1 if self.settings["options"]["direction"] else 2
+        return replace(score, trials=tried, luck_t=expected_best(signs * tried))
 
     def _free_name(self, db: sqlite3.Connection, wanted: str, number: int) -> str:
         name, suffixes = wanted, count(number)
@@ -191,10 +195,6 @@ class Ledger:
         require(len(sealed) == numbers[-1] * 3 * later, f"{self.folder / SEALED} is damaged.")
         sealed = sealed.reshape(-1, 3, later)[np.array(numbers) - 1]
         return np.concatenate([earlier, sealed], axis=2).transpose(1, 2, 0)
-
-
-def _standing(score: Score, tried: int) -> Score:
-    return replace(score, trials=tried, luck_t=expected_best(2 * tried))
 
 
 def _score_of(row: tuple[Any, ...]) -> Score:

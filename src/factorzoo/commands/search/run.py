@@ -1,7 +1,7 @@
 """`Search`: the place where a mining loop gets its scores."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from factorzoo.commands.search import inputs
 from factorzoo.commands.search.finishing import audit_of
 from factorzoo.commands.search.ledger import LEDGER, SEALED, Ledger
 from factorzoo.commands.search.scoring import Scorer, failure
-from factorzoo.commands.search.signals import renamed
+from factorzoo.commands.search.signals import is_several, renamed
 from factorzoo.data.calendar import NOUNS
 from factorzoo.data.files.results import remember
 from factorzoo.data.files.sources import Input
@@ -69,6 +69,7 @@ class Search:
         timing: Timing | None = None,
         returns_file: Input | None = None,
         prices: Input | None = None,
+        direction: int | None = None,
         portfolio: Sort | int = DEFAULTS["portfolio"],
         weight: str | None = None,
         weight_cap: float | None = None,
@@ -98,7 +99,8 @@ class Search:
     ) -> "Search":
         """Fix the panel, the design, the costs and the holdout.
 
-        Every trial is then traded in this one way. The options are those of `sort`.
+        Every trial is then traded in this one way. The options are those of `sort`. There is no
+        benchmark here: give one to `vet` when the search is finished.
 
         Args:
             panel: A row per stock and period. A file must stay as it is; a frame is copied.
@@ -146,7 +148,7 @@ class Search:
         with self._ledger.transaction(write=False) as db:
             self._ledger.require_open(db)
         self._files.unchanged()
-        scorer, is_several, scores = self._scorer, isinstance(signals, Mapping | list | tuple), []
+        scorer, several, scores = self._scorer, is_several(signals), []
         try:
             found = list(scorer.reader.signals(signals))
         except InputError as error:
@@ -156,10 +158,10 @@ class Search:
                 trial = scorer.trial(own_name, signal)
             except InputError as error:
                 trial = failure(own_name, signal, error)
-                if not is_several and len(found) == 1:
+                if not several and len(found) == 1:
                     raise InputError(str(self._ledger.add(trial))) from error
             scores.append(self._ledger.add(trial))
-        return scores if is_several or len(scores) > 1 else scores[0]
+        return scores if several or len(scores) > 1 else scores[0]
 
     def finish(
         self,
@@ -235,6 +237,10 @@ class Search:
 
     __repr__ = summary
 
+    def __fspath__(self) -> str:
+        """So that `vet` and `combine` take a finished search as they take its folder."""
+        return str(self.folder)
+
     def __reduce__(self) -> tuple[type["Search"], tuple[Path]]:
         """A worker process is sent the folder, not the panel."""
         return Search, (self.folder,)
@@ -254,4 +260,5 @@ class Search:
         inference = Inference(
             options["nw_lags"], options["significance"], settings["periods_per_year"]
         )
-        return Scorer(early, late, len(settings["holdout_dates"]), inference)
+        sealed_periods = len(settings["holdout_dates"])
+        return Scorer(early, late, sealed_periods, inference, options["direction"] or 0)

@@ -14,7 +14,8 @@ class Score:
     Attributes:
         name: Its name in the ledger. A name that another trial has gets a number.
         trials: How many trials have been made by now, failed ones included.
-        luck_t: The best t that luck would reach in as many independent trials, tried both ways.
+        luck_t: The best t that luck would reach in as many independent trials. Each is tried both
+            ways, unless the search has a `direction`.
         gross, t: The mean return before costs, and its Newey-West t-statistic.
         net, net_t: The same after costs.
         reversed_net, reversed_net_t: The same if it is held in reverse. NaN for long only.
@@ -23,8 +24,9 @@ class Score:
         periods, stocks: The number of periods with a return, and of stocks in a mean one.
         similar, similarity: The earlier trial whose returns are most like its own, in either
             direction, and their correlation.
-        suspect: Whether it looks ahead, or is too good to be true. `message` says why.
-        failed: Whether it could not be scored. `message` says why.
+        suspect: Whether it looks ahead, or is too good to be true.
+        failed: Whether it could not be scored.
+        message: Why it is suspect or failed, or that long only buys its lowest values.
         repeat: Whether it was scored before, so that it is no new trial.
     """
 
@@ -61,6 +63,8 @@ class Score:
             f"{number(self.net, '.3f')}% (t = {number(self.net_t)}), IC {number(self.ic, '.3f')}, "
             f"turnover {number(self.turnover)}, among {self.stocks:,.0f} stocks."
         )
+        if self.message and not self.suspect:
+            parts.append(self.message)
         if self.reversed_net > self.net:
             net, t = number(self.reversed_net, ".3f"), number(self.reversed_net_t)
             parts.append(f"In reverse it nets {net}% (t = {t}).")

@@ -35,12 +35,16 @@ _TOO_GOOD = (
 
 
 class Scorer:
-    """`early` knows nothing after the seal. The last `sealed_periods` of `late` are the holdout."""
+    """`early` knows nothing after the seal. The last `sealed_periods` of `late` are the holdout.
+
+    `direction` is the sign that the user claims for every signal, or 0 if the data choose.
+    """
 
     def __init__(
-        self, early: Market, late: Market, sealed_periods: int, inference: Inference
+        self, early: Market, late: Market, sealed_periods: int, inference: Inference, direction: int
     ) -> None:
         self._early, self._late, self._inference = early, late, inference
+        self._direction = direction
         self._holdout = slice(late.formation.realised - sealed_periods, late.formation.realised)
         self.reader = SignalReader(late.formation.panel)
         self._placed: dict[Market, tuple[Ints, Ints]] = {}
@@ -56,9 +60,9 @@ class Scorer:
         if isinstance(signal, InputError):
             raise signal
         is_code = not isinstance(signal, Values)
-        values, leak = self._code.before_holdout(signal) if is_code else (signal, None)
+        values = self._code.before_holdout(signal) if is_code else signal
         early, label = self._early, name or "the signal"
-        found = sort_on_its_side(early, self._on(early, values), self._inference)
+        found = sort_on_its_side(early, self._on(early, values), self._inference, self._direction)
         stocks = found.portfolios.ranking.counts.sum(axis=1)[: early.formation.realised]
         require(
             stocks.max() >= early.design.min_stocks,
@@ -70,11 +74,13 @@ class Scorer:
             share = share_traded_without(early, found.strategy, early.costs.spread)
             require_spreads(early, label, share)
         ic = information(early, found.ranking, found.portfolios)
+        leak = self._code.leak(signal, values, self._luckiest_row(ic)) if is_code else None
         score = self._score(name, found.record, ic, leak)
         score = replace(score, stocks=float(stocks[stocks > 0].mean()))
+        if found.design.long_only and found.design.low_wins and not score.suspect:
+            score = replace(score, message="It buys the stocks with the lowest values.")
 
-        later = self._on(self._late, self._code.whole(signal) if is_code else signal)
-        self._require_cover(later, stocks)
+        later = self._later_values(signal, stocks)
         sealed = sort_values(self._late, later, found.design).record
         earlier = _rows(found.record)
         # A repeat sorts the stocks in the same way. Code that leaks is no repeat of honest code.
@@ -83,6 +89,29 @@ class Scorer:
         return Trial(
             score, source_of(signal), fingerprint, earlier, _rows(sealed)[:, self._holdout]
         )
+
+    def _luckiest_row(self, ic: Floats) -> int:
+        """A row of the date whose signal had the largest IC, of either sign."""
+        rows = self._early.unfiltered
+        period = int(np.nan_to_num(np.abs(ic[:, 0])).argmax()) - self._early.design.lag
+        return int(rows.rows[rows.bounds[max(period, 0)]])
+
+    def _later_values(self, signal: Any, earlier_stocks: Ints) -> Floats:
+        """The values for the holdout. Whether they are refused does not depend on its returns."""
+        is_code = not isinstance(signal, Values)
+        values = self._code.whole(signal) if is_code else signal
+        later = (
+            self._on(self._late, values)
+            if values
+            else np.full(len(self._late.unfiltered.rows), np.nan)
+        )
+        lack = self._lack_of_cover(later, earlier_stocks)
+        if lack and is_code:  # If those returns are the cause, only `finish` may tell.
+            rehearsed = self._on(self._late, self._code.rehearsal(signal))
+            lack = self._lack_of_cover(rehearsed, earlier_stocks)
+        if lack:
+            raise InputError(lack)
+        return later
 
     def _on(self, market: Market, values: Values) -> Floats:
         """`values.on` this market's rows, but quicker while the signals' keys stay the same."""
@@ -108,7 +137,7 @@ class Scorer:
         figures = {figure: means[figure].item() for figure in shown}
         return Score(name, ic=means_of(ic).item(), suspect=bool(leak), message=leak, **figures)
 
-    def _require_cover(self, values: Floats, earlier_stocks: Ints) -> None:
+    def _lack_of_cover(self, values: Floats, earlier_stocks: Ints) -> str | None:
         """A signal that is given on some dates only may skip as many periods as it did before."""
         rows, fewest = self._late.unfiltered, self._late.design.min_stocks
         known = np.isfinite(values)
@@ -117,11 +146,12 @@ class Scorer:
         periods = self._holdout.stop - self._holdout.start
         gaps = np.diff([-1, *given, periods])
         usual = np.diff(np.flatnonzero(earlier_stocks >= fewest)).max(initial=1)
-        require(
-            len(given) and gaps[gaps > usual].sum() <= _MOST_UNCOVERED * periods + usual,
+        if len(given) and gaps[gaps > usual].sum() <= _MOST_UNCOVERED * periods + usual:
+            return None
+        return (
             f"It has values for {fewest} stocks in only {len(given):,} of the holdout's "
             f"{periods:,} periods. Give values up to the panel's last date: their returns stay "
-            "sealed until the search is finished.",
+            "sealed until the search is finished."
         )
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -47,21 +48,31 @@ class SignalReader:
 
     def signals(self, given: Any) -> Iterator[tuple[str, Any]]:
         """Each signal with its name, if it has one: `Values`, code, or the error of reading it."""
-        if isinstance(given, Mapping | list | tuple):
+        if is_several(given):
             named = given.items() if isinstance(given, Mapping) else (("", x) for x in given)
             for name, each in named:
                 try:
-                    yield from renamed(list(self.signals(each)), str(name))
+                    yield from renamed(list(self.signals(each)), name)
                 except InputError as error:
                     yield str(name), error
         elif isinstance(given, pl.Expr):
             yield _name_of(given), given
         elif callable(given):
             yield getattr(given, "__name__", "").replace("<lambda>", ""), given
-        elif isinstance(given, str) and given in self.table.columns and not os.path.exists(given):  # noqa: PTH110
+        elif isinstance(given, str) and self._is_column(given):
             yield given, pl.col(given)
         else:
             yield from self.values(given, self._file_order)
+
+    def _is_column(self, text: str) -> bool:
+        """Whether it is a column's name, rightly spelled or not, rather than a file's."""
+        if os.path.exists(text):  # noqa: PTH110 (Path.exists fails on a very long name)
+            return False
+        require(
+            text in self.table.columns or not text.isidentifier(),
+            f"{text} is no file, and the panel's columns are {listed(self.table.columns)}.",
+        )
+        return text in self.table.columns
 
     @cached_property
     def table(self) -> Table:
@@ -72,6 +83,12 @@ class SignalReader:
     def values(self, given: Any, order: Ints) -> list[tuple[str, Values]]:
         """Numbers without keys go to the panel's rows by the places `order`."""
         is_pandas = type(given).__module__.startswith("pandas")
+        if isinstance(given, list | tuple):
+            given = np.array(given)
+        if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
+            given = given[:, 0]
+        if is_pandas and given.ndim == 2 and given.index.names == [None, None]:
+            return [x for name in given for x in self.values(given[name], order)]
         if is_pandas and given.ndim == 1 and given.index.nlevels == 2:
             return [(str(given.name or ""), Values(_numbers(given), self._indexed(given.index)))]
         if isinstance(given, np.ndarray | pl.Series) or (is_pandas and given.ndim == 1):
@@ -196,11 +213,19 @@ class SignalReader:
         return places
 
 
-def renamed(signals: list[tuple[str, Any]], name: str | None) -> list[tuple[str, Any]]:
+def is_several(given: Any) -> bool:
+    """Whether it is a dict or a list of signals. A list of numbers is one signal."""
+    if isinstance(given, list | tuple):
+        return not any(isinstance(x, Real) for x in given)
+    return isinstance(given, Mapping)
+
+
+def renamed(signals: list[tuple[str, Any]], name: object) -> list[tuple[str, Any]]:
     """One signal takes the name, and several put it before their own."""
-    if not name:
-        return signals
-    return [(f"{name} {own}".strip() if len(signals) > 1 else name, x) for own, x in signals]
+    name = "" if name is None else str(name).strip()
+    if name and len(signals) == 1:
+        return [(name, signals[0][1])]
+    return [(f"{name} {own}".strip(), signal) for own, signal in signals]
 
 
 def _is_wide(frame: Any) -> bool:
