@@ -187,7 +187,7 @@ def test_the_appendix_tables_are_net_and_say_what_they_lack(result):
         assert net == pytest.approx(grid["as run" if label in own else label])
     plain = base_rate(PANEL, **OPTIONS | {"unadjusted_price": None}).page().tables
     assert "price at least 1, price at least 5. The panel has no prices" in plain["samples"].note
-    assert "estimator cv. It needs --robustness" in plain["cross_validation"].note
+    assert "estimator cv. It needs a second reading" in plain["cross_validation"].note
 
 
 def test_start_cuts_the_strategies_but_not_the_priors_history(result):

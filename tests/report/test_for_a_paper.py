@@ -26,6 +26,8 @@ def result():
         ),
         ("Two are suspect. Leave them out with ZOO::drop=a.", "Two are suspect."),
         ("They may be total. Say which they are: add ::returns=total.", "They may be total."),
+        ("It varies. To see how, run factorzoo robustness. For JKP, that is slow.", "It varies."),
+        ("No cost is known. Add it to the catalog.", "No cost is known."),
         ("The first 20 series; models.csv has all.", "The first 20 series."),
         (
             "my_models.csv: a well-known gap -- in 2001.",

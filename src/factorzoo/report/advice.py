@@ -1,8 +1,8 @@
 """A page without its advice to the user, for readers of a paper, who run no command.
 
-Advice is whatever names a flag, an option of an input, or a file of the run. Write it as a sentence
-of its own, in brackets, or after a colon or semicolon, and it is left out here. So a sentence that
-a reader needs must not name a flag.
+Advice is whatever names a command, a flag, an option of an input or a file of the run, or starts
+with an order such as "Give". Write it as a sentence of its own, in brackets, or after a colon or
+semicolon, and it is left out here. So a sentence that a reader needs must not name a flag.
 """
 
 import re
@@ -11,9 +11,16 @@ from dataclasses import replace
 
 import polars as pl
 
+from factorzoo.registry import COMMANDS
 from factorzoo.report.page import Block, Fact, Page, Section, TableView
 
-_SIGNS = r"(?<![\w-])--[a-z]|::[a-z-]+=|factorzoo\.[A-Za-z]|\b[Tt]he result's (own )?tables?\b"
+_SIGNS = (
+    r"(?<![\w-])--[a-z]",
+    r"::[a-z-]+=",
+    rf"factorzoo(\.[A-Za-z]| ({'|'.join(COMMANDS)})\b)",
+    r"(^|\. )(Add|Give|Run) ",
+    r"\b[Tt]he (result's (own )?tables?|table \w+ has)\b",
+)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 _CLAUSE_END = re.compile(r"(?<=[:;])\s+")
 _INSTRUCTION = re.compile(r"(Add|Check|Choose|For|Give|If|Leave|Name|Pick|Run|Say|To|Use)\b")
@@ -21,7 +28,7 @@ _INSTRUCTION = re.compile(r"(Add|Check|Choose|For|Give|If|Leave|Name|Pick|Run|Sa
 
 def without_advice(page: Page, files: Collection[str] = ()) -> Page:
     """`files` are those of the run, to which a note may point."""
-    sign = re.compile("|".join([_SIGNS, *(rf"(?<![\w/-]){re.escape(name)}" for name in files)]))
+    sign = re.compile("|".join([*_SIGNS, *(rf"(?<![\w/-]){re.escape(name)}" for name in files)]))
     facts = [Fact(fact.label, fact.value, _plain(fact.detail, sign)) for fact in page.facts]
     sections = [
         Section(part.title, [_block(block, sign) for block in part.blocks if block])
@@ -46,7 +53,7 @@ def _block(block: Block, sign: re.Pattern[str]) -> Block:
     advised = [
         cells.replace({text: _plain(text, sign) for text in prose})
         for cells in block.frame.select(pl.col(pl.String))
-        if (prose := [x for x in cells.drop_nulls().unique() if " " in x and sign.search(x)])
+        if (prose := [x for x in cells.drop_nulls().unique() if x.endswith(".") and sign.search(x)])
     ]
     return replace(block, frame=block.frame.with_columns(advised), note=_plain(block.note, sign))
 
@@ -55,7 +62,11 @@ def _plain(text: str, sign: re.Pattern[str]) -> str:
     if not sign.search(text):
         return text
     text = re.sub(r" \([^()]*\)", lambda aside: "" if sign.search(aside[0]) else aside[0], text)
-    return " ".join(filter(None, (_sentence(each, sign) for each in _SENTENCE_END.split(text))))
+    kept: list[str] = []
+    for sentence in _SENTENCE_END.split(text):
+        goes_on_advising = kept and not kept[-1] and _INSTRUCTION.match(sentence)
+        kept.append("" if goes_on_advising else _sentence(sentence, sign))
+    return " ".join(filter(None, kept))
 
 
 def _sentence(sentence: str, sign: re.Pattern[str]) -> str:

@@ -22,7 +22,9 @@ def input_caveats(inputs: Sequence[Provenance]) -> list[str]:
 
 
 def _shown(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if not isinstance(value, list | tuple):
+        return str(value)
+    return ", ".join(f"({_shown(x)})" if isinstance(x, list | tuple) else str(x) for x in value)
 
 
 def _described(record: Provenance) -> tuple[str | None, ...]:

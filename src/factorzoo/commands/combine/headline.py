@@ -254,7 +254,8 @@ def _caveats(result: CombineResult) -> Iterator[str]:
         yield f"Realised volatility ran {whole.volatility / target - 1:.0%} above the target."
     if 0 < result.volatility < _UNDERSHOOT * target:
         yield (
-            f"--max-weight keeps the predicted volatility at {percent(result.volatility)} a month, "
+            "The cap on weights (--max-weight) keeps the predicted volatility at "
+            f"{percent(result.volatility)} a month, "
             f"under the target of {target:g}%."
         )
     costless = weights.filter(pl.col("cost").is_null(), decision="keep")["name"]

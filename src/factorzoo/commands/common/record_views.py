@@ -128,7 +128,8 @@ def start_advice(result: BacktestResult, whole: RecordRow | None) -> Iterator[st
     lost = parse_month(whole.start, "--start") - parse_month(settings["start"], "--start")
     if lost < settings["min_months"] + 12:
         yield (
-            f"No data before --start were used, so the record begins in {whole.start}. "
+            "No data before the start (--start) were used, so the record begins in "
+            f"{whole.start}. "
             "To set its first month and still learn from earlier data, use --test-start."
         )
 

@@ -69,5 +69,5 @@ def _why_missing(label: str, estimates: Estimates, options: BaseRateOptions) -> 
     if label.startswith("price") and not estimates.settings["unadjusted_price"]:
         return "The panel has no prices as they were quoted; --unadjusted-price names that column."
     if not options.robustness:
-        return "It needs --robustness, which reads the panel again."
+        return "It needs a second reading of the panel (--robustness)."
     return estimates.impossible.get(label, f"It leaves fewer than {MIN_MONTHS} months.")

@@ -55,6 +55,8 @@ def _headings(reading: Reading, rows: pl.DataFrame, places: list[int]) -> dict[s
         return {place: values.get(place, place) for place in headings}
     if places and shown.group_by("signal").agg(pl.max("portfolio"))["portfolio"].n_unique() == 1:
         headings |= {str(places[0]): "Low", str(places[-1]): "High"}
+        if len(places) == 3:
+            headings[str(places[1])] = "Middle"
     return headings
 
 
