@@ -166,7 +166,7 @@ def test_the_holding_period_that_the_finding_names_can_be_traded(panel):
     options = {"spread": None, "trade_cost": 2, "signal": "slow"}
     said = run(panel, "slow", **options).finding
     months, net = re.search(
-        r"Held for (\d+) months, it would have netted (.*\)): --hold \1", said
+        r"Held for (\d+) months, it would have netted (.*?\)).*: --hold \1", said
     ).groups()
     held = run(panel, "slow", hold=int(months), **options)
     assert held.signals["outcome"][0] == "survives costs" and f"and {net} after" in held.finding

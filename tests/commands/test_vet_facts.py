@@ -240,3 +240,16 @@ def test_a_base_rate_run_is_a_zoo_with_its_own_prior(count, tmp_path):
         assert result.next_month["probability"] == pytest.approx(truth.sf(1) + truth.cdf(-1))
         assert result.shipped_prior == (count < 10) and "monthly base rate" in result.finding
     assert "Equation 3" in result.to_latex("next_month")
+
+
+@pytest.mark.parametrize(("cost", "verdict"), [(0.6, "tradable"), (1.1, "too costly")])
+def test_sort_names_the_holding_period_that_vet_likes_best(cost, verdict):
+    frame, options = panel(persistence=0.8, fading=0.008), {**LAGGED, "trade_cost": cost}
+    found = factorzoo.sort(frame, **options, horizons=[1, 3, 6], designs=False).summary()
+    found = " ".join(found.split())
+    runs = {hold: factorzoo.vet(frame, **options, hold=hold) for hold in (1, 3, 6)}
+    best = max(runs, key=lambda hold: runs[hold].p_tradable)
+    assert (runs[1].verdict, runs[best].verdict) == ("too costly", verdict)
+    assert f"--hold {best} trades it that way" in found
+    assert ("costs may take it all" in found) == (verdict == "too costly")
+    assert ("returns fade and costs do not" in runs[best].finding) == (verdict == "too costly")

@@ -6,7 +6,7 @@ import polars as pl
 
 from factorzoo.commands.sort.caveats import on_costs, on_signals
 from factorzoo.commands.sort.paper.wording import alpha_title
-from factorzoo.commands.sort.reading import LASTING, Reading, amount
+from factorzoo.commands.sort.reading import Reading, amount
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.errors import listed
 from factorzoo.methods.sorts import labels
@@ -19,6 +19,8 @@ from factorzoo.stats.alphas import MIN_MONTHS
 Row = dict[str, Any]
 
 _MOST_SENTENCES, _MOST_DOUBTED = 3, 3
+# Returns fade and costs do not. About this share of a backtest's gross return is taken to last.
+_LASTING = 1 / 3
 _LEADS = {
     labels.SURVIVES: "{name} sorts stocks{how}, and its return survives {costs}.",
     labels.UNCERTAIN: "{name} sorts stocks{how}, but what is left after {costs} could be luck.",
@@ -199,7 +201,7 @@ def _doubts(reading: Reading, row: Row) -> list[str]:
     doubts = [*flattering, *small, *_gaps(reading, row)]
     if passed < designs / 2:
         doubts.append(fragile)
-    if row["cost"] > LASTING * row["gross"]:
+    if row["cost"] > _LASTING * row["gross"]:
         doubts.append(
             f"Costs take {share(row['cost'] / row['gross'])} of what {name} earned, so little "
             "would be left if its return fades, as most do."
@@ -242,7 +244,8 @@ def _cheaper(reading: Reading, name: str) -> list[str]:
         if way["way"] == labels.BAND:
             rule, option = "With a buy/hold band", "--band"
         net = _tested(reading, way, "net", "net_t")
-        found.append(f"{rule}, it would have netted {net}: {option} trades it that way.")
+        doubt = "" if way["chance"] > 0.5 else ", but costs may take it all once the return fades"
+        found.append(f"{rule}, it would have netted {net}{doubt}: {option} trades it that way.")
     return found
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from factorzoo.commands.common.shipped_prior import shipped_prior
 from factorzoo.commands.sort.result import SortResult
 from factorzoo.errors import listed
 from factorzoo.methods.sorts import labels
@@ -13,8 +14,6 @@ from factorzoo.report.wording import counted
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.corrections import critical_t
 
-# Returns fade and costs do not. About this share of a backtest's gross return is taken to last.
-LASTING = 1 / 3
 _SORTS_STOCKS = pl.col("outcome").is_in(labels.SORTS_STOCKS)
 
 
@@ -107,12 +106,22 @@ class Reading:
         return both.filter(pl.col("t") < self.needed_t, pl.col("gross") < pl.col("whole") * 2 / 3)
 
     def cheaper(self, name: str) -> pl.DataFrame:
-        """Of the other ways to trade a signal that clearly pay, the best once its return fades."""
+        """Of the ways to trade a signal that clearly paid, the likeliest to go on paying.
+
+        That `chance` comes from `vet`'s forecast. It is empty if that way is the signal's own.
+        """
         ways = self.faced(self.result.trading).filter(signal=name)
-        needed = critical_t(self.settings["significance"] / max((ways.height - 1) * self.tries, 1))
+        tried = max((ways.height - 1) * self.tries, 1)
+        needed = critical_t(self.settings["significance"] / tried)
         clear = pl.min_horizontal("net_t", "ordinary_net_t") > needed
-        others = pl.col("way").is_in([labels.HELD_LONGER, labels.HELD_SHORTER, labels.BAND])
-        return ways.filter(clear, others).top_k(1, by=LASTING * pl.col("gross") - pl.col("cost"))
+        others = [labels.HELD_LONGER, labels.HELD_SHORTER, labels.BAND]
+        ways = ways.filter(clear, pl.col("way").is_in([labels.AS_SORTED, *others]))
+        chances = [
+            shipped_prior().mean.chance_after_costs(sharpe, t, cost / gross, tried)
+            for sharpe, t, cost, gross in ways.select("sharpe", "t", "cost", "gross").rows()
+        ]
+        ways = ways.with_columns(pl.Series("chance", chances, pl.Float64))
+        return ways.top_k(1, by=["chance", "net_t"]).filter(pl.col("way").is_in(others))
 
     def designs_passed(self, name: str, column: str) -> tuple[int, int]:
         """In how many designs a t-statistic is significant, and how many there are."""

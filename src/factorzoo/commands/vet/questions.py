@@ -185,10 +185,13 @@ def _worth(review: Review, real: Answer) -> Answer:
     measures = [measure for measure in (review.alpha, review.mean) if measure]
     best = max(measures, key=lambda measure: review.chance(measure, net=True))
     p, expected = review.chance(best, net=True), float(best.outlook.belief.mean[0])
+    whole, faded = best.whole, ""
+    if p <= 0.5 and whole.mean[0] > max(review.cost, expected):
+        faded = f" (it earned {percent(whole.mean[0])}, but returns fade and costs do not)"
     reason = (
         f"Trading it costs {percent(review.cost)} a month, against an expected "
-        f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}, so its chance "
-        f"of clearing the hurdle is {chance(p)}."
+        f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}{faded}, so its "
+        f"chance of clearing the hurdle is {chance(p)}."
     )
     if review.facts.costs == "paid":
         reason = (
@@ -197,6 +200,5 @@ def _worth(review: Review, real: Answer) -> Answer:
     if p > 0.5:
         return Answer("yes", reason)
     # Where the return itself is in doubt, costs are to blame only if even its past was below them.
-    whole = best.whole
     against = real.answer != "not shown" or whole.mean[0] < review.cost
     return Answer("no" if against else "not shown", reason, "too costly")

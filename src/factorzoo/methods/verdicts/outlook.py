@@ -14,6 +14,7 @@ from factorzoo.methods.verdicts.hurdle import hurdles
 from factorzoo.methods.verdicts.mining import counted_share, diluted, p_genuine
 from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.mixture import Mixture
+from factorzoo.stats.performance import MONTHLY
 
 # Quantiles stand in for the published anomalies, so that no series is kept.
 _QUANTILES = (np.arange(100) + 0.5) / 100
@@ -73,6 +74,16 @@ class SignalPrior:
         """The chance that a published signal not yet seen clears its hurdle, before costs."""
         hurdle = float(hurdles(np.asarray(raw_volatility), min_premium))
         return chance(self.unseen(self.volatility), hurdle)
+
+    def chance_after_costs(self, sharpe: float, t: float, cost_share: float, tried: int) -> float:
+        """About the chance that `vet` gives a backtest of clearing its hurdle after costs.
+
+        The backtest has this yearly Sharpe ratio and t before costs, which take `cost_share` of it.
+        """
+        mean = sharpe / np.sqrt(MONTHLY)  # At a volatility of 1.
+        record = Record.quoted(mean, t, (t / mean) ** 2)
+        belief = Outlook(record, None, self.decay, self.t, counted_share(tried)).belief
+        return chance(belief, float(hurdles(np.ones(1), None)[0]) + cost_share * mean)
 
 
 @dataclass(frozen=True)
