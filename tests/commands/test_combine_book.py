@@ -163,6 +163,57 @@ def test_trades_lead_from_the_earlier_positions_to_these(panel, result, tmp_path
     assert rows["drifted"].to_numpy() == pytest.approx((rows["before"] * rows["ret"]).to_numpy())
     assert result.trades.is_empty() and f"take {now.trades.height} trades" in now.summary()
     assert factorzoo.load(tmp_path / "now").summary() == now.summary()
+    earned = before.positions.join(later, "id").select(pl.col("weight").dot(pl.col("ret") - 1))
+    said = " ".join(now.page().caveats).replace("−", "-")
+    assert f"2005-05 until now, the earlier positions would have earned {earned.item():.2%}" in said
+
+
+def test_a_rare_signal_has_drift_and_exposures_between_its_dates(panel):
+    signals = panel.filter(MONTH.str.ends_with("3") | MONTH.str.ends_with("9"))
+    signals, returns = signals.select("id", "month", "slow", "sector"), panel["id", "month", "ret"]
+    options = {**SHORT, "spread": None, "returns_file": returns, "group": "sector"}
+    before = factorzoo.combine(signals, **options, end="2004-10")
+    now = factorzoo.combine(signals, **options, end="2005-04", previous=before)
+    later = panel.filter(MONTH > "2004-10", MONTH <= "2005-04")
+    rows = now.trades.join(later.group_by("id").agg(ret=(1 + pl.col("ret")).product()), "id")
+    assert rows["before"].abs().sum() > 0
+    assert rows["drifted"].to_numpy() == pytest.approx((rows["before"] * rows["ret"]).to_numpy())
+    sectors = now.positions.join(panel["id", "sector"].unique(), "id")
+    nets = dict(now.exposures.filter(kind="sector")["group", "net"].rows())
+    assert nets == pytest.approx(dict(sectors.group_by("sector").agg(pl.sum("weight")).rows()))
+    beta, total = (now.exposures.filter(kind=kind)["long"].item() for kind in ("beta", "total"))
+    assert beta == pytest.approx(total, rel=0.3) and beta != total
+
+
+def test_a_low_end_that_the_data_picked_is_named_and_allowed_for(panel):
+    options = {**SHORT, "long_only": True, "signal": SIGNALS}
+    dated = pl.DataFrame({"name": SIGNALS, "published": "1990-01"})
+    picked = factorzoo.combine(panel, **options, catalog=dated)
+    stated = factorzoo.combine(
+        panel, **options, catalog=dated.with_columns(pl.Series("direction", [1, 1, -1]))
+    )
+    assert_frame_equal(picked.positions, stated.positions)
+    assert (picked.possible_picks, stated.possible_picks) == (4, 1)
+    assert "out of sample" in stated.finding and "out of sample" not in picked.finding
+    for found in (picked, stated):
+        said = " ".join(found.page().caveats)
+        assert "less all stocks" in found.finding and "is held for upside_down." in said
+        assert ("which flatters it" in said) == (found is picked)
+
+
+def test_stocks_that_are_held_but_have_stopped_trading_are_named(panel):
+    last = panel["month"].max()
+    new = panel.filter(month=last).top_k(1, by="slow").with_columns(id=-pl.col("id") - 1, ret=None)
+    stocks = pl.concat([panel, new], how="vertical_relaxed")
+    alive = stocks.filter(pl.col("ret").is_not_null() | (pl.col("id") < 0), month=last)["id"]
+    gone = ~pl.col("id").is_in(alive.implode())
+    found = factorzoo.sort(stocks, **OPTIONS, signal="slow", hold=12, designs=False)
+    size = pl.col("weight").abs()
+    part = found.positions.select(size.filter(gone).sum() / size.sum()).item()
+    assert found.signals["weight_stopped"].item() == pytest.approx(part) and part > 0.01
+    book = factorzoo.combine(found, min_months=12)
+    assert book.book["stopped"] == book.positions.filter(gone)["id"].to_list() != []
+    assert all("may have stopped trading" in " ".join(x.page().caveats) for x in (found, book))
 
 
 def test_exposures_are_sums_over_the_positions(panel, result):

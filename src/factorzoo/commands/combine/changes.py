@@ -46,6 +46,7 @@ def description(earlier: CombineResult) -> dict[str, Any]:
         "as_of": earlier.as_of,
         "volatility": earlier.volatility,
         "positions": earlier.book is not None,
+        "held_in": earlier.book["held_in"] if earlier.book else None,
         **settings,
     }
 

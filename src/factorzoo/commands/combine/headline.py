@@ -1,7 +1,8 @@
 """What `combine` says first: its finding, key figures and caveats."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -53,8 +54,11 @@ def _record(result: CombineResult) -> tuple[str, str]:
     latest = recent or whole
     earned = "the rule found nothing worth holding"
     if math.isfinite(latest.sharpe.estimate):
+        what = "the combination"
+        if result.book and result.book["long_only"]:
+            what = "the long-only combination, less all stocks,"
         earned = (
-            f"the combination earned a yearly Sharpe ratio of {words.with_interval(latest.sharpe)}"
+            f"{what} earned a yearly Sharpe ratio of {words.with_interval(latest.sharpe)}"
             f": {_verdict(result, latest)}"
         )
     context = f"As {holds}."
@@ -192,6 +196,14 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
             f"The positions are for {book['held_in']}, which has passed: the panel has no signals "
             "for the period to come."
         )
+    if book["stopped"]:
+        yield (
+            "These stocks in the positions had no return in the period before, and may have "
+            f"stopped trading: {listed(map(str, book['stopped']), 5)}. The record treats such "
+            "money as spread over the rest of its leg."
+        )
+    if book["long_only"]:
+        yield from _long_only_caveats(result, book)
     if result.returns.height and not book["netted"]:
         yield "The record pays the costs that you stated, so netting saves nothing in it."
     if trades.height:
@@ -201,6 +213,27 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
         )
     elif result.previous and not result.previous["positions"]:
         yield "The earlier run had no positions, so no trades are listed."
+    if trades.height and result.previous and (trades["drifted"] != trades["before"]).any():
+        earned = 100 * float((trades["drifted"] - trades["before"]).sum())
+        yield (
+            f"Left untraded from {result.previous['held_in']} until now, the earlier positions "
+            f"would have earned {percent(earned)} of capital."
+        )
+
+
+def _long_only_caveats(result: CombineResult, book: Mapping[str, Any]) -> Iterator[str]:
+    if result.positions.height:
+        yield (
+            "Returns and volatility are relative to all stocks. The positions take "
+            f"{result.positions['weight'].sum():.0%} of capital, and carry the market's risk too."
+        )
+    if book["low_ends"]:
+        yield f"It is the low portfolio that is held for {listed(book['low_ends'], 5)}."
+    if book["ends_picked"]:
+        yield (
+            f"The low end was picked for {counted(book['ends_picked'], 'signal')} with the "
+            "record's own months in view, which flatters it. A catalog's direction avoids that."
+        )
 
 
 def since_sentence(result: CombineResult) -> str | None:

@@ -173,6 +173,9 @@ def combine(
     signals = [name for name in series.names if series.about(name).stock_level]
     details = catalog_of(series, catalog, zoo)
     given = BacktestInput.of(reported_months(series, start, end), details, cost).screened()
+    if book:
+        # No refit picks an end afresh, so each one picked in hindsight doubles the tries.
+        given = given.picked_from(2**book.ends_picked)
     series, universe = given.series, given.universe
 
     now = Refit.at(universe, len(series.values) - 1, min_months)

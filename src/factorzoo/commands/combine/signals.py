@@ -40,7 +40,7 @@ def sorted_panel(options: Mapping[str, Any]) -> tuple[Returns, Book]:
     declared |= {name: int(x) for name, x in zip(names, stated, strict=True) if x in (1, -1)}
     inference = Inference(None, DEFAULTS["significance"], formation.periods_per_year)
 
-    strategies, records, known, most_stocks = [], [], {}, 0
+    strategies, records, known, low_wins, most_stocks = [], [], {}, {}, 0
     for name in names:
         found = sort_on_its_side(market, market.signal(name), inference, declared[name], "all")
         lacking = share_traded_without(market, found.strategy, market.costs.spread)
@@ -48,6 +48,8 @@ def sorted_panel(options: Mapping[str, Any]) -> tuple[Returns, Book]:
         known[name] = _known(market, name, found, inference, declared[name])
         strategies.append(replace(found.strategy, ordinary=None))
         records.append(found.record)
+        if found.design.low_wins:
+            low_wins[name] = not declared[name]
         most_stocks = max(most_stocks, int(found.portfolios.ranking.counts.sum(axis=1).max()))
     gross, costs = stacked([x.gross for x in records]), stacked([x.cost for x in records])
     require_sorted(market, names, gross, most_stocks)
@@ -63,7 +65,7 @@ def sorted_panel(options: Mapping[str, Any]) -> tuple[Returns, Book]:
         costs=Returns(names, months.first, months.summed(costs)),
         known=known,
     )
-    return series, Book(market, strategies)
+    return series, Book.of(market, strategies, low_wins)
 
 
 def _known(market: Market, name: str, found: Sorted, inference: Inference, declared: int) -> Known:
@@ -110,4 +112,5 @@ def reopened_book(result: SortResult, names: Sequence[str]) -> Book | None:
         design = replace(market.design, low_wins=directions[name] < 0)
         found = sort_values(market, market.signal(name), design, "all")
         strategies.append(replace(found.strategy, ordinary=None))
-    return Book(market, strategies)
+    low = result.signals.filter(pl.col("signal").is_in(names), direction=-1).sort("signal")
+    return Book.of(market, strategies, dict(low.select("signal", "direction_chosen").rows()))

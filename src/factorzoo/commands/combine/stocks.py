@@ -72,12 +72,17 @@ def stock_fields(
     ids = formation.ids(present)
     stocks = pl.DataFrame({"id": ids if ids.dtype.is_integer() else ids.cast(pl.String)})
     stocks = stocks.with_columns(weight=held[present], stock=present)
+    stopped = stocks.filter(book.market.stopped(period)[present] & (held[present] != 0))
     fields = no_stocks() | {
         "positions": stocks.filter(pl.col("weight") != 0).select("id", "weight").sort("id"),
         "exposures": _exposures(book, period, held),
         "book": {
             "held_in": _labels(book)[period],
             "has_passed": period == book.period_after(None) < formation.realised,
+            "long_only": book.market.design.long_only,
+            "low_ends": list(book.low_ends),
+            "ends_picked": book.ends_picked,
+            "stopped": stopped["id"].sort().to_list(),
             **figures,
         },
     }

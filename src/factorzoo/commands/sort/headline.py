@@ -21,6 +21,7 @@ Row = dict[str, Any]
 _MOST_SENTENCES, _MOST_DOUBTED = 3, 3
 # Returns fade and costs do not. About this share of a backtest's gross return is taken to last.
 _LASTING = 1 / 3
+_NOTABLE_WEIGHT = 0.01
 _LEADS = {
     labels.SURVIVES: "{name} sorts stocks{how}, and its return survives {costs}.",
     labels.UNCERTAIN: "{name} sorts stocks{how}, but what is left after {costs} could be luck.",
@@ -40,7 +41,7 @@ _BOUNCE = (
 # For each column of `signals`: the share past which it could matter, and what to say then.
 _GAPS = {
     "weight_without_return": (
-        0.01,
+        _NOTABLE_WEIGHT,
         "In a leg of {name}, {share} of the weight had no return in a typical {period} and earned "
         "the leg's, so losses from delisting may be missing.",
     ),
@@ -312,6 +313,16 @@ def _facts(reading: Reading) -> list[Fact]:
     return found
 
 
+def _stopped(reading: Reading) -> list[str]:
+    name, part = reading.distinct.top_k(1, by="weight_stopped")["signal", "weight_stopped"].row(0)
+    text = (
+        f"{share(part)} of the latest positions of {name} is in stocks that had no return in the "
+        f"{reading.period} before, and may have stopped trading. The record treats such money as "
+        "spread over the rest of its leg."
+    )
+    return [text] if (part or 0) > _NOTABLE_WEIGHT else []
+
+
 def _caveats(reading: Reading) -> list[str]:
     changed = reading.changed_by_extremes.head(_MOST_DOUBTED).iter_rows(named=True)
     found = [_without_extremes(reading, row) for row in changed]
@@ -326,4 +337,4 @@ def _caveats(reading: Reading) -> list[str]:
         )
     for row in reading.distinct.iter_rows(named=True):
         found += _against_its_direction(reading, row)
-    return [*found, *on_signals(reading), *on_costs(reading)]
+    return [*found, *_stopped(reading), *on_signals(reading), *on_costs(reading)]

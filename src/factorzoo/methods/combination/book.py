@@ -1,6 +1,6 @@
 """Signals held together as one book of stocks, in which their trades cancel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,10 +20,24 @@ class Book:
     """Some signals' strategies on one panel, each with all its positions.
 
     A weight on a signal is signed here: a negative one buys the low values and sells the high.
+
+    Attributes:
+        low_ends: Under long only, the signals whose low portfolio is the one held.
+        ends_picked: How many of those were picked by their returns over the whole panel.
     """
 
     market: Market
     strategies: Sequence[Strategy]
+    low_ends: tuple[str, ...] = ()
+    ends_picked: int = 0
+
+    @classmethod
+    def of(
+        cls, market: Market, strategies: Sequence[Strategy], low_wins: Mapping[str, bool]
+    ) -> "Book":
+        """`low_wins` has the signals whose low values win, with whether the data said so."""
+        low_ends = low_wins if market.design.long_only else {}
+        return cls(market, strategies, tuple(low_ends), sum(low_ends.values()))
 
     @cached_property
     def months(self) -> Ints:
@@ -90,7 +104,7 @@ class Book:
 
     def growth(self, first: int, stop: int) -> Floats:
         """What 1 in each stock became over these periods. A missing return counts as 0."""
-        formation, growth = self.market.formation, np.ones(self.market.formation.stocks)
-        rows = slice(formation.bounds[first], formation.bounds[max(first, stop)])
-        np.multiply.at(growth, formation.stock[rows], 1 + np.nan_to_num(formation.returns[rows]))
+        growth = np.ones(self.market.formation.stocks)
+        for period in range(first, stop):
+            growth *= 1 + np.nan_to_num(self.market.returns_in(period))
         return growth

@@ -10,11 +10,17 @@ BETA_WINDOWS = {"monthly": (60, 12), "weekly": (104, 26), "daily": (252, 40)}
 
 
 def by_stock(market: Market, codes: Ints, period: int) -> Ints:
-    """From a group for each row to one for each stock in this period; −1 if it has none."""
-    rows = slice(market.bounds[period], market.bounds[period + 1])
-    groups = np.full(market.formation.stocks, -1)
-    groups[market.stock[rows]] = codes[rows]
-    return groups
+    """From a group for each row to each stock's latest as of this period; −1 if it has none."""
+    rows = np.flatnonzero(codes[: market.bounds[period + 1]] >= 0)
+    latest = np.full(market.formation.stocks, -1)
+    np.maximum.at(latest, market.stock[rows], rows)
+    return np.where(latest >= 0, codes[latest], -1)
+
+
+def _latest_rows(market: Market, period: int) -> Ints:
+    """The period's rows or, between a rare signal's dates, those of the last period with any."""
+    stop = market.bounds[period + 1]
+    return np.arange(market.bounds[market.bounds < stop].max(initial=0), stop)
 
 
 def betas(market: Market, period: int) -> Floats:
@@ -22,11 +28,18 @@ def betas(market: Market, period: int) -> Floats:
 
     That mean is weighted by size where size is known. Extreme returns are left out.
     """
-    formation = market.ordinary or market.formation
+    formation = market.formation
     window, fewest = BETA_WINDOWS[formation.frequency]
-    rows = np.arange(market.bounds[max(period - window, 0)], market.bounds[period])
-    rows = rows[np.isfinite(formation.returns[rows])]
-    returns, periods, stocks = formation.returns[rows], formation.period[rows], market.stock[rows]
+    past = {t: _latest_rows(market, t) for t in range(max(period - window, 0), period)}
+    if len(past) < fewest:
+        return np.full(formation.stocks, np.nan)
+    returns = np.concatenate(
+        [market.returns_in(t, ordinary=True)[market.stock[own]] for t, own in past.items()]
+    )
+    known = np.isfinite(returns)
+    rows, returns = np.concatenate(list(past.values()))[known], returns[known]
+    periods = np.repeat(list(past), [len(own) for own in past.values()])[known]
+    stocks = market.stock[rows]
     sizes = np.ones(len(rows))
     if market.size_column:
         sizes = np.fmax(market.numbers(market.size_column)[rows], 0)

@@ -78,7 +78,7 @@ class Market:
         self.stock = formation.stock.astype(np.uint32)
         # A seat stays empty for as long as a window of returns could reach into the next stock's.
         rest = max(self.horizons[-1], VOLATILITY_WINDOWS[formation.frequency][0])
-        first, last = formation.lifetimes
+        first, last = self._lifetimes = formation.lifetimes
         self.seats = seated(first, np.where(last >= first, last + rest, last))
         self.returns = self.returns_of(formation)
         self.parts: dict[Hashable, Any] = {}
@@ -87,6 +87,20 @@ class Market:
     def returns_of(self, formation: Formation, earlier: int = 0) -> Floats:
         """(periods, seats), from so many periods `earlier` than the first."""
         return formation.return_grid(self.seats.column.astype(np.int64), self.seats.count, earlier)
+
+    def returns_in(self, period: int, *, ordinary: bool = False) -> Floats:
+        """By stock, whether it had a row at formation or not. `ordinary` leaves out extremes."""
+        table = self.ordinary_returns if ordinary and self.ordinary else self.returns
+        assert table is not None
+        first, last = self._lifetimes
+        # Outside a stock's life, its column may be another's.
+        alive = (first <= period) & (period <= last)
+        return np.where(alive, table[period, self.seats.column], np.nan)
+
+    def stopped(self, period: int) -> Bools:
+        """By stock: whether it had no return in the period before this one, and is not new."""
+        is_old = (self._lifetimes[0] < period - 1) & (period > 0)
+        return np.asarray(is_old & np.isnan(self.returns_in(period - 1)))
 
     @property
     @once

@@ -51,6 +51,7 @@ class Gaps:
         weight_without_return: The mean share of a leg's weight that had none, in the worse leg.
         without_weight: The share of the rows with a signal that had no positive weight.
         without_spread, without_volume: The shares of the value traded that had none.
+        weight_stopped: The share of the latest positions in stocks that may have stopped trading.
         spacing: The usual periods between a rare signal's dates; None for any other.
     """
 
@@ -59,6 +60,7 @@ class Gaps:
     without_weight: float
     without_spread: float
     without_volume: float
+    weight_stopped: float
     spacing: int | None
 
 
@@ -179,5 +181,13 @@ def _gaps(market: Market, found: Sorted) -> Gaps:
         1 - np.count_nonzero(members) / np.count_nonzero(has_signal) if has_signal.any() else 0.0,
         share_traded_without(market, strategy, costs.spread),
         share_traded_without(market, strategy, costs.volume),
+        _share_stopped(market, strategy.positions.latest()),
         usual_spacing(np.flatnonzero(given)) if is_rare(given) else None,
     )
+
+
+def _share_stopped(market: Market, latest: Positions) -> float:
+    if not latest.stocks.size:
+        return 0.0
+    stopped = market.stopped(int(latest.periods[0]))[latest.stocks]
+    return float(np.average(stopped, weights=np.abs(latest.weights)))

@@ -27,7 +27,7 @@ def convert(run: StoredRun) -> None:
         run.add_columns(table, impact=pl.Float64, borrow=pl.Float64, capacity=pl.Float64)
     run.add_columns("decay", critical_t=pl.Float64)
     run.add_columns("trading", band=pl.Boolean, lag=pl.Int64)
-    shares = dict.fromkeys(_SHARES, pl.Float64)
+    shares = dict.fromkeys((*_SHARES, "weight_stopped"), pl.Float64)
     run.add_columns("signals", twin_of=pl.String, spacing=pl.Int64, **shares)
     tables["signals"] = tables["signals"].with_columns(
         direction=pl.when(pl.col("gross") < 0).then(-1).otherwise(1).cast(pl.Int64),
