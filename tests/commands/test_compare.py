@@ -234,3 +234,60 @@ def test_up_to_twenty_factors_get_their_subsets(count):
 def test_bad_input_is_refused(models, options, message):
     with refused(message):
         factorzoo.compare(models, **options)
+
+
+def test_a_win_quotes_the_p_value_that_decided_it():
+    shocks = series(0.0, months=301)
+    sticky = 0.8 * (shocks[1:] + shocks[:-1] - (shocks[1:] + shocks[:-1]).mean()) + 0.55
+    mine = Source(worlds.frame(np.hstack([MARKET, sticky]), ["MKT", "X"]), returns="excess")
+    found = compare({"Mine": mine, "CAPM": model()})
+    p, adjusted = found.differences.select("p", "p_adjusted").row(0)
+    assert found.best == "Mine" and adjusted > 2 * p
+    assert f"(p = {adjusted:.3f} for the extra factors)" in found.finding
+
+
+RATE = np.full_like(MARKET, 0.4)
+CAPM = Source(worlds.frame(np.hstack([MARKET, RATE]), ["Mkt-RF", "RF"]), returns="excess")
+
+
+def test_a_fund_does_not_win_by_the_risk_free_rate():
+    fund = worlds.frame(MARKET + RATE + series(0.0) / 3, ["Fund"])
+    with refused("could be total returns"):
+        compare({"Mine": [CAPM, fund], "CAPM": CAPM})
+    assert compare({"Mine": [CAPM, Source(fund, returns="total")], "CAPM": CAPM}).best is None
+    own_market = worlds.frame(MARKET + series(0.0) / 30, ["Market"])
+    assert compare({"Mine": own_market, "CAPM": CAPM}).best is None
+
+
+def test_a_win_that_the_risk_free_rate_would_explain_says_so():
+    bonds = worlds.frame(RATE + series(0.0) / 2, ["Bonds"])
+    found = compare({"Mine": [CAPM, bonds], "CAPM": CAPM})
+    assert found.best == "Mine" and "in excess of the risk-free rate" in found.finding
+    assert "rate taken off, Mine does not win" in found.headline().caveats[0]
+    declared = compare({"Mine": [CAPM, Source(bonds, returns="excess")], "CAPM": CAPM})
+    assert "risk-free" not in declared.summary()
+
+
+def test_a_factor_that_is_too_good_to_be_true_wins_nothing():
+    found = compare({"Leak": model(4.0), "CAPM": model()})
+    assert found.best is None and "too good to be true: X0" in found.summary().replace("\n", " ")
+
+
+def test_versions_of_a_factor_that_earn_differently_are_pointed_out():
+    found = compare({"Gross": model(0.8), "Net": model(0.3)})
+    assert found.best is None and "steadily earns more" in " ".join(found.headline().caveats)
+
+
+def test_one_model_must_price_every_set():
+    mispriced = Source(worlds.frame(MARKET + series(0.8, -0.8, 0.5, 0.0)), returns="excess")
+    found = compare(model(), test_assets={"Easy": assets(10), "Hard": mispriced})
+    assert "fails to price the 4 test assets of Hard" in found.finding
+
+
+def test_a_papers_tables_name_the_factors_and_promise_nothing_that_was_not_done(tmp_path):
+    model(0.5).write_csv(tmp_path / "first.csv")
+    found = compare({"A": tmp_path / "first.csv", "CAPM": model()}, end="1999-12")
+    table = found.to_latex("comparison")
+    assert "A has MKT, X0." in table and "first.csv" not in table
+    assert "acktest" not in table + found.to_latex("differences")
+    assert "December" not in found.page().methods

@@ -188,6 +188,7 @@ class Page:
     A command's `report` leaves the finding, facts and caveats empty: `Result.page` fills them in.
     `methods` is a paragraph for a paper, with this run's settings. `references` are its sources.
     Unless it `names_its_models` wherever they matter, each table for a paper gets the benchmark's.
+    Unless it `names_its_data`, each gets the name of the first input, which is then the main one.
     """
 
     title: str
@@ -200,6 +201,7 @@ class Page:
     methods: str = ""
     references: Sequence[Work] = ()
     names_its_models: bool = False
+    names_its_data: bool = False
 
     def _blocks(self) -> Iterator[Block | None]:
         return (block for section in self.sections for block in section.blocks)

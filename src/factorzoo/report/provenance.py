@@ -39,7 +39,7 @@ def provenance_section(
     left_out: pl.DataFrame,
 ) -> Section:
     files = pl.DataFrame(
-        list(map(_described, inputs)),
+        list(dict.fromkeys(map(_described, inputs))),
         dict.fromkeys(("name", "layout", "units", "hash", "notes"), pl.String),
         orient="row",
     )

@@ -72,7 +72,9 @@ def with_samples(
     page: Page, window: tuple[str, str] | None, inputs: Sequence[Provenance], factors: Sequence[str]
 ) -> Page:
     """End each table's note with the sample and the benchmark, since a paper shows it alone."""
-    data = ["simulated data" if first.layout == SIMULATED else first.name for first in inputs[:1]]
+    data = [] if page.names_its_data else [first.name for first in inputs[:1]]
+    if inputs and inputs[0].layout == SIMULATED:
+        data = ["simulated data"]
 
     def noted(view: TableView) -> TableView:
         said = view.caption + view.note

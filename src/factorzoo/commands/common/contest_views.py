@@ -9,14 +9,25 @@ from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
 
 IN_SAMPLE = "Squared Sharpe ratio, in sample"
-BACKTEST = Column("Sharpe ratio", below="test_se", group="Backtest")
+
+
+def backtest_column(comparison: pl.DataFrame, name: str, label: str) -> dict[str, Column]:
+    """A column of the backtest's figures, unless there were no months for one."""
+    if not comparison["test_start"].count():
+        return {}
+    return {name: Column(label, below="test_se", group="Backtest Sharpe ratio")}
 
 
 def samples(comparison: pl.DataFrame) -> str:
-    """The months in sample, and those of the backtest."""
+    """The months in sample, and what a reader must know of the backtest."""
     first = comparison.row(0, named=True)
-    later = f"{first['test_start']} to {first['test_end']}" if first["test_start"] else "no months"
-    return f"In sample: {first['start']} to {first['end']}. Backtest: {later}."
+    if not first["test_start"]:
+        return _months(comparison)
+    return (
+        f"In sample: {first['start']} to {first['end']}. The backtest, from {first['test_start']} "
+        f"to {first['test_end']}, refits the weights each December and pays any known costs. Its "
+        "Sharpe ratios are yearly, with Newey-West standard errors in brackets."
+    )
 
 
 def comparison_view(comparison: pl.DataFrame, remark: str) -> TableView:
@@ -29,11 +40,9 @@ def comparison_view(comparison: pl.DataFrame, remark: str) -> TableView:
             "factors": Column("Factors"),
             "squared_sharpe": Column("Estimate", ".3f", group=IN_SAMPLE),
             "unbiased": Column("Bias-adjusted", ".3f", group=IN_SAMPLE),
-            "test_sharpe": BACKTEST,
+            **backtest_column(comparison, "test_sharpe", "Estimate"),
         },
-        "Squared Sharpe ratios are monthly. The backtest refits the weights each December and pays "
-        "any known costs; its Sharpe ratios are yearly, with Newey-West standard errors in "
-        f"brackets. {remark} {samples(comparison)}",
+        f"Squared Sharpe ratios are monthly. {remark} {samples(comparison)}",
     )
 
 

@@ -1,6 +1,6 @@
 """What `compare` says first: its finding, key figures and caveats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -8,7 +8,6 @@ import polars as pl
 from factorzoo.commands.common.contest import NESTED, SAME
 from factorzoo.commands.common.costs import cost_basis
 from factorzoo.commands.common.doubts import doubt_sentences, restored
-from factorzoo.commands.common.total_returns import ASSUMPTION
 from factorzoo.commands.compare.result import CompareResult
 from factorzoo.errors import listed
 from factorzoo.methods.backtest.record import LEVEL
@@ -16,11 +15,16 @@ from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import chance, counted, number, percent
 
 _SMALLEST_P = 0.001
+_MOST_NAMED = 5
+# Of monthly squared Sharpe ratios. Two publishers' markets differ by far less.
+_NOTABLE_GAP = 0.01
 
 
 def headline(result: CompareResult) -> Headline:
     verdict, figure = _verdict(result)
     doubts = [*doubt_sentences(restored(result.known)), *_backtest_disagrees(result)]
+    if len(result.assumptions) > 1:
+        doubts += result.assumptions
     if doubts:
         sentences = [f"{verdict}: {figure}.", doubts[0]]
     else:
@@ -33,11 +37,11 @@ def _verdict(result: CompareResult) -> tuple[str, str]:
     """The verdict and its main figure, each as a clause."""
     leader, models = result.leader, result.comparison["model"].to_list()
     if len(models) == 1:
-        return _alone(result.pricing.row(0, named=True))
+        return _alone(result.pricing)
     if len(result.distinct) == 1:
         return (
-            f"The data cannot tell {leader} from {listed(models[1:])}",
-            "their factors are the same",
+            f"The data cannot tell {leader} from {_any_of(models[1:])}",
+            "their factors are the same, or move so nearly as one that they count as the same",
         )
 
     contests = result.contests_of(leader)
@@ -46,15 +50,34 @@ def _verdict(result: CompareResult) -> tuple[str, str]:
         verdict = f"{leader} is the better model"
     elif result.best:
         verdict = f"{leader} is the best of the {len(result.distinct)} models"
+    elif _leads_in_hindsight(result, contests.row(0, named=True)):
+        verdict = (
+            f"These months cannot tell whether {leader} is better than {_any_of(close['rival'])}"
+        )
     else:
-        verdict = f"The data cannot tell {leader} from {listed(close['rival'])}"
+        verdict = f"The data cannot tell {leader} from {_any_of(close['rival'])}"
         if beaten.height:
             verdict += f", though it beats {listed(beaten['rival'])}"
     return verdict, _figure(result, contests.row(0, named=True))
 
 
-def _alone(row: dict[str, Any]) -> tuple[str, str]:
+def _any_of(models: Iterable[str]) -> str:
+    *others, last = models
+    if len(others) >= _MOST_NAMED:
+        return listed([*others, last], _MOST_NAMED)
+    return f"{listed(others)} or {last}" if others else last
+
+
+def _leads_in_hindsight(result: CompareResult, pair: dict[str, Any]) -> bool:
+    return pair["p_adjusted"] < LEVEL and not pair["better"] and result.leader in result.hindsight
+
+
+def _alone(pricing: pl.DataFrame) -> tuple[str, str]:
+    """One model is judged by the set of test assets that it prices worst."""
+    row = pricing.sort("p", nulls_last=True, maintain_order=True).row(0, named=True)
     model, assets = row["model"], counted(row["assets"], "test asset")
+    if pricing.height > 1:
+        assets += f" of {row['test_assets']}, the hardest of the {pricing.height} sets"
     alphas = f"the alphas' mean size is {percent(row['mean_abs_alpha'])} a month"
     if row["p"] is None:
         return f"The data cannot tell whether {model} prices the {assets}", alphas
@@ -74,10 +97,12 @@ def _figure(result: CompareResult, pair: dict[str, Any]) -> str:
 
 
 def _evidence(result: CompareResult, pair: dict[str, Any]) -> str:
-    plain = _p(pair["p"]) + (" for the extra factors" if pair["test"] == NESTED else "")
+    """The p-value of a win is the one that decided it, never the smaller published one."""
+    tested = " for the extra factors" if pair["test"] == NESTED else ""
+    plain = _p(pair["p"]) + tested
     if pair["p"] >= LEVEL:
         return plain
-    if pair["p_adjusted"] < LEVEL and not pair["better"] and result.leader in result.hindsight:
+    if _leads_in_hindsight(result, pair):
         return "a lead that no test can judge, as it is hindsight"
     count, allowances = len(result.distinct), []
     if count > 2:
@@ -85,7 +110,7 @@ def _evidence(result: CompareResult, pair: dict[str, Any]) -> str:
     if pair["tried"] > 1:
         allowances.append("the search that its factors came from")
     if pair["better"] and not allowances:
-        return plain
+        return _p(pair["p_adjusted"]) + tested
     allowed = " and ".join(allowances) or "autocorrelation and changing volatility"
     adjusted = f"{_p(pair['p_adjusted'])} allowing for {allowed}"
     return adjusted if pair["better"] else f"{plain}, but {adjusted}"
@@ -135,12 +160,21 @@ def _facts(result: CompareResult) -> Iterator[Fact]:
 
 
 def _caveats(result: CompareResult) -> Iterator[str]:
-    for first, second in result.differences.filter(test=SAME).select("first", "second").rows():
-        yield f"{first} and {second} have the same factors, and count as one model."
-    if result.best in result.undeclared:
-        yield ASSUMPTION
+    for pair in result.differences.filter(test=SAME).iter_rows(named=True):
+        yield f"{pair['first']} and {pair['second']} have the same factors, and count as one model."
+        if abs(pair["difference"]) > _NOTABLE_GAP:
+            yield (
+                f"Yet their squared Sharpe ratios differ by {abs(pair['difference']):.3f}, so one "
+                "version of a factor steadily earns more than the other. Look for costs, fees or "
+                "the risk-free rate in one of them."
+            )
+    if len(result.assumptions) == 1:
+        yield from result.assumptions
     for model, month in result.hindsight.items():
-        yield f"No month up to {month} is out of sample for {model}. Only later ones can test it."
+        yield (
+            f"No month up to {month} is out of sample for {model}. Only later ones can test it: "
+            "give its factors from the files that they came from, with a later --start."
+        )
     if not result.returns.height:
         yield (
             f"There is no backtest, which needs {result.settings['min_months']} months to fit "

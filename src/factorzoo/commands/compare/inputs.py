@@ -8,10 +8,11 @@ import numpy as np
 from factorzoo.commands.common import contest
 from factorzoo.commands.common.assets import AssetSet, read_test_assets
 from factorzoo.commands.common.costs import costs_of
-from factorzoo.commands.common.doubts import inherited, without_suspects
+from factorzoo.commands.common.doubts import found_suspect, inherited, without_suspects
 from factorzoo.commands.common.inputs import between
 from factorzoo.commands.common.models import NamedInputs, named_inputs
 from factorzoo.commands.common.record import LeftOut
+from factorzoo.data.checks.portfolios import market_among
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.known import Known
 from factorzoo.data.series.comparisons import check_against
@@ -19,6 +20,7 @@ from factorzoo.data.series.reading import read_parts
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.errors import listed, require
 from factorzoo.methods.pricing.comparison import after_costs
+from factorzoo.methods.verdicts.plausibility import too_good_raw
 from factorzoo.numerics.arrays import SINGULAR, Ints
 from factorzoo.runs.running import each_once
 from factorzoo.stats.alphas import MIN_MONTHS
@@ -35,6 +37,7 @@ class CompareInputs:
     months: Ints
     assets: list[AssetSet]
     left_out: list[LeftOut]
+    risk_free: Returns | None
 
     @property
     def files(self) -> tuple[Provenance, ...]:
@@ -73,8 +76,8 @@ def read_inputs(
     named = named_inputs(model, "model")
     require(
         len(named) >= (1 if named_inputs(test_assets, "set") else 2),
-        "Give at least two models, as in --model ff6 --model q5, or one with --test-assets. "
-        "Files that are given the same name form one model.",
+        "Give at least two models, such as ff6 and q5, or one with --test-assets. Files that are "
+        "given the same name form one model.",
     )
     require(len(named) <= MAX_MODELS, f"Give at most {MAX_MODELS} models, not {len(named):,}.")
     files = {label: read_parts(sources, role="factors") for label, sources in named.items()}
@@ -83,8 +86,8 @@ def read_inputs(
     for label, parts in files.items():
         require(any(part.names for part in parts), f"The model {label} holds no factor.")
         joined = join_returns([part.less(_risk_free(parts) or rate) for part in parts])
-        trusted, suspects = without_suspects(joined, f"factors of {label}")
-        models[label] = between(trusted.held(), start, end)
+        own = _marking_suspects(between(joined.held(), start, end))
+        models[label], suspects = without_suspects(own, f"factors of {label}")
         left_out += suspects
 
     months = contest.shared_months(models)
@@ -94,12 +97,33 @@ def read_inputs(
         models[label], repeats = _without_repeats(label, own, months)
         left_out.append(repeats)
     first, *others = (own.window(months[0], months[-1]) for own in models.values())
-    for other in others:
-        # For its dates only: a factor may well look like the market.
-        check_against(replace(other, undeclared=frozenset()), first)
+    _check_factors([first, *others], rate)
 
     assets = read_test_assets(test_assets, replace(first, risk_free=rate), rate)
-    return CompareInputs(models, months, assets, [*left_out, *(each.left_out for each in assets)])
+    left_out += [each.left_out for each in assets]
+    return CompareInputs(models, months, assets, left_out, rate)
+
+
+def _marking_suspects(model: Returns) -> Returns:
+    """Series that we made have been judged already."""
+    implausible = compress(model.names, too_good_raw(model.values))
+    return found_suspect(model, [name for name in implausible if not model.about(name).ours])
+
+
+def _check_factors(models: list[Returns], rate: Returns | None) -> None:
+    """Refuse factors that are misdated, or that may be total returns."""
+    for other in models[1:]:
+        check_against(replace(other, undeclared=frozenset()), models[0])
+    # A factor may well look like the market. Only a market that is known to be an excess return
+    # can show that it earns the risk-free rate besides.
+    for model in models:
+        market = market_among(model.names, beside_a_rate=model.risk_free is not None)
+        if rate and market is not None and model.names[market] not in model.undeclared:
+            known = replace(model.select([model.names[market]]), risk_free=rate)
+            for other in models:
+                if other.undeclared:
+                    check_against(other, known)
+            return
 
 
 def _risk_free(parts: list[Returns]) -> Returns | None:

@@ -17,7 +17,7 @@ from factorzoo.report.page import Chart, Page, Section
 
 def report(result: CompareResult) -> Page:
     remark = _remark(result)
-    comparison = shared.comparison_view(result.comparison, remark)
+    comparison = shared.comparison_view(result.comparison, f"{_members(result)} {remark}")
     sets = enumerate(result.pricing.partition_by("test_assets", maintain_order=True), 1)
     cited = [works.BARILLAS_SHANKEN, works.BARILLAS_KAN_ROBOTTI_SHANKEN, works.NEWEY_WEST]
     return Page(
@@ -45,6 +45,7 @@ def report(result: CompareResult) -> Page:
         ],
         summary_table=views.summary(result),
         methods=_methods(result),
+        names_its_data=True,
         references=[
             *cited,
             works.GIBBONS_ROSS_SHANKEN,
@@ -60,6 +61,11 @@ def _remark(result: CompareResult) -> str:
     if not result.hindsight:
         return basis
     return f"{basis} Chosen on these months, and so flattered: {listed(result.hindsight)}."
+
+
+def _members(result: CompareResult) -> str:
+    models = result.factors.group_by("model", maintain_order=True).agg("factor").rows()
+    return " ".join(f"{model} has {listed(names, 12)}." for model, names in models)
 
 
 def _spanning(result: CompareResult, remark: str) -> list[Section]:
@@ -117,13 +123,17 @@ def _methods(result: CompareResult) -> str:
     settings = result.settings
     sentences = [
         f"Following {works.BARILLAS_SHANKEN}, we compare models by the squared Sharpe ratios of "
-        f"their factors, {cost_basis(result.cost_kinds)} and adjusted for small-sample bias. We "
+        f"their factors, adjusted for small-sample bias and {cost_basis(result.cost_kinds)}. We "
         f"test non-nested models as in {works.BARILLAS_KAN_ROBOTTI_SHANKEN}, and nested ones by "
         f"applying the test of {works.GIBBONS_ROSS_SHANKEN} to the extra factors. We call a model "
         f"better only if the test also rejects with the variances of {works.NEWEY_WEST}, at 5% "
-        "divided by the number of pairs. Each December we fit each model's tangency portfolio on "
-        f"an expanding window of at least {settings['min_months']} months, and hold it for a year."
+        "divided by the number of pairs."
     ]
+    if result.returns.height:
+        sentences.append(
+            "Each December we fit each model's tangency portfolio on an expanding window of at "
+            f"least {settings['min_months']} months, and hold it for a year."
+        )
     if result.subsets.height:
         sentences.append(
             f"Subsets of the factors get marginal likelihoods after {works.CHIB_ZENG_ZHAO}, with "

@@ -18,7 +18,8 @@ class CompareResult(Result):
 
     Attributes:
         comparison: Each model's squared Sharpe ratio, and the Sharpe ratio of its backtest.
-        differences: first, second, difference, p, better and more: the test of each pair.
+        differences: first, second, difference, p, p_adjusted, better and more: the test of each
+            pair. `p` is the published test's, and `p_adjusted` decides.
         returns: month, model, net: what each model's tangency portfolio earned in the backtest.
         spanning: model, priced_by, factors, grs, p: each model's factors under each other one.
         factor_alphas: model, factor, priced_by, alpha, t: the same, factor by factor.
@@ -31,7 +32,7 @@ class CompareResult(Result):
         distinct: The models, less any that has the same factors as an earlier one.
         hindsight: For each model that was chosen on some of these months, the last month used.
         known: The doubts that came with each factor.
-        undeclared: The models with a factor that nobody declared a total or an excess return.
+        assumptions: What a win assumes of factors that nobody declared total or excess returns.
         cost_kinds: The kinds of cost that the factors pay. None stands for no known cost.
         idle: For each model, any factors that are not worth holding after their costs.
         no_subsets: Why `subsets` is empty, if it is.
@@ -53,7 +54,7 @@ class CompareResult(Result):
     distinct: tuple[str, ...]
     hindsight: Mapping[str, str]
     known: StoredFacts
-    undeclared: tuple[str, ...]
+    assumptions: tuple[str, ...]
     cost_kinds: tuple[str | None, ...]
     idle: Mapping[str, tuple[str, ...]]
     no_subsets: str | None

@@ -1,13 +1,18 @@
 """`compare`: which factor model is better?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 
+from factorzoo.commands.common.contest import Contest
 from factorzoo.commands.common.doubts import stored
 from factorzoo.commands.common.models import NamedInputs
+from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.commands.compare import tables
-from factorzoo.commands.compare.inputs import read_inputs
+from factorzoo.commands.compare.inputs import CompareInputs, read_inputs
 from factorzoo.commands.compare.result import CompareResult
 from factorzoo.data.files.months import format_month
+from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.numerics.threads import one_blas_thread
 from factorzoo.options.table import DEFAULTS
@@ -67,7 +72,7 @@ def compare(
     contest = inputs.contest(min_months, nw_lags)
     factors, subsets, no_subsets = tables.which_factors(contest, train_share)
     pricing, risk_prices, assets = tables.priced(inputs, nw_lags)
-    return CompareResult(
+    result = CompareResult(
         settings={"model": list(inputs.models)},
         inputs=inputs.files,
         window=(format_month(inputs.months[0]), format_month(inputs.months[-1])),
@@ -86,8 +91,29 @@ def compare(
         distinct=tuple(contest.distinct),
         hindsight={k: max(own.values()) for k in inputs.models if (own := contest.hindsight(k))},
         known=stored(inputs.doubts),
-        undeclared=tuple(label for label, own in inputs.models.items() if own.undeclared),
+        assumptions=(),
         cost_kinds=inputs.cost_kinds,
         idle=contest.idle,
         no_subsets=no_subsets,
     )
+    return replace(result, assumptions=_assumptions(result, inputs, contest, min_months))
+
+
+def _assumptions(
+    result: CompareResult, inputs: CompareInputs, contest: Contest, min_months: int
+) -> tuple[str, ...]:
+    """What a win assumes of the winner's own factors, if nobody said that they are excess."""
+    if not (best := result.best):
+        return ()
+    winner, rival = inputs.models[best], result.contests_of(best)["rival"][0]
+    own = winner.undeclared.intersection(compress(winner.names, contest.own[best, rival]))
+    wins = f"{best} wins"
+
+    def judge(less_the_rate: Returns) -> str:
+        models = inputs.models | {best: less_the_rate}
+        again = replace(inputs, models=models).contest(min_months, contest.nw_lags)
+        found = replace(result, comparison=again.comparison(), differences=again.differences())
+        return wins if found.best == best else f"{best} does not win"
+
+    doubted = replace(winner, undeclared=own, risk_free=winner.risk_free or inputs.risk_free)
+    return excess_assumption(doubted, None, wins, judge)

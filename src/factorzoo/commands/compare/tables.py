@@ -77,9 +77,9 @@ def _why_no_subsets(count: int, sample: Sample) -> str | None:
         )
     if not sample.supports(count):
         return (
-            f"The subsets were not weighed: {sample.training} months would set the prior and "
-            f"{sample.estimation} would estimate, but {count} factors need {count} and "
-            f"{count + 1}. Use more months, or another training share."
+            f"The subsets were not weighed: {count} factors need {count} months to set the prior "
+            f"and {count + 1} to estimate, and have {sample.training} and {sample.estimation}. "
+            "Use more months, or another training share."
         )
     return None
 

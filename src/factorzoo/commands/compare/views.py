@@ -17,8 +17,9 @@ def summary(result: CompareResult) -> TableView:
         **usual("model"),
         "factors": Column("Factors"),
         "unbiased": Column("Squared Sharpe, adjusted", ".3f"),
-        "test_sharpe": Column("Backtest Sharpe"),
     }
+    if result.returns.height:
+        columns["test_sharpe"] = Column("Backtest Sharpe")
     return TableView("top", "", result.comparison, columns)
 
 
@@ -31,16 +32,16 @@ def differences(result: CompareResult, remark: str) -> TableView | None:
             "pair": Column("Models"),
             "test": Column("Test"),
             "difference": Column("Difference", ".3f", group=shared.IN_SAMPLE),
-            "p": Column("p", ".3f", group=shared.IN_SAMPLE),
+            "p": Column("Plain p", ".3f", group=shared.IN_SAMPLE),
             "p_adjusted": Column("Adjusted p", ".3f", group=shared.IN_SAMPLE),
             "better": Column("Better"),
-            "test_difference": shared.BACKTEST,
+            **shared.backtest_column(result.comparison, "test_difference", "Difference"),
         },
-        "Squared Sharpe ratios are monthly and bias-adjusted. Nested models get the GRS test of "
-        "the extra factors, and others the test of Barillas, Kan, Robotti and Shanken (2020). The "
-        "adjusted p-value, which decides, allows for autocorrelation, changing volatility, the "
-        "number of pairs and any known search. Sharpe ratios are yearly, with Newey-West standard "
-        f"errors in brackets. {remark} {shared.samples(result.comparison)}",
+        "Squared Sharpe ratios are monthly and bias-adjusted. The plain p-value is that of the GRS "
+        "test of the extra factors for nested models, and of the test of Barillas, Kan, Robotti "
+        "and Shanken (2020) for others. It can be too small, so the adjusted one decides: it "
+        "allows for fat tails, autocorrelation, changing volatility, the number of pairs and any "
+        f"known search. {remark} {shared.samples(result.comparison)}",
     )
     return view if result.differences.height else None
 

@@ -61,11 +61,10 @@ def _differences(result: SelectResult) -> TableView:
             "low": Column("2.5%", ".3f", group=views.IN_SAMPLE),
             "high": Column("97.5%", ".3f", group=views.IN_SAMPLE),
             "better": Column("Better"),
-            "test_difference": views.BACKTEST,
+            **views.backtest_column(result.comparison, "test_difference", "Difference"),
         },
         "Squared Sharpe ratios are monthly and bias-adjusted. Their intervals come from "
         f"{max(settings['bootstraps'], INTERVAL_DRAWS):,} bootstrap samples in blocks of "
         f"{settings['block_months']} months. The better model is named by a test that allows for "
-        "nesting and for the number of pairs. Sharpe ratios are yearly, with Newey-West standard "
-        f"errors in brackets. {views.samples(result.comparison)}",
+        f"nesting and for the number of pairs. {views.samples(result.comparison)}",
     )
