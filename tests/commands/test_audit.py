@@ -201,6 +201,17 @@ def test_failures_count_as_tried_and_nothing_else(failure, tmp_path):
     assert (found.p_best, found.deflated_sharpe) == (plain.p_best, plain.deflated_sharpe)
 
 
+@pytest.mark.parametrize(("code", "count"), [(0, 20), (-1, 6), (-2, 4), (-9.99, 1)])
+def test_small_codes_for_failure_are_known_by_piling_up(code, count):
+    ratios = [*np.random.default_rng(0).normal(0, 0.6, 30).round(3), 1.7]
+    found, plain = audit(ratios + [code] * count, **LOG), audit(ratios, tried=31 + count, **LOG)
+    assert (found.p_best, found.deflated_sharpe) == (plain.p_best, plain.deflated_sharpe)
+
+
+def test_a_coarsely_rounded_log_keeps_its_zeros():
+    assert audit(np.random.default_rng(0).normal(0, 0.6, 200).round(1), **LOG).trials.height == 200
+
+
 def test_failed_trials_at_the_end_of_a_log_are_no_footnote():
     log = pl.DataFrame({"name": ["fast", "slow one", "last one"], "sharpe": [1.0, None, None]})
     assert audit(log, **LOG).settings["tried"] == 3
@@ -208,7 +219,7 @@ def test_failed_trials_at_the_end_of_a_log_are_no_footnote():
 
 
 def test_a_summary_row_is_no_trial_but_a_trial_may_have_its_name():
-    names = ["a", "b", "max", "Average", "Total"]
+    names = ["a", "b", "max", "Average", "Total (3 trials)"]
     found = audit(pl.DataFrame({"name": names, "sharpe": [0.6, 0.4, 0.9, 0.5, 1.9]}), **LOG)
     assert found.trials["name"].to_list() == ["max", "a", "b"]
 

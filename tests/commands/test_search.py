@@ -390,3 +390,9 @@ def test_the_commands(tmp_path):
         "finish", folder, "--finalists", "x,y"
     )
     assert "--holdout DATE" in run("start", "--help")
+
+
+def test_a_panel_that_holds_its_own_return_as_a_column_has_the_wrong_timing(tmp_path):
+    late = PANEL.with_columns(reversal=-RET)
+    with refused("reversal has a correlation of -1.00"):
+        Search.start(late, holdout=HOLDOUT, out=tmp_path / "ideas", timing="lagged")

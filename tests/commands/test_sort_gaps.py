@@ -121,6 +121,12 @@ def test_twins_count_as_one_signal(panel, twin):
     assert both.handover().known["twin"].tried == 1
 
 
+def test_a_rounded_signal_and_its_negative_are_twins_despite_their_ties(panel):
+    rounded = (pl.col("fast") * 30).round()
+    found = run(panel.with_columns(up=rounded, down=-rounded), "up,down")
+    assert found.signals["twin_of"].drop_nulls().to_list() == ["up"]
+
+
 def test_signals_that_are_merely_alike_are_no_twins(panel):
     found = run(panel.with_columns(near=pl.col("slow") + 0.3 * pl.col("fast")), "slow,near")
     assert found.signals["twin_of"].null_count() == 2 and found.handover().known["near"].tried == 2

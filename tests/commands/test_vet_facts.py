@@ -253,3 +253,12 @@ def test_sort_names_the_holding_period_that_vet_likes_best(cost, verdict):
     assert f"--hold {best} trades it that way" in found
     assert ("costs may take it all" in found) == (verdict == "too costly")
     assert ("returns fade and costs do not" in runs[best].finding) == (verdict == "too costly")
+
+
+def test_a_very_calm_series_is_vetted_once_its_units_are_declared():
+    months = pd.date_range("2000", periods=120, freq="ME")
+    calm = pd.DataFrame({"date": months, "x": np.random.default_rng(0).normal(4e-4, 8e-4, 120)})
+    with refused("divided by 100 twice.*units=decimal"):
+        factorzoo.vet(calm)
+    found = factorzoo.vet(factorzoo.Source(calm, units="decimal"))
+    assert f"{calm.x.mean():.2%} a month" in str(found.summary())

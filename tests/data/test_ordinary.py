@@ -72,9 +72,16 @@ def test_a_peg_is_read_and_named_but_rows_from_another_export_are_refused():
 
 
 def test_units_that_are_declared_are_believed_and_doubts_are_reported():
-    read = read_zoo(Source(TRUE, units="percent"))
+    for calm in (3 * TRUE, TRUE + 0.02):  # The second earns steadily, as cash does.
+        read = read_zoo(Source(calm, units="percent"))
+        np.testing.assert_allclose(read.values, calm / 100)
+        assert "In decimals it would be" in read.inputs[0].alerts[0]
+    with refused('units="decimal".*as-given'):
+        read_zoo(Source(TRUE, units="percent"))
+    with refused("return of a is .* same units"):
+        read_zoo(Source((100 * TRUE).assign(a=TRUE.a).round(4), units="percent"))
+    read = read_zoo(Source(TRUE, units="percent", values="as-given"))
     np.testing.assert_allclose(read.values, TRUE / 100)
-    assert "In decimals it would be" in read.inputs[0].alerts[0]
     assert "return of d is" in read_zoo(TRUE.assign(d=TRUE.d / 100)).inputs[0].alerts[0]
 
 

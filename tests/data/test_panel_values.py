@@ -144,6 +144,7 @@ def test_codes_in_characteristics_are_named_at_once(dtype, tmp_path):
         (700 * NOISE).clip(-999),
         np.round(6 * NOISE).clip(-9, 9),
         (20 * np.round(4 * NOISE)).clip(-99, 99),
+        5 * np.round(12 * NOISE),
     ],
 )
 def test_nines_among_their_neighbours_are_values(values):

@@ -174,7 +174,7 @@ def test_a_rule_that_reports_only_the_days_it_trades(tmp_path, share, without_ro
     traded[[0, -1]] = True
     rule = noise(DAYS, "a").where(traded[:, None])
     path = saved(tmp_path, rule.dropna() if without_rows else rule)
-    (remedy,) = advice(f"blanks all through its life .{1 - traded.mean():.0%}", read_periodic, path)
+    (remedy,) = advice(f"blanks all through .*[(]{1 - traded.mean():.0%}", read_periodic, path)
     np.testing.assert_allclose(read_periodic(remedy).values, rule.fillna(0))
     np.testing.assert_allclose(read_periodic(f"{path}::blanks=missing").values, rule.dropna())
 

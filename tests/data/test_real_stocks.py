@@ -100,7 +100,7 @@ def split(prices, factor, count, seed=2):
     return unadjusted
 
 
-@pytest.mark.parametrize("factor", [3 / 2, 2, 3, 10, 1 / 10])
+@pytest.mark.parametrize("factor", [4 / 3, 3 / 2, 2, 5 / 2, 3, 7, 10, 1 / 2, 1 / 3, 1 / 8, 1 / 10])
 def test_daily_prices_with_splits_are_refused_until_declared_real(factor):
     prices = split(PRICES, factor, 10)
     with refused("not seem to be adjusted for splits"):
@@ -153,6 +153,13 @@ def test_returns_in_the_wrong_form_are_refused(wrong, message):
     returns = wrong(PRICES.pct_change()).stack().rename_axis(["date", "id"])
     with refused(message):
         open_formation(returns.to_frame("ret").assign(x=1), PanelSpec(timing="same-month"))
+
+
+@pytest.mark.parametrize(("scale", "units"), [(1, "percent"), (100, "decimal")])
+def test_declared_units_that_the_returns_rule_out_are_refused(scale, units):
+    rows = (scale * PRICES.pct_change()).stack().rename_axis(["date", "id"]).to_frame("ret")
+    with refused('units="decimal"' if units == "percent" else 'units="percent"'):
+        open_formation(Source(rows.assign(x=1), units=units), PanelSpec(timing="same-month"))
 
 
 @pytest.mark.parametrize(

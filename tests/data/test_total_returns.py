@@ -41,6 +41,19 @@ def test_the_advice_for_a_bill_rate_takes_it_off(tmp_path):
     assert read_zoo(MODEL).names == ("Mkt-RF",)
 
 
+@pytest.mark.parametrize("rate", [1200 * RATE, 0.003], ids=["percent a year", "fixed"])
+def test_a_named_rate_is_seen_in_any_form_and_no_way_round_it_is_silent(tmp_path, rate):
+    path = saved(tmp_path, FUNDS.assign(TB3MS=rate))
+    for options in ("", "::drop=TB3MS", "::values=as-given"):
+        with refused("an interest rate"):
+            read_zoo(path + options)
+
+
+def test_a_strategy_is_not_named_like_a_rate():
+    with refused("cumulative return"):
+        read_zoo(EXCESS.assign(strategy=EXCESS.a.cumsum()))
+
+
 def test_hedge_funds_show_in_crashes_without_a_benchmark():
     worst = "1990-08 1998-08 2000-11 2001-02 2001-09 2002-09 2008-09 2008-10 2009-02"
     common = noise("z", 0.01, 0.006, seed=2).z - 0.03 * MONTHS.astype(str).isin(worst.split())

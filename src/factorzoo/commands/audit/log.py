@@ -20,12 +20,15 @@ _NAME = (
     "run_name", "run_id", "iteration", "index",
 )  # fmt: skip
 _NORMAL = {"skewness": 0.0, "kurtosis": 3.0}
-_TOTAL = r"(?i)^((grand|sub)\W?)?totals?\W*$"
+_TOTAL = r"(?i)^((grand|sub)\W?)?totals?\s*(\(.*\))?\W*$"
 _STATISTIC = r"(?i)^(sum|all|overall|average|avg|mean|median|(max|min)(imum)?|best|std|count)\W*$"
 # No backtest has a yearly Sharpe ratio of this size, so it is a code for a trial that failed.
 _IMPOSSIBLE_SHARPE = 99
-# So is a whole number this low, if no other trial is lower.
+# So is a round number this low, if no other trial is lower.
 _HIGHEST_CODE = -5
+_NINES = (-9.9, -9.99, -9.999)
+# So is 0 or a round loss that occurs over so many times as often as any other Sharpe ratio.
+_PILE = 3
 HOW_TO_GIVE_A_LOG = (
     "A log of Sharpe ratios needs the length of its sample. For five years of daily returns, give "
     "--periods 1260 and --periods-per-year 252."
@@ -160,8 +163,13 @@ def _is_summary(names: pl.Series, sharpe: Floats) -> Bools:
 
 
 def _is_code(sharpe: Floats) -> Bools:
-    """Numbers such as −100 and −999, which an optimiser gives to a trial that failed."""
+    """Numbers such as −999, −1 and 0, which an optimiser gives to a trial that failed."""
     impossible = np.abs(sharpe) >= _IMPOSSIBLE_SHARPE
-    round_loss = (sharpe <= _HIGHEST_CODE) & (sharpe % 1 == 0)
-    lowest = sharpe[np.isfinite(sharpe) & ~impossible & ~round_loss].min(initial=np.inf)
-    return np.asarray(impossible | (round_loss & (sharpe < lowest - 1)))
+    is_round = (sharpe <= 0) & ((sharpe % 1 == 0) | np.isin(sharpe, _NINES))
+    others = sharpe[np.isfinite(sharpe) & ~impossible & ~is_round]
+    lowest = others.min(initial=np.inf)
+    far_below = (sharpe <= _HIGHEST_CODE) & (sharpe < lowest - 1)
+    _, places, counts = np.unique(sharpe, return_inverse=True, return_counts=True)
+    commonest = np.unique(others, return_counts=True)[1].max(initial=1)
+    piled = (counts[places] > _PILE * commonest) & (sharpe < others.max(initial=-np.inf))
+    return np.asarray(impossible | (is_round & (far_below | piled)))

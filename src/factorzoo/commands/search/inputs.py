@@ -36,6 +36,7 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
     require_both_parts(whole.formation.label, holdout, len(_dates(whole)) - len(later), len(later))
     early = early_market(options)
     cost, formation = early.flat_cost, early.formation
+    formation.panel.screen.check_timing_of_all()
     settings = {
         "options": {name: x for name, x in options.items() if OPTIONS[name].rule.recorded},
         "frequency": formation.frequency,

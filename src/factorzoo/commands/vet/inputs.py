@@ -169,8 +169,10 @@ def check_backtest(returns: Returns, launch: int) -> None:
         f"{returns.label}: {returns.names[0]} is constant from "
         f"{format_span(returns.first, min(launch, returns.last))}. Give monthly returns.",
     )
+    is_declared = any({"units", "values"} & record.options.keys() for record in returns.inputs)
     require(
-        before.volatility[0] / 100 >= SMALLEST_SPREAD,
+        is_declared or before.volatility[0] / 100 >= SMALLEST_SPREAD,
         f"{returns.label}: {returns.names[0]} moves by {before.volatility[0]:.2g}% a month, which "
-        "no portfolio does. Was it divided by 100 twice? A return of 1% is 0.01.",
+        "few portfolios do. Was it divided by 100 twice? A return of 1% is 0.01. If it is right, "
+        "add ::units=decimal to the input.",
     )

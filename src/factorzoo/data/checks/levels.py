@@ -20,7 +20,12 @@ _MOST_REVERSAL = 0.125
 _HIGHEST_RATE, _HIGHEST_RECENT_RATE, _RECENT = 0.016, 0.008, month_number(1991, 1)
 _LOWEST_RATE = -0.001
 _FEWEST_RATES = 24
-_RATE_NAME = re.compile(r"bill|rate|yield|libor|sofr|ibor|^(t30|tb\d|dgs|dtb)", re.I)
+_RATE_NAME = re.compile(
+    r"bills?(?![a-z])|(?<![a-z])rates?(?![a-z])|yield|sofr|ibor|fed.?funds|^(t30|tb\d|dgs|dtb)",
+    re.I,
+)
+# The range of a rate that is quoted in percent a year.
+_QUOTED_RATES = (-1, 25)
 
 # What to do with a lone rate: call it RF, and perhaps say too that it is in the other series.
 RateRemedy: TypeAlias = Literal["rename", "rename and take off"]
@@ -107,7 +112,11 @@ def rates(series: SeriesColumns, scale: int) -> Bools:
     # Near zero, a rate that is rounded to basis points is mostly 0.
     floored = (profile.low == 0) & (profile.high > 0) & (profile.high * a_month < 0.001)
     floored &= profile.count >= _FEWEST_RATES
-    return np.asarray(small & ((moving & steady & signed) | floored))
+    # One that is named so may be in any units, or be one figure for all periods.
+    fixed = (profile.low == profile.high) & (profile.low > 0)
+    quoted = (profile.low >= _QUOTED_RATES[0]) & (profile.high <= _QUOTED_RATES[1])
+    quoted &= named_like_rates(series.names) & (fixed | (profile.persistence > _PLAINLY_A_LEVEL))
+    return np.asarray(quoted | (small & ((moving & steady & signed) | floored)))
 
 
 def named_like_rates(names: Sequence[str]) -> Bools:
@@ -146,7 +155,7 @@ def rate_fault(series: SeriesColumns, which: Bools, remedy: RateRemedy | None) -
     if not which.any():
         return None
     text = (
-        f"{named(series.names, which)} is small, steady and hardly ever negative, so it looks like "
+        f"{named(series.names, which)} is steady and hardly ever negative, so it looks like "
         "an interest rate, and no factor or anomaly. "
     )
     if not remedy or which.sum() > 1 or which.all():

@@ -87,6 +87,8 @@ def _units(
     if likely == units:
         return units, [], None
     cells = series.values[:, judged]
-    if stated and not scale.is_ruinous(cells, units):
+    gains = series.profile.median[judged] / series.profile.spread[judged]
+    ruled_out = scale.is_ruinous(cells, units) or scale.is_too_still(spreads[judged], gains, units)
+    if stated and not ruled_out:
         return units, [scale.units_doubt(cells, units, likely)], None
     return likely, [], scale.wrong_units(cells, units, likely, stated=stated)

@@ -10,6 +10,9 @@ from factorzoo.numerics.arrays import Bools, Floats
 # Robust standard deviations a month, in decimals. Long-short returns lie between 0.005 and 0.1.
 LARGEST_SPREAD = 0.4
 SMALLEST_SPREAD = 0.001
+# What moves less than this is cash, whose median is over this many spreads above 0. Anomalies in
+# decimals that are declared as percent move as little, but lose nearly half the time.
+_CASH_SPREAD, _CASH_GAIN = 0.0004, 0.3
 # Above this, calm returns in percent are as likely as wild ones in decimals: the user must say.
 DOUBTFUL_SPREAD = 0.15
 # A column that moves this many times less than the file's others may be in other units.
@@ -35,6 +38,14 @@ def is_ruinous(cells: Floats, units: Units) -> bool:
     """Whether these numbers lose more than 100% so often that they are not in these units."""
     cells = cells[np.isfinite(cells) & (cells != 0)]
     return bool((cells < _RUIN * SCALES[units]).sum() >= max(2, _RUINOUS_SHARE * cells.size))
+
+
+def is_too_still(spreads: Floats, gains: Floats, units: Units) -> bool:
+    """Whether series move as little as cash in these units, without earning as cash does.
+
+    `spreads` are a month's, and `gains` are each series' median over its spread.
+    """
+    return bool(typical(spreads) / SCALES[units] < _CASH_SPREAD and np.median(gains) < _CASH_GAIN)
 
 
 def is_rounded_finer(smaller: Floats, larger: Floats) -> bool:
@@ -121,7 +132,12 @@ def odd_columns(
         wrong[wild] = [is_ruinous(cells, units) for cells in series.values.T[wild]]
         for column in np.flatnonzero(in_decimals).tolist():
             neighbour = series.values[:, (usual & ~calm).argmax()]
-            in_decimals[column] = is_rounded_finer(series.values[:, column], neighbour)
+            cells, profile = series.values[:, column], series.profile
+            gain = profile.median[[column]] / profile.spread[column]
+            # A currency that leaves its peg has a few moves of the usual size.
+            never_moves = profile.largest[column] < _CALMER * profile.spread[column]
+            is_still = never_moves and is_too_still(spreads[[column]], gain, units)
+            in_decimals[column] = is_still or is_rounded_finer(cells, neighbour)
 
     def sizes(which: Bools) -> str:
         own = _in_percent(typical_size(series.values[:, which]), units)

@@ -56,6 +56,8 @@ def _is_code(code: float, count: int, ratios: Floats, has_opposite: bool) -> boo
     if not (distance < 0.5).any():
         return count > 1 or code <= -99
     neighbours = int(np.count_nonzero(distance < 0.02 + 1 / abs(code)))
+    if ratios.max() > 1:  # A score in steps of 5 or 11 has its neighbours further off.
+        neighbours = max(neighbours, int(np.count_nonzero(ratios == ratios[ratios > 1].min())))
     is_limit = ratios.max() < 1 and (code > 0 or neighbours > 0 or has_opposite)
     return not is_limit and count > _SPIKE * max(neighbours, 1)
 

@@ -40,8 +40,7 @@ def check_returns(values: Floats, keys: Keys, name: str) -> None:
         some = known[:: len(known) // _SAMPLED_VALUES + 1]
         _check_not_ranks(values, some, keys, name)
         _check_not_levels(some, source, name)
-        if not source.units:
-            _check_decimals(some, keys, name)
+        _check_units(some, keys, name)
         units.check_missing_codes(
             values[:, None],
             source.units or "decimal",
@@ -71,10 +70,10 @@ def _check_not_levels(some: Floats, source: Source, name: str) -> None:
     )
 
 
-def _check_decimals(some: Floats, keys: Keys, name: str) -> None:
-    """Refuse undeclared returns that are far too large or too small to be decimals."""
+def _check_units(some: Floats, keys: Keys, name: str) -> None:
+    """Refuse returns far too large or too small for their units. Declared ones get more room."""
     source, calendar = keys.columns.table.source, keys.calendar
-    some = some[~np.isin(some, CODES)]
+    some = some[~np.isin(some, CODES)] / source.scale
     typical = float(np.median(np.abs(some))) if len(some) else 0.0
 
     def is_impossible(scale: int) -> bool:
@@ -83,24 +82,31 @@ def _check_decimals(some: Floats, keys: Keys, name: str) -> None:
         return bool(max(_IMPOSSIBLE_SHARE * len(some), 2) < losses < 2 * gains)
 
     where = f"{source.label}, column {name}"
-    if is_impossible(1):
+    if source.scale == 1 and is_impossible(1):
         unit = "basis-points" if is_impossible(100) else "percent"
         raise InputError(
             f"{where} cannot be in decimals: many stocks would lose more than 100%. If it is in "
             f"{unit.replace('-', ' ')}, say so: {source.spelled('units', unit)}."
         )
     require(
-        typical <= LARGEST_TYPICAL_MOVE[calendar.frequency],
+        source.units or typical <= LARGEST_TYPICAL_MOVE[calendar.frequency],
         f"{where}: read as decimals, a stock typically moves by {typical:.0%} a {calendar.noun}. "
         f"If that is so, give units=decimal. If it is in percent, say "
         f"{source.spelled('units', 'percent')}.",
     )
     moving = np.abs(some[some != 0])
     typical = float(np.median(moving)) if len(moving) else np.inf
+    monthly = typical * np.sqrt(calendar.periods_per_year / 12)
+    moves = f"a stock typically moves by only {100 * typical:.2g}% a {calendar.noun}"
     require(
-        typical * np.sqrt(calendar.periods_per_year / 12) >= _SMALLEST_MONTHLY_MOVE,
-        f"{where}: a stock typically moves by only {100 * typical:.2g}% a {calendar.noun}. If the "
-        "returns were divided by 100 twice, undo that. If they are right, give units=decimal.",
+        source.units or monthly >= _SMALLEST_MONTHLY_MOVE,
+        f"{where}: {moves}. If the returns were divided by 100 twice, undo that. If they are "
+        "right, give units=decimal.",
+    )
+    require(
+        source.scale == 1 or monthly >= _SMALLEST_MONTHLY_MOVE,
+        f"{where}: in {source.units}, {moves}. If it is in decimals, say so: "
+        f"{source.spelled('units', 'decimal')}. {source.if_real('the returns are that small')}",
     )
 
 
@@ -157,10 +163,11 @@ def check_adjusted(values: Floats, keys: Keys, name: str) -> list[str]:
     # CRSP and JKP adjust for splits.
     if source.values or is_jkp(keys.columns.table) or keys.columns.stocks.name.lower() == "permno":
         return []
-    # Returns are often clipped at a round loss, such as 50%. Extreme gains are named elsewhere.
-    rows = np.flatnonzero(
-        splits.is_large(values) & (values > np.nanmin(values)) & (values <= EXTREME_RETURN)
-    )
+    # Returns are often clipped at round limits, such as −50%. Extreme gains are named elsewhere.
+    lowest, highest = np.nanmin(values), min(np.nanmax(values), EXTREME_RETURN)
+    rows = np.flatnonzero(splits.is_large(values) & (values > lowest) & (values < highest))
+    for limit in (lowest, highest):  # If it is a penny stock's tick, the tick back must go too.
+        rows = rows[~np.isclose((1 + values[rows]) * (1 + limit), 1)]
     next_rows = keys.rows_of(keys.stock[rows], keys.period[rows] + 1)
     rows = rows[np.isfinite(gather(values, next_rows))]
     stocks = np.flatnonzero(keys.present)

@@ -52,11 +52,21 @@ class ValueScreen:
                     self._refusals[under_review] = self._refusal({column.name: fault}, under_review)
             raise InputError(self._refusals[under_review])
 
+    @property
+    def _may_hold_the_return(self) -> bool:
+        """Whether the rows hold several characteristics, and the return that those predict."""
+        in_own_row = self.spec.timing != "same-month" and self.spec.prices is None
+        return in_own_row and len(self.variables) > 1 and not self._source.values
+
+    def check_timing_of_all(self) -> None:
+        """For a panel whose columns are left to the user's own code, and so are never read here."""
+        if self._may_hold_the_return:
+            for name in self.variables.values():
+                self._check_timing(self.probe.keys.read(name))
+
     def _check_timing(self, column: pl.Series) -> None:
         """A row that holds its own return as a characteristic has the others too late as well."""
-        if self.spec.timing == "same-month" or self.spec.prices is not None:
-            return
-        if len(self.variables) == 1 or self._source.values:
+        if not self._may_hold_the_return:
             return
         agreement = self.probe.with_return(self.probe.values(column))
         require(

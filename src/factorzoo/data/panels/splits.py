@@ -15,7 +15,11 @@ from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Bools, Floats
 
 # New shares for each old one. Each group is tested as a whole.
-_SPLITS = ((3 / 2,), (2,), (2, 3, 4, 5, 10, 20), (3, 4, 5, 10, 20), (1 / 5, 1 / 10, 1 / 20))
+_ALL_SIZES = (2, 5 / 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+_SPLITS = (
+    (4 / 3,), (3 / 2,), (2,), (2, 3, 4, 5, 10, 20), (3, 4, 5, 10, 20), (1 / 5, 1 / 10, 1 / 20),
+    _ALL_SIZES, tuple(1 / size for size in _ALL_SIZES),
+)  # fmt: skip
 # The chance that one test takes moves that thin out smoothly for a pile.
 _FALSE_ALARMS = 0.0015
 # How far a move may lie from a split's own size, in logs: this much at least, and at most.
@@ -109,7 +113,7 @@ def _pile(sizes: Floats, everything: Floats, centres: Floats, width: float) -> _
         return int((stops - starts).sum())
 
     # Each centre needs room for its neighbours.
-    centres = centres[np.append(True, np.abs(np.diff(centres)) >= 4 * width)]
+    centres = _spaced(centres, 4 * width)
     inside = near(sizes, centres)
     smaller, larger = near(sizes, centres + 2 * width), near(sizes, centres - 2 * width)
     beside = max(smaller, larger, near(everything, -centres))
@@ -121,3 +125,11 @@ def _pile(sizes: Floats, everything: Floats, centres: Floats, width: float) -> _
     # By chance, a move is as likely to lie in the fuller side, or in either if both are empty.
     chance = bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)
     return _Pile(float(chance), centres, width)
+
+
+def _spaced(centres: Floats, room: float) -> Floats:
+    kept = [centres[0]]
+    for centre in centres[1:]:
+        if abs(centre - kept[-1]) >= room:
+            kept.append(centre)
+    return np.array(kept)

@@ -44,9 +44,9 @@ def scattered_blanks(series: Returns, timeline: Timeline) -> Fault | None:
         return None
     first = next(iter(found))
     text = (
-        f"{listed(found, MOST_NAMED)} has blanks all through its life ({found[first]:.0%} of the "
+        f"There are blanks all through {listed(found, MOST_NAMED)} ({found[first]:.0%} of the "
         f"{calendar.NOUNS[timeline.frequency]}s of {first}). If those returns are unknown, say "
-        "blanks=missing. If it was out of the market and earned nothing"
+        "blanks=missing. If a blank means out of the market, earning nothing"
     )
     return Fault(text, {"blanks": "zero"}, is_guess=False)
 

@@ -59,9 +59,12 @@ def check_no_rate_beside(part: Returns) -> None:
         return
     source = part.sources[part.names[0]]
     rates = list(part.risk_free.names) if part.risk_free else []
-    if not rates and (whole := _others_in(source)):
+    if not rates and (whole := _others_in(source) or (part if source.values else None)):
         is_rate = levels.rates(SeriesColumns(whole.values, whole.names, str), scale=1)
-        rates = [name for name in np.array(whole.names)[is_rate] if name not in part.names]
+        # Among series that are taken as given, only one that is also named so is a rate.
+        is_rate &= ~np.isin(whole.names, part.names) | levels.named_like_rates(whole.names)
+        rates = np.array(whole.names)[is_rate].tolist()
+        rates = [] if set(part.names) <= set(rates) else rates
     if rates:
         sign = f"its series stand beside an interest rate ({listed(rates)})"
         raise _question(source, sign, has_rate=part.risk_free is not None)

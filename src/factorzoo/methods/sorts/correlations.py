@@ -13,6 +13,8 @@ from factorzoo.stats.dependence import correlations
 Singles = NDArray[np.float32]
 
 _TWINS = 0.99
+# A signal and its negative have the very same ranks, yet ties at a breakpoint part their returns.
+_SAME_RANKS, _TIED_TWINS = 0.9999, 0.9
 _FEWEST_PAIRS = 3
 
 
@@ -92,7 +94,8 @@ def originals(likeness: Floats, gross: Floats) -> Ints:
             and both.sum() > _TWINS * either.sum()
         ):
             alike = correlations(gross[:, later], gross[:, [earlier]], _FEWEST_PAIRS)[0]
-            original[later] = earlier if abs(alike) > _TWINS else later
+            least = _TIED_TWINS if abs(likeness[later, earlier]) > _SAME_RANKS else _TWINS
+            original[later] = earlier if abs(alike) > least else later
     return original
 
 
