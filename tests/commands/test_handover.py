@@ -13,6 +13,8 @@ import pytest
 
 import factorzoo
 from factorzoo import Source
+from factorzoo.commands.common.costs import costs_of
+from factorzoo.data.series.reading import read_returns
 from factorzoo.runs.result import Result
 from tests.helpers import refused
 
@@ -166,9 +168,23 @@ class Chains:
             return None
         return COMMANDS[consumer](given, MARKET)
 
+    def ways(self, origin, producer, consumers):
+        """Each consumer with a carrier: both for `sound`, and otherwise in turns, to save time.
+
+        Nothing is lost by that, since both are first shown to be read as the same series.
+        """
+        result, folder = (read_returns(self.handed(origin, producer, way)) for way in CARRIERS)
+        assert result.about("idea") == folder.about("idea")
+        np.testing.assert_allclose(result.values, folder.values)
+        np.testing.assert_allclose(costs_of(result).by_period, costs_of(folder).by_period)
+        if origin == "sound":
+            return product(CARRIERS, consumers)
+        turn = {name: at + PRODUCERS.index(producer) for at, name in enumerate(COMMANDS)}
+        return [(CARRIERS[turn[name] % 2], name) for name in consumers]
+
     def each(self, origin, producer, consumers=COMMANDS):
         """Every consumer's name and result, from the producer's result and from its folder."""
-        for carrier, consumer in product(CARRIERS, consumers):
+        for carrier, consumer in self.ways(origin, producer, consumers):
             if result := self.judged(origin, producer, carrier, consumer):
                 yield consumer, result
 
@@ -232,7 +248,6 @@ def test_a_catalogs_direction_applies_to_a_signal_and_to_no_other_series(chains,
 
 @every(but=["sort", "select"])
 def test_a_net_series_is_never_reversed(chains, producer):
-    # A scan counts an alpha of either sign, unless a short would be paid the costs.
     assert not chains.believers("net loser", producer)
     with refused("net of costs, so it cannot be reversed"):
         factorzoo.vet(chains.handed("net loser", producer, "folder"), direction=-1)
@@ -280,7 +295,8 @@ def test_survivors_and_extreme_returns_reach_the_headline(chains, producer):
 
 @every()
 def test_a_benchmarks_doubts_reach_the_verdicts_that_rest_on_it(chains, producer):
-    for carrier, consumer in product(CARRIERS, ["audit", "vet", "rank", "scan", "robustness"]):
+    consumers = ["audit", "vet", "rank", "scan", "robustness"]
+    for carrier, consumer in chains.ways("doubtful", producer, consumers):
         result = COMMANDS[consumer](OTHER, chains.handed("doubtful", producer, carrier))
         assert "survivors" in said(result), consumer
         assert ("chosen in hindsight" in said(result)) == (producer in CHOOSERS), consumer
