@@ -25,6 +25,11 @@ def test_only_a_long_list_of_options_has_subjects():
     assert "Options:\n  --refresh" in short
 
 
+def test_a_description_names_options_by_their_flags_and_stops_before_the_arguments():
+    text = " ".join(CliRunner().invoke(app, ["base-rate", "-h"]).output.split())
+    assert "lasting mean return exceeds --min-premium in size." in text and "Args:" not in text
+
+
 def test_arguments_are_shown_as_they_are_typed():
     for name, argument in (("vet", "[CANDIDATE]"), ("audit", "TRIALS..."), ("scan", "ZOO...")):
         text = CliRunner().invoke(app, [name, "-h"]).output

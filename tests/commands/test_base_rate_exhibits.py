@@ -190,6 +190,11 @@ def test_the_appendix_tables_are_net_and_say_what_they_lack(result):
     assert "estimator cv. It needs a second reading" in plain["cross_validation"].note
 
 
+def test_the_appendix_tables_net_the_threshold_whatever_the_cost(result):
+    free = base_rate(PANEL, **OPTIONS, cost=0).net_of_threshold.filter(table="C2")
+    assert_frame_equal(free, result.net_of_threshold.filter(table="C2"))
+
+
 def test_start_cuts_the_strategies_but_not_the_priors_history(result):
     given = {"benchmark": SERIES[["market"]], "macro": SERIES[["vix", "spread"]]}
     later = base_rate(PANEL, **OPTIONS, **given, nw_lags=3, start="2010-01")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -121,6 +121,28 @@ def test_the_finding_says_when_the_papers_measure_disagrees():
     found = base_rate(zoo)
     assert not found.gain
     assert "By the paper's own measure" in sentences(found)[2] and "wins by" in found.finding
+
+
+def test_the_finding_says_when_the_papers_measure_denies_our_gain(steady):
+    found = base_rate(steady, cap=0.3, signed=True)
+    ratios = pl.when(column="adjusted").then(0.2).otherwise(0.5)
+    denied = replace(found, net_of_threshold=found.net_of_threshold.with_columns(sharpe=ratios))
+    assert found.gain and "loses by" not in found.summary()
+    assert "the base rate loses by 0.20 to 0.50" in sentences(denied)[2]
+
+
+def test_as_printed_pays_the_threshold_and_not_the_series_own_costs(steady):
+    found = base_rate(earlier(steady, 0.1), as_printed=True, threshold=0.5)
+    trading = found.strategies.filter(pl.col("held") > 0)
+    assert trading.height
+    np.testing.assert_allclose(trading["gross"] - trading["net"], 0.5)
+
+
+@pytest.mark.parametrize(("negative", "series"), [(2, 4), (5, 30)])
+def test_a_few_losers_do_not_look_unsigned(negative, series):
+    means = np.where(np.arange(series) < negative, -0.02, 0.02)
+    zoo = noise_zoo(90, series).with_columns(pl.nth(i) + mean for i, mean in enumerate(means))
+    assert "unsigned" not in base_rate(zoo).summary()
 
 
 def test_unsigned_returns_are_said_to_look_so():

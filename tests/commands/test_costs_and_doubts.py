@@ -11,6 +11,7 @@ from factorzoo.commands.common import doubts
 from factorzoo.commands.common.costs import cost_basis, costs_of
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.known import Known
+from factorzoo.data.series.periodic import Periodic
 from factorzoo.data.series.returns import Returns
 
 NAMES = ("net", "listed", "carried", "bare")
@@ -27,6 +28,13 @@ def test_paid_comes_before_the_option_the_catalog_and_the_carried_costs():
     np.testing.assert_allclose(costs.net(SERIES.percent)[:2], [[1, 0.6, 0.8, 1], [1, 0.6, 0.9, 1]])
     assert cost_basis(costs.kinds) == "after costs, where they are known"
     np.testing.assert_allclose(costs_of(SERIES, 0.7, catalog).mean, [0, 0.7, 0.7, 0.7])
+
+
+@pytest.mark.parametrize(("frequency", "periods"), [("daily", 252), ("weekly", 52)])
+def test_a_monthly_cost_comes_to_the_same_in_a_year_at_any_frequency(frequency, periods):
+    dates = pl.Series(range(periods)).cast(pl.Date)
+    year = Periodic(("a",), dates, np.zeros((periods, 1)), frequency, periods)
+    assert costs_of(year, 0.5).net(year.percent).sum() == pytest.approx(-6)
 
 
 def test_suspects_are_left_out_and_refused_if_nothing_else_is_left():

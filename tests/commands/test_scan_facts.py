@@ -113,6 +113,25 @@ def test_a_scan_stands_for_its_remaining_anomalies(tmp_path, way):
     assert "An earlier run picked" in scan(given[way], BENCHMARK, **QUICK).finding
 
 
+def test_an_edited_table_keeps_its_doubts_but_is_no_longer_ours(plain, tmp_path):
+    file = plain.save(tmp_path).with_name("remaining_returns.csv")
+    pl.read_csv(file).with_columns(pl.col("percent") + 0.1).write_csv(file)
+    facts = read_returns(tmp_path).about("real_0")
+    assert facts.chosen_until == "2009-12" and not facts.ours
+
+
+def test_a_themes_share_removed_includes_the_spanned_and_not_the_untested():
+    names = ZOO.columns[1:]
+    catalog = pl.DataFrame({"name": names, "theme": np.resize(["a", "b"], len(names))})
+    gappy = ZOO.with_columns(pl.when(pl.col("month") != "2000-01").then(names[0]))
+    result = scan(gappy, BENCHMARK, catalog=catalog, start="1990-01", end="2009-12", **QUICK)
+    assert result.spanned and result.untested
+    tested = catalog.filter(~pl.col("name").is_in(result.untested))
+    shares = tested.group_by("theme").agg(pl.col("name").is_in(result.removed).mean())
+    for table in (result.themes, result.page().tables["themes"].frame[:-1]):
+        assert dict(table["theme", "share_removed"].rows()) == pytest.approx(dict(shares.rows()))
+
+
 def test_a_scan_that_leaves_nothing_is_no_input(tmp_path):
     result = scan(*known_zoo(4, 240, 0, 4), max_size=1, q=0.9, out=tmp_path)
     for given in (result, tmp_path):

@@ -262,3 +262,12 @@ def test_a_very_calm_series_is_vetted_once_its_units_are_declared():
         factorzoo.vet(calm)
     found = factorzoo.vet(factorzoo.Source(calm, units="decimal"))
     assert f"{calm.x.mean():.2%} a month" in str(found.summary())
+
+
+def test_a_base_rate_runs_prior_is_not_used_before_its_data_end():
+    catalog = pd.DataFrame({"name": ZOO.columns, "published": 1999})
+    run = factorzoo.base_rate(ZOO, catalog=catalog, end="2019-12")
+    then, before = (
+        factorzoo.vet(mean=1, t=2.54, zoo=run, as_of=month) for month in ("2019-12", "2019-11")
+    )
+    assert then.next_month["month"] == "2020-01" and before.next_month is None

@@ -73,6 +73,13 @@ def test_no_month_holds_a_later_return_and_none_is_cut_short(frequency, index):
     assert np.flatnonzero(np.isnan(cut)).tolist() == [0, 16]
 
 
+def test_a_week_dated_on_its_monday_belongs_to_the_month_of_its_friday():
+    series = noise(FRIDAYS)
+    expected = (1 + series).groupby(FRIDAYS.to_period("M")).prod() - 1
+    mondays = series.set_axis(FRIDAYS - pd.Timedelta(days=4))
+    np.testing.assert_allclose(monthly("weekly", mondays), expected)
+
+
 def test_monthly_returns_pass_unchanged():
     series = noise(ENDS).mask(ENDS.month == 3) - 1
     np.testing.assert_array_equal(monthly("monthly", series), series)

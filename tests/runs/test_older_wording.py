@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 import factorzoo
 
 ARCHIVE = Path(__file__).resolve().parents[1] / "fixtures" / "format-2.tar.xz"
@@ -38,3 +40,15 @@ def test_a_verdict_in_todays_words_says_that_an_earlier_release_reached_it(tmp_p
     assert "An earlier release made this run" in result.headline().caveats[-1]
     again = factorzoo.load(result.save(tmp_path / "again").parent)
     assert again.headline().caveats == result.headline().caveats
+
+
+@pytest.mark.parametrize("run", ["demo/combine", "demo/select", "walk-forward"])
+def test_a_backtest_that_held_a_suspect_is_not_trusted(run, tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path, filter="data")
+    file = tmp_path / run / "run.json"
+    manifest = json.loads(file.read_bytes())
+    manifest["values"]["suspects"] = ["leak"]
+    file.write_text(json.dumps(manifest))
+    result = factorzoo.load(file.parent)
+    assert result.finding.startswith("Do not trust this run: it holds leak")
+    assert not getattr(result, "gain", False)

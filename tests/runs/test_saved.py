@@ -84,6 +84,14 @@ def test_a_saved_scan_still_evaluates(saved):
     assert now["mean"].to_list() == pytest.approx(earlier["mean"].to_list())
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_older_scan_stands_for_its_remaining_anomalies(archives, number):
+    folder = archives[number] / "demo" / "scan"
+    result, series = factorzoo.load(folder), factorzoo.read_returns(folder)
+    expected = result.zoo_returns[result.remaining].to_numpy()
+    assert series.drop("month").to_numpy() == pytest.approx(expected)
+
+
 def test_a_built_panel_still_describes_itself(saved):
     result = factorzoo.base_rate(saved / "build-panel" / "panel.parquet", min_stocks=10)
     assert result.slopes["name"].n_unique() > 50

@@ -56,3 +56,23 @@ def test_tangency_weights_are_the_best_after_costs(seed):
     found = tangency_weights(universe, np.arange(6), 0, 199)
     assert found == pytest.approx(best / np.sqrt(best @ covariance @ best), abs=1e-5)
     assert found[4] == 0
+
+
+def test_signs_and_tangency_weights_know_no_later_return_or_cost():
+    random = np.random.default_rng(0)
+    returns, costs = worlds.zoo([0.9, -0.9, 0.6], 100), random.random((100, 3)) / 5
+    known = replace(Universe.plain(returns), costs=costs, either_sign=np.ones(3, bool))
+    later = np.arange(100)[:, None] > 59
+    other = replace(
+        known,
+        returns=np.where(later, -10 * returns[:60].sum(axis=0), returns),
+        costs=np.where(later, 5.0, costs),
+    )
+    assert other.signs(59).tolist() == np.sign(returns[:60].sum(axis=0)).tolist()
+    weights = [tangency_weights(each, np.arange(3), 0, 59) for each in (known, other)]
+    assert weights[0].any() and weights[0].tolist() == weights[1].tolist()
+
+
+@pytest.mark.parametrize(("tried", "t"), [(1, 1.960), (10, 2.807), (100, 3.481)])
+def test_the_best_of_many_tries_must_clear_bonferronis_hurdle(tried, t):
+    assert Sharpe(t + 0.01, 1).above_zero(tried) and not Sharpe(t - 0.01, 1).above_zero(tried)

@@ -85,9 +85,9 @@ def base_rate(
 
     This is the method of Chinco, Neuhierl and Weber (2019), "Estimating the Anomaly Base Rate". It
     learns from how predictors did after their publication, and gives two rates. The monthly base
-    rate is the chance that a predictor's true return next month is beyond ±`threshold`. The
-    long-run base rate is the chance that its lasting mean return is beyond ±`min_premium`. It also
-    tests whether a strategy that heeds the base rate beats one that does not.
+    rate is the chance that a predictor's true return next month exceeds `threshold` in size. The
+    long-run base rate is the chance that its lasting mean return exceeds `min_premium` in size. It
+    also tests whether a strategy that heeds the base rate beats one that does not.
 
     Give it a stock panel or long-short returns. Returns without standard errors get only the
     long-run rate. The report has the paper's tables and figures, each with its number there. To
