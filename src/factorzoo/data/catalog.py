@@ -76,6 +76,10 @@ class Catalog:
         """A column of months or directions for these series, with NaN where it is unknown."""
         return self.of(names)[column].to_numpy().astype(np.float64)
 
+    def directions(self, names: Sequence[str]) -> dict[str, float]:
+        """Each series' direction by its name: 1, −1, or NaN where it is unknown."""
+        return dict(zip(names, self.numbers("direction", names), strict=True))
+
     def completed_by(self, known: Mapping[str, Known]) -> "Catalog":
         """This catalog, with the dates that came with the series wherever it has none."""
         rows = [

@@ -3,8 +3,6 @@
 import glob
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from factorzoo.commands.common.models import NamedInputs, named_inputs
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Source
@@ -59,7 +57,7 @@ def _read_set(
             for number, part in enumerate(parts, 1)
         ]
     joined = join_returns(parts)
-    covered = [part.months[np.isfinite(part.values).any(axis=1)] for part in parts]
+    covered = [part.months_with_any for part in parts]
     first, last = shared_span([benchmark.months, *covered])
     require(
         first <= last,

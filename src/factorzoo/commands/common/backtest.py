@@ -64,8 +64,7 @@ class BacktestInput:
     def of(cls, given: Returns, catalog: Catalog | None = None, cost: float | None = None) -> Self:
         names = given.names
         unknown = np.full(len(names), np.nan)
-        directions = catalog.numbers("direction", names) if catalog else unknown
-        series = given.held(dict(zip(names, directions, strict=True)))
+        series = given.held(catalog.directions(names) if catalog else {})
         facts, costs = [series.about(name) for name in names], costs_of(series, cost, catalog)
 
         published = catalog.numbers("published", names) - series.first if catalog else unknown

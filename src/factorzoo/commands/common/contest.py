@@ -29,7 +29,7 @@ SAME, NESTED, NON_NESTED = "same factors", "nested", "non-nested"
 
 def shared_months(models: Mapping[str, Returns]) -> Ints:
     """The months in which every factor of every model has a return. Refuses too few."""
-    complete = {k: own.months[np.isfinite(own.values).all(axis=1)] for k, own in models.items()}
+    complete = {k: own.months_with_all for k, own in models.items()}
     months, counts = np.unique(np.concatenate(list(complete.values())), return_counts=True)
     shared = months[counts == len(models)]
     needed = max(MIN_MONTHS, 2 * max(len(own.names) for own in models.values()) + 2)

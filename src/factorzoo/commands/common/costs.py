@@ -35,10 +35,14 @@ class Costs:
     def paid(self) -> Bools:
         return np.array([kind == "paid" for kind in self.kinds], dtype=bool)
 
+    @property
+    def charged(self) -> Floats:
+        """What each period pays: its own cost, or else the series' mean, or else nothing."""
+        return np.nan_to_num(np.where(np.isnan(self.by_period), self.mean, self.by_period))
+
     def net(self, percent: Floats) -> Floats:
-        """Returns in %, less any known costs. A period that lacks a cost pays the series' mean."""
-        charged = np.where(np.isnan(self.by_period), self.mean, self.by_period)
-        return np.asarray(percent - np.nan_to_num(charged))
+        """Returns in %, less any known costs."""
+        return np.asarray(percent - self.charged)
 
 
 def costs_of(

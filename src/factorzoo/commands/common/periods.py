@@ -11,7 +11,8 @@ def in_sample(zoo: Returns, entries: pl.DataFrame) -> Bools:
     """(months, series): the original paper's months. They never run past publication."""
     last = np.fmin(entries["sample_end"].to_numpy(), entries["published"].to_numpy())
     months = zoo.months[:, None]
-    return np.asarray(~(months < entries["sample_start"].to_numpy()) & (months <= last))
+    too_early = months < entries["sample_start"].to_numpy()  # No month is, without a start.
+    return np.asarray(~too_early & (months <= last))
 
 
 def after(zoo: Returns, entries: pl.DataFrame, column: str) -> Bools:

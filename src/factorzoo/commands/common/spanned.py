@@ -44,8 +44,8 @@ class AlphaSettings:
 def held_without_suspects(zoo: Returns, catalog: Catalog) -> tuple[Returns, list[str]]:
     """The series that may be scanned, each the way it is held; and the names of the suspects."""
     kept, _ = without_suspects(zoo)
-    directions = dict(zip(kept.names, catalog.numbers("direction", kept.names), strict=True))
-    return kept.held(directions), [name for name in zoo.names if zoo.about(name).suspect]
+    suspects = [name for name in zoo.names if zoo.about(name).suspect]
+    return kept.held(catalog.directions(kept.names)), suspects
 
 
 def held_factors(model: Returns) -> Returns:

@@ -5,11 +5,9 @@ import polars as pl
 from factorzoo.commands.common.costs import cost_basis
 from factorzoo.commands.common.doubts import doubt_sentences, last_choice, restored
 from factorzoo.commands.common.spanned import cost_kinds
-from factorzoo.commands.evaluate.result import FULL, TOTAL, EvaluateResult
+from factorzoo.commands.evaluate.result import FULL, GROUPS, TOTAL, EvaluateResult
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import number
-
-_GROUPS = ("remaining", "removed")
 
 
 def headline(result: EvaluateResult) -> Headline:
@@ -53,7 +51,7 @@ def _hindsight(result: EvaluateResult, start: str) -> str | None:
 def _comparison(result: EvaluateResult) -> str:
     rows = result.sharpe.filter(pl.col("panel").is_in(["B", "benchmark"]))
     ratios = _by_group(rows, "second_half_net" if has_costs(result) else "second_half")
-    if not ratios.keys() >= {*_GROUPS, "benchmark"}:
+    if not ratios.keys() >= {*GROUPS, "benchmark"}:
         return "Portfolios of remaining and removed anomalies could not be compared; see why below."
     start, end = rows["start"][0], rows["end"][0]
     reasons = ["the scan saw some or all of those months"] if start <= result.scan_window[1] else []
@@ -71,7 +69,7 @@ def _comparison(result: EvaluateResult) -> str:
 
 
 def _facts(result: EvaluateResult) -> list[Fact]:
-    remaining, removed = ((result.anomalies["status"] == group).sum() for group in _GROUPS)
+    remaining, removed = ((result.anomalies["status"] == group).sum() for group in GROUPS)
     across = f", in at least one of {result.scans.height} scans" if result.overlap.height else ""
     facts = [Fact("Remaining", f"{remaining:,}", f"{removed:,} removed{across}")]
 
@@ -79,7 +77,7 @@ def _facts(result: EvaluateResult) -> list[Fact]:
         facts.append(Fact(label, value, f"{rival}; {overlap_label(result, rows)}"))
 
     rows = result.predictive.filter(measure="log_ratio", with_benchmark=True)
-    if rows.height == len(_GROUPS):
+    if rows.height == len(GROUPS):
         ours, theirs = (number(mean, "+.2f") for mean in rows["mean"])
         add("Log predictive ratio", ours, f"removed: {theirs}", rows)
     rows = result.recursive_sharpe
@@ -90,10 +88,10 @@ def _facts(result: EvaluateResult) -> list[Fact]:
         add("Recursive Sharpe ratio", number(rows["mean"][-1]), rival, rows)
     for rows in result.pricing.filter(window=FULL).partition_by("test_assets"):
         alphas = _by_group(rows, "rms_alpha")
-        if alphas.keys() >= set(_GROUPS):
+        if alphas.keys() >= set(GROUPS):
             rival = f"a month, on {rows['test_assets'][0]}; removed: {alphas['removed']:.2f}%"
             add("RMS alpha", f"{alphas['remaining']:.2f}%", rival, rows)
-    others, rows = (result.spanning_check.filter(group=group) for group in _GROUPS)
+    others, rows = (result.spanning_check.filter(group=group) for group in GROUPS)
     if rows.height:
         rival = f"remaining ones, by each other: {others['priced'].sum():,} of {others.height:,}"
         add("Removed ones priced", f"{rows['priced'].sum():,} of {rows.height:,}", rival, rows)

@@ -8,6 +8,8 @@ import polars as pl
 from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.runs.result import Result
 
+# The two groups of anomalies that are compared.
+GROUPS = ("remaining", "removed")
 # The windows of the table `pricing`.
 FULL, SECOND, CARRIED = "full sample", "second half", "second half, earlier betas"
 # The theme that stands for all of them.

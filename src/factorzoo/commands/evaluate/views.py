@@ -5,6 +5,7 @@ import polars as pl
 from factorzoo.commands.common.columns import usual
 from factorzoo.commands.evaluate.headline import basis, has_costs, overlap_label
 from factorzoo.commands.evaluate.result import CARRIED, EvaluateResult
+from factorzoo.commands.scan.result import NO_THEME
 from factorzoo.report.page import Column, TableView
 from factorzoo.report.references import CHIB_XIAO_ZHAO
 
@@ -273,7 +274,7 @@ def survivors(result: EvaluateResult) -> TableView | None:
         f"{' to '.join(result.scan_window)}, which also chose these anomalies."
     )
     if table["theme"].count():
-        table, panel = table.with_columns(pl.col("theme").fill_null("No theme")), "theme"
+        table, panel = table.with_columns(pl.col("theme").fill_null(NO_THEME)), "theme"
     where = " in every scan" if result.overlap.height else ""
     caption = f"The anomalies that remain{where}. {_after('Table 6')}"
     return TableView("survivors", caption, table, _filled(table, columns), note, panel=panel)

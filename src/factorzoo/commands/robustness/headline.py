@@ -39,9 +39,10 @@ def basis(result: RobustnessResult) -> str:
 def headline(result: RobustnessResult) -> Headline:
     first, _ = result.window or ("", "")
     warnings = inherited_warnings(result.known, result.benchmark_known, first)
-    gravest, *others = *warnings, _runners_up(result)
-    finding = f"{_verdict(result)} {gravest}".strip()
-    return Headline(finding, _facts(result), [*filter(None, others), *_caveats(result)])
+    if runners_up := _runners_up(result):
+        warnings.append(runners_up)
+    finding = " ".join([_verdict(result), *warnings[:1]])
+    return Headline(finding, _facts(result), [*warnings[1:], *_caveats(result)])
 
 
 def _verdict(result: RobustnessResult) -> str:
@@ -66,7 +67,8 @@ def _verdict(result: RobustnessResult) -> str:
     )
 
 
-def _runners_up(result: RobustnessResult) -> str:
+def _runners_up(result: RobustnessResult) -> str | None:
+    """A sentence on the anomalies that came nearest to holding throughout, if it is of use."""
     anomalies = result.anomalies
     weak = anomalies.filter("always_remains", holds=False)["name"]
     if len(weak):
@@ -75,7 +77,7 @@ def _runners_up(result: RobustnessResult) -> str:
         return f"{count} {verb} in every scan, but without such an alpha: {listed(weak, 10)}."
     most = anomalies["remaining"][0]
     if result.holding or not most:
-        return ""
+        return None
     nearest = listed(anomalies.filter(remaining=most)["name"], 10)
     return f"Nearest, remaining in {most:,} of {result.scans.height:,} scans: {nearest}."
 

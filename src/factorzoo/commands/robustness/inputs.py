@@ -60,7 +60,7 @@ def all_models(
 
 def all_factors(models: Mapping[str, Returns]) -> Returns:
     """Every model's factors, over the months from when all have begun until the first one ends."""
-    spans = {name: own.months[np.isfinite(own.values).all(axis=1)] for name, own in models.items()}
+    spans = {name: own.months_with_all for name, own in models.items()}
     first, last = shared_span(spans.values())
     covered = "; ".join(f"{name} has {format_span(m.first, m.last)}" for name, m in models.items())
     require(first <= last, f"The models' factors have no month in common: {covered}.")

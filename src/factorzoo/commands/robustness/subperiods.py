@@ -34,7 +34,10 @@ def choose_subperiods(
     if isinstance(given, str) and given.strip().isdecimal():
         given = int(given)
     if isinstance(given, str | list | tuple):
-        require(start is end is None, "Give --start and --end, or named --subperiods, not both.")
+        require(
+            start is None and end is None,
+            "Give --start and --end, or named --subperiods, not both.",
+        )
         chosen = [_parsed(text) for text in split_names(given)]
         require(chosen, f"--subperiods is empty. {_PARTS.hint}")
         for subperiod in chosen:

@@ -73,6 +73,9 @@ def anomalies_table(grid: pl.DataFrame, themes: pl.DataFrame) -> pl.DataFrame:
         weakest_net_t=pl.min("net_t"),
         strength=weakest * side,
     )
-    order = "holds", "remaining", "strength", "name"
-    rows = themes.join(rows, "name").sort(order, descending=[True] * 3 + [False], nulls_last=True)
+    rows = themes.join(rows, "name").sort(
+        ["holds", "remaining", "strength", "name"],
+        descending=[True, True, True, False],
+        nulls_last=True,
+    )
     return rows.drop("strength")

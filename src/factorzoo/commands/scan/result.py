@@ -12,6 +12,9 @@ from factorzoo.data.files.results import Handover
 from factorzoo.data.known import NOTHING
 from factorzoo.runs.result import Folder, Result
 
+# The theme of an anomaly that the catalog gives none.
+NO_THEME = "No theme"
+
 
 def checkpoint_path(out: Folder) -> Path:
     return Path(out).expanduser() / ".factorzoo-checkpoint.json"

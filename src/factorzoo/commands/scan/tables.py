@@ -10,7 +10,7 @@ import polars as pl
 from factorzoo.commands.common.costs import Costs
 from factorzoo.commands.common.inputs import Windowed
 from factorzoo.commands.common.spanned import facts_of
-from factorzoo.commands.scan.result import ScanResult
+from factorzoo.commands.scan.result import NO_THEME, ScanResult
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
@@ -148,7 +148,7 @@ def _histograms(stages: Sequence[StageOutcome]) -> pl.DataFrame:
     return pl.concat(
         pl.DataFrame(
             {
-                "size": [stage.size] * HISTOGRAM_BINS,
+                "size": stage.size,
                 "low": lows,
                 "lfdr_groups": stage.distribution.lfdr_counts,
                 "efdr_groups": stage.distribution.efdr_counts,
@@ -165,7 +165,7 @@ def _themes(anomalies: pl.DataFrame) -> pl.DataFrame:
     spanned, removed, remaining = map(pl.col, every[:3])
     tested = spanned + removed + remaining
     return (
-        known.group_by(pl.col("theme").fill_null("No theme"))
+        known.group_by(pl.col("theme").fill_null(NO_THEME))
         .agg((pl.col("status") == status).sum().cast(pl.Int64).alias(status) for status in every)
         .with_columns(share_spanned=spanned / tested, share_removed=(spanned + removed) / tested)
         .fill_nan(None)

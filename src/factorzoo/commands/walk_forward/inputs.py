@@ -85,10 +85,7 @@ def read_history(
 
 def _window(zoo: Returns, factors: Returns, start: str | None, end: str | None) -> tuple[int, int]:
     """By default, the months in which the whole benchmark and at least one anomaly have begun."""
-    months = np.intersect1d(
-        zoo.months[np.isfinite(zoo.values).any(axis=1)],
-        factors.months[np.isfinite(factors.values).all(axis=1)],
-    )
+    months = np.intersect1d(zoo.months_with_any, factors.months_with_all)
     require(months.size, f"{zoo.label} and {factors.label} share no month. Check their dates.")
     # With both ends given, the choice does not depend on which series turn out to be complete.
     earliest, latest = format_month(months[0]), format_month(months[-1])

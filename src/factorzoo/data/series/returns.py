@@ -79,6 +79,16 @@ class Returns:
         return np.arange(self.first, self.last + 1)
 
     @property
+    def months_with_all(self) -> Ints:
+        """The months in which every series has a return."""
+        return self.months[np.isfinite(self.values).all(axis=1)]
+
+    @property
+    def months_with_any(self) -> Ints:
+        """The months in which at least one series has a return."""
+        return self.months[np.isfinite(self.values).any(axis=1)]
+
+    @property
     def percent(self) -> Floats:
         """The returns in %, as the mathematics takes them and results report them."""
         return 100 * self.values

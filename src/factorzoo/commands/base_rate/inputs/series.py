@@ -65,7 +65,7 @@ def from_series(
     )
     known, costs = dict(series.known), costs_of(series, cost, catalog)
     if costs.paid.any() or (costs.mean > 0).any():
-        zoo = replace(zoo, costs=-costs.net(np.zeros_like(zoo.slope)), paid=costs.paid)
+        zoo = replace(zoo, costs=costs.charged, paid=costs.paid)
         kinds = zip(names, costs.kinds, strict=True)
         known = {name: replace(series.about(name), costs=kind) for name, kind in kinds}
     zoo, copies = each_once(zoo)
@@ -105,8 +105,7 @@ def _directions(series: Returns, catalog: Catalog, signed: bool) -> tuple[Floats
         "Leave out --no-signed, or give returns before costs.",
     )
     given, notes = directions(series.names, catalog, signed)
-    stated = dict(zip(series.names, catalog.numbers("direction", series.names), strict=True))
-    held = series.held(stated)
+    held = series.held(catalog.directions(series.names))
     for column, name in enumerate(series.names):
         before, after = series.about(name), held.about(name)
         if (after.direction_chosen or after.sign_unknown) and name not in paid:
@@ -134,7 +133,7 @@ def _negative_means(series: Returns, options: BaseRateOptions) -> int:
 
 def _up_to_the_end(series: Returns, options: BaseRateOptions) -> tuple[Returns, LeftOut]:
     """The series from their first return to their last, or to the option `end`."""
-    months = series.months[np.isfinite(series.values).any(axis=1)]
+    months = series.months_with_any
     require(len(months), f"{series.label} has no returns for the series that the catalog dates.")
     first, last = int(months[0]), int(months[-1])
     end = last if options.last_month is None else min(last, options.last_month)

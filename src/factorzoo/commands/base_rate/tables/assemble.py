@@ -17,6 +17,7 @@ from factorzoo.data.known import Known
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.baserate.study import Study
+from factorzoo.methods.baserate.variants import earned_by_variant
 from factorzoo.runs.result import left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -55,7 +56,7 @@ def _from_forecasts(
     without_extremes = None
     if WITHOUT_EXTREMES in estimates.variants:
         without_extremes = robustness.headline_numbers(estimates.variants[WITHOUT_EXTREMES])
-    variants = robustness.variants(study, estimates.variants)
+    variants = earned_by_variant(study, estimates.variants)
     earned_at = strategies.by_threshold(study)
     return {
         "left_out": left_out_table([*estimates.left_out, *_unused(study)]),

@@ -6,13 +6,12 @@ import polars as pl
 
 from factorzoo.commands.base_rate.inputs.estimates import Estimates
 from factorzoo.commands.base_rate.settings import BaseRateOptions
-from factorzoo.commands.base_rate.tables.robustness import Earned
 from factorzoo.commands.base_rate.tables.shapes import from_rows
 from factorzoo.commands.base_rate.tables.strategies import MOMENTS
+from factorzoo.methods.baserate.variants import AS_RUN, Earned
 from factorzoo.stats.alphas import MIN_MONTHS
 
 _STRATEGIES = ("benchmark", "adjusted", "discarded")
-_AS_RUN = "as run"
 
 
 def net_of_threshold(
@@ -31,9 +30,9 @@ def net_of_threshold(
     ]
     own = _as_run(estimates, options)
     for table, labels in _appendix(options).items() if variants else ():
-        for label in labels if own.intersection(labels) else [*labels, _AS_RUN]:
+        for label in labels if own.intersection(labels) else [*labels, AS_RUN]:
             row = {"table": table, "threshold": options.threshold, "column": label}
-            if earned := variants.get(_AS_RUN if label in own else label):
+            if earned := variants.get(AS_RUN if label in own else label):
                 row |= earned["adjusted"].paying(options.threshold).summary(options.nw_lags)
             else:
                 row["missing"] = _why_missing(label, estimates, options)

@@ -27,7 +27,8 @@ def tables(
     factors = _by_name(study, benchmark)
     series = _by_name(study, macro, as_returns=False)
     if series and factors:  # The paper counts the market's return among its series.
-        series.setdefault(*next(iter(factors.items())))
+        market = next(iter(factors))
+        series.setdefault(market, factors[market])
     selection = regressions.selection(study)
     return {
         "selection": _table(selection),

@@ -10,6 +10,7 @@ from factorzoo.commands.common.doubts import StoredFacts, inherited, restored
 from factorzoo.commands.common.inputs import read_both
 from factorzoo.commands.common.spanned import held_factors
 from factorzoo.commands.evaluate.inputs.scans import check_same_returns
+from factorzoo.commands.evaluate.result import GROUPS
 from factorzoo.commands.scan.result import ScanResult
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Inputs, Provenance
@@ -19,7 +20,6 @@ from factorzoo.errors import listed, require
 from factorzoo.methods.evaluation.sets import choose_columns
 from factorzoo.methods.scan.evidence import Sample
 
-GROUPS = ("remaining", "removed")
 # Time and memory grow with the square of a group, and figures are means over its sets anyway.
 LARGEST_GROUP = 1_000
 
@@ -134,8 +134,8 @@ def _groups(
 
 def _last_month(series: Returns, factors: Returns, scan_last: int, end: str | None) -> int:
     reach = min(
-        int(series.months[np.isfinite(series.values).any(axis=1)].max(initial=0)),
-        int(factors.months[np.isfinite(factors.values).all(axis=1)].max(initial=0)),
+        int(series.months_with_any.max(initial=0)),
+        int(factors.months_with_all.max(initial=0)),
     )
     last = reach if end is None else parse_month(end, "--end")
     require(

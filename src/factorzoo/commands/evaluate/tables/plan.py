@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from factorzoo.commands.evaluate.inputs.returns import GROUPS, ScannedReturns
+from factorzoo.commands.evaluate.inputs.returns import ScannedReturns
+from factorzoo.commands.evaluate.result import GROUPS
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.evaluation.sets import Sets, choose_sets
 from factorzoo.methods.evaluation.summaries import without_singular

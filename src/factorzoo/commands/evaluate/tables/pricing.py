@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from factorzoo.commands.common.assets import AssetSet
-from factorzoo.commands.evaluate.inputs.returns import GROUPS
-from factorzoo.commands.evaluate.result import CARRIED, FULL, SECOND
+from factorzoo.commands.evaluate.result import CARRIED, FULL, GROUPS, SECOND
 from factorzoo.commands.evaluate.tables.plan import Plan, Row, set_counts
 from factorzoo.methods.evaluation.pricing import PricingErrors, price, price_later, share_rejected
 from factorzoo.methods.evaluation.systems import months_needed

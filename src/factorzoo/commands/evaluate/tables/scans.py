@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.evaluate.result import TOTAL
-from factorzoo.commands.scan.result import ScanResult
+from factorzoo.commands.scan.result import NO_THEME, ScanResult
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.evaluation.summaries import OwnFigures
 from factorzoo.methods.scan.overlap import Overlap, overlap
 
-_NO_THEME = "No theme"
 _DETAILS = ("theme", "description", "citation")
 
 
@@ -92,7 +91,7 @@ def overlap_table(statuses: pl.DataFrame, anomalies: pl.DataFrame) -> pl.DataFra
     for (label,), own in statuses.partition_by("scan", as_dict=True).items():
         removed = set(own.filter(status="removed")["name"])
         marks[label] = np.array([name in removed for name in names], dtype=bool)
-    themes = tested["theme"].fill_null(_NO_THEME)
+    themes = tested["theme"].fill_null(NO_THEME)
     named = themes.unique().sort().to_list() if tested["theme"].count() else []
     parts = [(theme, (themes == theme).to_numpy()) for theme in named]
     rows = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from factorzoo.commands.evaluate.inputs.returns import GROUPS
+from factorzoo.commands.evaluate.result import GROUPS
 from factorzoo.commands.evaluate.tables.plan import Plan, Row, set_counts
 from factorzoo.methods.evaluation.posterior import Posterior, risk_prices
 from factorzoo.methods.evaluation.prediction import Predictions, predict
