@@ -115,7 +115,7 @@ def zoo_size(result: BaseRateResult) -> Chart:
         axes, entered = figure.subplots(), np.sort(_years(result.variables["entered"]))
         first, last = _years(pl.Series(result.window))
         years = np.arange(round(12 * first), round(12 * last) + 2) / 12
-        count = np.searchsorted(entered, years + 0.01)
+        count = np.searchsorted(entered, years + 0.01)  # Counts each in its own month.
         axes.step(years, count, where="post", color=style.BLUE)
         axes.set(ylabel="Variables in the zoo", ylim=(0, 1.08 * max(count[-1], 1)))
         _whole_ticks(axes.yaxis)

@@ -12,7 +12,7 @@ from factorzoo.report.page import Block, Chart, Page, Section
 
 _WORKS = references.CHIB_XIAO_ZHAO, references.GIBBONS_ROSS_SHANKEN, references.NEWEY_WEST
 _MOST_INTERVALS = 150
-_after = references.CHIB_XIAO_ZHAO.exhibit
+_exhibit = references.CHIB_XIAO_ZHAO.exhibit
 
 
 def report(result: EvaluateResult) -> Page:
@@ -32,9 +32,8 @@ def _portfolios(result: EvaluateResult) -> Section | None:
     table = result.recursive_sharpe
     if table.height > 1:
         label = views.months_label(result, table)
-        caption = f"Recursive Sharpe ratios over sets of remaining anomalies, {label}. " + _after(
-            "Figure 6"
-        )
+        caption = f"Recursive Sharpe ratios over sets of remaining anomalies, {label}. "
+        caption += _exhibit("Figure 6")
         draw = partial(figures.recursive_histograms, table, result.recursive_histogram, label)
         rows = (table.height - 1) // figures.PANELS_ACROSS + 1
         blocks.append(Chart("recursive_sharpe", caption, draw, (8.0, 0.4 + 2.1 * rows)))
@@ -76,7 +75,7 @@ def _scans(result: EvaluateResult) -> Section:
 
 
 def _stages_chart(result: EvaluateResult) -> Chart:
-    caption = f"Anomalies left after each stage. {_after('Figures 1, 4 and A.2')}"
+    caption = f"Anomalies left after each stage. {_exhibit('Figures 1, 4 and A.2')}"
     return Chart("scan_stages", caption, partial(figures.scan_stages, result.scan_stages), (8, 2.8))
 
 
@@ -88,7 +87,7 @@ def _themes_chart(result: EvaluateResult) -> Block:
             "with a catalog that has a column theme."
         )
     height = 1.2 + 0.15 * result.scans.height * themes["theme"].n_unique()
-    caption = f"The share of each theme that is removed in each scan. {_after('Figure 5')}"
+    caption = f"The share of each theme that is removed in each scan. {_exhibit('Figure 5')}"
     return Chart("themes", caption, partial(figures.theme_shares, themes), (8.0, height))
 
 

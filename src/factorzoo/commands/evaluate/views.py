@@ -9,7 +9,7 @@ from factorzoo.commands.scan.result import NO_THEME
 from factorzoo.report.page import Column, TableView
 from factorzoo.report.references import CHIB_XIAO_ZHAO
 
-_after = CHIB_XIAO_ZHAO.exhibit
+_exhibit = CHIB_XIAO_ZHAO.exhibit
 _REMOVED = pl.col("group") != "remaining"
 _SETS = {
     "group": Column("Anomalies"),
@@ -31,7 +31,7 @@ _MEASURES = {
     ),
     "log_average_likelihood": (
         "Log average predictive likelihood. It compares densities of different series, so it "
-        f"mostly rewards low volatility, and the longest block rules it. {_after('Table 2')}",
+        f"mostly rewards low volatility, and the longest block rules it. {_exhibit('Table 2')}",
         ".2f",
     ),
     "log_score_per_month": (
@@ -87,7 +87,7 @@ def sharpe(result: EvaluateResult) -> TableView | None:
     )
     caption = (
         "Annual Sharpe ratios of tangency portfolios, as means over sets of anomalies. "
-        + _after("Table 3")
+        + _exhibit("Table 3")
     )
     return TableView("sharpe", caption, table, _filled(table, columns), note, panel="panel")
 
@@ -137,7 +137,7 @@ def pricing(result: EvaluateResult) -> list[TableView]:
     views = []
     for number, own in enumerate(result.pricing.partition_by("test_assets"), 1):
         name, assets = own["test_assets"][0], own["assets"][0]
-        caption = f"Pricing errors of {name}: {assets:,} assets. {_after('Table 4')}"
+        caption = f"Pricing errors of {name}: {assets:,} assets. {_exhibit('Table 4')}"
         spans = [
             f"{part['window'][0].capitalize()}, {months_label(result, part)}."
             for part in own.filter(pl.col("window") != CARRIED).partition_by("window")
@@ -211,7 +211,7 @@ def risk_prices(result: EvaluateResult) -> TableView:
     )
     caption = (
         "Prices of risk, with the benchmark and all remaining anomalies in one model. "
-        + _after("Table 7")
+        + _exhibit("Table 7")
     )
     return TableView("risk_prices", caption, table, columns, note, panel="group")
 
@@ -249,7 +249,7 @@ def overlaps(result: EvaluateResult) -> list[TableView]:
             "precision_second": Column(second, group="Precision"),
             "f1": Column("F1"),
         }
-        caption = f"Agreement of {first} and {second} on what is removed. {_after('Table 5')}"
+        caption = f"Agreement of {first} and {second} on what is removed. {_exhibit('Table 5')}"
         views.append(TableView(_numbered("overlap", number), caption, pair, columns, note))
     return views
 
@@ -276,5 +276,5 @@ def survivors(result: EvaluateResult) -> TableView | None:
     if table["theme"].count():
         table, panel = table.with_columns(pl.col("theme").fill_null(NO_THEME)), "theme"
     where = " in every scan" if result.overlap.height else ""
-    caption = f"The anomalies that remain{where}. {_after('Table 6')}"
+    caption = f"The anomalies that remain{where}. {_exhibit('Table 6')}"
     return TableView("survivors", caption, table, _filled(table, columns), note, panel=panel)
