@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from factorzoo import registry
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "commands.read_returns": ["read_returns"],
