@@ -114,8 +114,9 @@ class Catalog:
             # Spare rows do no harm if every series has one, nor does a file that another completes.
             if absent and (idle or len(match_names(names, self.names)) < len(names)):
                 alert = f"It lacks {len(absent):,} of {len(names):,} series: {listed(absent, 5)}."
-                spare = f" {len(idle):,} of its names match no series: {listed(idle, 5)}."
-                inputs[i] = inputs[i].adding(alerts=[alert + spare * bool(idle)])
+                if idle:
+                    alert += f" {len(idle):,} of its names match no series: {listed(idle, 5)}."
+                inputs[i] = inputs[i].adding(alerts=[alert])
         return replace(self, inputs=tuple(inputs))
 
 

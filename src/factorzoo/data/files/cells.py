@@ -160,5 +160,7 @@ def _together(faults: dict[str, InputError]) -> InputError:
     """The first column's fault in full, and the names of the other columns that have one."""
     broken = [name for name, error in faults.items() if not isinstance(error, WordsError)]
     first, *others = broken or faults
-    message = faults[first].with_flags + f" The same goes for {listed(others, 30)}." * bool(others)
+    message = faults[first].with_flags
+    if others:
+        message += f" The same goes for {listed(others, 30)}."
     return InputError(message) if broken else WordsError(message, tuple(faults))

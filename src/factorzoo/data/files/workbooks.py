@@ -51,7 +51,7 @@ def read_workbook(path: Path, source: Source) -> Scanned:
     body.columns = column_names(header.cells, source.label)
     _restore_errors(body, errors.errors if errors else [], header.body)
     others = [name for name in book.sheet_names if name != sheet]
-    alerts = [f"Read the sheet {sheet}, and not {listed(others)}."] * bool(others)
+    alerts = [f"Read the sheet {sheet}, and not {listed(others)}."] if others else []
     return Scanned(body.lazy(), preamble, alerts=(*alerts, *header.alerts))
 
 
