@@ -37,3 +37,8 @@ def test_the_seed_decides_the_data(demo_folder):
     assert World.simulated(0).stocks.equals(saved)
     other = factorzoo.demo(seed=1).anomalies
     assert not other.equals(factorzoo.load(demo_folder).anomalies)
+
+
+def test_the_saved_sort_finds_its_panel(demo_folder):
+    book = factorzoo.combine(demo_folder / "sort")
+    assert book.positions.equals(factorzoo.load(demo_folder / "combine").positions)

@@ -80,7 +80,8 @@ def _steps(files: Mapping[str, Path], progress: bool) -> tables.Steps:
         progress=progress,
     )
     return tables.Steps(
-        sorted_,
+        # The saved sort then finds its panel among the saved inputs.
+        replace(sorted_, panel_files={"panel": f"inputs/{files['stocks'].name}"}),
         audit(files["trials"], progress=progress),
         vet(Source(sorted_, columns=[SIGNAL]), zoo=zoo, benchmark=benchmark, catalog=catalog),
         scan(zoo, benchmark, catalog=catalog, progress=progress),
