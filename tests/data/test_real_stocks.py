@@ -177,6 +177,7 @@ def test_a_price_that_collapses_is_named_and_can_be_left_out(fold):
     prices.loc["2019-03-05":, "S07"] /= fold
     found = formed(prices=prices)
     assert "below -83% were used as given: S07 in 2019-03-05" in alerts(found)
+    assert [record.layout for record in found.inputs if record.alerts] == ["prices"]
     assert np.nanmin(found.without_extremes().returns) > -0.1
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorzoo.commands.common.inputs import between
+from factorzoo.data.checks.scale import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.data.files.months import format_month, format_span
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.data.series.reading import read_zoo, resolve_names
 from factorzoo.data.series.returns import Returns
-from factorzoo.data.units import LARGEST_SPREAD, SMALLEST_SPREAD
 from factorzoo.errors import listed, require
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.methods.verdicts.novelty import is_twin, likeness

@@ -194,4 +194,5 @@ def risk_free_fault(
         text += ". If it is that high, say rate=per-period; if it is a yearly rate"
         return Fault(text, {"rate": "yearly"}, is_guess=False)
     remedy = "Give it in the units of the other columns, or rename it if it is a factor"
-    return Fault(f"{text}. {remedy}", droppable=(name,))
+    is_possible = bool(monthly.max() < 1)
+    return Fault(f"{text}. {remedy}", droppable=(name,), is_guess=is_possible)

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from factorzoo.data.checks.fillers import RETURN_CODES
 from factorzoo.data.files.sources import Source
-from factorzoo.data.units import RETURN_CODES
 from factorzoo.errors import listed
 from factorzoo.numerics.arrays import Floats
 

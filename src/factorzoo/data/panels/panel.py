@@ -79,6 +79,7 @@ class Panel:
     notes: list[str] = field(default_factory=list)
     infinite: dict[str, int] = field(default_factory=dict)
     _alerts: dict[str, str] = field(default_factory=dict)
+    _return_alerts: dict[str, str] = field(default_factory=dict)
 
     @property
     def source(self) -> Source:
@@ -99,7 +100,8 @@ class Panel:
         alerts = list(self._alerts.values())
         if counts := [f"{count:,} of {name}" for name, count in sorted(self.infinite.items())]:
             alerts.append(f"Infinite values were taken as missing: {listed(counts, 5)}.")
-        return own.adding(alerts=alerts), *others
+        *earlier, of_returns = own.adding(alerts=alerts), *others
+        return *earlier, of_returns.adding(alerts=list(self._return_alerts.values()))
 
     @property
     def traits(self) -> Traits:
@@ -237,7 +239,8 @@ class Panel:
         for kind, rows in kinds.items():
             cells = [f"{stock} in {at} ({value:+,.0f}%)" for stock, at, value in rows.rows()]
             if cells:
-                self.alert(kind, f"{kind} were used as given: {listed(cells, 3)}.")
+                text = f"{kind} were used as given: {listed(cells, 3)}."
+                self._return_alerts.setdefault(kind, text)
             if len(cells) > 3 and not any(note.startswith(kind) for note in self.notes):
                 self.note(f"{kind} were used as given: {listed(cells, 50)}.")
 

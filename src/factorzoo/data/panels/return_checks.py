@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
-from factorzoo.data import units
+from factorzoo.data.checks import fillers
+from factorzoo.data.checks.columns import SeriesColumns
+from factorzoo.data.checks.faults import refuse
 from factorzoo.data.files.sources import Source
 from factorzoo.data.panels import splits
 from factorzoo.data.panels.keys import Keys, gather
@@ -41,12 +43,7 @@ def check_returns(values: Floats, keys: Keys, name: str) -> None:
         _check_not_ranks(values, some, keys, name)
         _check_not_levels(some, source, name)
         _check_units(some, keys, name)
-        units.check_missing_codes(
-            values[:, None],
-            source.units or "decimal",
-            source,
-            lambda row, _: f"{name}, {keys.row_name(row)}",
-        )
+        _check_no_coded_losses(values, keys, name)
         if codes := codes_in(pl.Series(known), np.append(some[some > 0], known.max())):
             raise InputError(coded_message(source, {name: codes}))
     low = np.flatnonzero(values < _LOWEST_RETURN * source.scale)
@@ -57,6 +54,16 @@ def check_returns(values: Floats, keys: Keys, name: str) -> None:
             f"returns are below that, such as {listed(cells)}. Correct or empty them. If they are "
             "log returns, give exp(r) − 1; if some are in percent, put all in the same units."
         )
+
+
+def _check_no_coded_losses(values: Floats, keys: Keys, name: str) -> None:
+    """Such as −99.99. Among millions of returns, some gain exactly 900%, and many lose it all."""
+    source = keys.columns.table.source
+    rows = np.flatnonzero((values <= -0.99 * source.scale) & (values != -source.scale))
+    if len(rows):
+        losses = SeriesColumns(values[rows, None], [name], lambda at: keys.row_name(rows[at]))
+        judged = np.ones(1, bool)
+        refuse(source, [fillers.missing_codes(losses, int(source.scale), judged, repeats=False)])
 
 
 def _check_not_levels(some: Floats, source: Source, name: str) -> None:

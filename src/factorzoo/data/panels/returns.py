@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from factorzoo.data import units
+from factorzoo.data.checks.fillers import RETURN_CODES
 from factorzoo.data.files.months import format_month
 from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.keys import Keys, gather
@@ -98,5 +98,5 @@ def read_returns(keys: Keys, name: str, last: int | None = None) -> Floats:
         values[keys.period > last] = np.nan
     if keys.columns.table.source.scale == 1:
         low = np.flatnonzero(values < -1)
-        values[low[np.isin(values[low], units.RETURN_CODES)]] = np.nan
+        values[low[np.isin(values[low], RETURN_CODES)]] = np.nan
     return values

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.data import units
+from factorzoo.data.checks import levels, scale
+from factorzoo.data.checks.columns import SeriesColumns
+from factorzoo.data.checks.faults import refuse
 from factorzoo.data.files.cells import read_cells
 from factorzoo.data.files.headers import is_unnamed
 from factorzoo.data.files.sources import SCALES, Inputs, Source, Units, as_sources, renaming
@@ -136,8 +138,12 @@ def _volatility(series: _Observed) -> _Monthly:
         f"{series.source.label}: {series.name} needs daily returns. Give a volatility that is "
         "already monthly with --macro.",
     )
-    units.check_not_prices(series.values[:, None], [series.name], series.source)
-    units.check_spread(series.values[:, None], [series.name], series.units, series.source, 252)
+    column = SeriesColumns(series.values[:, None], [series.name], str, periods_per_year=252)
+    refuse(series.source, [levels.price_fault(column, levels.prices(column, scale=1))])
+    likely = scale.likeliest_units(column.monthly_spread, series.units)
+    if likely != series.units:
+        fault = scale.wrong_units(column.values, series.units, likely, stated=False)
+        refuse(series.source, [fault])
     percent = series.values * (100 / SCALES[series.units])
     volatility = np.sqrt(12 * np.add.reduceat(percent**2, starts))
     return months, np.where(days >= _MIN_TRADING_DAYS, volatility, np.nan)

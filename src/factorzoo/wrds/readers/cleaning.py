@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from factorzoo.data.checks.fillers import RETURN_CODES
 from factorzoo.data.files.months import month_of
-from factorzoo.data.units import RETURN_CODES
 from factorzoo.errors import InputError
 from factorzoo.wrds.formulas import positive
 from factorzoo.wrds.readers.extracts import collapse_repeats, permnos, require_filled
