@@ -296,3 +296,20 @@ def test_the_reference_values(shared):
     assert_allclose(slopes, [-0.142475, 0.239287], atol=1e-6)
     # NumPy's quantile gives 0.085497: its rounding lifts a stock that is on the 70th percentile.
     assert result.signals["gross"][0] == pytest.approx(0.085529, abs=1e-6)
+
+
+def test_notes_say_which_controls_and_breakpoints_were_used(panel):
+    both = run(panel, signal=["slow", "fast"], controls=["noise"]).page().tables["fama_macbeth"]
+    assert "a regression of its own" in both.note and "“Together” controls for noise" in both.note
+    labelled = panel.with_columns(side=(pl.col("id").rank("dense") % 2).cast(pl.String))
+    found = run(labelled, size="size", within="side", breakpoints="nyse=true").page().tables
+    assert "set by all its stocks" in found["double_sorts"].note
+    assert "nyse" not in found["double_sorts"].note and "nyse" in found["size_sorts"].note
+
+
+def test_a_suspects_portfolios_are_no_test_assets(panel, factors):
+    leaking = panel.with_columns(leak=pl.col("ret").shift(-1).over("id", order_by="month"))
+    portfolios = run(leaking, signal=["slow", "leak"]).portfolio_returns
+    priced = factorzoo.compare(factors, test_assets=portfolios)
+    assert priced.assets["asset"].to_list() == [f"slow_{number}" for number in range(1, 6)]
+    assert "suspect" in priced.summary()

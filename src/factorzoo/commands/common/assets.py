@@ -3,7 +3,7 @@
 import glob
 from dataclasses import dataclass, replace
 
-from factorzoo.commands.common.models import NamedInputs, named_inputs
+from factorzoo.commands.common.models import NamedInputs, named_inputs, trusted
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Source
 from factorzoo.data.series.comparisons import check_against
@@ -47,7 +47,7 @@ def _read_set(
     name: str, sources: list[Source], benchmark: Returns, risk_free: Returns | None
 ) -> AssetSet:
     files = [file for source in sources for file in _matching_files(source)]
-    parts = [part.less(risk_free) for part in read_parts(files)]
+    parts = [trusted(part).less(risk_free) for part in read_parts(files)]
     for part in parts:
         check_against(part, benchmark)
     require(any(part.names for part in parts), f"The test assets {name} hold no returns.")

@@ -52,7 +52,7 @@ def named_inputs(given: NamedInputs | None, noun: str) -> dict[str, list[Source]
 def read_models(given: NamedInputs | None) -> dict[str, Returns]:
     """The factors of each model, in the order given."""
     named = named_inputs(given, "model")
-    return {name: _trusted(read_benchmark(sources)) for name, sources in named.items()}
+    return {name: trusted(read_benchmark(sources)) for name, sources in named.items()}
 
 
 def main_benchmark(
@@ -60,12 +60,12 @@ def main_benchmark(
 ) -> Returns | None:
     """What verdicts are against: the benchmark or, without one, the (last) largest named model."""
     if benchmark is not None or factors is not None:
-        return _trusted(read_benchmark(() if benchmark is None else benchmark, factors))
+        return trusted(read_benchmark(() if benchmark is None else benchmark, factors))
     return max(reversed(list(models.values())), key=lambda model: len(model.names), default=None)
 
 
-def _trusted(model: Returns) -> Returns:
-    """A model without any factor that an earlier run found suspect, which is then said."""
+def trusted(model: Returns) -> Returns:
+    """A model, or a set of test assets, without any series that an earlier run found suspect."""
     kept, rows = without_suspects(model)
     return kept.saying([f"Left out as {reason}." for *_, reason in rows]) if rows else kept
 

@@ -198,6 +198,8 @@ def limits_of_assets(pricing: pl.DataFrame) -> Iterator[str]:
     """What could not be computed for each set of test assets, and why."""
     for rows in pricing.partition_by("test_assets", maintain_order=True):
         name, assets, months = rows.select("test_assets", "assets", "months").row(0)
+        if assets == 1:
+            yield f"{name} is one series. A sort's portfolios are in its portfolio_returns.csv."
         untested = rows.filter(pl.col("grs").is_null(), pl.col("mean_abs_alpha") > 0)
         if untested.height:
             yield (

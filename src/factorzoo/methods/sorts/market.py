@@ -14,6 +14,7 @@ from factorzoo.errors import require
 from factorzoo.methods.sorts.breakpoints import EQUAL, cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import compounded
 from factorzoo.methods.sorts.design import ASSUMED_COST, Design, TradingCosts
+from factorzoo.methods.sorts.labels import OTHER_FIFTHS, SIZE_FIFTHS
 from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
 from factorzoo.methods.sorts.seats import seated
 from factorzoo.numerics.arrays import Bools, Floats, Ints
@@ -233,7 +234,7 @@ class Market:
     def sizes(self) -> Grouping:
         """Fifths by size, at the breakpoints of `subset` if there is one."""
         codes = self._fifths(str(self.size_column), self.subset)
-        return Grouping(codes, ["Smallest", "2", "3", "4", "Largest"], are_fifths=True)
+        return Grouping(codes, list(SIZE_FIFTHS), are_fifths=True)
 
     @once
     def _fifths(self, column: str, subset: str | None) -> Ints:
@@ -261,7 +262,7 @@ class Market:
         if len(np.unique(values[np.isfinite(values)])) <= FIFTHS:
             return self.groups(column)
         codes = self._fifths(column, self.design.breakpoints)
-        return Grouping(codes, ["Lowest", "2", "3", "4", "Highest"], are_fifths=True)
+        return Grouping(codes, list(OTHER_FIFTHS), are_fifths=True)
 
     def later_levels(self, horizon: int) -> Indices:
         """The universe's returns over so many periods, as `Ranking.levels`."""

@@ -82,14 +82,16 @@ def _on_extremes(reading: Reading, rows: pl.DataFrame, line: str) -> list[str]:
     return [f"Without {extremes}, high less low is {listed(figures, _MOST_CHANGED)}."]
 
 
-def _note(reading: Reading, rows: pl.DataFrame, line: str, *more: str) -> str:
-    """`line` is the column that names the table's rows."""
+def _note(
+    reading: Reading, rows: pl.DataFrame, line: str, *more: str, breakpoints: bool = True
+) -> str:
+    """`line` is the column that names the table's rows. `breakpoints`: whether the user's apply."""
     result = reading.result
     models = rows["model"].drop_nulls().unique(maintain_order=True).to_list()
     sentences = [
         f"Returns are in % a {reading.period}, before costs.",
         *more,
-        *wording.on_design(reading),
+        *wording.on_design(reading, breakpoints=breakpoints),
         *wording.on_stock_returns(result, rows),
         *_on_rate(reading),
         *wording.on_models(result, models),
@@ -169,6 +171,7 @@ def _double_sort(reading: Reading, rows: pl.DataFrame, name: str, first: str) ->
         reading, rows, ["panel", "subset"], f".{reading.digits}f"
     )
     subject = "each signal" if several else rows["signal"][0]
+    breakpoints = True
     if name == "six_portfolios":
         caption = f"The six portfolios of {first} and {subject}."
         how = "The breakpoints are the median size, and the signal's 30th and 70th percentiles."
@@ -177,9 +180,18 @@ def _double_sort(reading: Reading, rows: pl.DataFrame, name: str, first: str) ->
         how = "All groups have the same breakpoints for the signal."
     else:
         caption = f"Conditional double sorts on {first}, and then on {subject}."
-        how = "Each group has its own breakpoints for the signal."
+        breakpoints = rows["subset"][0] in (labels.SIZE_FIFTHS[0], labels.OTHER_FIFTHS[0])
+        setters = "" if breakpoints else ", set by all its stocks"
+        how = f"Each group has its own breakpoints for the signal{setters}."
     note = _note(
-        reading, rows, "subset", f"Portfolios are {reading.weighting}.", how, *others, *cut
+        reading,
+        rows,
+        "subset",
+        f"Portfolios are {reading.weighting}.",
+        how,
+        *others,
+        *cut,
+        breakpoints=breakpoints,
     )
     return TableView(
         name, caption, frame, {"subset": Column(first), **columns}, note, panel="panel"

@@ -8,6 +8,7 @@ from factorzoo.commands.sort.paper import wording
 from factorzoo.commands.sort.paper.portfolio_views import first_signals, portfolios_across
 from factorzoo.commands.sort.reading import Reading
 from factorzoo.errors import listed
+from factorzoo.methods.sorts import labels
 from factorzoo.methods.sorts.design import ONE_MARKET
 from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
@@ -169,9 +170,13 @@ def fama_macbeth(reading: Reading) -> TableView | None:
             "is constant or a combination of the others."
         )
     if several:
-        controls = fits.filter(~own).group_by("regression", maintain_order=True)
-        terms = controls.agg(pl.col("term").unique(maintain_order=True))
-        note += [f"{label}: {listed(names, 30)}." for label, names in terms.rows()]
+        controls = fits.filter(pl.when(joint).then(~is_signal).otherwise(~own))
+        terms = controls.group_by("regression", maintain_order=True).agg(
+            pl.col("term").unique(maintain_order=True)
+        )
+        but = f", except under “{labels.TOGETHER}”" if fits.filter(joint).height else ""
+        note.append(f"Each signal has a regression of its own{but}.")
+        note += [f"“{label}” controls for {listed(names, 30)}." for label, names in terms.rows()]
     else:
         columns = {key: replace(x, label=f"({n})") for n, (key, x) in enumerate(columns.items(), 1)}
     return TableView(

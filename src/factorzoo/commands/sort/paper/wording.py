@@ -70,9 +70,9 @@ def on_stock_returns(result: SortResult, rows: pl.DataFrame) -> list[str]:
     ]
 
 
-def on_design(reading: Reading) -> list[str]:
+def on_design(reading: Reading, *, breakpoints: bool = True) -> list[str]:
     """The rules of the sort, but for its weights. These tables show every portfolio, long."""
     setters = reading.settings["breakpoints"]
-    rules = [f"at the breakpoints of the stocks with {setters}"] if setters else []
+    rules = [f"at the breakpoints of the stocks with {setters}"] if setters and breakpoints else []
     rules += [rule for rule in reading.trading_rules if rule != "long only"]
     return [f"The sort is {', '.join(rules)}."] if rules else []
