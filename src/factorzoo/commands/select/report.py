@@ -187,12 +187,14 @@ def _methods(result: SelectResult) -> str:
         "and by how each prices the others' factors, with intervals from a circular block "
         "bootstrap."
     )
+    most = result.settings["max_factors"]
+    limit = f", up to a limit of {most}" if most else ""
     methods = (
         f"Following {works.SWADE_HANAUER_LOHRE_BLITZ}, we start from "
         f"{', '.join(result.settings['factors'])} and add the series that most raises the squared "
-        "Sharpe ratio, until no other has an alpha with an OLS t-statistic above 3 in size. A "
-        f"candidate has returns in the last month and in {COVERAGE:.0%} of all months; its gaps "
-        f"count as 0. We test each step as in {works.GIBBONS_ROSS_SHANKEN}. As a test, we "
+        "Sharpe ratio, until no other has an alpha with an OLS t-statistic above 3 in size"
+        f"{limit}. A candidate has returns in the last month and in {COVERAGE:.0%} of all months; "
+        f"its gaps count as 0. We test each step as in {works.GIBBONS_ROSS_SHANKEN}. As a test, we "
         f"repeat the selection each December among {among}, on an expanding window of at least "
         f"{result.settings['min_months']} months, and hold the model's tangency portfolio for a "
         f"year at a constant predicted volatility, {basis(result)}. Standard errors of Sharpe "
