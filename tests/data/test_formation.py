@@ -84,9 +84,9 @@ def test_every_timing_gives_the_same_formation(frequency, timing):
 
 
 @pytest.mark.parametrize("lag", [1, 4])
-def test_earlier_rows_match_a_join(lag):
+def test_lagged_values_match_a_join(lag):
     found = formed(frame := ragged())
-    earlier = np.append(found.signal("a"), np.nan)[found.earlier_rows(lag)]
+    earlier = found.lagged(found.signal("a"), lag)
     np.testing.assert_array_equal(earlier, joined(frame, "a", -lag))
 
 

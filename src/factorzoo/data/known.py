@@ -77,7 +77,7 @@ class Known:
     @classmethod
     def from_saved(cls, facts: Mapping[str, Any]) -> "Known":
         prior = facts.get("prior")
-        return replace(cls(**facts), prior=MonthlyPrior(**prior) if prior else None)
+        return cls(**{**facts, "prior": MonthlyPrior(**prior) if prior else None})
 
     def signed(self) -> "Known":
         """The facts once the user has settled the sign, so that nothing turns the series again."""

@@ -59,6 +59,8 @@ def read_table(text: bytes, types: Mapping[str, str]) -> pl.DataFrame:
 
 def to_json(value: Any) -> Any:
     """Plain JSON values. JSON has no NaN or infinity, so those become {"$float": "nan"}."""
+    if value is None or type(value) in (str, int, bool):  # The commonest, so they come first.
+        return value
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, np.generic | np.ndarray):
@@ -69,7 +71,7 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return {"$float": str(value)}
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str | int | float):
         return value
     return Path(value).name if isinstance(value, os.PathLike) else str(value)
 

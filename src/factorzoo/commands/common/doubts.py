@@ -5,10 +5,10 @@ A result keeps facts in a field of the type `StoredFacts`, and reads them back w
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
-from factorzoo.data.known import NOTHING, Known
+from factorzoo.data.known import NOTHING, Known, MonthlyPrior
 from factorzoo.data.series.periodic import Periodic
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
@@ -142,9 +142,13 @@ def inherited(parts: Iterable[Known]) -> Known:
 
 def stored(known: Mapping[str, Known]) -> StoredFacts:
     """Facts as plain values, for a field of a result. Those at their defaults are left out."""
-    defaults = asdict(NOTHING)
+    defaults = vars(NOTHING)
     return {
-        name: {fact: value for fact, value in asdict(facts).items() if value != defaults[fact]}
+        name: {
+            fact: dict(vars(value)) if isinstance(value, MonthlyPrior) else value
+            for fact, value in vars(facts).items()
+            if value != defaults[fact]
+        }
         for name, facts in known.items()
     }
 
@@ -153,7 +157,8 @@ def stored_doubts(series: Returns | Periodic | None) -> StoredFacts:
     """For a result's field: only the doubts about these series, and the months that chose them."""
     if series is None:
         return {}
-    doubts = {name: replace(inherited([series.about(name)]), ours=False) for name in series.names}
+    known = [name for name in series.names if name in series.known]
+    doubts = {name: replace(inherited([series.about(name)]), ours=False) for name in known}
     return {name: facts for name, facts in stored(doubts).items() if facts}
 
 

@@ -7,6 +7,7 @@ that holds only as far as the file has a row for a stock's last, empty period.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -131,14 +132,15 @@ class Formation:
         row_of[self.stock] = self.rows
         return self.panel.keys.ids(row_of.take(stocks)).alias("id")
 
-    def earlier_rows(self, lag: int) -> Ints:
-        """For each row: the same stock's row so many periods before, or −1."""
-        earlier, row_of = np.full(len(self.rows), -1), np.full(self.stocks, -1)
-        for t in range(lag, self.periods):
-            then, now = (slice(*self.bounds[at : at + 2]) for at in (t - lag, t))
-            row_of[self.stock[then]] = np.arange(then.start, then.stop)
-            earlier[now] = row_of[self.stock[now]]
-            row_of[self.stock[then]] = -1
+    def lagged(self, values: Floats, lag: int) -> Floats:
+        """For each row: the same stock's value so many periods before, or NaN."""
+        earlier, by_stock = np.full(len(self.rows), np.nan), np.full(self.stocks, np.nan)
+        spans = [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
+        for then, now in zip(spans, spans[lag:], strict=False):
+            stocks = self.stock[then].astype(np.intp, copy=False)
+            by_stock[stocks] = values[then]
+            earlier[now] = by_stock.take(self.stock[now])
+            by_stock[stocks] = np.nan
         return earlier
 
     @cached_property

@@ -76,7 +76,7 @@ class Market:
         self.design, self.costs = design, costs
         self.bounds, self.noun = formation.bounds, formation.panel.calendar.noun
         self.horizons = horizons or HORIZONS[formation.frequency]
-        self.stock = formation.stock.astype(np.uint32)
+        self.stock = formation.stock.astype(np.int32, copy=False).view(np.uint32)
         # A seat stays empty for as long as a window of returns could reach into the next stock's.
         rest = max(self.horizons[-1], VOLATILITY_WINDOWS[formation.frequency][0])
         first, last = self._lifetimes = formation.lifetimes
@@ -155,11 +155,6 @@ class Market:
         places = np.empty(self.unfiltered.rows.max() + 1, np.int64)
         places[self.unfiltered.rows] = np.arange(len(self.unfiltered.rows))
         return places.take(self.formation.rows)
-
-    @once
-    def earlier_rows(self, lag: int) -> Ints:
-        """For each row of `unfiltered`: the same stock's row so many periods before, or −1."""
-        return self.unfiltered.earlier_rows(lag)
 
     @once
     def is_labels(self, column: str) -> bool:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factorzoo.data.panels.keys import gather
 from factorzoo.methods.sorts.breakpoints import Portfolios, cut, parts_of
 from factorzoo.methods.sorts.correlations import spearman
 from factorzoo.methods.sorts.design import Design
@@ -98,7 +97,7 @@ def rank_signal(market: Market, values: Floats, design: Design) -> Ranking:
     """The signal as it is sorted on: lagged, then made neutral, then filtered by price."""
     unfiltered = market.unfiltered
     if design.lag and not is_rare(_given(values, unfiltered.bounds)):  # Else its schedule lags it.
-        values = gather(values, market.earlier_rows(design.lag))
+        values = unfiltered.lagged(values, design.lag)
     if design.neutral:
         numbers = [market.exposure(x) for x in design.neutral if not market.is_labels(x)]
         labels = [market.exposure(x) for x in design.neutral if market.is_labels(x)]
