@@ -10,7 +10,7 @@ from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.seats import Seats
 from factorzoo.methods.sorts.targets import Targets
 from factorzoo.numerics.arrays import Bools, Floats, Ints
-from factorzoo.numerics.jit import summing_kernel
+from factorzoo.numerics.jit import inlined, summing_kernel
 
 # The kernel adds up two lists of weights for each holding period.
 _TRADES, _POSITIONS = 0, 1
@@ -89,8 +89,8 @@ def hold(
     listed = np.array([trading.keeps_trades, True])
     touched = targets.bounds[legs * newest[1:]] - targets.bounds[legs * oldest[:, None, :-1]]
     room = np.minimum(touched, len(seats.column)) * (amounts.any(axis=3) & listed[:, None])
-    # The lists lie end to end, each with a place to spare.
-    sizes = room.sum(axis=2, keepdims=True) + 1
+    # The lists lie end to end, each with room to spare for a period that it does not keep.
+    sizes = room.sum(axis=2, keepdims=True) + len(seats.column) + 1
     bounds = np.repeat(sizes.cumsum().reshape(sizes.shape) - sizes, periods + 1, axis=2)
     stocks, weights = np.empty(sizes.sum(), np.uint32), np.empty(sizes.sum())
     rates = trading.rates
@@ -100,7 +100,7 @@ def hold(
         np.repeat(trading.signs, sleeves) / sleeves, oldest, newest, amounts, listed,
         returns, rates if isinstance(rates, np.ndarray) else np.full((1, seats.count), rates),
         seats.column.copy(), seats.leavers, seats.gone(periods),
-        np.zeros((4, max(len(seats.column), seats.count))),
+        np.zeros((4, max(len(seats.column), seats.count))), np.empty(len(targets.bounds)),
         totals, charges, stocks, weights, bounds,
     )  # fmt: skip
 
@@ -157,71 +157,107 @@ def _hold(
     leavers: Ints,
     gone: Ints,
     scratch: Floats,
+    scales: Floats,
     totals: Floats,
     charges: Floats,
     out_stocks: Indices,
     out_weights: Floats,
     out_bounds: Ints,
 ) -> None:
-    """`weights` drift in place. `totals` are sums over the open dates, by period and leg."""
+    """In each period: trade for each holding period, then earn. `weights` drift in place.
+
+    `totals` are sums over the open dates. `charges` are each list's total size, and its cost.
+    """
     legs, seats = len(signs), returns.shape[1]
-    by_stock, gains, return_of, rate_of = scratch[0], scratch[1], scratch[2], scratch[3]
+    by_stock, work, return_of, rate_of = scratch[0], scratch[1], scratch[2], scratch[3]
     for t in range(len(returns)):
         for place in range(gone[t], gone[t + 1]):
             column[leavers[place]] = seats - 1
+        returns_now, rates_now = returns[t], rates[t % len(rates)]
         for seat in range(seats):  # Memory is far quicker read in order than in the signal's.
-            return_of[seat], rate_of[seat] = returns[t, seat], rates[t % len(rates), seat]
+            return_of[seat], rate_of[seat] = returns_now[seat], rates_now[seat]
 
-        # Net each list: add its legs up by stock, and then collect the sums.
-        first_open, stop = len(bounds), legs * newest[t + 1]
+        first_open = stop = legs * newest[t + 1]
         for h in range(len(oldest)):
-            first_kept = legs * oldest[h, t + 1]
+            first, first_kept = legs * oldest[h, t], legs * oldest[h, t + 1]
             first_open = first_kept if first_kept < first_open else first_open
             for kind in range(2):
-                count, total, paid = np.uint64(out_bounds[h, kind, t]), 0.0, 0.0
-                step = np.uint64(listed[kind])
-                for collecting in range(2):
-                    for leg in range(legs * oldest[h, t], stop):
-                        before = amounts[h, kind, t, 0] if leg < legs * newest[t] else 0.0
-                        after = amounts[h, kind, t, 1] if leg >= first_kept else 0.0
-                        if after == before:
-                            continue
-                        own = range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1]))
-                        if collecting:
-                            for i in own:
-                                stock = stocks[i]
-                                weight, by_stock[stock] = by_stock[stock], 0.0
-                                total += abs(weight)
-                                paid += abs(weight) * rate_of[column[stock]]
-                                out_stocks[count], out_weights[count] = stock, weight
-                                count += step & np.uint64(weight != 0)
-                        else:
-                            scale = (after - before) * signs[leg % legs]
-                            for i in own:
-                                by_stock[stocks[i]] += scale * weights[i]
-                out_bounds[h, kind, t + 1] = count
+                for leg in range(first, stop):
+                    before = amounts[h, kind, t, 0] if leg < legs * newest[t] else 0.0
+                    after = amounts[h, kind, t, 1] if leg >= first_kept else 0.0
+                    scales[leg] = (after - before) * signs[leg % legs]
+                at = out_bounds[h, kind, t]
+                end = _net(
+                    stocks, weights, bounds, scales, first, stop,
+                    by_stock, out_stocks, out_weights, at,
+                )  # fmt: skip
+                out_bounds[h, kind, t + 1] = end if listed[kind] else at
+                total = paid = 0.0
+                for i in range(np.uint64(at), np.uint64(end)):
+                    total += abs(out_weights[i])
+                    paid += abs(out_weights[i]) * rate_of[column[out_stocks[i]]]
                 charges[h, kind, t, 0], charges[h, kind, t, 1] = total, paid
 
-        # Earn the period's returns, and drift.
         for leg in range(first_open, stop):
-            start, size = np.uint64(bounds[leg]), np.uint64(bounds[leg + 1] - bounds[leg])
-            total = mass = 0.0
-            for i in range(size):
-                gains[i] = return_of[column[stocks[start + i]]]
-            for i in range(size):
-                gain, weight = gains[i], weights[start + i]
-                total += weight * gain if gain == gain else 0.0
-                mass += weight if gain == gain else 0.0
-            if mass == 0:
-                continue
-            mean = total / mass
+            start, end = bounds[leg], bounds[leg + 1]
+            mean, mass = _earn(stocks[start:end], weights[start:end], return_of, column, work)
             for h in range(len(oldest)):
-                if leg >= legs * oldest[h, t + 1]:
+                if mass != 0 and leg >= legs * oldest[h, t + 1]:
                     totals[h, 0, t, leg % legs] += mean
                     totals[h, 1, t, leg % legs] += 1
                     totals[h, 2, t, leg % legs] += mass
-            if mean > -1:  # A leg that lost everything has no weights to drift to.
-                scale = 1 / (1 + mean)
-                for i in range(size):
-                    growth = (1 + gains[i]) * scale if gains[i] > -1 else 0.0
-                    weights[start + i] *= growth if gains[i] == gains[i] else 1.0
+
+
+@inlined
+def _net(
+    stocks: Indices,
+    weights: Floats,
+    bounds: Ints,
+    scales: Floats,
+    first: int,
+    stop: int,
+    by_stock: Floats,
+    out_stocks: Indices,
+    out_weights: Floats,
+    at: int,
+) -> int:
+    """Add up some legs, each times its scale. List the stocks left from `at`, and give the end."""
+    count = np.uint64(at)
+    for leg in range(first, stop):
+        scale = scales[leg]
+        if scale != 0:
+            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
+                by_stock[stocks[i]] += scale * weights[i]
+    for leg in range(first, stop):
+        if scales[leg] != 0:
+            for i in range(np.uint64(bounds[leg]), np.uint64(bounds[leg + 1])):
+                stock = stocks[i]
+                weight, by_stock[stock] = by_stock[stock], 0.0
+                out_stocks[count], out_weights[count] = stock, weight
+                count += np.uint64(weight != 0)
+    return np.int64(count)  # type: ignore[return-value]
+
+
+@inlined
+def _earn(
+    stocks: Indices, weights: Floats, return_of: Floats, column: Indices, gains: Floats
+) -> tuple[float, float]:
+    """One leg's return over a period, and the weight that had one. Its `weights` drift."""
+    total = mass = 0.0
+    for i in range(len(stocks)):
+        gains[i] = return_of[column[stocks[i]]]
+    for i in range(len(stocks)):
+        # With the choices made before the sums, several stocks are added at once.
+        gain, weight = gains[i], weights[i]
+        known = gain == gain
+        gain, weight = gain if known else 0.0, weight if known else 0.0
+        total += weight * gain
+        mass += weight
+    mean = total / mass
+    if mean > -1:  # A leg that lost everything has no weights to drift to.
+        scale = 1 / (1 + mean)
+        for i in range(len(stocks)):
+            gain = gains[i]
+            growth = (1 + gain) * scale if gain > -1 else 0.0
+            weights[i] *= growth if gain == gain else 1.0
+    return mean, mass

@@ -201,7 +201,8 @@ class Market:
         ranking = self.ranked_positive(column)
         if setters:
             ranking = ranking.among(self.setters(setters))
-        return np.fmin(self.numbers(column), quantiles(ranking, quantile)[self.formation.period])
+        caps = quantiles(ranking, quantile).repeat(np.diff(self.bounds))
+        return np.fmin(self.numbers(column), caps, out=caps)
 
     @once
     def ranked_positive(self, column: str) -> Ranking:
@@ -211,10 +212,11 @@ class Market:
     @once
     def universe(self, weight: str | None, no_small: bool) -> Bools | None:
         """The rows that may be held, whatever the signal; None if all may."""
+        weighed = self.numbers(weight) > 0 if weight else None
         if not no_small:
-            return self.numbers(weight) > 0 if weight else None
+            return None if weighed is None or weighed.all() else weighed
         larger = self.sizes.codes > 0
-        return larger & (self.numbers(weight) > 0) if weight else larger
+        return larger if weighed is None else larger & weighed
 
     @property
     def size_column(self) -> str | None:
@@ -233,7 +235,10 @@ class Market:
 
     @once
     def _fifths(self, column: str, subset: str | None) -> Ints:
-        ranking = ranked(self.numbers(column), self.bounds)
+        values = self.numbers(column)
+        # Sizes are ranked once, for their fifths and for the cap on weights.
+        is_size = column == self.size_column and not (values <= 0).any()
+        ranking = self.ranked_positive(column) if is_size else ranked(values, self.bounds)
         setters = ranking.among(self.setters(subset)) if subset else None
         return cut(ranking, parts_of(FIFTHS), FIFTHS, setters).numbers()
 
