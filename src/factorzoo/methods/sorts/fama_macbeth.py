@@ -145,7 +145,16 @@ def _take_out_groups(columns: Floats, edges: Ints, groups: Ints, weights: Floats
 def _cross_products(columns: Floats, edges: Ints, weights: Floats) -> Floats:
     """(periods, columns, columns), about the means."""
     moments = np.zeros((len(edges) - 1, len(columns), len(columns)))
-    _moments(columns, edges, weights, np.empty((len(columns), np.diff(edges).max())), moments)
+    for t in np.flatnonzero(np.diff(edges)):
+        rows = slice(edges[t], edges[t + 1])
+        # Measured from the first value, a constant has a variance of exactly 0.
+        own = columns[:, rows] - columns[:, edges[t], None]
+        if len(weights):
+            own -= (own @ weights[rows] / weights[rows].sum())[:, None]
+            own *= np.sqrt(weights[rows])
+        else:
+            own -= own.sum(axis=1, keepdims=True) / own.shape[1]
+        moments[t] = own @ own.T
     return moments
 
 
@@ -178,30 +187,3 @@ def _clip(
                 out[at] = min(max(values[i], least), most)
                 at += np.uint64(1)
         edges[t + 1] = at
-
-
-@bare_kernel
-def _moments(
-    columns: Floats, edges: Ints, weights: Floats, centred: Floats, moments: Floats
-) -> None:
-    for t in range(len(moments)):
-        start, stop = edges[t], edges[t + 1]
-        masses = weights[start:stop]
-        for j in range(len(columns) if stop > start else 0):
-            own, kept, total, mass = columns[j][start:stop], centred[j], 0.0, 0.0
-            # Measured from the first value, a constant has a variance of exactly 0.
-            origin = own[0]
-            for i in range(len(own)):
-                weight = masses[i] if len(masses) else 1.0
-                total += weight * (own[i] - origin)
-                mass += weight
-            mean = total / mass
-            for i in range(len(own)):
-                kept[i] = own[i] - origin - mean
-            for i in range(len(masses)):
-                kept[i] *= np.sqrt(masses[i])
-            for k in range(j + 1):
-                other, total = centred[k], 0.0
-                for i in range(len(own)):
-                    total += kept[i] * other[i]
-                moments[t, j, k] = moments[t, k, j] = total
