@@ -318,7 +318,7 @@ def test_finish_opens_the_holdout_once_and_feeds_vet_and_combine(search):
     known = found.handover().known["short"]
     assert (known.chosen_until, known.tried, known.direction) == ("2006-12", 3, -1)
     assert factorzoo.vet(search.folder).finding == factorzoo.vet(found).finding
-    assert factorzoo.combine(search.folder).weights.height
+    assert "From 2007-01 to 2009-12, out of sample" in factorzoo.combine(search.folder).finding
 
 
 def test_a_newer_ledger_and_a_bad_holdout_are_refused(search, tmp_path):

@@ -7,6 +7,7 @@ import polars as pl
 
 from factorzoo.commands.audit.headline import measure
 from factorzoo.commands.audit.result import AuditResult
+from factorzoo.commands.audit.tables import held_t
 from factorzoo.report import style
 from factorzoo.report.page import Chart
 
@@ -91,7 +92,7 @@ def record(result: AuditResult) -> Chart:
 def path(result: AuditResult) -> Chart:
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        t = pl.max_horizontal("net_t", "reversed_net_t")
+        t = held_t(result.settings)
         scored = result.path.filter(~pl.col("suspect")).select("trials", "luck_t", t=t).drop_nulls()
         order, luck, t_values = scored.to_numpy().T
         axes.plot(order, t_values, "o", color=style.GREY, label="Each trial", ms=3, rasterized=True)

@@ -1,6 +1,7 @@
 """An audit's tables, from its arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -64,6 +65,12 @@ def finalists(
         "mean": test.mean,
     }
     return pl.DataFrame(columns, nan_to_null=True).sort("p_adjusted", maintain_order=True)
+
+
+def held_t(options: Mapping[str, Any]) -> pl.Expr:
+    """Each trial's net t in a search's path, on the best side that the search's options allow."""
+    sides = {1: ["net_t"], -1: ["reversed_net_t"], None: ["net_t", "reversed_net_t"]}
+    return pl.max_horizontal(sides[1 if options["long_only"] else options["direction"]])
 
 
 def returns(labels: pl.Series, name: str, gross: Floats, cost: Floats) -> pl.DataFrame:

@@ -151,6 +151,7 @@ class BacktestInput:
         charged = self.costs.mean[held & self.costs.known & ~self.costs.paid]
         return {
             "dated": self.dated,
+            "live": all(x.chosen_until and x.p_search is not None for x in self.facts),
             "known": {name: facts for name, facts in stored(doubts).items() if facts},
             "hindsight": chosen_until(benchmark) if benchmark else {},
             "cost_kinds": tuple(dict.fromkeys(compress(self.costs.kinds, held))),

@@ -35,6 +35,7 @@ class BacktestResult(Result):
 
     Attributes:
         dated: Whether series were held only once they were published.
+        live: Whether each is an audit's winner, held only after the months that chose it.
         known: The doubts that earlier commands had about the series that were held.
         hindsight: The benchmark's factors that were chosen in hindsight, each with the last month
             that was used to choose it.
@@ -46,6 +47,7 @@ class BacktestResult(Result):
     """
 
     dated: bool
+    live: bool
     known: StoredFacts
     hindsight: Mapping[str, str]
     cost_kinds: tuple[CostKind | None, ...]
@@ -61,7 +63,7 @@ class BacktestResult(Result):
     @property
     def out_of_sample(self) -> bool:
         """Whether the record's months played no part in the choice of its series."""
-        return self.dated and self.possible_picks == 1
+        return (self.dated or self.live) and self.possible_picks == 1
 
 
 def returns_table(months: Ints, records: Mapping[str, Record]) -> pl.DataFrame:

@@ -11,6 +11,7 @@ import polars as pl
 from factorzoo.commands.audit.inputs import AuditOptions
 from factorzoo.commands.audit.judging import audit_returns
 from factorzoo.commands.audit.result import AuditResult
+from factorzoo.commands.audit.tables import held_t
 from factorzoo.commands.search.ledger import Ledger
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.known import Known
@@ -59,9 +60,7 @@ def _require_holdout(trials: Periodic, options: AuditOptions) -> None:
 
 def _best(path: pl.DataFrame, options: Mapping[str, Any]) -> str:
     """The trial with the best net t, as it may be held. A suspect one only if all are."""
-    sides = {1: ["net_t"], -1: ["reversed_net_t"], None: ["net_t", "reversed_net_t"]}
-    t = pl.max_horizontal(sides[1 if options["long_only"] else options["direction"]])
-    ranked = path.sort("failed", "suspect", -t, nulls_last=True, maintain_order=True)
+    ranked = path.sort("failed", "suspect", -held_t(options), nulls_last=True, maintain_order=True)
     return str(ranked["name"][0])
 
 

@@ -20,5 +20,6 @@ def add_backtest_fields(run: StoredRun) -> None:
         "hindsight": {},
         "cost_kinds": (None,),
         "mean_cost": None,
+        "live": False,
         "possible_picks": 1,
     }
