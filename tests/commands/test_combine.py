@@ -194,7 +194,7 @@ def test_costs_that_are_known_in_part_are_said_to_be(values):
 def test_a_cap_holds_at_every_date(values):
     found = combine(values, max_weight=0.02)
     assert found.history["weight"].max() == found.weights["weight"].max() == 0.02
-    assert found.volatility < 0.5 and "under the target of 1%" in found.summary()
+    assert found.volatility < 0.5 and "under the target of 1%" in " ".join(found.summary().split())
 
 
 def test_a_month_that_most_series_have_yet_to_report_is_not_used(values):
