@@ -74,7 +74,7 @@ def _kept_file(option: str, source: Source, folder: Path) -> dict[str, Any]:
     if path is None:
         path = folder / SEALED / f"{option}.parquet"
         open_table(Source(source.data)).frame.collect().write_parquet(path)
-    places = [str(path.absolute())]
+    places = [str(path.absolute())] if source.path else []
     if path.absolute().drive == folder.drive:  # So that both can be moved together.
         places.insert(0, os.path.relpath(path.resolve(), folder.resolve()))
     return {
