@@ -270,7 +270,7 @@ def test_a_win_that_the_risk_free_rate_would_explain_says_so():
 
 def test_a_factor_that_is_too_good_to_be_true_wins_nothing():
     found = compare({"Leak": model(4.0), "CAPM": model()})
-    assert found.best is None and "too good to be true: X0" in found.summary().replace("\n", " ")
+    assert found.best is None and "Take X0 as suspect" in found.finding
 
 
 def test_versions_of_a_factor_that_earn_differently_are_pointed_out():

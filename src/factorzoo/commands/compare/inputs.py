@@ -31,23 +31,22 @@ MAX_MODELS = 30
 
 @dataclass(frozen=True)
 class CompareInputs:
-    """Each model's factors are distinct, and turned the way that they are held."""
+    """Each model's factors are distinct, and turned the way that they are held.
+
+    The `doubts` are of every factor that was given, even one that was left out for them.
+    """
 
     models: dict[str, Returns]
     months: Ints
     assets: list[AssetSet]
     left_out: list[LeftOut]
     risk_free: Returns | None
+    doubts: dict[str, Known]
 
     @property
     def files(self) -> tuple[Provenance, ...]:
         read = [*self.models.values(), *(each.returns for each in self.assets)]
         return each_once([file for returns in read for file in returns.inputs])
-
-    @property
-    def doubts(self) -> dict[str, Known]:
-        models = self.models.values()
-        return {name: inherited([own.about(name)]) for own in models for name in own.names}
 
     @property
     def cost_kinds(self) -> tuple[str | None, ...]:
@@ -83,12 +82,14 @@ def read_inputs(
     files = {label: read_parts(sources, role="factors") for label, sources in named.items()}
     rate = _risk_free([part for parts in files.values() for part in parts])
     models, left_out = {}, []
+    doubts: dict[str, Known] = {}
     for label, parts in files.items():
         require(any(part.names for part in parts), f"The model {label} holds no factor.")
         joined = join_returns([part.less(_risk_free(parts) or rate) for part in parts])
         own = _marking_suspects(between(joined.held(), start, end))
         models[label], suspects = without_suspects(own, f"factors of {label}")
         left_out += suspects
+        doubts |= {name: inherited([own.about(name)]) for name in own.names}
 
     months = contest.shared_months(models)
     covered = np.unique(np.concatenate([own.months for own in models.values()]))
@@ -101,7 +102,7 @@ def read_inputs(
 
     assets = read_test_assets(test_assets, replace(first, risk_free=rate), rate)
     left_out += [each.left_out for each in assets]
-    return CompareInputs(models, months, assets, left_out, rate)
+    return CompareInputs(models, months, assets, left_out, rate, doubts)
 
 
 def _marking_suspects(model: Returns) -> Returns:
