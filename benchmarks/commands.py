@@ -11,6 +11,7 @@ A command runs in a new process. Its function runs warm, on the same files, and 
 
 import argparse
 import compileall
+import itertools
 import shutil
 import tempfile
 from functools import partial
@@ -36,6 +37,8 @@ def simulated_jobs(folder, times):
     zoo, candidate, panel = files.pop("zoo"), files.pop("candidate"), folder / "panel.parquet"
     simulate_panel(stocks=500 * times, seed=11).write_parquet(panel)
     extracts = simulate_extracts(stocks=150 * times, years=20).write(folder / "extracts")
+    six = files["benchmark"]
+    models = [f"Six={six}", f"Three={six}::columns=F1,F2,F3"]
     return {
         "`sort`": ("sort", panel, {}),
         "`audit`": ("audit", zoo, {}),
@@ -47,6 +50,7 @@ def simulated_jobs(folder, times):
         "`robustness --max-size 2`": ("robustness", zoo, {**files, "max_size": 2}),
         "`select`": ("select", zoo, files),
         "`combine`": ("combine", zoo, {"catalog": files["catalog"]}),
+        "`compare`": ("compare", None, {"model": models, "test_assets": zoo}),
         "`base-rate`, returns": ("base-rate", zoo, {"catalog": files["catalog"]}),
         "`base-rate`, panel": ("base-rate", panel, {}),
         "`simulate`": ("simulate", None, {"runs": 10_000 * times}),
@@ -113,6 +117,17 @@ def measure(job, folder, older, cold, repeats):
     return *min(now for now, _ in turns), function, min(t for _, t in turns) if compared else None
 
 
+def search_scores(folder):
+    """Milliseconds to score a new signal: on a search that is open, and as a command."""
+    search = factorzoo.Search.start(
+        folder / "panel.parquet", holdout="2020-01", timing="same-month", out=folder / "search"
+    )
+    names = (f"signal_{number:02}" for number in itertools.count(1))
+    function = best_of(lambda: search.score(next(names)), 5)
+    command = min(command_cost("search", "score", folder / "search", next(names)) for _ in range(3))
+    return [("`Search.score`", 1000 * function), ("`search score`", 1000 * command.seconds)]
+
+
 def building_blocks(folder):
     files, scan = (folder / "zoo.csv", folder / "benchmark.csv"), folder / "runs" / "scan"
     lfdrs = factorzoo.load(scan).anomalies["lfdr"].sample(10**6, with_replacement=True)
@@ -125,6 +140,7 @@ def building_blocks(folder):
         "`load`, a scan": lambda: factorzoo.load(scan),
     }
     rows = [(name, 1000 * best_of(call)) for name, call in calls.items()]
+    rows += search_scores(folder)
     return [*rows, ("`factorzoo --help`", 1000 * min(command_cost("-h") for _ in range(3)).seconds)]
 
 
