@@ -74,6 +74,20 @@ def test_finalists_share_the_level():
     assert three.findable_sharpe > alone.findable_sharpe
 
 
+def test_a_holdout_that_picked_among_finalists_is_no_live_record():
+    returns = noise(lead=0.3)
+    returns[EARLIER:, 5] += 0.6
+    found = audit(framed(returns), holdout=HOLDOUT, finalists="s00,s05")
+    assert (found.best, found.handover().known["s05"].chosen_until) == ("s05", "2014-12")
+
+
+def test_a_blend_that_beats_the_luck_of_any_blend_is_real():
+    returns = noise()
+    returns[:, :8] += 0.25
+    found = audit(framed(with_blend(returns)))
+    assert (found.best, found.verdict) == ("s40", "real")
+
+
 def test_a_blend_of_the_best_is_unproven_but_hides_no_real_trial():
     found = audit(framed(with_blend(noise()).round(3)))
     assert found.sharpe > found.needed_sharpe
@@ -87,6 +101,19 @@ def test_a_blend_of_the_best_is_unproven_but_hides_no_real_trial():
 def test_the_mean_of_all_trials_is_no_adaptive_blend():
     returns = noise() + 0.05
     assert audit(framed(np.column_stack([returns, returns.mean(axis=1)]))).survivors == ["s40"]
+
+
+def test_a_holdout_allows_for_rare_losses_and_gives_no_credit_for_rare_gains():
+    jumps = np.random.default_rng(0).exponential(size=(300, 40)) - 1
+    for sign in (1, -1):
+        returns = sign * jumps
+        returns[:, 0] = 0.3 + np.r_[noise()[:150, 0], -noise()[:150, 0]]  # No skew of its own.
+        found = audit(framed(returns), holdout=HOLDOUT)
+        plain = stats.norm.isf(audit(framed(returns[:, :1]), holdout=HOLDOUT).p_holdout)
+        # Hall's transformation, for the 120 months of the holdout.
+        a = min(np.median(stats.skew(returns)), 0) / (3 * 120**0.5)
+        expected = plain + a * plain**2 + a**2 * plain**3 / 3 + a / 2
+        assert stats.norm.isf(found.p_holdout) == pytest.approx(expected, rel=0.02)
 
 
 def test_a_put_seller_whose_crash_has_not_come_is_unproven():

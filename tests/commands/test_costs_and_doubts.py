@@ -55,3 +55,9 @@ def test_a_derived_series_inherits_every_doubt_and_the_latest_choice():
     assert doubts.restored(doubts.stored(parts)) == parts
     survivors, extreme = doubts.doubt_sentences(parts)
     assert "behind a," in survivors and "for b:" in extreme
+
+
+def test_the_month_that_chose_a_series_is_itself_hindsight():
+    known = {"pick": Known(chosen_until="2004-12")}
+    firsts = "2004-11", "2004-12", "2004-12-31", "2005-01"
+    assert [doubts.last_choice(known, first) for first in firsts] == ["2004-12"] * 3 + [None]

@@ -147,6 +147,17 @@ def test_a_loser_is_reversed_only_if_the_short_pays_its_costs(data, declared, co
     assert ("not judged in reverse: a01" in result.summary()) == (not declared and cost is None)
 
 
+def test_a_sign_that_the_data_chose_doubles_the_odds_of_noise():
+    zoo = pd.DataFrame(np.random.default_rng(0).normal(0.004, 0.03, (600, 20)), MONTHS, NAMES[:20])
+    given, chosen = (
+        factorzoo.rank(factorzoo.Source(zoo, returns="excess", signs=signs)).anomalies.sort("name")
+        for signs in (None, "unknown")
+    )
+    np.testing.assert_allclose(given["alpha"], chosen["alpha"])
+    odds = [each["p_noise"] / (1 - each["p_noise"]) for each in (given, chosen)]
+    np.testing.assert_allclose(odds[1] / odds[0], 2, rtol=0.01)
+
+
 def test_a_few_real_signals_are_found_among_many_worthless_ones():
     returns = np.random.default_rng(2).normal(0, 0.03, (480, 105))
     returns[:, :5] += 0.03 * 5.5 / np.sqrt(480)

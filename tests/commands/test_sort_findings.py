@@ -356,6 +356,13 @@ def test_a_signal_that_is_the_benchmark_has_no_alpha(panel, found):
     assert result.models["model"].unique().to_list() == ["Own"]
 
 
+def test_a_clear_alpha_that_its_costs_use_up_is_no_alpha():
+    sides, cost = np.array([1, 1, -1, -1]), np.array([0.4, 0.6, 0.4, 0.6])
+    alpha = 0.5 * sides
+    explained = Inference(None, 0.05, 12).explained(sides, alpha, np.full(4, 0.1), alpha - cost)
+    assert explained.tolist() == [False, True, False, True]
+
+
 def test_the_result_feeds_the_other_commands_with_its_costs(found, zoo, tmp_path):
     found.save(tmp_path)
     assert factorzoo.load(tmp_path).summary() == found.summary()

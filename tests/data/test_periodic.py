@@ -157,6 +157,20 @@ def test_weekends_compound_into_monday_on_either_side():
     np.testing.assert_allclose(read.benchmark.values, by_hand, atol=1e-15)
 
 
+def test_weeks_that_the_benchmark_lacks_are_not_compounded_like_a_weekend():
+    own, factor = noise(DAYS), noise(DAYS, "F", seed=1)
+    read = read_periodic(own, factor.drop(DAYS[100:110]))
+    np.testing.assert_allclose(read.values, own)
+
+
+def test_blanks_declared_as_zeros_do_not_lengthen_a_series_life():
+    rules = noise(DAYS)
+    rules.iloc[1::2, 0] = rules.iloc[:200, 0] = rules.iloc[601:, 0] = np.nan
+    expected = rules.copy()
+    expected.iloc[201:600:2, 0] = 0
+    np.testing.assert_allclose(read_periodic(Source(rules, blanks="zero")).values, expected)
+
+
 @pytest.mark.parametrize("long", [False, True])
 def test_hours_compound_into_days(tmp_path, long):
     hours = noise(pd.date_range("2022-01-01", periods=900, freq="4h", name="date"), sd=0.004)

@@ -204,6 +204,16 @@ def test_a_rare_signal_that_falls_on_a_weekend_is_bought_afterwards():
     np.testing.assert_allclose(by_stock(found), expected)
 
 
+def test_of_two_signals_in_one_weekend_the_later_is_traded():
+    dates = pd.date_range("2018-01-03", "2020-12-01", freq="10D")
+    sundays = dates[dates.weekday == 6][:2]
+    signal = SIGNAL[: len(dates)].set_axis(dates)
+    stale = -signal.loc[sundays].set_axis(sundays - pd.Timedelta(days=1))
+    alone, both = formed(signal), formed(pd.concat([signal, stale]).sort_index())
+    np.testing.assert_array_equal(both.signal(both.signals[0]), alone.signal(alone.signals[0]))
+    np.testing.assert_array_equal(both.returns, alone.returns)
+
+
 @pytest.mark.parametrize(
     ("rule", "frequency"),
     [("W-FRI", "weekly"), ("W-MON", "weekly"), ("WOM-3FRI", "monthly"), ("BQE", "monthly")],
