@@ -52,11 +52,8 @@ class Contest:
         ways = max(known.variants for known in facts)
         unseen = round(tried * ways - len(columns)) * (2 if trials.either_way.any() else 1)
         test = step_down(records.tested, options.seed, draws, unseen)
-        unit, p, blend = (
-            likeness.directions(records.hedged),
-            test.p.copy(),
-            np.zeros(own.stop, bool),
-        )
+        unit = likeness.directions(records.hedged)
+        p, blend = test.p.copy(), np.zeros(len(columns), bool)
         # An earlier audit may have seen what this one cannot.
         p[own] = np.maximum(p[own], [known.p_search or 0 for known in facts])
         if not options.holdout:
@@ -131,7 +128,7 @@ class Final:
 
 
 def _finalists(contest: Contest, options: AuditOptions) -> Ints:
-    """Best first, by the earlier rows. Suspect ones come last."""
+    """The finalists' places: best first by the earlier rows, with suspect ones last."""
     named, names = list(dict.fromkeys(split_names(options.finalists or ()))), contest.names
     if not named:
         return np.array([contest.leader()])

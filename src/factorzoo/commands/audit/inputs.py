@@ -116,7 +116,7 @@ class HeldTrials:
         return slice(self.earlier.start, self.holdout.stop)
 
     def net(self, rows: slice, sign: int = 1) -> Floats:
-        """In %. With a `sign` of −1, each trial is held the other way."""
+        """These rows' returns after costs, in %. A `sign` of −1 holds each trial the other way."""
         returns = self.given.values[rows] * (100 * sign * self.direction)
         if self.costs:
             # A period that lacks a cost pays the mean of these rows, and so knows no later ones.
@@ -138,7 +138,8 @@ class HeldTrials:
     def not_given(self) -> int:
         """How many more trials were in the searches that these series are known to come from."""
         sizes = Counter(self.given.about(name).tried for name in self.given.names)
-        return sum(-given % size for size, given in sizes.items())
+        # Searches of one size cannot be told apart, so take the fewest that hold these series.
+        return sum(math.ceil(given / size) * size - given for size, given in sizes.items())
 
 
 def _window(given: Periodic, options: AuditOptions) -> slice:
@@ -163,7 +164,7 @@ def _window(given: Periodic, options: AuditOptions) -> slice:
 
 
 def first_of_holdout(holdout: object, *, by_day: bool = False) -> str:
-    """As YYYY-MM. With `by_day`, a date that names its day keeps it."""
+    """The holdout's first month, as YYYY-MM. With `by_day`, a date keeps its day."""
     month = format_month(parse_month(holdout, "--holdout", year_means=1))
     day = re.match(r"\d{4}-\d\d-\d\d", str(holdout))
     return day[0] if day and by_day else month

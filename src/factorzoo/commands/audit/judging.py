@@ -98,11 +98,10 @@ def _audit_of_earlier_rows(contest: Contest, best: int, options: AuditOptions) -
         "blend": contest.blend,
     }
     table = tables.trials(names, search, contest.suspect, per_year, level, **details)
-    halves, dates = (
-        compare_halves(records.hedged),
-        labels.gather(np.flatnonzero(present.any(axis=1))),
-    )
-    tries = pl.concat([all_names := pl.Series(given.names), all_names.filter(trials.either_way)])
+    halves = compare_halves(records.hedged)
+    dates = labels.gather(np.flatnonzero(present.any(axis=1)))
+    all_names = pl.Series(given.names)
+    tries = pl.concat([all_names, all_names.filter(trials.either_way)])
     sharpe_per_t = records.beta_noise[best] / np.sqrt(search.periods[best])
     unforeseeable = contest.suspect[best] or contest.blend[best]
     return AuditResult(

@@ -89,8 +89,9 @@ def read_log(given: Any) -> Log:
     require(scored.any(), f"{table.label} has no Sharpe ratio. Export it again.")
 
     best = np.where(scored, sharpe, -np.inf).argmax()
-    own = {moment: x[best] for moment, x in zip(moments, shapes, strict=True) if x[best] == x[best]}
-    skewness, kurtosis = (_NORMAL | own).values()
+    own = {moment: column[best] for moment, column in zip(moments, shapes, strict=True)}
+    stated = {moment: value for moment, value in own.items() if not np.isnan(value)}
+    skewness, kurtosis = (_NORMAL | stated).values()
     require(
         kurtosis >= 1 + skewness**2,
         f"{table.label}: no returns have a skewness of {skewness:g} and a kurtosis of "
@@ -145,9 +146,8 @@ def _names(table: Table, numbers: list[str]) -> tuple[pl.Series, Bools]:
         names = pl.Series([joined([*map(str, row)]) for row in cells.select(grid).rows()])
     comment = cells.to_series().str.starts_with("# ").fill_null(False)
     # In a single column, an empty cell is all that a failed trial leaves.
-    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series() | (
-        cells.width == 1
-    )
+    is_one_column = cells.width == 1
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series() | is_one_column
     return names, (filled & ~comment).to_numpy()
 
 

@@ -174,6 +174,11 @@ class JudgedZoo:
         return self.signs.direction * self.fits.t
 
     @cached_property
+    def clear_losers(self) -> Bools:
+        """The series whose past alpha was clearly large, and against the way that they are held."""
+        return self.past.tradable & (self.held_t < -SIGNIFICANT_T)
+
+    @cached_property
     def p_tradable(self) -> Floats:
         return self.future.outlook.belief.above(self.hurdle + np.nan_to_num(self.costs.mean))
 

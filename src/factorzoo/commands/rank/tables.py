@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.commands.common import periods as dates
 from factorzoo.commands.rank.judging import JudgedZoo, Screening, Signs
 from factorzoo.data.series.returns import Returns
-from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
+from factorzoo.methods.verdicts.judgement import prior_histogram
 from factorzoo.numerics.arrays import Floats
 from factorzoo.stats import corrections
 from factorzoo.stats.alphas import MIN_MONTHS
@@ -23,8 +23,6 @@ _PERIODS = {
 VERDICTS = ("tradable", "likely", "past", "undecided", "negligible")
 TOO_GOOD = "a Sharpe ratio that is too good to be true"
 FOUND_SUSPECT = "found suspect by an earlier run"
-_BINS = 40
-_MOST_PRIORS = 500
 
 
 def described(zoo: Returns, entries: pl.DataFrame, screening: Screening) -> pl.DataFrame:
@@ -60,14 +58,14 @@ def judged(ranking: JudgedZoo, lfdrs: Floats, unseen: int) -> pl.DataFrame:
     shrunk_low, shrunk_high = past.posterior.interval(INTERVAL)
     p = corrections.p_values(fits.t)
     has_alpha = np.isin(ranking.verdicts, ("tradable", "likely", "past"))
-    loser = past.tradable & (ranking.held_t < -SIGNIFICANT_T)
     published = ranking.entries["published"].is_not_null().to_numpy()
+    lost = published & ranking.clear_losers
     reversed_ = published & ranking.signs.chosen & (direction < 0)
     columns = {
         "name": ranking.zoo.names,
         "verdict": ranking.verdicts,
         "sign": np.where(has_alpha, direction, np.nan),
-        "opposes_published": np.select([published & loser, has_alpha], [True, reversed_], np.nan),
+        "opposes_published": np.select([lost, has_alpha], [True, reversed_], np.nan),
         "p_tradable": ranking.p_tradable,
         "expected_alpha": direction * outlook.belief.mean,
         "expected_low": ends.min(axis=0),
@@ -139,7 +137,7 @@ def decay(ranking: JudgedZoo) -> dict[str, float]:
 
 def unreversed(ranking: JudgedZoo) -> tuple[str, ...]:
     """The clear losers that were not reversed only because their costs are unknown."""
-    loser = ranking.past.tradable & (ranking.held_t < -SIGNIFICANT_T)
+    loser = ranking.clear_losers
     losers = ranking.zoo.select(list(compress(ranking.zoo.names, loser)))
     costed = np.ones(len(losers.names), dtype=bool)
     if_costed = Signs.of(losers, ranking.entries.filter(loser), ranking.factors, costed)
@@ -179,16 +177,9 @@ def periods(table: pl.DataFrame) -> pl.DataFrame:
 
 def prior(ranking: JudgedZoo) -> pl.DataFrame:
     """The anomalies' average prior and their estimates, in bins with 0 at the centre of one."""
-    priors, alpha, hurdle = ranking.past.prior, ranking.fits.alpha, np.median(ranking.hurdle)
-    low, high = np.quantile(np.r_[alpha, -hurdle, hurdle, 0], [0.005, 0.995])
-    width = 1.2 * (high - low) / _BINS or 0.01
-    edges = width * (np.arange(np.floor(low / width) - 3, np.ceil(high / width) + 3) + 0.5)
-    some = priors[np.argsort(alpha)[:: len(alpha) // _MOST_PRIORS + 1]]
+    edges, probability, share = prior_histogram(
+        ranking.past.prior, ranking.fits.alpha, float(np.median(ranking.hurdle))
+    )
     return pl.DataFrame(
-        {
-            "low": edges[:-1],
-            "high": edges[1:],
-            "probability": np.diff([some.below(edge).mean() for edge in edges]),
-            "share": np.histogram(alpha, edges)[0] / len(alpha),
-        }
+        {"low": edges[:-1], "high": edges[1:], "probability": probability, "share": share}
     )

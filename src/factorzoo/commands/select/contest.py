@@ -13,7 +13,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.backtest.record import Record
 from factorzoo.methods.backtest.schedule import Schedule
-from factorzoo.methods.pricing.comparison import squared_sharpe_draws
+from factorzoo.methods.pricing.comparison import difference_interval, squared_sharpe_draws
 
 SELECTED = "Selected"
 # The ends of a 95% interval need more draws than a share does.
@@ -70,11 +70,13 @@ def _differences(models: contest.Contest, resampling: Resampling) -> pl.DataFram
     ends = np.full((pairs.height, 2), np.nan)
     if len(fixed) > 1:
         count = max(resampling.bootstraps, INTERVAL_DRAWS)
-        drawn = squared_sharpe_draws(list(fixed.values()), count, *resampling[1:])
+        drawn = squared_sharpe_draws(
+            list(fixed.values()), count, resampling.block_months, resampling.seed
+        )
         draws = dict(zip(fixed, drawn.T, strict=True))
         for at, (first, second) in enumerate(pairs.select("first", "second").rows()):
             if second in draws:
-                ends[at] = np.quantile(draws[second] - draws[first], [0.025, 0.975])
+                ends[at] = difference_interval(draws[first], draws[second])
     return pairs.select(
         model="second",
         other="first",

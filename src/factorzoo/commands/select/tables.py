@@ -46,7 +46,7 @@ def series(
     zoo, path, count = given.series, fit.path, len(fit.path.picks)
 
     def spread(values: Floats) -> Floats:
-        """From the candidates to all series."""
+        """The candidates' values in their places among all series, with NaN for the rest."""
         full = np.full(len(zoo.names), np.nan)
         full[fit.candidates] = values
         return full

@@ -18,7 +18,7 @@ from factorzoo.data.files.months import format_month
 from factorzoo.data.known import Known
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.baserate.variance import new_result
-from factorzoo.methods.verdicts.decay import HORIZON, Record
+from factorzoo.methods.verdicts.decay import Record
 from factorzoo.runs.result import left_out_table
 from factorzoo.runs.running import each_once
 from factorzoo.stats.mixture import INTERVAL, Mixture
@@ -115,9 +115,7 @@ def _forecasts(review: Review, verdict: Verdict) -> dict[str, Any]:
         "expected_return": expected,
         "sd": float(belief.sd[0]),
         "interval": _interval(belief),
-        "predictive_interval": _interval(
-            belief.blurred(outlook.before.volatility[0] / np.sqrt(HORIZON))
-        ),
+        "predictive_interval": _interval(outlook.predictive),
         "expected_alpha": expected_alpha,
         "alpha_interval": alpha and _interval(alpha),
         "break_even": max(min(gain, ceiling), 0.0),

@@ -81,7 +81,7 @@ class Library:
         return [record for each in read if each is not None for record in each.inputs]
 
     def at(self, as_of: str | None, candidate: Identity, nw_lags: int | None) -> Background:
-        """Stand at `as_of` or, by default, at the last month of any input."""
+        """What was known in the month `as_of`; by default, in the last month of any input."""
         zoo = self.zoo
         published = self.catalog.numbers("published", zoo.names if zoo else [])
         dated = bool(np.isfinite(published).any())

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from factorzoo.commands.common import periods
-from factorzoo.commands.vet.inputs import Identity, until
+from factorzoo.commands.vet.inputs import Identity, factors_beside, until
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month, format_months
 from factorzoo.data.series.returns import Returns
@@ -122,7 +122,7 @@ def _alpha_prior(
 ) -> SignalPrior | None:
     covered = np.isfinite(benchmark.window(zoo.first, zoo.last).values).all(axis=1)
     zoo = until(zoo, _last_month(zoo, covered))
-    factors = benchmark.window(zoo.first, zoo.last).percent
+    factors = factors_beside(zoo, benchmark)
     before, after, later = _records(zoo, entries, factors, nw_lags)
     usable = before.usable & after.usable
     if _seasoned(before, after) < MIN_PUBLISHED:
@@ -139,6 +139,7 @@ def _records(
 
 
 def _seasoned(before: Record, after: Record) -> int:
+    """How many anomalies have enough months both in sample and after publication."""
     return int((before.usable & (after.months >= MIN_MONTHS)).sum())
 
 

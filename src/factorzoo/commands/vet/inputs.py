@@ -143,6 +143,13 @@ def until(returns: Returns, month: int) -> Returns:
     return returns.window(min(returns.first, month), min(returns.last, month))
 
 
+def factors_beside(returns: Returns, benchmark: Returns | None) -> Floats:
+    """The benchmark on the months of these returns, in %. Without one, it has no columns."""
+    if benchmark is None:
+        return returns.values[:, :0]
+    return benchmark.window(returns.first, returns.last).percent
+
+
 def in_use(returns: Returns, claim: Claim, as_of: int) -> Returns:
     """The candidate from its first to its last month in use."""
     returns = between(returns, claim.start, claim.end)

@@ -8,7 +8,7 @@ import polars as pl
 
 from factorzoo.commands.common import periods
 from factorzoo.commands.rank.judging import Screening, Signs, forecast
-from factorzoo.commands.vet.inputs import Identity, until
+from factorzoo.commands.vet.inputs import Identity, factors_beside, until
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_month
 from factorzoo.data.known import NOTHING
@@ -80,7 +80,7 @@ class Member:
         values[:, column] = series.window(zoo.first, zoo.last).values[:, 0]
         zoo = replace(zoo, values=values, known={**zoo.known, self.name: own})
 
-        factors = benchmark.window(zoo.first, zoo.last).percent if benchmark else values[:, :0]
+        factors = factors_beside(zoo, benchmark)
         screening = Screening.of(zoo, factors)
         if not screening.passed[column]:
             return None

@@ -9,7 +9,7 @@ from factorzoo.commands.common.doubts import doubt_sentences
 from factorzoo.commands.vet.review import Measure, Review
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T, ruled_out
-from factorzoo.methods.verdicts.novelty import COVERAGE, Spanning
+from factorzoo.methods.verdicts.novelty import COVERAGE, Spanning, is_explained
 from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.report.wording import chance, counted, number, percent
 
@@ -119,10 +119,7 @@ def _real(review: Review) -> Answer:
 
 
 def _not_new(review: Review, alpha: float, se: float, reason: str) -> Answer:
-    """The evidence is against if other series clearly take most of its return, or all its worth."""
-    mean = review.mean.whole.mean[0]
-    explained = ruled_out(alpha, se, mean) and alpha < mean / 2 and not alpha > SIGNIFICANT_T * se
-    against = explained or ruled_out(alpha, se, review.hurdle)
+    against = is_explained(alpha, se, review.mean.whole.mean[0], review.hurdle)
     return Answer("no" if against else "not shown", reason, "not new")
 
 

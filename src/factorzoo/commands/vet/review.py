@@ -93,7 +93,7 @@ class Review:
 
     @cached_property
     def alpha(self) -> Measure | None:
-        """None without a benchmark, and for a series that the benchmark reproduces exactly."""
+        """Its alpha. None without a benchmark, or if the benchmark reproduces it exactly."""
         if self.series is None or self.factors is None:
             return None
         if not Record.of(self.series.percent, self.factors, 0).usable[0]:
@@ -108,7 +108,7 @@ class Review:
 
     @cached_property
     def hurdle(self) -> float:
-        """From its volatility in the months that the verdict is about."""
+        """The least return worth having, from its volatility in the months that are judged."""
         raw = self.mean.whole.volatility
         if self.series:
             returns = (
@@ -143,7 +143,7 @@ class Review:
 
     @cached_property
     def spanning(self) -> Spanning | None:
-        """None if there is nothing to compare."""
+        """Its regression on the controls and the zoo. None if there is nothing to compare."""
         series, controls = self.series, self.controls
         parts = [part for part in (controls, self.background.peers) if part]
         if series is None or not parts:

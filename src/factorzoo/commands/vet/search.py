@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from factorzoo.commands.vet.inputs import Identity
+from factorzoo.commands.vet.inputs import Identity, factors_beside
 from factorzoo.data.known import Known
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
@@ -19,7 +19,6 @@ from factorzoo.methods.verdicts.mining import (
 )
 from factorzoo.methods.verdicts.novelty import is_same
 from factorzoo.methods.verdicts.outlook import Outlook
-from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.alphas import MIN_MONTHS
 
 
@@ -85,7 +84,7 @@ class Search:
             return counted_share(tries_behind(self.audited, outlook.before.t[0], self.tried))
         if self.rivals is None:
             return counted_share(self.tried)
-        factors = _factors(benchmark, self.rivals.first, self.rivals.last)
+        factors = factors_beside(self.rivals, benchmark)
         observed = observed_share(self.rivals.percent, factors, outlook.published_t, nw_lags)
         return counted_share(self.tried) if observed is None else observed
 
@@ -94,10 +93,8 @@ class Search:
         if self.rivals is None:
             return self.audited
         first, last = min(backtest.first, self.rivals.first), max(backtest.last, self.rivals.last)
-        own, rivals = (each.window(first, last).percent for each in (backtest, self.rivals))
-        factors = _factors(benchmark, first, last)
-        return search_p_value(own, rivals, factors, seed, either_way=self.either_way)
-
-
-def _factors(benchmark: Returns | None, first: int, last: int) -> Floats:
-    return benchmark.window(first, last).percent if benchmark else np.empty((last - first + 1, 0))
+        own, rivals = (each.window(first, last) for each in (backtest, self.rivals))
+        factors = factors_beside(own, benchmark)
+        return search_p_value(
+            own.percent, rivals.percent, factors, seed, either_way=self.either_way
+        )

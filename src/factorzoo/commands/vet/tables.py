@@ -42,7 +42,7 @@ def models(library: Library) -> dict[str, Returns]:
 def alphas(
     candidate: Returns | None, library: Library, train_share: float, nw_lags: int | None
 ) -> pl.DataFrame:
-    """Under no factors and under each model. The benchmark comes last."""
+    """The candidate's alpha under no factors and under each model. The benchmark comes last."""
     rows: list[tuple[Any, ...]] = []
     if candidate is not None:
         returns = candidate.percent
@@ -71,7 +71,7 @@ def spanning(found: Spanning | None) -> pl.DataFrame:
 
 
 def hurdles(review: Review) -> pl.DataFrame:
-    """Among the signals tried or, with no search, among the published anomalies."""
+    """The t that each correction asks for, given the other trials or else the published zoo."""
     search, published = review.search, review.background.forerunners.before
     t, rivals = review.mean.outlook.before.t[0], np.empty(0)
     if search.rivals:
@@ -143,7 +143,8 @@ def _parts(candidate: Returns, published: int) -> dict[str, Bools]:
     if published < candidate.last:
         parts |= {"to publication": months <= published, "after publication": months > published}
     parts["last ten years"] = months > candidate.last - HORIZON
-    decades = months // 120 * 10
+    years = months // 12
+    decades = years - years % 10
     return parts | {f"{decade}s": decades == decade for decade in np.unique(decades)}
 
 
@@ -164,7 +165,10 @@ def cumulative(
 
 
 def sensitivity(measure: Measure | None, tried: int, hurdle: float, cost: float) -> pl.DataFrame:
-    """The prior in use comes first. Chances are net of the cost; expected returns are not."""
+    """The forecast under each prior and hurdle, with the prior in use first.
+
+    Chances are net of the cost; expected returns are not.
+    """
     beliefs = other_beliefs(measure.outlook, measure.prior) if measure else {}
     if measure and tried > 1:
         beliefs = {"your search": measure.outlook.belief, **beliefs}
@@ -186,10 +190,7 @@ def returns(series: Returns | None, name: str, costs: Costs | None) -> pl.DataFr
     if series is None or costs is None:
         return _table([], schema)
     gross, net = series.percent[:, 0], costs.net(series.percent)[:, 0]
-    charged = costs.known[0] and not costs.paid[0]
-    cost = (
-        np.where(np.isnan(costs.by_period), costs.mean, costs.by_period)[:, 0] if charged else None
-    )
+    cost = costs.charged[:, 0] if costs.known[0] and not costs.paid[0] else None
     columns = (format_months(series.months), name, gross, None, cost, net)
     table = pl.DataFrame(dict(zip(schema, columns, strict=True)), nan_to_null=True)
     return table.cast(pl.Schema(schema)).drop_nulls("gross")

@@ -13,7 +13,7 @@ from factorzoo.commands.common.costs import Costs, costs_of, stated_costs
 from factorzoo.commands.common.inputs import between
 from factorzoo.commands.rank.judging import Signs
 from factorzoo.commands.vet.background import Background, Library
-from factorzoo.commands.vet.inputs import Candidate, Claim, in_use, until
+from factorzoo.commands.vet.inputs import Candidate, Claim, factors_beside, in_use, until
 from factorzoo.commands.vet.membership import Member
 from factorzoo.commands.vet.review import Review, Standards
 from factorzoo.commands.vet.search import Search
@@ -22,7 +22,6 @@ from factorzoo.data.known import NOTHING
 from factorzoo.data.series.reading import join_zoo, read_parts, resolve_names
 from factorzoo.data.series.returns import Returns, join_returns
 from factorzoo.errors import InputError, listed, require
-from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 
 
@@ -88,7 +87,8 @@ def _held(
         entry = (
             member.entry.with_columns(name=pl.lit(name)) if member else library.catalog.of([name])
         )
-        signs = Signs.of(series, entry, _factors(series, library), costs.known & bool(member))
+        factors = factors_beside(series, library.benchmark)
+        signs = Signs.of(series, entry, factors, costs.known & bool(member))
         direction, chosen = int(signs.direction[0]), bool(signs.chosen[0])
     else:
         require(
@@ -156,7 +156,8 @@ def _controls_for(
         )
     offered = join_returns(parts)
     controls = offered.select(resolve_names(names, offered.names, offered.label))
-    values, factors = controls.window(series.first, series.last).percent, _factors(series, library)
+    values = controls.window(series.first, series.last).percent
+    factors = factors_beside(series, library.benchmark)
     shared = np.isfinite(np.hstack([series.values, factors, values])).all(axis=1)
     require(
         shared.sum() >= MIN_MONTHS,
@@ -171,9 +172,3 @@ def _controls_for(
             "Leave it out of --controls.",
         )
     return controls
-
-
-def _factors(series: Returns, library: Library) -> Floats:
-    if library.benchmark is None:
-        return series.values[:, :0]
-    return library.benchmark.window(series.first, series.last).percent

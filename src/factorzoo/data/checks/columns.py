@@ -29,7 +29,7 @@ class SeriesColumns:
 
     @property
     def monthly_spread(self) -> Floats:
-        """A month moves about √21 times as far as a day."""
+        """Each spread, scaled to a month. A month moves about √21 times as far as a day."""
         return np.asarray(self.profile.spread * np.sqrt(self.per_month))
 
     def span(self, start: int, stop: int) -> str:

@@ -43,7 +43,7 @@ class Comovement:
 
     @classmethod
     def of(cls, series: Floats, factors: Floats) -> "Comovement":
-        """`factors` has `slip` rows more than `series` at each end."""
+        """Measure how series follow factors. `factors` has `slip` more rows at each end."""
         slip = (len(factors) - len(series)) // 2
         shifted = np.hstack([factors[: -2 * slip], factors[slip:-slip], factors[2 * slip :]])
         has, f = np.isfinite(shifted), np.nan_to_num(shifted)

@@ -45,7 +45,7 @@ class Profile:
 
     @classmethod
     def of(cls, values: Floats) -> "Profile":
-        """Of a (rows, columns) array with NaN where missing."""
+        """The profile of a (rows, columns) array, with NaN where missing."""
         width = _CELLS_AT_ONCE // len(values) + 1
         blocks = (values.T[at : at + width] for at in range(0, values.shape[1], width))
         with np.errstate(all="ignore"):

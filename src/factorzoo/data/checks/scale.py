@@ -88,7 +88,7 @@ def _in_percent(size: float, units: Units) -> str:
 
 
 def units_doubt(cells: Floats, units: Units, likely: Units) -> str:
-    """For a file that was declared to be in `units`, and looks otherwise."""
+    """The alert for a file that was declared to be in `units`, and looks otherwise."""
     size = typical_size(cells)
     return (
         f"Read in {_WORDS[units]}, as declared, so a typical return is {_in_percent(size, units)}. "
@@ -97,7 +97,7 @@ def units_doubt(cells: Floats, units: Units, likely: Units) -> str:
 
 
 def wrong_units(cells: Floats, units: Units, likely: Units, *, stated: bool) -> Fault:
-    """For a file that is taken to be in `units`, and looks otherwise."""
+    """The fault of a file that is taken to be in `units`, and looks otherwise."""
     size = typical_size(cells)
     moves = [_in_percent(size, each) for each in (units, likely)]
     if stated or is_ruinous(cells, units):

@@ -41,6 +41,11 @@ def squared_sharpe_draws(models: Sequence[Floats], draws: int, block: int, seed:
     return np.asarray(drawn - drawn.mean(axis=0) + [unbiased_squared_sharpe(m) for m in models])
 
 
+def difference_interval(first: Floats, second: Floats) -> Floats:
+    """The 95% interval of second less first, from two models' `squared_sharpe_draws`."""
+    return np.quantile(second - first, [0.025, 0.975])
+
+
 def _squared_sharpes(factors: Floats, shares: Floats) -> Floats:
     scaled = factors / factors.std(axis=0)
     means = shares @ scaled

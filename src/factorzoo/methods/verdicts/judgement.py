@@ -15,6 +15,8 @@ from factorzoo.stats.shrinkage import Themes, learned_beliefs
 _SAFELY_SMALL, _SAFELY_LARGE = 0.75, 1.1
 # Shared luck can pass for a cluster of true alphas of up to about this many standard errors.
 _SHARED_LUCK = 1.25
+# The histogram of the prior has about so many bins, and averages the priors of so many anomalies.
+_BINS, _MOST_PRIORS = 40, 500
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,19 @@ def judge(
         tradable=_select(p, posterior.within(safely_large), q),
         effective_count=effective,
     )
+
+
+def prior_histogram(priors: Mixture, alpha: Floats, hurdle: float) -> tuple[Floats, Floats, Floats]:
+    """The edges of bins, each bin's average prior probability, and its share of the estimates.
+
+    The bins cover nearly all estimates and both signs of the hurdle. One has 0 at its centre.
+    """
+    low, high = np.quantile(np.r_[alpha, -hurdle, hurdle, 0], [0.005, 0.995])
+    width = 1.2 * (high - low) / _BINS or 0.01
+    edges = width * (np.arange(np.floor(low / width) - 3, np.ceil(high / width) + 3) + 0.5)
+    some = priors[np.argsort(alpha)[:: len(alpha) // _MOST_PRIORS + 1]]
+    probability = np.diff([some.below(edge).mean() for edge in edges])
+    return edges, probability, np.histogram(alpha, edges)[0] / len(alpha)
 
 
 def _select(p_wrong: Floats, cautious: Floats, q: float) -> Bools:

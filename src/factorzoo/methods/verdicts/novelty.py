@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T, ruled_out
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.dependence import correlations
@@ -95,6 +96,12 @@ def span(
     fit = Alphas.of(signal, np.hstack([factors, np.nan_to_num(chosen)]), nw_lags, loadings=True)
     gaps = int(np.isnan(chosen[rows]).sum())
     return Spanning(forced + added, fit, controls + len(columns), gaps, broad)
+
+
+def is_explained(alpha: float, se: float, mean: float, hurdle: float) -> bool:
+    """Whether other series clearly take most of a signal's mean, or leave less than its hurdle."""
+    most_taken = ruled_out(alpha, se, mean) and alpha < mean / 2 and not alpha > SIGNIFICANT_T * se
+    return most_taken or ruled_out(alpha, se, hurdle)
 
 
 def covering(signal: Floats, zoo: Floats) -> Bools:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from factorzoo.methods.verdicts.decay import Decay, Record
+from factorzoo.methods.verdicts.decay import HORIZON, Decay, Record
 from factorzoo.methods.verdicts.hurdle import hurdles
 from factorzoo.methods.verdicts.mining import counted_share, diluted, p_genuine
 from factorzoo.numerics.arrays import Floats
@@ -128,6 +128,11 @@ class Outlook:
         if self.after is None:
             return self.at_launch
         return diluted(self._if_genuine(self.after), self.updated(self.at_launch).weights[:, 1])
+
+    @property
+    def predictive(self) -> Mixture:
+        """For a single series: its mean return over the next ten years, with their luck."""
+        return self.belief.blurred(self.before.volatility[0] / np.sqrt(HORIZON))
 
     @property
     def p_live(self) -> float:
