@@ -151,6 +151,12 @@ def test_a_series_is_not_held_in_the_months_that_chose_it(run):
     assert "up to 2005-06 were used to choose s00" in found.finding
 
 
+@pytest.mark.parametrize(("until", "first"), [("2004-12", "2005-01"), ("2005-01", "2006-01")])
+def test_the_record_begins_with_the_first_year_after_the_choice(until, first):
+    chosen = made(GOOD, every=replace(SIGNAL, chosen_until=until))
+    assert factorzoo.combine(chosen, catalog=DATED).returns["month"][0] == first
+
+
 def test_series_chosen_on_all_months_get_weights_and_no_record():
     chosen = made(GOOD, every=replace(SIGNAL, chosen_until="2014-12"))
     book = factorzoo.combine(chosen, catalog=DATED)

@@ -142,6 +142,13 @@ def test_an_audit_is_respected():
     assert factorzoo.vet(signal(3.1), tried=500).verdict == "unproven"
 
 
+@pytest.mark.parametrize(("p", "is_listed"), [(0.002, True), (0.3, False)])
+def test_rank_lists_no_series_that_an_audit_put_down_to_luck(p, is_listed):
+    ranked = factorzoo.rank([ZOO, carrying(signal(6), p_search=p)])
+    verdict, chance = ranked.anomalies.filter(name="idea")["verdict", "p_tradable"].row(0)
+    assert chance > 0.5 and (verdict in ("tradable", "likely")) == is_listed
+
+
 def test_only_months_after_the_choice_are_live():
     chosen = carrying(signal(6), chosen_until="2019-12")
     for published, months in ((None, 60), ("2010", 60), ("2022", 24)):

@@ -42,6 +42,10 @@ def test_facts_and_costs_survive(step, options):
 def test_hindsight_moves_with_the_dates():
     chosen = made_by_us(noise("a"), Known(chosen_until="2005-12", ours=True))
     assert read_zoo(Source(chosen, shift=2)).about("a").chosen_until == "2006-02"
+    weeks = noise("a").set_axis(pd.date_range("2003-01-03", periods=240, freq="W-FRI")) / 4
+    chosen = made_by_us(weeks, Known(chosen_until="2005-12", ours=True))
+    # December's last week now lies in January.
+    assert read_periodic(Source(chosen, shift=1)).about("a").chosen_until == "2006-01"
 
 
 @pytest.mark.parametrize(

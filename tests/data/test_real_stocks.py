@@ -299,6 +299,15 @@ def test_jkps_same_month_returns_get_their_delistings_from_the_lead(name):
     assert "Include the column" in alerts(open_formation(bare, PanelSpec(timing="same-month")))
 
 
+def test_jkps_lead_replaces_only_the_returns_that_are_missing():
+    rate = 0.004
+    jkp = PANEL.with_columns(ret_exc_lead1m=pl.col("whole").shift(-1).over("id") - rate)
+    jkp = jkp.filter(pl.col("dlret").is_null()).drop("dlret", "whole")
+    mixed = pl.col("whole") - pl.when(pl.col("dlret").is_null()).then(0.0).otherwise(rate)
+    expected = both_samples(SIGNALS, returns_file=PANEL.select("id", "eom", ret=mixed))
+    np.testing.assert_allclose(both_samples(jkp, returns="ret"), expected)
+
+
 @pytest.mark.parametrize("kind", ["legacy", "percent", "added already", "declared"])
 def test_crsps_delisting_returns_count_once(kind, tmp_path):
     crsp = PANEL.select("id", "eom", RET="ret", DLRET="dlret")
