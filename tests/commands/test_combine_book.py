@@ -162,6 +162,7 @@ def test_trades_lead_from_the_earlier_positions_to_these(panel, result, tmp_path
     rows = now.trades.join(later, "id")
     assert rows["drifted"].to_numpy() == pytest.approx((rows["before"] * rows["ret"]).to_numpy())
     assert result.trades.is_empty() and f"take {now.trades.height} trades" in now.summary()
+    assert (rows["drifted"] + rows["after_drift"]).to_numpy() == pytest.approx(rows["now"])
     assert factorzoo.load(tmp_path / "now").summary() == now.summary()
     earned = before.positions.join(later, "id").select(pl.col("weight").dot(pl.col("ret") - 1))
     said = " ".join(now.page().caveats).replace("−", "-")

@@ -87,6 +87,13 @@ def test_another_publishers_market_nests_and_counts_once():
     assert found.subsets.height == 7
 
 
+def test_a_smaller_model_does_not_win_by_a_test_that_its_rival_passed():
+    found = compare({"Large": model(0.6), "CAPM": worlds.frame(MARKET + 1, ["MKT"])})
+    pair = found.differences.row(0, named=True)
+    assert pair["test"] == "nested" and pair["difference"] < 0 and pair["p_adjusted"] < 0.05
+    assert found.best is None
+
+
 def test_a_copied_factor_or_model_changes_nothing():
     weak, strong = model(0.1), model(1.2, seed=1, prefix="Y")
     once = compare({"Weak": weak, "Strong": strong})
@@ -145,6 +152,7 @@ def test_later_months_can_test_a_chosen_model():
     found = compare(models)
     assert found.best is None and found.returns["month"].min() == "2005-01"
     later = compare(models, start="2004-07")
+    assert compare(models, start="2004-06").best is None
     assert later.best == "Mine" and "hindsight" not in later.finding
 
 
@@ -282,6 +290,7 @@ def test_one_model_must_price_every_set():
     mispriced = Source(worlds.frame(MARKET + series(0.8, -0.8, 0.5, 0.0)), returns="excess")
     found = compare(model(), test_assets={"Easy": assets(10), "Hard": mispriced})
     assert "fails to price the 4 test assets of Hard" in found.finding
+    assert found.pricing.filter(test_assets="Hard")["significant"].item() == 3
 
 
 def test_a_papers_tables_name_the_factors_and_promise_nothing_that_was_not_done(tmp_path):

@@ -47,6 +47,7 @@ def search(tmp_path):
     [
         {},
         {"hold": 3, "lag": 1},
+        {"rebalance": 7},
         {"long_only": True},
         {"direction": -1},
         {"long_only": True, "direction": -1},
@@ -104,6 +105,8 @@ def test_a_score_names_its_like_and_counts_luck(search):
     assert scores[2].similarity < -0.9
     assert scores[2].luck_t == pytest.approx(1.267, abs=1e-3)  # The best of six normals.
     assert search.score(X * pl.col("y"), name="x").name == "x_4"
+    repeat = search.score(2 * X)
+    assert (repeat.name, repeat.trials) == ("x", 4) and repeat.luck_t > scores[2].luck_t
 
 
 @pytest.mark.parametrize(
@@ -132,6 +135,37 @@ def test_code_that_looks_ahead_only_on_some_dates_is_suspect(search):
     )
     for score in (yearly.score(only_then), search.score(stronger_then)):
         assert re.search(r"cut at 200\d-06", score.message)
+
+
+def test_a_leak_on_some_dates_is_found_under_a_lag_and_with_either_sign(tmp_path):
+    search = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path, lag=1, **OPTIONS)
+    in_june, ahead = pl.col("month").str.ends_with("06"), RET.shift(-2).over("permno")
+    score = search.score(pl.col("y") - pl.when(in_june).then(20 * ahead).otherwise(0))
+    assert score.suspect and re.search(r"cut at 200\d-06", score.message)
+
+
+def test_code_that_keeps_only_stocks_with_a_next_return_is_suspect(search):
+    stays = RET.shift(-1).over("permno").is_not_null() | (pl.col("permno") > 105)
+    assert search.score(pl.when(stays).then("y")).suspect
+
+
+def test_values_that_know_the_next_return_are_suspect_and_are_not_chosen(search):
+    peek = PANEL.select("permno", "month", peek=RET.shift(-1).over("permno") + pl.col("y") / 20)
+    assert [score.suspect for score in search.score([peek, X])] == [True, False]
+    assert search.finish().best == "x"
+
+
+def test_a_second_finish_cannot_trade_the_finalist_for_the_best_trial(search):
+    search.score(["x", "y"])
+    first, second = search.finish("y"), Search(search.folder).finish()
+    assert second.best == "y" and second.summary() == first.summary()
+
+
+def test_a_panel_of_survivors_is_a_doubt_that_the_result_hands_on(tmp_path):
+    panel = pl.concat([PANEL, PANEL.filter(month="2000-01").with_columns(month=pl.lit("2010-01"))])
+    search = Search.start(panel, holdout=HOLDOUT, out=tmp_path, **OPTIONS)
+    search.score("x")
+    assert search.finish().handover().known["x"].only_survivors
 
 
 def test_a_long_warm_up_and_rounding_that_depends_on_size_are_not_suspect(search):

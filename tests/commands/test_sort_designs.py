@@ -193,6 +193,18 @@ def test_each_row_of_trading_is_a_design_that_the_options_give(ragged, base):
     assert 1 < variants < found.trading.height if base else variants == 1
 
 
+def test_a_purchase_is_kept_until_the_first_date_after_its_holding_period(ragged):
+    five, six = (run(ragged, {"hold": hold, "rebalance": 2}).returns for hold in (5, 6))
+    assert_frame_equal(five, six)
+
+
+def test_a_schedule_starts_when_its_signal_does(whole):
+    late = whole.with_columns(signal=pl.when(pl.col("month") >= "2005-03").then("signal"))
+    found, cut = (run(x, {"rebalance": 3}).returns for x in (late, late.drop_nulls("signal")))
+    assert found["month"][0] == "2005-04"
+    assert_frame_equal(found, cut)
+
+
 def test_portfolios_and_subsets_follow_the_design(ragged):
     found = run(ragged, {"hold": 3, "rebalance": 3}, min_stocks=10, within="code")
     assert found.quantiles["mean"][-1] - found.quantiles["mean"][0] == pytest.approx(

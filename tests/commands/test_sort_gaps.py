@@ -71,6 +71,21 @@ def test_a_rare_signal_that_stops_is_held_for_its_usual_spacing(daily):
     assert np.flatnonzero(found.returns["turnover"].to_numpy() > 0).tolist() == dates[1:]
 
 
+def test_a_day_pays_a_days_fee_and_impact_by_daily_volatility(daily):
+    options = {"volume": "volume", "capital": 1e6, "borrow_fee": 5, "positions": "all"}
+    found = run(daily.with_columns(volume=1e7), "x", portfolio=5, **options)
+    assert found.signals["borrow"][0] == pytest.approx(5 / 252, rel=0.04)
+    weights = found.positions.pivot("id", index="date", values="weight").fill_null(0)
+    before, now = weights.select(map(str, range(STOCKS))).to_numpy()[-3:-1]
+    returns = daily["ret"].to_numpy().reshape(DAYS, STOCKS)
+    drifted = before * (1 + returns[-2])
+    for leg in before > 0, before < 0:
+        drifted[leg] /= abs(drifted[leg].sum())
+    trades, volatility = np.abs(now - drifted), returns[-61:-1].std(axis=0, ddof=1)
+    impact = trades @ (0.5 * volatility * np.sqrt(1e6 * trades / 1e7))
+    assert found.returns["impact"][-1] == pytest.approx(100 * impact)
+
+
 def test_one_missing_month_does_not_make_a_signal_rare(panel):
     found = run(panel.with_columns(slow=pl.when(pl.col("month") != "2003-05").then("slow")))
     assert "2003-06" not in found.returns["month"] and found.signals["spacing"][0] is None

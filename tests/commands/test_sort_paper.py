@@ -103,6 +103,24 @@ def test_total_returns_without_a_rate_have_no_alphas_but_their_difference(panel,
     assert "2-factor alpha" in result.to_latex("quantiles")
 
 
+def test_any_model_may_bring_the_rate_and_the_columns_add_up_where_it_ends(panel, rows, factors):
+    result = run(panel, benchmark=factors.drop("RF"), model={"Short": factors[:40].drop("X")})
+    returns = plain.cells(rows, "size", "slow", [], FIFTHS, True)[:40, 0]
+    excess = 100 * (returns.mean(axis=0) - factors["RF"][:40].mean())
+    means = result.sort_table.filter(measure="excess return")["estimate"]
+    assert_allclose(means, [*excess, excess[-1] - excess[0]])
+
+
+def test_a_week_bears_its_share_of_the_monthly_rate(factors):
+    rng = np.random.default_rng(0)
+    fridays = (np.datetime64("2000-02-04") + 7 * np.arange(170)).repeat(50)
+    weekly = pl.DataFrame({"date": fridays, "id": np.tile(np.arange(50), 170)})
+    weekly = weekly.with_columns(slow=rng.normal(size=8500), ret=rng.normal(0, 0.03, 8500))
+    result = run(weekly, benchmark=factors)
+    means = result.sort_table.filter(measure="excess return")["estimate"][:5]
+    assert_allclose(result.quantiles["mean"] - means, 1200 * factors["RF"][:40].mean() / 52, 0.02)
+
+
 @pytest.mark.parametrize("design", [{"hold": 3, "band": True}, {"rebalance": "june", "lag": 1}])
 def test_the_tables_follow_the_design(panel, design):
     result = run(panel, size="size", **design)
@@ -162,6 +180,8 @@ def test_double_sorts_equal_the_plain_version(panel, rows, factors, independent,
         )
         means = result.double_sorts.filter(family=family)["mean"]
         assert_allclose(means, 100 * np.nanmean(cells, axis=0).ravel())
+        alpha = result.double_sorts.filter(family=family, subset=top, portfolio=2)
+        assert_allclose(alpha["alpha", "alpha_t"].row(0), intercept(cells[:, 4, 1] - rate, model))
         table, spreads = (
             result.double_sort_table.filter(family=family),
             cells[..., 2] - cells[..., 0],
@@ -201,6 +221,14 @@ def test_a_two_by_three_factor_equals_the_plain_version_and_is_a_benchmark(panel
     for model, regressors in ("Own", gross), ("Benchmark", both):
         own = estimate(judged.models, model=model, term="Alpha")
         assert_allclose(own, intercept(returns, regressors))
+
+
+def test_a_country_with_only_one_leg_in_each_size_group_adds_nothing_to_a_factor(panel):
+    home = panel.with_columns(country=pl.lit("USA"))
+    abroad = home.with_columns(id=-1 - pl.col("id"), slow="size", country=pl.lit("JPN"))
+    options = {"portfolio": "2x3", "size": "size", "country": "country"}
+    alone, both = (run(x, **options) for x in (home, pl.concat([home, abroad])))
+    assert_allclose(both.returns["gross"], alone.returns["gross"])
 
 
 def test_a_june_factor_sees_only_june_and_not_the_future(panel):

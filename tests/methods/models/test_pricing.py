@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from linearmodels.asset_pricing import LinearFactorModel, TradedFactorModel
+from scipy import stats
 from scipy.special import softmax
 
 from factorzoo.methods.backtest.holding import Universe
@@ -78,6 +80,39 @@ def test_equal_models_are_seldom_told_apart_with_fat_tails(nested):
         assert test.p_robust >= test.p
         rejected.append(test.p_robust < 0.05)
     assert 0.015 < np.mean(rejected) <= 0.08
+
+
+def test_useless_factors_do_not_tell_two_models_apart():
+    market = FACTORS[:, :1]
+    useless = 0.001 + sm.OLS(RETURNS[:, :7], sm.add_constant(market)).fit().resid
+    one, two = np.hstack([market, useless[:, :1]]), np.hstack([market, useless[:, 1:]])
+    test = comparison.non_nested_test(one, two, 7, None)
+    gap = comparison.unbiased_squared_sharpe(one) - comparison.unbiased_squared_sharpe(two)
+    assert test.p < 0.001 and test.p_robust > 0.1
+    assert test.p_robust == pytest.approx(2 * stats.norm.sf(200 * gap / stats.chi2(7).std()))
+
+
+def test_the_robust_tests_allow_for_autocorrelation_as_statsmodels_does():
+    sticky = FACTORS[2:] + FACTORS[1:-1] + FACTORS[:-2]
+    one, two, months = sticky[:, :1] + 1, sticky[:, 1:2], len(sticky)
+    hac = {"cov_type": "HAC", "cov_kwds": {"maxlags": 4}}
+
+    regression = sm.OLS(two, sm.add_constant(one))
+    # GRS with one factor is its squared t, whose variance has the divisor T − 2.
+    squared_t = regression.fit(**hac).tvalues[0] ** 2 * (months - 2) / months
+    nested = comparison.nested_test(one, two, 4)
+    assert nested.p == pytest.approx(regression.fit().pvalues[0])
+    assert nested.p_robust == pytest.approx(stats.f.sf(squared_t, 1, months - 2))
+
+    def influence(x):
+        """Of each month on mean² / variance, by the delta method."""
+        mean, variance = x.mean(), x.var()
+        return 2 * mean * (x - mean) / variance - (mean * (x - mean) / variance) ** 2
+
+    moves = sm.OLS(influence(one) - influence(two), np.ones(months))
+    gap = comparison.unbiased_squared_sharpe(one) - comparison.unbiased_squared_sharpe(two)
+    expected = 2 * stats.norm.sf(abs(gap) / moves.fit(**hac).bse[0])
+    assert comparison.non_nested_test(one, two, 2, 4).p_robust == pytest.approx(expected)
 
 
 def test_markets_may_differ_more_than_other_versions_of_a_factor():
