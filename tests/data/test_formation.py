@@ -6,8 +6,8 @@ import pytest
 
 from factorzoo import Source
 from factorzoo.data.files.months import month_number
-from factorzoo.data.panels.formation import open_formation
 from factorzoo.data.panels.layout import PanelSpec
+from tests.data.opening import open_formation
 from tests.helpers import refused
 
 STOCKS, PERIODS = 40, 12

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from factorzoo.data.panels.formation import open_formation
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.errors import InputError
+from tests.data.opening import open_formation
 
 # Below 100 draws, none may be refused. Set the variable to measure the rates.
 DRAWS = int(os.environ.get("FACTORZOO_PANEL_DRAWS", 5))

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from factorzoo.data.files.tables import open_table
-from factorzoo.data.panels.formation import open_formation
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
+from tests.data.opening import open_formation
 from tests.helpers import refused
 
 RNG = np.random.default_rng(0)

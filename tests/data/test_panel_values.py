@@ -10,13 +10,14 @@ from factorzoo import Source
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import month_number
 from factorzoo.data.files.tables import open_table
-from factorzoo.data.panels.formation import form, open_formation
+from factorzoo.data.panels.formation import form
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
 from factorzoo.data.panels.signs import is_signed
 from factorzoo.methods.baserate.panel_slopes import estimate_slopes
 from factorzoo.methods.baserate.portfolios import Recipe
 from factorzoo.numerics.workers import Threads
+from tests.data.opening import open_formation
 from tests.helpers import refused
 
 STOCKS, MONTHS = 60, 72

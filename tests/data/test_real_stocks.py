@@ -11,9 +11,9 @@ import factorzoo
 from factorzoo import Source
 from factorzoo.data.files.months import month_number
 from factorzoo.data.files.tables import open_table
-from factorzoo.data.panels.formation import open_formation
 from factorzoo.data.panels.layout import PanelSpec
 from factorzoo.data.panels.panel import open_panel
+from tests.data.opening import open_formation
 from tests.helpers import refused
 
 STOCKS = 40
@@ -206,7 +206,7 @@ def test_a_rare_signal_that_falls_on_a_weekend_is_bought_afterwards():
 
 def test_of_two_signals_in_one_weekend_the_later_is_traded():
     dates = pd.date_range("2018-01-03", "2020-12-01", freq="10D")
-    sundays = dates[dates.weekday == 6][:2]
+    sundays = dates[dates.day_of_week == 6][:2]
     signal = SIGNAL[: len(dates)].set_axis(dates)
     stale = -signal.loc[sundays].set_axis(sundays - pd.Timedelta(days=1))
     alone, both = formed(signal), formed(pd.concat([signal, stale]).sort_index())

@@ -102,7 +102,6 @@ def _audit_of_earlier_rows(contest: Contest, best: int, options: AuditOptions) -
     dates = labels.gather(np.flatnonzero(present.any(axis=1)))
     all_names = pl.Series(given.names)
     tries = pl.concat([all_names, all_names.filter(trials.either_way)])
-    sharpe_per_t = records.beta_noise[best] / np.sqrt(search.periods[best])
     unforeseeable = contest.suspect[best] or contest.blend[best]
     return AuditResult(
         **vars(_without_forecast(winner) if unforeseeable else winner),
@@ -130,7 +129,7 @@ def _audit_of_earlier_rows(contest: Contest, best: int, options: AuditOptions) -
         effective_trials=independent,
         clusters=tables.clusters(table),
         halves=tables.halves(tries.filter(records.usable), halves, per_year),
-        luck=pl.DataFrame({"sharpe": yearly(test.luck * sharpe_per_t, per_year)}),
+        luck=pl.DataFrame({"sharpe": yearly(records.sharpe_at(test.luck, best), per_year)}),
     )
 
 

@@ -32,7 +32,7 @@ RateRemedy: TypeAlias = Literal["rename", "rename and take off"]
 
 
 def prices(series: SeriesColumns, scale: int) -> Bools:
-    """Never negative, and whole numbers or far too large for returns."""
+    """Which columns look like prices: never negative, and whole or far too large for returns."""
     profile = series.profile
     # In percent, a year of gains above 0.5 is ordinary.
     found = (profile.low >= 0) & (profile.high > 0) & (profile.count >= (6 if scale == 1 else 24))
@@ -45,8 +45,9 @@ def prices(series: SeriesColumns, scale: int) -> Bools:
 
 
 def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
-    """Closer to their last value than returns are. Smoothed returns pass if `stated` to be such.
+    """Which columns stay closer to their last value than returns do.
 
+    Smoothed returns pass if they are `stated` to be returns.
     Published factors reach a persistence of 0.76 over 36 months, 0.60 over 120 and 0.45 over 360.
     A running sum of n returns stays above 1 − 25/n.
     """
@@ -99,7 +100,7 @@ def _reversals(cells: Floats) -> Floats:
 
 
 def rates(series: SeriesColumns, scale: int) -> Bools:
-    """Small, hardly ever negative, and much the same from one period to the next."""
+    """Which columns look like interest rates: small, hardly ever negative, and slow to change."""
     profile, a_month = series.profile, series.per_month / scale
     small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= 0.02)
     # A seller of far puts earns as little and as surely, but has small losses and no memory.
@@ -151,7 +152,7 @@ def level_fault(series: SeriesColumns, which: Bools) -> Fault | None:
 
 
 def rate_fault(series: SeriesColumns, which: Bools, remedy: RateRemedy | None) -> Fault | None:
-    """There is a `remedy` if a column can be renamed, and the file has no RF yet."""
+    """The fault of columns that look like rates. A `remedy` renames one, if the file has no RF."""
     if not which.any():
         return None
     text = (

@@ -16,12 +16,11 @@ import polars as pl
 from factorzoo.data.calendar import Frequency
 from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.months import format_span
-from factorzoo.data.files.sources import Input, Provenance, Source, as_sources
-from factorzoo.data.files.tables import open_table
+from factorzoo.data.files.sources import Provenance, Source
 from factorzoo.data.panels.columns import as_array
 from factorzoo.data.panels.layout import PanelSpec, offered
 from factorzoo.data.panels.missing_codes import ends_of
-from factorzoo.data.panels.panel import Panel, kept_rows, open_panel
+from factorzoo.data.panels.panel import Panel, kept_rows
 from factorzoo.errors import listed, require
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
@@ -260,21 +259,6 @@ def _as_slice(rows: Ints) -> slice | Ints:
     """The rows as a slice if they are one, so that a column need not be copied."""
     in_order = rows[-1] - rows[0] + 1 == len(rows) and (rows[1:] > rows[:-1]).all()
     return slice(rows[0], rows[-1] + 1) if in_order else rows
-
-
-def open_formation(
-    data: Input,
-    spec: PanelSpec,
-    catalog: Catalog | None = None,
-    *,
-    min_price: float | None = None,
-    start: int | None = None,
-    end: int | None = None,
-) -> Formation:
-    """Open a panel for sorting. `start` and `end` are the first and last months held."""
-    sources = as_sources(data)
-    require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
-    return form(open_panel(open_table(sources[0]), spec, catalog, end), min_price, start, end)
 
 
 def form(

@@ -67,6 +67,10 @@ class TrialRecords:
         series += self.mean * (1 - self.beta_noise)
         return series
 
+    def sharpe_at(self, t: Floats, trial: int) -> Floats:
+        """The Sharpe ratios, per period, that one usable trial would have with these t."""
+        return np.asarray(t * self.beta_noise[trial] / np.sqrt(self.periods[self.usable][trial]))
+
 
 def median_skewness(returns: Floats) -> float:
     """Of the columns that have one; 0 if none has."""
