@@ -101,7 +101,7 @@ class TableView:
         return replace(self, frame=frame, columns=columns)
 
     def is_numeric(self, column: str) -> bool:
-        return self.frame.schema[column].is_numeric()
+        return self.frame.get_column(column).dtype.is_numeric()
 
     @property
     def sortable(self) -> bool:

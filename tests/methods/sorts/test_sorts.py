@@ -77,7 +77,9 @@ def held(portfolios, stock, weights, returns, rates, holding=1):
     every, stocks = np.arange(len(returns)), returns.shape[1]
     seats = seated(np.zeros(stocks, int), np.full(stocks, len(returns)))
     targets = Buyer(portfolios, Schedule(every, every), stock, weights).outermost()
-    found, _ = hold(targets, returns, seats, [holding, 4], Trading((-1, 1), rates, True))
+    # Other holding periods share the pass, and must not disturb this one.
+    trading = Trading((-1, 1), rates, keeps_trades=True)
+    _, found, _ = hold(targets, returns, seats, [4, holding, 2], trading)
     assert_allclose([found.traded, found.spread], found.trades.charged(rates, seats), atol=1e-12)
     return np.column_stack([np.diff(found.returns), found.traded, found.spread])
 

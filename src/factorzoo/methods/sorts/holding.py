@@ -173,7 +173,7 @@ def _hold(
     for t in range(len(returns)):
         for place in range(gone[t], gone[t + 1]):
             column[leavers[place]] = seats - 1
-        returns_now, rates_now = returns[t], rates[t % len(rates)]
+        returns_now, rates_now = returns[t], rates[t % len(rates)]  # A flat rate has one row.
         for seat in range(seats):  # Memory is far quicker read in order than in the signal's.
             return_of[seat], rate_of[seat] = returns_now[seat], rates_now[seat]
 
