@@ -87,6 +87,18 @@ def test_another_publishers_market_nests_and_counts_once():
     assert found.subsets.height == 7
 
 
+def test_the_best_model_must_beat_every_other():
+    found = compare({"A": model(1.2), "B": model(1.1, seed=1, prefix="Y"), "CAPM": model()})
+    assert found.best is None
+    assert re.match(r"The data cannot tell [AB] from [AB], though it beats CAPM", found.finding)
+
+
+def test_a_model_does_not_lead_by_the_luck_of_its_many_factors():
+    found = compare({"Large": model(*[0.1] * 8), "CAPM": model()})
+    large, capm = found.comparison["squared_sharpe"]
+    assert large > capm and found.leader == "CAPM"
+
+
 def test_a_smaller_model_does_not_win_by_a_test_that_its_rival_passed():
     found = compare({"Large": model(0.6), "CAPM": worlds.frame(MARKET + 1, ["MKT"])})
     pair = found.differences.row(0, named=True)

@@ -205,12 +205,13 @@ def test_a_schedule_starts_when_its_signal_does(whole):
     assert_frame_equal(found, cut)
 
 
-def test_portfolios_and_subsets_follow_the_design(ragged):
-    found = run(ragged, {"hold": 3, "rebalance": 3}, min_stocks=10, within="code")
+@pytest.mark.parametrize("design", [{"hold": 3, "rebalance": 3}, {"band": True}], ids=str)
+def test_portfolios_and_subsets_follow_the_design(ragged, design):
+    found = run(ragged, design, min_stocks=10, within="code")
     assert found.quantiles["mean"][-1] - found.quantiles["mean"][0] == pytest.approx(
         found.signals["gross"][0]
     )
-    part = run(ragged.filter(code=2), {"hold": 3, "rebalance": 3}, min_stocks=10).signals
+    part = run(ragged.filter(code=2), design, min_stocks=10).signals
     row = found.subsets.filter(family="Within code", subset="2")
     assert_allclose(row["gross", "turnover"].row(0), part["gross", "turnover"].row(0))
 
