@@ -148,7 +148,7 @@ def _histograms(stages: Sequence[StageOutcome]) -> pl.DataFrame:
     return pl.concat(
         pl.DataFrame(
             {
-                "size": stage.size,
+                "size": np.full(HISTOGRAM_BINS, stage.size),
                 "low": lows,
                 "lfdr_groups": stage.distribution.lfdr_counts,
                 "efdr_groups": stage.distribution.efdr_counts,
