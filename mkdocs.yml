@@ -29,48 +29,51 @@ plugins:
             show_bases: false
 nav:
   - Start: index.md
-  - Guides:
+  - Glossary: glossary.md
+  - From an idea to a book:
       - guides/sort.md
       - guides/search.md
       - guides/audit.md
       - guides/vet.md
-      - guides/rank.md
-      - guides/scan.md
-      - guides/robustness.md
-      - guides/evaluate.md
-      - guides/walk-forward.md
-      - guides/select.md
-      - guides/compare.md
       - guides/combine.md
       - guides/trading.md
+      - guides/paper.md
+  - From a zoo to a model:
+      - guides/rank.md
+      - guides/select.md
+      - guides/compare.md
+  - The two papers:
       - guides/base-rate.md
       - guides/simulate.md
-      - guides/build-panel.md
-      - guides/paper.md
+      - guides/scan.md
+      - guides/evaluate.md
+      - guides/walk-forward.md
+      - guides/robustness.md
       - guides/large-scans.md
-  - Mathematics:
+      - reference/exhibits.md
+      - methods/departures.md
+  - Data:
+      - reference/inputs.md
+      - reference/panels.md
+      - reference/downloads.md
+      - guides/build-panel.md
+      - reference/variables.md
+  - Methods:
       - methods/sort.md
       - methods/sort-tables.md
       - methods/audit.md
       - methods/verdicts.md
-      - methods/scan.md
-      - methods/evaluation.md
       - methods/models.md
       - methods/base-rate.md
-      - methods/departures.md
+      - methods/scan.md
+      - methods/evaluation.md
   - Results:
       - results/verdicts.md
-      - results/spanning-paper.md
       - results/models.md
       - results/base-rate.md
+      - results/spanning-paper.md
       - speed.md
   - Reference:
-      - glossary.md
-      - reference/inputs.md
-      - reference/panels.md
-      - reference/downloads.md
       - reference/outputs.md
-      - reference/exhibits.md
-      - reference/variables.md
       - reference/api.md
       - contributing.md

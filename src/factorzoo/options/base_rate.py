@@ -33,11 +33,15 @@ DATA = {
     "standard_errors": Option(
         None, File(), "Monthly standard errors of long-short returns, laid out like them."
     ),
-    "macro": Option(None, Files(), "Series to compare the prior variance with. Repeat for more."),
-    "macro_volatility": Option(
-        None, Files(), "Daily returns, whose realised volatility is such a series."
+    "macro": Option(
+        None, Files(), "Economic series to compare with the prior variance. Repeat it for more."
     ),
-    "macro_growth": Option(None, Files(), "Levels, whose log growth is such a series."),
+    "macro_volatility": Option(
+        None, Files(), "As --macro, but it takes the volatility of daily returns."
+    ),
+    "macro_growth": Option(
+        None, Files(), "As --macro, but it takes the log growth of levels such as GDP."
+    ),
 }
 
 METHOD = {
@@ -47,9 +51,13 @@ METHOD = {
         "Follow the paper's text: --estimator constrained --cap inf --scale 1 --absolute, and the "
         "threshold as the cost. Any of these that you give yourself overrules it.",
     ),
-    "threshold": Option(1.0, RETURN, "Return that makes a month's trade worth making, % a month."),
-    "scale": Option(5.0, POSITIVE, "A variable's long-short return is this times its slope."),
-    "absolute": Option(False, Flag(), "Hold on a large forecast of either sign."),
+    "threshold": Option(
+        1.0, RETURN, "The forecast return at which a predictor is held, % a month."
+    ),
+    "scale": Option(5.0, POSITIVE, "A predictor's long-short return is this times its slope."),
+    "absolute": Option(
+        False, Flag(), "Hold a predictor whose forecast is large in either direction."
+    ),
     "estimator": Option("moment", Choice(*get_args(Estimator)), "Estimator of the prior variance."),
     "cap": Option(
         16.0,
@@ -58,9 +66,11 @@ METHOD = {
     ),
     "order": Option(3, Whole(0), "Lags in the autoregressive forecasts."),
     "window": Option(60, Whole(12), "Months that each forecast is fitted to."),
-    "rank": Option(False, Flag(), "Rank characteristics within each month."),
+    "rank": Option(
+        False, Flag(), "In regressions, use each characteristic's ranks within the period."
+    ),
     "robustness": Option(
-        False, Flag(), "Read the panel again to add sorts, price filters and cv to the grid."
+        False, Flag(), "Also test other sorts, price filters and the cv estimator. This is slower."
     ),
     "runs": Option(10_000, Whole(100, 1_000_000), "Simulated markets for each point."),
     "stocks": Option(1_000, Whole(30, 10_000_000), "Stocks in each market."),

@@ -17,14 +17,16 @@ DATA = {
         Files(),
         "Monthly long-short returns: one or more files, or jkp or osap.",
         {
-            "vet": "Published anomalies' returns: a file, jkp or osap. [default: a shipped prior]",
+            "vet": "Published anomalies' returns: a file, jkp or osap. Without it, the forecast "
+            "rests on a built-in fit to OSAP.",
             "evaluate": "The zoo with later months, to evaluate past the scan's end.",
         },
     ),
     "benchmark": Option(
         None,
         Files(),
-        "Benchmark factors: a file, or capm, ff3, ff5, ff6, q5 or newb6. Repeat to join.",
+        "The factors to measure against: a file, or capm, ff3, ff5, ff6, q5 or newb6. "
+        "Repeat it to join several into one benchmark.",
         {
             "audit": "Factors of the same frequency. Alphas are then tested, not means.",
             "evaluate": "The first scan's benchmark with later months, for --zoo.",
@@ -40,11 +42,14 @@ DATA = {
     "test_assets": Option(
         None,
         Files("[NAME=]FILE"),
-        "Returns to price; repeat for more sets. A quoted pattern such as "
+        "Portfolios whose mean returns are to be explained. Repeat it for more sets. "
+        "A quoted pattern such as "
         "'tree_*.csv', or files given the same NAME, form one set.",
     ),
     "catalog": Option(
-        None, Files(), "Publication dates, themes and so on, by name. Repeat to merge."
+        None,
+        Files(),
+        "A table of publication dates, themes or costs, by name. Repeat it to merge several.",
     ),
     "names": Option(None, Files(), "jkp, osap, capm, ff3, ff5, ff6, q5 or newb6."),
     "refresh": Option(False, Flag(), "Download again what is in the cache."),
@@ -54,17 +59,24 @@ MONTHS = {
     "start": Option(
         None,
         Month(year_means=1),
-        "First month.",
+        "The first month of data to use.",
         {"base-rate": "First month of the strategies. The base rates use all months."},
     ),
     "end": Option(
-        None, Month(year_means=12), "Last month.", {"evaluate": "Last month to take from --zoo."}
+        None,
+        Month(year_means=12),
+        "The last month of data to use.",
+        {"evaluate": "Last month to take from --zoo."},
     ),
-    "as_of": Option(None, Month(year_means=12), "Use nothing later. [default: the last month]"),
+    "as_of": Option(
+        None,
+        Month(year_means=12),
+        "Judge with only what was known by this month. [default: the last month]",
+    ),
     "test_start": Option(
         None,
         Month(year_means=1),
-        "First month of the out-of-sample record. Each refit uses all earlier data.",
+        "The first month of the backtest. Its choices still use all earlier data.",
     ),
 }
 
@@ -75,13 +87,13 @@ INFERENCE = {
     "significance": Option(
         0.05,
         Number(0, 1, open=(0, 1), hint="For 5%, write 0.05."),
-        "Level of the multiple-testing hurdles.",
+        "The level of the tests, after allowing for how many there are.",
         {
             "audit": "Largest chance of passing any worthless trial.",
             "vet": "Level of the tests of the search and of the live record.",
         },
     ),
-    "q": Option(0.2, SHARE, "Largest expected false discovery rate (EFDR)."),
+    "q": Option(0.2, SHARE, "The largest expected share of mistakes in a list (its EFDR)."),
     "bootstraps": Option(
         None,
         Whole(1, 100_000),
@@ -91,7 +103,7 @@ INFERENCE = {
             "walk-forward": "Block-bootstrap scans, for --stability. [default: 100]",
         },
     ),
-    "block_months": Option(None, Whole(1), "Length of the bootstrap's blocks. [default: 12]"),
+    "block_months": Option(None, Whole(1), "Months in each block of the bootstrap. [default: 12]"),
     "seed": Option(0, Whole(0, 2**63), "Seed of the random draws."),
 }
 
@@ -105,7 +117,8 @@ OUTPUT = {
     "export": Option(
         "",
         Names("KINDS", recorded=False),
-        "Also write latex (tables and a document), xlsx, pdf or png (commas).",
+        "Also write latex (tables and a document), xlsx, or figures as pdf or png. "
+        "Join several with commas.",
     ),
     "progress": Option(True, Flag(recorded=False), "Show a progress bar in a terminal."),
     "threads": Option(

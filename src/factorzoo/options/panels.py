@@ -13,15 +13,18 @@ from factorzoo.options.rules import (
 Timing = Literal["same-month", "lagged", "lead"]
 
 PANEL = {
-    "panel": Option(None, File(), "A row per stock and period. PANEL::columns=A,B picks signals."),
-    "id": Option(None, COLUMN, "The panel's stock identifier."),
-    "month": Option(None, COLUMN, "The panel's month."),
-    "returns": Option(None, COLUMN, "The panel's return."),
+    "panel": Option(
+        None, File(), "A file with a row per stock and period, and a column per signal."
+    ),
+    "id": Option(None, COLUMN, "The column that names the stock. [default: found by its name]"),
+    "month": Option(None, COLUMN, "The column of months or dates. [default: found by its name]"),
+    "returns": Option(None, COLUMN, "The column of stock returns. [default: found by its name]"),
     "timing": Option(
         None,
         Choice(*get_args(Timing)),
-        "Required for a panel. same-month: a row's characteristics are from the end of "
-        "its return's month. lagged: from the month before. lead: its return is next month's.",
+        "When a row's signals were known, which most panels must say. same-month: at the end "
+        "of the period of that row's return. lagged: at the end of the period before. "
+        "lead: at the end of the row's own period, and its return is the next period's.",
     ),
     "returns_file": Option(None, File(), "A second file that holds the stocks' returns."),
     "prices": Option(
@@ -34,8 +37,8 @@ PANEL = {
     "min_price": Option(
         None,
         Number(0, hint="It is in dollars."),
-        "Lowest lagged price kept. [default: 1, given a price column]",
-        {"build-panel": "Least price at the end of the month before, in dollars."},
+        "Leave out stocks that cost less when bought. [default: 1, given a price column]",
+        {"build-panel": "The lowest price kept, in dollars at the end of the month before."},
     ),
     "min_stocks": Option(30, Whole(3), "A period with fewer stocks is left out."),
 }
@@ -55,7 +58,7 @@ EXTRACTS = {
         None, File(), "CRSP's delistings: msedelist if a legacy file has no dlret, or stkdelists."
     ),
     "min_history": Option(
-        2, Whole(0), "Least years in Compustat. With 0, stocks need no link to it."
+        2, Whole(0), "The years in Compustat that a stock needs. With 0, it needs no link."
     ),
     "missing_delisting_return": Option(
         None,

@@ -4,9 +4,14 @@ from factorzoo.options.option import POSITIVE, Option
 from factorzoo.options.rules import File, Number, Whole
 
 PORTFOLIO = {
-    "min_months": Option(120, Whole(1), "Fewest months of returns that a refit needs."),
+    "min_months": Option(
+        120,
+        Whole(1),
+        "The months of data that the backtest needs before it holds anything.",
+        {"combine": "The months of returns that a series needs before it is held."},
+    ),
     "max_factors": Option(
-        None, Whole(1, 200), "Most series to add to the benchmark. [default: 100]"
+        None, Whole(1, 200), "Add at most N series to the benchmark. [default: 100]"
     ),
     "target_volatility": Option(
         1.0,

@@ -13,13 +13,14 @@ SEARCH = {
     "trials": Option(
         None,
         Files(),
-        "Every trial's returns, or a log with a column called sharpe.",
-        {"vet": "Instead of --tried, those signals' returns."},
+        "Every trial's returns, or a log of their Sharpe ratios in a column called sharpe.",
+        {"vet": "Instead of --tried, the returns of all the signals that were tried."},
     ),
     "tried": Option(
         None,
         Whole(1, 10**12, hint="It counts the candidate too."),
-        "The number of signals that it was picked from. [default: its sort's or audit's, else 1]",
+        "The number of signals that this one was picked from. "
+        "[default: as its sort or audit counted, else 1]",
         {"audit": "The number of all trials, if that is more than are given."},
     ),
     "holdout": Option(

@@ -5,8 +5,13 @@ from factorzoo.options.rules import Choice, Flag, NameSets, Number, Numbers, Who
 from factorzoo.options.sorts import LONGEST_HOLD
 
 TABLES = {
-    "size": Option(None, COLUMN, "Sizes, for size groups. [default: --weight]"),
-    "group": Option(None, COLUMN, "Labels such as sectors, for a sort that is neutral to them."),
+    "size": Option(None, COLUMN, "Market values, for results by size. [default: --weight]"),
+    "group": Option(
+        None,
+        COLUMN,
+        "Labels such as sectors, for one more sort inside each.",
+        {"combine": "Labels such as sectors, to show how much the book holds of each."},
+    ),
     "within": Option(None, COLUMN, "A column to sort on first, for a double sort."),
     "independent": Option(
         False, Flag(), "Give all groups of a double sort the same breakpoints for the signal."
@@ -34,6 +39,6 @@ TABLES = {
     "winsorize": Option(
         0.01,
         Number(0, 0.5, open=(0.5,), hint="It is the share in each tail."),
-        "Share of each tail of a characteristic to pull in before a regression.",
+        "Before a regression, clip this share of each tail of a characteristic.",
     ),
 }

@@ -12,7 +12,10 @@ LONGEST_HOLD = 1260
 
 DESIGN = {
     "signal": Option(
-        None, NAMES, "The signals to sort on. [default: every other column of numbers]"
+        None,
+        NAMES,
+        "The signals to sort on. [default: each column of numbers that has no other role]",
+        {"vet": "The signal or series to judge, if the input has several."},
     ),
     "portfolio": Option(
         "deciles",
@@ -33,25 +36,36 @@ DESIGN = {
         None, Text("COLUMN[=VALUE]"), "The stocks that set the cap. [default: --breakpoints]"
     ),
     "country": Option(
-        None, COLUMN, "Sort each country's stocks apart, or none. [default: JKP's excntry]"
+        None,
+        COLUMN,
+        "Sort within each country of this column; none sorts all stocks as one market. "
+        "[default: excntry, if the panel has it]",
     ),
     "hold": Option(
-        1, Whole(1, LONGEST_HOLD), "Periods to keep each purchase, so that purchases overlap."
+        1,
+        Whole(1, LONGEST_HOLD),
+        "Keep each purchase for N periods. With 12, a twelfth is replaced each period.",
     ),
     "rebalance": Option(
         1,
         NumberOrText("N|june", Whole(1, LONGEST_HOLD), JUNE),
         "Trade only every N periods, or at the end of each June.",
     ),
-    "band": Option(False, Flag(), "Keep a stock while it stays in a tail twice as wide."),
-    "lag": Option(0, Whole(0, LONGEST_HOLD), "Trade on the signal of so many periods earlier."),
+    "band": Option(
+        False,
+        Flag(),
+        "Trade less: a stock bought in the top tenth, say, is kept while it is in the top fifth.",
+    ),
+    "lag": Option(0, Whole(0, LONGEST_HOLD), "Trade on the signal of N periods earlier."),
     "neutral": Option(
-        None, NAMES, "Sectors and exposures to take out of the signal before sorting."
+        None, NAMES, "Columns, such as sector,size, to take out of the signal before sorting."
     ),
     "long_only": Option(
         False, Flag(), "Hold only the winning portfolio, and measure it against all stocks."
     ),
-    "designs": Option(True, Flag(), "Rerun over the choices of design that the columns allow."),
+    "designs": Option(
+        True, Flag(), "Also show the results with other portfolios, weights and holding periods."
+    ),
 }
 
 COSTS = {
@@ -67,7 +81,9 @@ COSTS = {
         None, COLUMN, "The mean value traded in a day, for price impact and capacity."
     ),
     "capital": Option(
-        None, POSITIVE, "The value of each leg, in the currency of --volume. Trades pay its impact."
+        None,
+        POSITIVE,
+        "The money on each side, in the currency of --volume. Trades then pay their price impact.",
     ),
     "impact": Option(0.5, POSITIVE, "The coefficient of the square-root law of price impact."),
     "borrow_fee": Option(

@@ -23,7 +23,7 @@ from factorzoo.options.option import Option
 SUBJECTS: dict[str, dict[str, Option]] = {
     "Data": general.DATA | base_rate.DATA | panels.EXTRACTS,
     "Months": general.MONTHS,
-    "The candidate": verdicts.CANDIDATE,
+    "The signal": verdicts.CANDIDATE,
     "The search": searches.SEARCH,
     "A stock panel": panels.PANEL,
     "The design": sorts.DESIGN,

@@ -15,18 +15,22 @@ CANDIDATE = {
     "direction": Option(
         None,
         Whole(-1, 1, open=(0,), hint="Write 1 or -1."),
-        "The claimed sign of its returns as given: 1 or -1. [default: as it is held, else 1]",
-        {"search": "1 if high values should win, -1 if low ones. [default: either]"},
+        "1 if high values should win, -1 if low ones. [default: as the panel states, else either]",
+        {
+            "vet": "1 if you claim that its returns as given are positive, -1 if negative. "
+            "[default: the side that an earlier command held, else 1]"
+        },
     ),
     "published": Option(
         None,
         Month(year_means=12),
-        "The end of its backtest: later returns count as live. [default: a zoo member's date]",
+        "The last month of its backtest. Later returns count as live. "
+        "[default: its date in the catalog, if it is in the zoo]",
     ),
-    "mean": Option(None, Number(), "A quoted mean return, % a month."),
-    "t": Option(None, Number(), "Its t-statistic."),
+    "mean": Option(None, Number(), "Instead of returns, a quoted mean return in % a month."),
+    "t": Option(None, Number(), "The t-statistic of --mean."),
     "sample_months": Option(
-        None, Whole(36, 6_000), "Its sample's length. [default: published anomalies' median]"
+        None, Whole(36, 6_000), "The months behind --mean. [default: published anomalies' median]"
     ),
 }
 
@@ -38,7 +42,9 @@ HURDLES = {
         "[default: a Sharpe ratio of 0.1 a year]",
     ),
     "unseen": Option(
-        0, Whole(0, 10**12), "Tests that were tried but are not in the zoo. They raise the hurdles."
+        0,
+        Whole(0, 10**12),
+        "Tests that were tried but are not in the zoo. They raise the adjusted p-values.",
     ),
 }
 
@@ -47,6 +53,9 @@ COSTS = {
         None,
         RETURN,
         "Trading cost of each series, % a month. [default: the catalog's or the sort's, else none]",
-        {"base-rate": "Cost of a month's trading, %. [default: 1 for a panel; a series' own]"},
+        {
+            "base-rate": "What a month's trading costs, in %. "
+            "[default: 1 for a panel, else each series' own cost]"
+        },
     ),
 }

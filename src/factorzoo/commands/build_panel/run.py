@@ -45,9 +45,10 @@ def build_panel(
     `base-rate` read it with no further options.
 
     A row of the panel holds a stock's excess return in one month, with the variables as they were
-    known at the end of the month before. A fiscal year that ends in y − 1 serves from July of y to
-    June of y + 1. A variable is missing where an input is, or where its denominator is not
-    positive; one whose columns are not in the extracts is reported as not built.
+    known at the end of the month before. Accounts for a fiscal year that ends in 2000 are used
+    from July 2001 to June 2002. A variable is missing where one of its inputs is missing, or where
+    its denominator is not positive. One whose columns are not in the extracts is reported as not
+    built.
 
     Args:
         crsp_monthly: CRSP's monthly stock file, CIZ, legacy or tidyfinance's. Like every input, a

@@ -90,11 +90,12 @@ def combine(
     out: Folder | None = None,
     export: str | Sequence[str] = "",
 ) -> CombineResult:
-    """Give the weights to hold now, and the same rule's record.
+    """Combine signals into weights to hold, and backtest them.
 
-    The rule favours series with high Sharpe ratios after costs and low correlations. It holds each
-    the way that it is signed, never short, and drops one that has lately broken down. To test it,
-    it is refitted each December on what was known then, beside equal weights on the same series.
+    The weights favour series with high Sharpe ratios after costs and low correlations. Each series
+    is held the way that it is signed, never short, and is dropped if it has lately broken down.
+    The backtest refits the weights each December on what was known then, and compares them with
+    equal weights on the same series.
 
     Given a stock panel, or a sort whose panel is still at hand, it also gives the stocks to hold
     and to trade. One signal's purchases then cancel another's sales, and only the rest pay costs.

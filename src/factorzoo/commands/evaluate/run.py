@@ -50,9 +50,9 @@ def evaluate(
     to the benchmark, and as many of removed ones (spanned or not). It then compares how well they
     predict, what their best portfolios earn, and how well they price other assets.
 
-    The scan has seen the months that judge it, unless `zoo` and `benchmark` supply later ones.
-    Each figure says whether it is out of sample. What cannot be computed is listed in `not_made`,
-    with the reason.
+    By default it uses the months that the scan saw, which flatters the remaining anomalies. For a
+    fair test, give later months with `zoo` and `benchmark`. Each figure says whether it is out of
+    sample. What cannot be computed is listed in the table `not_made`, with the reason.
 
     Args:
         scans: Scan results or their folders: one, a list, or a mapping from labels. Several must

@@ -12,7 +12,9 @@ from factorzoo.errors import InputError
 
 
 def fetch(names: str | Sequence[str], *, refresh: bool = False) -> pl.DataFrame:
-    """Download data sets and their catalogs into the cache. Analyses also do so on first use.
+    """Download public zoos and factors, and keep them for later.
+
+    Any command does the same when it is first given one of these short names in place of a file.
 
     Args:
         names: Any of `jkp`, `osap`, `capm`, `ff3`, `ff5`, `ff6`, `q5` and `newb6`. Other JKP

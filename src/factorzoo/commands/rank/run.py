@@ -53,14 +53,14 @@ def rank(
 ) -> RankResult:
     """Say which anomalies of a zoo will last.
 
-    An anomaly is `tradable` if, from now on and after any known costs, its alpha is likely to
-    clear the hurdle. The forecast weighs its first record, how much of theirs the zoo's series
-    have kept, and its own last ten years. One that is more likely than not to clear it, but too
-    doubtful for the list, is `likely`. Of the rest, one that had an alpha is `past`, one that had
-    none worth having is `negligible`, and the others are `undecided`.
+    A zoo is the returns of many anomalies. Each one's alpha is forecast from its early record, from
+    its last ten years, and from how much the others have faded. It is `tradable` if, after any
+    known costs, that alpha is likely to exceed `min_premium`. It is `likely` if that is more likely
+    than not, but too doubtful for the list. Of the rest, one that had an alpha is `past`, one that
+    had none worth having is `negligible`, and the others are `undecided`.
 
-    Returns are taken as signed. An unpublished series that lost is judged in reverse only if its
-    costs are known, or with `::signs=unknown`.
+    Each series is taken to be long the side that should win. An unpublished series that lost is
+    judged in reverse only if its costs are known, or with `::signs=unknown`.
 
     Each series uses the months that it shares with the benchmark, so starts, ends and gaps may
     differ. One with fewer than 36 is `undecided`, with the reason in its `note`.

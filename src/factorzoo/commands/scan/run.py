@@ -50,9 +50,9 @@ def scan(
     that the benchmark most probably explains, and `q` limits the share of mistakes among those
     groups.
 
-    An anomaly with a real alpha can leave in weak company. So a removed one is called `spanned`
-    only if its own alpha is negligible too. A series is `untested` if it has a gap in the window,
-    is one of the benchmark's factors, or was found suspect by an earlier run.
+    An anomaly with a real alpha can be removed along with weak ones in its group. So a removed one
+    is called `spanned` only if its own alpha is negligible too. A series is `untested` if it has a
+    gap in the window, is one of the benchmark's factors, or was found suspect by an earlier run.
 
     As the input of another command, the result stands for the anomalies that remain.
 
