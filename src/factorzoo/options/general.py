@@ -19,6 +19,7 @@ DATA = {
         {
             "vet": "Published anomalies' returns: a file, jkp or osap. Without it, the forecast "
             "rests on a built-in fit to OSAP.",
+            "combine": "Long-short returns (files, jkp or osap), a saved sort, or a stock panel.",
             "evaluate": "The zoo with later months, to evaluate past the scan's end.",
         },
     ),

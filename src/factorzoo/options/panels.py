@@ -37,7 +37,7 @@ PANEL = {
     "min_price": Option(
         None,
         Number(0, hint="It is in dollars."),
-        "Leave out stocks that cost less when bought. [default: 1, given a price column]",
+        "The lowest price at which a stock is bought. [default: 1, given a price column]",
         {"build-panel": "The lowest price kept, in dollars at the end of the month before."},
     ),
     "min_stocks": Option(30, Whole(3), "A period with fewer stocks is left out."),

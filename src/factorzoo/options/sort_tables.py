@@ -5,7 +5,12 @@ from factorzoo.options.rules import Choice, Flag, NameSets, Number, Numbers, Who
 from factorzoo.options.sorts import LONGEST_HOLD
 
 TABLES = {
-    "size": Option(None, COLUMN, "Market values, for results by size. [default: --weight]"),
+    "size": Option(
+        None,
+        COLUMN,
+        "Market values, for results by size. [default: --weight]",
+        {"search": "Market values, for --portfolio 2x3. [default: --weight]"},
+    ),
     "group": Option(
         None,
         COLUMN,
