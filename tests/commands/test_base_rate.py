@@ -102,6 +102,17 @@ def test_lasting_premia_are_counted():
     assert "noise alone" not in found.page().finding
 
 
+@pytest.mark.parametrize(("series", "too_young"), [(1, 0), (4, 0), (7, 6)])
+def test_a_few_variables_give_no_long_run_rate_in_the_headline(series, too_young):
+    zoo = noise_zoo(series=series, sd=0.01).with_columns(pl.exclude("month") + 0.01)
+    young = pl.col(zoo.columns[:too_young])
+    page = base_rate(zoo.with_columns(pl.when(pl.col("month") > "1995").then(young))).page()
+    assert page.finding.startswith(f"{series - too_young} variable")
+    assert "too few to say how often a premium lasts" in page.finding
+    assert "100%" not in page.finding
+    assert not any("Long-run" in fact.label for fact in page.facts)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_noise_shows_no_gain_though_it_trades_less(seed):
     panel = simulate_panel(seed=seed, stocks=40, variables=17, months=240, variance=0).panel

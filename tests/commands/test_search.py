@@ -430,3 +430,10 @@ def test_a_panel_that_holds_its_own_return_as_a_column_has_the_wrong_timing(tmp_
     late = PANEL.with_columns(reversal=-RET)
     with refused("reversal has a correlation of -1.00"):
         Search.start(late, holdout=HOLDOUT, out=tmp_path / "ideas", timing="lagged")
+
+
+@pytest.mark.parametrize("command", ["vet", "combine", "rank", "audit", "load"])
+def test_an_unfinished_search_is_no_input_and_says_how_to_finish(search, tmp_path, command):
+    search.score("x")
+    with refused("is not finished.*factorzoo search finish .*ideas"):
+        getattr(factorzoo, command)(tmp_path / "ideas")

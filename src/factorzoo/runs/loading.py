@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from factorzoo import __version__
-from factorzoo.data.files.results import Handover, remember
+from factorzoo.data.files.results import Handover, refuse_unfinished_search, remember
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.known import Known
 from factorzoo.errors import FactorzooError, InputError, listed, require
@@ -41,6 +41,7 @@ def load(path: Folder) -> Result:
         manifest = folder.read_manifest(root)
         require(manifest or not (root / folder.MANIFEST).is_file(), _damaged(root))
         if manifest is None:
+            refuse_unfinished_search(root)
             raise InputError(
                 f"{path} holds no run.json from factorzoo. Give the folder of a finished run; a "
                 "scan that was stopped goes on when you repeat its command."

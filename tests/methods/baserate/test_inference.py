@@ -103,6 +103,15 @@ def test_the_long_run_rate_and_its_range_find_the_truth(variance, common):
     assert np.mean((lower <= truth) & (truth <= upper)) >= 0.9
 
 
+@pytest.mark.parametrize("copies", [1, 10])
+def test_one_clear_variable_has_the_exact_binomial_range(copies):
+    returns = np.tile(np.random.default_rng(0).normal(1, 0.5, (240, 1)), copies)
+    fit = at_the_end(returns)
+    for premium, beyond in (0.1, 1), (50, 0):
+        exact = stats.binomtest(beyond, 1).proportion_ci()
+        assert fit.beyond(premium) == pytest.approx((beyond, *exact), abs=0.01)
+
+
 def test_neither_leverage_nor_copies_sway_the_long_run_rate():
     returns = zoo(np.random.default_rng(6), 0.1, 0.0)
     rate, lower, upper = at_the_end(returns).beyond(0.3)

@@ -45,6 +45,13 @@ def _rates(result: BaseRateResult) -> str:
     if lasting["base_rate"] is None:
         lacking = f"variable has the {MIN_MONTHS} months in the zoo that a long-run base rate needs"
         return f"{monthly}; no {lacking}." if monthly else f"No {lacking}."
+    if lasting["variables"] < _FEWEST_VARIABLES:
+        few = counted(lasting["variables"], "variable is", "variables are")
+        lacking = (
+            f"{few} too few to say how often a premium lasts, which takes {_FEWEST_VARIABLES} "
+            f"with {MIN_MONTHS} months in the zoo"
+        )
+        return f"{monthly}; {lacking}." if monthly else f"{lacking}."
     sentence = f"{monthly}; the chance that it" if monthly else f"The chance that {kind}"
     sentence += (
         f" has a lasting premium beyond ±{settings['min_premium']:g}% a month is "
@@ -55,9 +62,6 @@ def _rates(result: BaseRateResult) -> str:
         sentence += f", or {share(result.net_long_run_rate)} {result.own_costs}"
     if not lasting["variance_lower"]:
         sentence += ", but noise alone could have given these mean returns"
-    elif result.variables.height < _FEWEST_VARIABLES:
-        few = counted(result.variables.height, "variable is", "variables are")
-        sentence += f", but {few} too few to say so of others"
     return f"{sentence}."
 
 
@@ -147,7 +151,7 @@ def _rate_facts(result: BaseRateResult) -> list[Fact]:
         if scale != 1:
             detail = f"the paper's equation 9 as printed, without our scale of {scale:g}"
             facts.append(Fact("The same, unscaled", share(result.unscaled_base_rate), detail))
-    if lasting["base_rate"] is not None:
+    if lasting["variables"] >= _FEWEST_VARIABLES:
         larger = result.long_run_curve.filter(pl.col("premium").is_in(_LARGER_PREMIA))
         rates = larger.select("premium", "base_rate").rows()
         detail = ", ".join(f"{share(rate)} beyond ±{premium:g}%" for premium, rate in rates)

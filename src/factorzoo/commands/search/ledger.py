@@ -20,6 +20,7 @@ import polars as pl
 
 from factorzoo.commands.audit.inputs import MOST_RETURNS, MOST_TRIALS
 from factorzoo.commands.search.score import Score
+from factorzoo.data.files.results import LEDGER
 from factorzoo.errors import OutputError, require
 from factorzoo.methods.audit.deflation import expected_best
 from factorzoo.methods.audit.likeness import EarlierTrials
@@ -27,7 +28,7 @@ from factorzoo.numerics.arrays import Floats
 from factorzoo.runs.disk import writing
 
 FORMAT_VERSION = 1
-LEDGER, SEALED = "ledger.sqlite", "sealed"
+SEALED = "sealed"
 _FACTS, _RETURNS = "facts.bin", "returns.bin"
 # `finish` holds the ledger while it runs.
 _SECONDS_TO_WAIT = 600

@@ -12,11 +12,11 @@ from factorzoo.commands.audit.inputs import first_of_holdout
 from factorzoo.commands.audit.result import AuditResult
 from factorzoo.commands.search import inputs
 from factorzoo.commands.search.finishing import audit_of
-from factorzoo.commands.search.ledger import LEDGER, SEALED, Ledger
+from factorzoo.commands.search.ledger import SEALED, Ledger
 from factorzoo.commands.search.scoring import Scorer, failure
 from factorzoo.commands.search.signals import is_several, renamed
 from factorzoo.data.calendar import NOUNS
-from factorzoo.data.files.results import remember
+from factorzoo.data.files.results import LEDGER, remember
 from factorzoo.data.files.sources import Input
 from factorzoo.errors import InputError, OutputError, listed, require
 from factorzoo.methods.audit.holdout import findable_sharpe

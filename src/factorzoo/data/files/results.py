@@ -1,5 +1,6 @@
 """One command's output as the next one's input: its table, and what is known about its series."""
 
+import shlex
 import weakref
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,10 @@ import polars as pl
 
 from factorzoo import registry
 from factorzoo.data.known import Known
+from factorzoo.errors import require
+
+# The file that marks a folder as a search's.
+LEDGER = "ledger.sqlite"
 
 
 class Handover(NamedTuple):
@@ -69,6 +74,14 @@ def known_of_rows(rows: pl.LazyFrame) -> Mapping[str, Known]:
 
 def loaded_run(folder: Path) -> Any:
     return registry.imported("load", "runs.loading")(folder)
+
+
+def refuse_unfinished_search(folder: Path) -> None:
+    require(
+        not (folder / LEDGER).is_file() or (folder / "run.json").is_file(),
+        f"The search in {folder} is not finished, so it has no result yet. When you have scored "
+        f"all your signals, run: factorzoo search finish {shlex.quote(str(folder))}",
+    )
 
 
 def saved_handover(folder: Path, table: str | None = None) -> Handover | None:

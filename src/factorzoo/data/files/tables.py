@@ -26,7 +26,13 @@ from factorzoo.data.files.hashes import deferred_hash
 from factorzoo.data.files.headers import GUARDED_TEXT, column_names, match_name, simplified
 from factorzoo.data.files.months import parse_dates
 from factorzoo.data.files.numbers import BLANKS
-from factorzoo.data.files.results import frame_of, known_of_rows, loaded_run, saved_handover
+from factorzoo.data.files.results import (
+    frame_of,
+    known_of_rows,
+    loaded_run,
+    refuse_unfinished_search,
+    saved_handover,
+)
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.data.known import Known
 from factorzoo.errors import FactorzooError, InputError, listed, require
@@ -229,6 +235,7 @@ def _opened(source: Source) -> Table:
         rows = scan_frame(frame, source.label)
         return Table(source, rows, known=known or known_of_rows(rows))
     if path.is_dir():
+        refuse_unfinished_search(path)
         handover = saved_handover(path)
         if handover is None:
             raise InputError(f"{source.data} is a folder. Name a file inside it.")

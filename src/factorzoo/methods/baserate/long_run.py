@@ -74,7 +74,11 @@ class LongRun:
         blurred = replace(beliefs, sds=np.hypot(beliefs.sds, _UNSEEN * se[:, None]))
         hidden = max(_share_beyond(blurred, premium) - rate, 0.0)
         lower = rate - math.hypot(rate - low, sampling, rate - clear)
-        return rate, max(lower, 0.0), min(rate + math.hypot(high - rate, sampling, hidden), 1.0)
+        upper = rate + math.hypot(high - rate, sampling, hidden)
+        # `sampling` vanishes at a rate of 0 or 1, though a few variables can all agree by chance.
+        # This is the exact binomial bound for when they all do.
+        surest = ((1 - LEVEL) / 2) ** (1 / self.effective)
+        return rate, float(np.clip(lower, 0, surest)), float(np.clip(upper, 1 - surest, 1))
 
 
 def estimate(returns: Floats, premium: float, year_ends: Bools) -> LongRun:
