@@ -437,3 +437,11 @@ def test_an_unfinished_search_is_no_input_and_says_how_to_finish(search, tmp_pat
     search.score("x")
     with refused("is not finished.*factorzoo search finish .*ideas"):
         getattr(factorzoo, command)(tmp_path / "ideas")
+
+
+def test_a_panel_too_narrow_for_any_trial_is_refused_at_the_start(tmp_path):
+    narrow = PANEL.filter(pl.col("permno") < 120)
+    with refused("has 30 stocks; the most is 20.*lower --min-stocks"):
+        Search.start(narrow, holdout=HOLDOUT, out=tmp_path, **OPTIONS)
+    search = Search.start(narrow, holdout=HOLDOUT, out=tmp_path, min_stocks=20, **OPTIONS)
+    assert search.score("x").periods == 83

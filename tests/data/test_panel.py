@@ -240,7 +240,7 @@ def test_the_return_in_disguise_is_refused(frame):
 
 
 def test_unusable_panels_say_why(frame):
-    with refused("needs --timing"):
+    with refused("needs --timing.*For daily or weekly data"):
         opened(frame, timing=None)
     with refused("all stocks have the same a"):
         slopes(frame.select("id", "month", "ret", pl.col("a").mean().over("month")))

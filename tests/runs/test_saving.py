@@ -181,3 +181,8 @@ def test_the_users_matplotlib_style_changes_no_figure(result):
     plain = figure_bytes(result.figure("path"), "svg")
     with mpl.rc_context({"axes.formatter.use_mathtext": True, "axes.facecolor": "black"}):
         assert figure_bytes(result.figure("path"), "svg") == plain
+
+
+def test_a_mistyped_folder_is_not_taken_for_a_stopped_run(tmp_path):
+    with refused("novmber does not exist"):
+        factorzoo.load(tmp_path / "novmber")

@@ -38,6 +38,7 @@ def load(path: Folder) -> Result:
     """
     root = Path(path).expanduser()
     with _opening(root):
+        require(root.exists(), f"{path} does not exist. Check the path.")
         manifest = folder.read_manifest(root)
         require(manifest or not (root / folder.MANIFEST).is_file(), _damaged(root))
         if manifest is None:

@@ -3,6 +3,7 @@
 import math
 
 from factorzoo.commands.base_rate.result import COPIES, SUSPECTS, BaseRateResult
+from factorzoo.commands.base_rate.wording import FEWEST_VARIABLES
 from factorzoo.commands.common.doubts import doubt_sentences, picking_sentences, restored
 from factorzoo.errors import listed
 from factorzoo.options.base_rate import AS_PRINTED
@@ -135,7 +136,7 @@ def _left_out(result: BaseRateResult) -> list[str]:
 
 def _of_the_method(result: BaseRateResult) -> list[str]:
     settings, found = result.settings, []
-    if result.long_run["base_rate"]:
+    if result.long_run["base_rate"] and result.long_run["variables"] >= FEWEST_VARIABLES:
         found.append(
             "The long-run rate counts premia in either direction, over all months in the zoo. "
             "vet's base rate counts only the claimed direction, from now on, so the two differ."

@@ -6,15 +6,13 @@ import polars as pl
 
 from factorzoo.commands.base_rate import doubts
 from factorzoo.commands.base_rate.result import BaseRateResult
-from factorzoo.commands.base_rate.wording import before_costs, net_of
+from factorzoo.commands.base_rate.wording import FEWEST_VARIABLES, before_costs, net_of
 from factorzoo.methods.baserate.study import SIGNIFICANCE
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS
 
 _LARGER_PREMIA = (0.3, 0.5)
-# Fewer variables than this tell of themselves, and not of others like them.
-_FEWEST_VARIABLES = 5
 
 
 def headline(result: BaseRateResult) -> Headline:
@@ -45,10 +43,10 @@ def _rates(result: BaseRateResult) -> str:
     if lasting["base_rate"] is None:
         lacking = f"variable has the {MIN_MONTHS} months in the zoo that a long-run base rate needs"
         return f"{monthly}; no {lacking}." if monthly else f"No {lacking}."
-    if lasting["variables"] < _FEWEST_VARIABLES:
+    if lasting["variables"] < FEWEST_VARIABLES:
         few = counted(lasting["variables"], "variable is", "variables are")
         lacking = (
-            f"{few} too few to say how often a premium lasts, which takes {_FEWEST_VARIABLES} "
+            f"{few} too few to say how often a premium lasts, which takes {FEWEST_VARIABLES} "
             f"with {MIN_MONTHS} months in the zoo"
         )
         return f"{monthly}; {lacking}." if monthly else f"{lacking}."
@@ -151,7 +149,7 @@ def _rate_facts(result: BaseRateResult) -> list[Fact]:
         if scale != 1:
             detail = f"the paper's equation 9 as printed, without our scale of {scale:g}"
             facts.append(Fact("The same, unscaled", share(result.unscaled_base_rate), detail))
-    if lasting["variables"] >= _FEWEST_VARIABLES:
+    if lasting["variables"] >= FEWEST_VARIABLES:
         larger = result.long_run_curve.filter(pl.col("premium").is_in(_LARGER_PREMIA))
         rates = larger.select("premium", "base_rate").rows()
         detail = ", ".join(f"{share(rate)} beyond ±{premium:g}%" for premium, rate in rates)

@@ -6,6 +6,7 @@ from factorzoo.commands.base_rate.views import rates, regressions, strategies
 from factorzoo.commands.base_rate.wording import net_of
 from factorzoo.report.page import Block, Page, Section, TableView
 from factorzoo.report.references import CHINCO_NEUHIERL_WEBER, NEWEY_WEST
+from factorzoo.report.wording import counted
 
 
 def report(result: BaseRateResult) -> Page:
@@ -64,11 +65,11 @@ def _monthly_rate(result: BaseRateResult) -> Section | None:
 
 
 def _long_run_rate(result: BaseRateResult) -> Section | None:
+    variables = counted(result.long_run["variables"], "variable", "variables")
     return _section(
         "The long-run base rate",
-        f"This rests on the mean returns of {result.long_run['variables']} variables since they "
-        "entered the zoo, less the spread that sampling error alone would give them. It is not in "
-        "the paper.",
+        f"This rests on the mean returns of {variables} since entering the zoo, less the spread "
+        "that sampling error alone would give them. It is not in the paper.",
         figures.long_run(result),
         rates.long_run(result),
     )

@@ -2,6 +2,9 @@
 
 from factorzoo.commands.base_rate.result import BaseRateResult
 
+# Fewer variables than this tell of themselves, and not of others like them.
+FEWEST_VARIABLES = 5
+
 
 def net_of(result: BaseRateResult) -> str:
     """What the strategies' net returns are net of."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from factorzoo.commands.audit.inputs import require_both_parts
@@ -14,7 +15,7 @@ from factorzoo.commands.sort.inputs import market_of, sources_of
 from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.data.files.sources import Source
 from factorzoo.data.files.tables import open_table
-from factorzoo.errors import InputError
+from factorzoo.errors import InputError, require
 from factorzoo.methods.sorts.biases import ONLY_SURVIVORS
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.market import Market
@@ -35,6 +36,7 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
     later = [date for date in _dates(whole) if date >= holdout]
     require_both_parts(whole.formation.label, holdout, len(_dates(whole)) - len(later), len(later))
     early = early_market(options)
+    _require_enough_stocks(early)
     cost, formation = early.flat_cost, early.formation
     formation.panel.screen.check_timing_of_all()
     settings = {
@@ -62,6 +64,17 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
         "extremes": whole.formation.extremes.height,
     }
     Ledger.create(folder, encoding.to_json(settings), encoding.to_json(sealed))
+
+
+def _require_enough_stocks(early: Market) -> None:
+    """The design is fixed at the start, so one that no signal could meet is refused then."""
+    most, needed = np.diff(early.bounds)[: early.formation.realised].max(), early.design.min_stocks
+    require(
+        most >= needed,
+        f"No {early.noun} of {early.formation.label} before the holdout has {needed} stocks; the "
+        f"most is {most}. If that is all there are, lower --min-stocks. If not, check --id, "
+        "--month and the filters.",
+    )
 
 
 def _dates(market: Market) -> list[str]:

@@ -31,7 +31,8 @@ EXCESS, TOTAL, PRESUMED_TOTAL = "excess", "total", "presumed total"
 EXCESS_NAME = re.compile(r"exc(ess|(?![a-z]))|^(exc?|x|e)_?ret|ret[\W_]*(rf|ex)$|^rx$", re.I)
 _TIMING_HELP = (
     "same-month if a row's characteristics are from the end of its return's month, lagged if "
-    "they are from the month before, or lead if the row's return is next month's"
+    "they are from the month before, or lead if the row's return is next month's. For daily or "
+    "weekly data, the same words mean days or weeks"
 )
 
 
