@@ -1,6 +1,7 @@
 """Runs saved by earlier releases open whole. Never remake or edit the archives in tests/fixtures.
 
 Each holds the demo without its inputs, and one run of every other command on simulated data.
+From format 3 there is also the ledger of a search that is still open.
 """
 
 import csv
@@ -8,6 +9,7 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import factorzoo
@@ -19,11 +21,13 @@ KINDS = ["demo", "evaluate", "walk-forward", "simulate", "build-panel"]
 PARTS = {
     1: ["vet", "scan", "rank", "base-rate"],
     2: ["sort", "audit", "vet", "scan", "rank", "select", "combine", "base-rate"],
+    3: ["sort", "audit", "vet", "scan", "rank", "select", "combine", "base-rate"],
 }
 RUNS = [
     *((number, kind) for number in PARTS for kind in KINDS),
     *((number, f"demo/{part}") for number, parts in PARTS.items() for part in parts),
     (2, "robustness"),
+    *((3, run) for run in ("robustness", "compare", "finished-search")),
 ]
 READ_CELL = {"text": str, "integer": int, "number": float, "flag": "true".__eq__}
 
@@ -41,10 +45,9 @@ def saved(request, archives):
     return archives[request.param]
 
 
-@pytest.mark.xfail(reason="TRANSITION")
 def test_the_newest_format_has_a_run_of_every_kind():
     kinds = {run.removeprefix("demo/") for number, run in RUNS if number == FORMAT_VERSION}
-    assert kinds == {command for command in COMMANDS if result_class(command)}
+    assert kinds - {"finished-search"} == {command for command in COMMANDS if result_class(command)}
 
 
 @pytest.mark.parametrize(("number", "run"), RUNS)
@@ -53,6 +56,9 @@ def test_every_cell_comes_back_and_the_report_can_be_drawn_again(archives, numbe
     manifest = json.loads((saved / run / "run.json").read_bytes())
     result = factorzoo.load(saved / run)
     for name, types in manifest["tables"].items():
+        if (long_table := saved / run / f"{name}.parquet").exists():
+            assert getattr(result, name).equals(pl.read_parquet(long_table))
+            continue
         with (saved / run / f"{name}.csv").open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
         for column, kind in types.items():
@@ -64,6 +70,7 @@ def test_every_cell_comes_back_and_the_report_can_be_drawn_again(archives, numbe
         assert manifest[part].items() <= again[part].items()
     for before, after in zip(manifest["inputs"], again["inputs"], strict=True):
         assert before.items() <= after.items()
+    assert again["headline"] == manifest.get("headline", again["headline"])
     assert (again["window"], again["left_out"]) == (manifest["window"], manifest["left_out"])
 
 
@@ -109,3 +116,13 @@ def test_format_1_still_tells_what_its_readers_left_out(tmp_path):
     result = factorzoo.load(file.parent)
     assert "zoo.csv: Left out column X." in result.summary() and "A remark" not in result.summary()
     assert result.inputs[0].sha256 is None and "file changed" in result.to_html()
+
+
+def test_an_open_search_goes_on_and_finishes(archives, tmp_path):
+    search = factorzoo.Search(shutil.copytree(archives[3] / "open-search", tmp_path / "search"))
+    assert search.trials["name"].to_list() == ["slow", "noise", "peek"]
+    assert search.trials["suspect"].to_list() == [False, False, True]
+    repeated = search.score(pl.col("slow"))
+    assert (repeated.trials, repeated.t) == (3, pytest.approx(search.trials["t"][0]))
+    earlier = factorzoo.load(archives[3] / "finished-search")
+    assert search.finish().p_holdout == pytest.approx(earlier.p_holdout)

@@ -86,7 +86,9 @@ def _parameter(name: str, command: str, *, is_argument: bool, required: bool) ->
     else:
         flags = () if isinstance(option.rule, Flag) else (flag(name),)
         placeholder = option.rule.placeholder or _PLACEHOLDERS.get(typed)
-        info = typer.Option(*flags, metavar=placeholder, help=line)
+        # A switch that is off would show its default as "no-band".
+        shows_default = option.default is not False
+        info = typer.Option(*flags, metavar=placeholder, help=line, show_default=shows_default)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,
