@@ -7,7 +7,7 @@ import polars as pl
 from factorzoo.commands.base_rate import doubts
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.wording import FEWEST_VARIABLES, before_costs, net_of
-from factorzoo.methods.baserate.study import SIGNIFICANCE
+from factorzoo.methods.baserate.terms import SIGNIFICANCE
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import counted, number, percent, share
 from factorzoo.stats.alphas import MIN_MONTHS

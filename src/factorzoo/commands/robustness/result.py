@@ -9,6 +9,8 @@ import polars as pl
 from factorzoo.commands.common.doubts import StoredFacts
 from factorzoo.runs.result import Result
 
+REMAINS = pl.col("status") == "remaining"
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RobustnessResult(Result):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from factorzoo.commands.robustness.inputs import GridCell
+from factorzoo.commands.robustness.result import REMAINS
 from factorzoo.data.files.months import format_month
 from factorzoo.methods.scan.rescans import Rescan
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
 from factorzoo.methods.verdicts.spanned import statuses
 
 KEYS = ("model", "subperiod", "q", "train_share")
-REMAINS = pl.col("status") == "remaining"
 
 
 def _keys(cell: GridCell) -> dict[str, object]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from factorzoo.commands.robustness.headline import basis, described_models, described_settings
-from factorzoo.commands.robustness.result import RobustnessResult
-from factorzoo.commands.robustness.tables import REMAINS
+from factorzoo.commands.robustness.result import REMAINS, RobustnessResult
 from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
 

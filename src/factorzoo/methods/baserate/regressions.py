@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorzoo.methods.baserate.study import Study
+from factorzoo.methods.baserate.terms import NOISE, SIZE
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import MONTHLY, performance
@@ -14,21 +15,19 @@ from factorzoo.stats.terms import TermFit, Terms, clustered, serial
 _FOLLOW_UP_MONTHS = 120
 _PRIOR_LAGS = 3
 
-# The terms that the regressions on holdings control for.
-CONTROLS = _NOISE, _SIZE = "forecast noise", "size of forecast"
 _BENCHMARK, _ADJUSTED, _DISCARDED = "held by benchmark", "held by adjusted", "discarded"
 _CONSTANT_PRIOR = "held by constant prior"
 _BOTH, _ONLY_ADJUSTED, _ONLY_CONSTANT = "held by both", "adjusted only", "constant prior only"
 _NEW_VARIABLE_MODELS = {
-    "1": (_BENCHMARK, _NOISE),
-    "2": (_ADJUSTED, _NOISE),
-    "3": (_ADJUSTED, _NOISE, _SIZE),
-    "4": (_ADJUSTED, _DISCARDED, _NOISE, _SIZE),
+    "1": (_BENCHMARK, NOISE),
+    "2": (_ADJUSTED, NOISE),
+    "3": (_ADJUSTED, NOISE, SIZE),
+    "4": (_ADJUSTED, _DISCARDED, NOISE, SIZE),
 }
 _SELECTION_MODELS = {
     **_NEW_VARIABLE_MODELS,
-    "5": (_CONSTANT_PRIOR, _NOISE, _SIZE),
-    "6": (_BOTH, _ONLY_ADJUSTED, _ONLY_CONSTANT, _NOISE, _SIZE),
+    "5": (_CONSTANT_PRIOR, NOISE, SIZE),
+    "6": (_BOTH, _ONLY_ADJUSTED, _ONLY_CONSTANT, NOISE, SIZE),
 }
 # The pairs of coefficients that the paper compares, by model.
 DIFFERENCES = {"4": (_ADJUSTED, _DISCARDED), "6": (_ONLY_ADJUSTED, _ONLY_CONSTANT)}
@@ -125,6 +124,6 @@ def _holding_terms(study: Study, cells: Bools | tuple[Ints, Ints]) -> Terms:
         _BOTH: held["adjusted"] & constant,
         _ONLY_ADJUSTED: held["adjusted"] & ~constant,
         _ONLY_CONSTANT: constant & ~held["adjusted"],
-        _NOISE: study.model.noise[cells],
-        _SIZE: np.abs(study.model.forecast[cells]),
+        NOISE: study.model.noise[cells],
+        SIZE: np.abs(study.model.forecast[cells]),
     }

@@ -11,6 +11,7 @@ from factorzoo.methods.baserate import long_run, variance
 from factorzoo.methods.baserate.forecasts import Autoregression
 from factorzoo.methods.baserate.model import Forecasts
 from factorzoo.methods.baserate.strategies import Earnings, HeldVariables, TradingRule
+from factorzoo.methods.baserate.terms import SIGNIFICANCE
 from factorzoo.methods.baserate.zoo import ZooSlopes
 from factorzoo.numerics.arrays import Bools, Floats
 from factorzoo.options.base_rate import Estimator
@@ -18,7 +19,6 @@ from factorzoo.stats.alphas import MIN_MONTHS, Alphas
 from factorzoo.stats.corrections import critical_t
 from factorzoo.stats.performance import SharpeTest, mean_and_sd, sharpe_test
 
-SIGNIFICANCE = 0.05
 _DECEMBER = 11
 # A change in a mean return, in standard errors, that a reader would want to know of.
 _NOTABLE = 0.5

@@ -8,7 +8,7 @@ import polars as pl
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.wording import judged_months, net_of
 from factorzoo.commands.common.columns import usual
-from factorzoo.methods.baserate.regressions import CONTROLS
+from factorzoo.methods.baserate.terms import CONTROLS
 from factorzoo.report.estimates import side_by_side
 from factorzoo.report.page import Column, TableView
 from factorzoo.stats.alphas import MIN_MONTHS
