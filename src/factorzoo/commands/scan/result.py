@@ -107,11 +107,11 @@ class ScanResult(Result):
         known = restored(self.known)
         benchmark_until = inherited(restored(self.benchmark_known).values()).chosen_until
         last = max(self.benchmark_returns["month"][-1], benchmark_until or "")
-        remaining = {}
+        tested, remaining = len(self.removed) + len(self.remaining), {}
         for name in self.remaining:
             facts = known.get(name, NOTHING)
             until = max(last, facts.chosen_until or "")
-            tried = max(facts.tried, len(self.removed) + len(self.remaining))
+            tried = max(facts.tried, tested)
             remaining[name] = replace(facts, tried=tried, chosen_until=until, ours=True)
         return Handover("remaining_returns", remaining)
 
