@@ -13,6 +13,7 @@ from factorzoo.options.base_rate import Estimator
 
 # Slopes that differ by less than this share of their typical size differ only by rounding.
 _SAME = 1e-4
+_WEIGHTINGS = 3
 # About half of an unsigned zoo's mean returns are negative, and far fewer of a signed one's.
 _UNSIGNED_SHARE, _FEWEST_NEGATIVE = 1 / 3, 4
 
@@ -82,20 +83,21 @@ class ZooSlopes:
         Of variables that are the same, the one that was published first is the original.
         """
         values = np.nan_to_num(self.slope)
-        weights = np.random.default_rng(0).normal(size=len(values))
-        # Copies have the same weighted sum, so only neighbours in that order need comparing.
-        sums, sizes = np.abs(weights @ values), np.abs(weights) @ np.abs(values)
-        order = np.argsort(sums)[np.count_nonzero(sums == 0) :]
-        apart = np.diff(sums[order]) > _SAME * sizes[order][1:]
+        weights = np.random.default_rng(0).normal(size=(_WEIGHTINGS, len(values)))
+        # Copies agree in every weighted sum, so few pairs have to be compared month by month.
+        sums = np.abs(weights @ values)
+        room = _SAME * np.outer(np.abs(weights).sum(axis=1), np.abs(values).mean(axis=0))
+        is_original = np.zeros(len(self.names), dtype=bool)
         found = {}
-        for group in np.split(order, np.flatnonzero(apart) + 1):
-            originals: list[int] = []
-            for column in sorted(group.tolist(), key=lambda i: (self.entry[i], i)):
-                same = [i for i in originals if _are_same(values[:, i], values[:, column])]
-                if same:
-                    found[column] = same[0]
-                else:
-                    originals.append(column)
+        for column in sorted(np.flatnonzero(sums[0]).tolist(), key=lambda i: (self.entry[i], i)):
+            near = np.flatnonzero(is_original)
+            for each_sum, its_room in zip(sums, room, strict=True):
+                near = near[np.abs(each_sum[near] - each_sum[column]) <= its_room[near]]
+            same = [i for i in near.tolist() if _are_same(values[:, i], values[:, column])]
+            if same:
+                found[column] = same[0]
+            else:
+                is_original[column] = True
         return dict(sorted(found.items()))
 
     def without(self, columns: Collection[int]) -> "ZooSlopes":
