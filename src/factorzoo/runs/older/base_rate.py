@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from factorzoo.methods.baserate.study import SIGNIFICANCE
+from factorzoo.methods.baserate.terms import SIGNIFICANCE
 from factorzoo.report.page import Fact, Headline
 from factorzoo.report.wording import percent, share
 from factorzoo.runs.older.stored import StoredRun
