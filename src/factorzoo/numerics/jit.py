@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -43,9 +42,10 @@ def kernel(function: Function, **options: Any) -> Function:
     """
     # Numba files its cache under this name, and would not notice a change in an inlined step.
     function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
-    compiled = numba.njit(**_OPTIONS, **options)(function)
-    with suppress(RuntimeError):  # With no folder to write to, each run compiles.
+    try:
         compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
+    except RuntimeError:  # With no folder to write to, each run compiles.
+        compiled = numba.njit(**_OPTIONS, **options)(function)
     return cast(Function, compiled)
 
 

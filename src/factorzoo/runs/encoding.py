@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from factorzoo.data.files.headers import GUARDED_TEXT
+
 # A spreadsheet would run such a cell as a formula; a leading apostrophe keeps it text.
 _FORMULA = r"^('*[=+\-@\t\r])"
-_GUARDED = r"^'('*[=+\-@\t\r])"
 
 _TYPES: dict[str, Any] = {
     "text": pl.String,
@@ -54,7 +55,7 @@ def read_table(text: bytes, types: Mapping[str, str]) -> pl.DataFrame:
     if not schema:
         return pl.DataFrame()
     table = pl.read_csv(text, has_header=False, skip_rows=1, schema=schema, raise_if_empty=False)
-    return pl.DataFrame(_retext(table, _GUARDED, "${1}"))
+    return pl.DataFrame(_retext(table, GUARDED_TEXT, "${1}"))
 
 
 def to_json(value: Any) -> Any:
