@@ -378,3 +378,8 @@ def test_what_the_earlier_weights_earned_since(tmp_path):
     )
     assert "outside the ±6.79%" in said and "have broken: s01. That leaves out s03" in said
     assert "tab:combine-since" in now.to_latex("since")
+
+
+def test_a_tiny_change_of_weights_is_not_called_zero(values):
+    now = combine(values, target_volatility=1.0001, previous=combine(values))
+    assert "the weights moved by under 0.001 in all" in " ".join(now.page().caveats)

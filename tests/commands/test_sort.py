@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
 import factorzoo
+from factorzoo.commands.sort.reading import Reading
 from factorzoo.simulation.stocks import simulate_stocks
 from tests.helpers import refused
 from tests.reference import sorts as plain
@@ -236,3 +237,12 @@ def test_a_signal_with_prices_equals_its_panel_of_returns():
 def test_bad_options_are_refused(ragged, options, message):
     with refused(message):
         factorzoo.sort(ragged.drop("nyse"), **COLUMNS | options)
+
+
+def test_a_signal_that_loses_before_costs_is_shown_no_break_even_cost():
+    stocks = simulate_stocks(stocks=100, months=48)
+    found = factorzoo.sort(stocks, timing="same-month", signal="slow", direction=-1, designs=False)
+    assert found.signals["gross"].item() > 0
+    fact = next(fact for fact in found.page().facts if fact.label == "Break-even cost")
+    assert fact.detail == "it lost money before costs" and not any(map(str.isdigit, fact.value))
+    assert Reading(found).signals["break_even"].item() is None

@@ -48,7 +48,7 @@ class Reading:
         for prefix in ("", "ordinary_"):
             sides |= {prefix + name: -pl.col(prefix + name) for name in ("gross", "t", "sharpe")}
             sides |= {prefix + x: pl.col(f"{prefix}reversed_{x}") for x in ("net", "net_t")}
-        return table.with_columns(
+        faced = table.with_columns(
             (
                 pl.when(turned).then(other).otherwise(name).alias(name)
                 for name, other in sides.items()
@@ -58,6 +58,10 @@ class Reading:
             .then(pl.col("signal") + " (reversed)")
             .otherwise("signal"),
         )
+        if "break_even" not in faced:
+            return faced
+        # What loses money before costs breaks even at no cost at all.
+        return faced.with_columns(pl.when(pl.col("break_even") >= 0).then("break_even"))
 
     @cached_property
     def signals(self) -> pl.DataFrame:
