@@ -84,7 +84,8 @@ def plain_book(panel, found, holding=1, weighted=False):
             gross = sum(amount * followed[name][t][0] for name, amount in amounts.items())
             figures[month] = 100 * gross, 100 * cost
         earlier = amounts
-    return figures, total(-1, signed(found.weights), lambda now, _: now)
+    trading = {*returns[-2], *{*months[-1]["id"]}.difference(pl.concat(months[:-1])["id"])}
+    return figures, total(-1, signed(found.weights), lambda now, _: plain.only_in(now, trading))
 
 
 @pytest.mark.parametrize("design", [{}, {"hold": 3, "weight": "size"}])
@@ -200,21 +201,6 @@ def test_a_low_end_that_the_data_picked_is_named_and_allowed_for(panel):
         said = " ".join(found.page().caveats)
         assert "less all stocks" in found.finding and "is held for upside_down." in said
         assert ("which flatters it" in said) == (found is picked)
-
-
-def test_stocks_that_are_held_but_have_stopped_trading_are_named(panel):
-    last = panel["month"].max()
-    new = panel.filter(month=last).top_k(1, by="slow").with_columns(id=-pl.col("id") - 1, ret=None)
-    stocks = pl.concat([panel, new], how="vertical_relaxed")
-    alive = stocks.filter(pl.col("ret").is_not_null() | (pl.col("id") < 0), month=last)["id"]
-    gone = ~pl.col("id").is_in(alive.implode())
-    found = factorzoo.sort(stocks, **OPTIONS, signal="slow", hold=12, designs=False)
-    size = pl.col("weight").abs()
-    part = found.positions.select(size.filter(gone).sum() / size.sum()).item()
-    assert found.signals["weight_stopped"].item() == pytest.approx(part) and part > 0.01
-    book = factorzoo.combine(found, min_months=12)
-    assert book.book["stopped"] == book.positions.filter(gone)["id"].to_list() != []
-    assert all("may have stopped trading" in " ".join(x.page().caveats) for x in (found, book))
 
 
 def test_exposures_are_sums_over_the_positions(panel, result):

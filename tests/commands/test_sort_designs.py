@@ -127,6 +127,9 @@ def test_returns_costs_and_positions_equal_the_plain_version(ragged, design):
         expected[np.isfinite(gross)],
         atol=1e-9,
     )
+    first = {s: t for t, month in reversed(list(enumerate(months))) for s in month}
+    trading = {*returns[-1], *(s for s, t in first.items() if t == len(months) - 1)}
+    positions = [*positions[:-1], plain.only_in(positions[-1], trading)]
     held = [(s, w) for month in positions for s, w in sorted(month.items())]
     assert_allclose(found.positions["id", "weight"].to_numpy(), held, atol=1e-12)
     now = found.positions.filter(month="2007-09")
@@ -176,7 +179,11 @@ def test_no_design_sees_the_future(ragged, design):
     )
     assert one.signals["gross"][0] != other.signals["gross"][0]
     ended = run(ragged, design, end="2006-09")
-    assert_frame_equal(ended.positions, one.positions.filter(month="2006-10"))
+    cut = run(ragged.filter(~later), design)
+    assert_frame_equal(ended.positions, cut.positions)
+    then = dict(one.positions.filter(month="2006-10")["id", "weight"].rows())
+    now = dict(ended.positions["id", "weight"].rows())
+    assert now == pytest.approx(plain.only_in(then, now))
 
 
 @pytest.mark.parametrize("base", [{}, {"hold": 2, "lag": 1, "neutral": "sector", "band": True}])

@@ -82,6 +82,16 @@ def netted(parts):
     return weights
 
 
+def only_in(weights, trading):
+    """The weights of these stocks, with each leg scaled back to its sum."""
+    kept = {}
+    for sign in -1, 1:
+        leg = {stock: weight for stock, weight in weights.items() if weight * sign > 0}
+        rest = {stock: weight for stock, weight in leg.items() if stock in trading}
+        kept |= {stock: w * sum(leg.values()) / sum(rest.values()) for stock, w in rest.items()}
+    return kept
+
+
 def followed(books, returns, holding=1, long_only=False):
     """For each period: the gross return, the positions and the trades.
 

@@ -25,6 +25,7 @@ _OVERSHOOT, _UNDERSHOOT = 1.15, 0.995
 # A held series may be in other units if the typical series is this many times as volatile, or if
 # its own volatility is under this, in % a month.
 _ODD_RATIO, _ODD_VOLATILITY = 10, 0.1
+_LEAST_SHOWN = 0.001
 _USUAL_MONTHS = defaults_of("combine")["min_months"]
 
 
@@ -197,10 +198,12 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
             "for the period to come."
         )
     if book["stopped"]:
+        closing = " Their rows in the trades only close earlier positions." if trades.height else ""
         yield (
-            "These stocks in the positions had no return in the period before, and may have "
-            f"stopped trading: {listed(map(str, book['stopped']), 5)}. The record treats such "
-            "money as spread over the rest of its leg."
+            f"The positions leave out {counted(len(book['stopped']), 'stock')} that had no return "
+            f"in the period before, and may have stopped trading: "
+            f"{listed(map(str, book['stopped']), 5)}. The rest of each leg takes up their weight, "
+            f"as it does in the record.{closing}"
         )
     if book["long_only"]:
         yield from _long_only_caveats(result, book)
@@ -268,8 +271,9 @@ def changes_sentence(result: CombineResult) -> str:
         if len(names := changes.filter(action=action)["name"]):
             which = "" if action in ("raised", "cut") else f" ({listed(names, 3)})"
             counts.append(f"{len(names):,} {action}{which}")
-    total = changes["change"].abs().sum()
-    sentence = f"{since}: {', '.join(counts)}. The changes in weights sum to {total:.3f}."
+    total = float(changes["change"].abs().sum())
+    moved = f"{total:.3f}" if total >= _LEAST_SHOWN else f"under {_LEAST_SHOWN:g}"
+    sentence = f"{since}: {', '.join(counts)}. Up or down, the weights moved by {moved} in all."
     differ = [flag(name) for name in WEIGHT_SETTINGS if result.settings[name] != earlier[name]]
     return f"{sentence} That run had another {listed(differ)}." if differ else sentence
 

@@ -35,7 +35,7 @@ class CombineResult(BacktestResult):
         exposures: kind, group, long, short, net: the positions by sector, size and beta.
         book: Given a panel: the period that the positions are `held_in` and whether it
             `has_passed`, whether the record's trades were `netted`, its `unnetted_cost`, and its
-            `capacity`; the ids held that may have `stopped` trading; whether it is `long_only`, the
+            `capacity`; the ids left out as having `stopped`; whether it is `long_only`, the
             signals then held at their `low_ends`, and how many of those were `ends_picked` in
             hindsight.
         without_panel: The stock-level signals whose trades could not be netted.

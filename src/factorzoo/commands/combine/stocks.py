@@ -66,23 +66,30 @@ def stock_fields(
     figures: dict[str, Any],
 ) -> dict[str, Any]:
     """The same fields for a book with these signed weights on its signals in this period."""
-    formation, held = book.market.formation, book.positions(period, weights)
+    formation, stopped = book.market.formation, book.market.stopped(period)
+    has_passed = period == book.period_after(None) < formation.realised
+    if has_passed:  # Then it is known which of them came back.
+        stopped &= np.isnan(book.market.returns_in(period))
+    held, left_out = book.positions(period, weights, stopped)
     held[np.abs(held) < _ROUNDING] = 0.0
     present = np.flatnonzero(np.bincount(formation.stock, minlength=formation.stocks))
     ids = formation.ids(present)
     stocks = pl.DataFrame({"id": ids if ids.dtype.is_integer() else ids.cast(pl.String)})
     stocks = stocks.with_columns(weight=held[present], stock=present)
-    stopped = stocks.filter(book.market.stopped(period)[present] & (held[present] != 0))
+    named = pl.Series(left_out[present])
+    if earlier:  # These come up in the trades.
+        before = earlier.positions["id"].cast(pl.String).implode()
+        named |= stocks["id"].cast(pl.String).is_in(before) & pl.Series(stopped[present])
     fields = no_stocks() | {
         "positions": stocks.filter(pl.col("weight") != 0).select("id", "weight").sort("id"),
         "exposures": _exposures(book, period, held),
         "book": {
             "held_in": _labels(book)[period],
-            "has_passed": period == book.period_after(None) < formation.realised,
+            "has_passed": has_passed,
             "long_only": book.market.design.long_only,
             "low_ends": list(book.low_ends),
             "ends_picked": book.ends_picked,
-            "stopped": stopped["id"].sort().to_list(),
+            "stopped": stocks.filter(named)["id"].sort().to_list(),
             **figures,
         },
     }

@@ -295,11 +295,12 @@ def _facts(reading: Reading) -> list[Fact]:
     whole = (
         "50% replaces the portfolio" if reading.settings["long_only"] else "100% replaces both legs"
     )
+    of_what = "it lost money before costs" if (row["gross"] or 0) < 0 else "of the value traded"
     found = [
         Fact("Gross", percent(row["gross"], digits), f"{each}; t = {number(row['t'])}; {sharpe}"),
         Fact("Turnover", share(row["turnover"]), f"{each}; {whole}"),
         Fact("Net", percent(row["net"], digits), f"{each}; t = {number(row['net_t'])}"),
-        Fact("Break-even cost", percent(row["break_even"], digits), "of the value traded"),
+        Fact("Break-even cost", percent(row["break_even"], digits), of_what),
         Fact("IC", number(row["ic"], ".3f"), f"t = {number(row['ic_t'])}"),
     ]
     found += _capacity(row)
@@ -315,12 +316,13 @@ def _facts(reading: Reading) -> list[Fact]:
 
 def _stopped(reading: Reading) -> list[str]:
     name, part = reading.distinct.top_k(1, by="weight_stopped")["signal", "weight_stopped"].row(0)
+    size = share(part) if (part or 0) > _NOTABLE_WEIGHT else f"at most {share(_NOTABLE_WEIGHT)}"
     text = (
-        f"{share(part)} of the latest positions of {name} is in stocks that had no return in the "
-        f"{reading.period} before, and may have stopped trading. The record treats such money as "
-        "spread over the rest of its leg."
+        f"The latest positions leave out stocks that had no return in the {reading.period} before, "
+        "and may have stopped trading. The rest of each leg takes up their weight, as it does in "
+        f"the record: {size} of the positions of {name}."
     )
-    return [text] if (part or 0) > _NOTABLE_WEIGHT else []
+    return [text] if part else []
 
 
 def _caveats(reading: Reading) -> list[str]:

@@ -12,7 +12,7 @@ from factorzoo.methods.backtest.record import LEVEL, Record
 from factorzoo.methods.sorts.inference import Inference
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.strategy import Strategy, book_of, record_of
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,18 +89,18 @@ class Book:
 
     def period_after(self, month: int | None) -> int:
         """The first period after this month, or else the last one in which any signal trades."""
-        holds = np.any([np.diff(own.positions.bounds) for own in self.strategies], axis=0)
-        last = int(np.flatnonzero(holds)[-1])
+        last = max(own.positions.last_period for own in self.strategies)
         return last if month is None else min(int(self.months.searchsorted(month, "right")), last)
 
-    def positions(self, period: int, weights: Floats) -> Floats:
-        """The weight of every stock of the panel in one period."""
-        total = np.zeros(self.market.formation.stocks)
-        for strategy, weight in zip(self.strategies, weights, strict=True):
-            own = strategy.positions
-            part = slice(own.bounds[period], own.bounds[period + 1])
-            total[own.stocks[part]] += weight * own.weights[part]
-        return total
+    def positions(self, period: int, weights: Floats, stopped: Bools) -> tuple[Floats, Bools]:
+        """The weight of every stock in one period, and which `stopped` ones that leaves out."""
+        total, left_out = np.zeros(len(stopped)), np.zeros(len(stopped), bool)
+        for at in np.flatnonzero(weights).tolist():
+            own = self.strategies[at].positions.only(period)
+            left_out[own.stocks] = stopped[own.stocks]
+            own = own.without(stopped)
+            total[own.stocks] += weights[at] * own.weights
+        return total, left_out
 
     def growth(self, first: int, stop: int) -> Floats:
         """What 1 in each stock became over these periods. A missing return counts as 0."""

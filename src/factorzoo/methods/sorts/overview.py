@@ -51,7 +51,7 @@ class Gaps:
         weight_without_return: The mean share of a leg's weight that had none, in the worse leg.
         without_weight: The share of the rows with a signal that had no positive weight.
         without_spread, without_volume: The shares of the value traded that had none.
-        weight_stopped: The share of the latest positions in stocks that may have stopped trading.
+        weight_stopped: The share of the latest positions that was taken out of stopped stocks.
         spacing: The usual periods between a rare signal's dates; None for any other.
     """
 
@@ -133,20 +133,21 @@ def overview(
     found = sort_on_its_side(market, given, inference, declared, positions)
     portfolios, values = found.portfolios.by_value()
     returns = portfolio_returns(market, portfolios, found.design, universe=True)
-    spans, kept = list(pairwise(market.bounds)), found.strategy.positions
+    spans = list(pairwise(market.bounds))
+    kept, weight_stopped = _to_trade(market, found.strategy.positions, positions)
     return Overview(
         name,
         found.design,
         declared,
         found.record,
-        kept if positions == "all" else kept.latest(),
+        kept,
         information(market, found.ranking, found.portfolios)[:, 0],
         returns[0, :, -1],
         returns[1, :, -1],
         portfolios.ranking.counts.sum(axis=1)[: market.formation.realised],
         Quantiles(returns[0, :, :-1], returns[1, :, :-1], *_members(market, portfolios), values),
         *subsets_of(market, found),
-        _gaps(market, found),
+        _gaps(market, found, weight_stopped),
         omissions(market, found),
         [centred_ranks(found.ranking.levels[slice(*spans[t])]) for t in sampled],
         RankedSignal(given, found.ranking) if keep else None,
@@ -168,7 +169,7 @@ def _members(market: Market, portfolios: Portfolios) -> tuple[Floats, Floats]:
     return stocks, by_period(np.nan_to_num(means) * counts) / by_period(counts)
 
 
-def _gaps(market: Market, found: Sorted) -> Gaps:
+def _gaps(market: Market, found: Sorted, weight_stopped: float) -> Gaps:
     formation, costs, strategy = market.formation, market.costs, found.strategy
     kept = market.universe(found.design.weight, False)
     has_signal = found.ranking.levels[: market.bounds[formation.realised]] > 0
@@ -181,13 +182,22 @@ def _gaps(market: Market, found: Sorted) -> Gaps:
         1 - np.count_nonzero(members) / np.count_nonzero(has_signal) if has_signal.any() else 0.0,
         share_traded_without(market, strategy, costs.spread),
         share_traded_without(market, strategy, costs.volume),
-        _share_stopped(market, strategy.positions.latest()),
+        weight_stopped,
         usual_spacing(np.flatnonzero(given)) if is_rare(given) else None,
     )
 
 
-def _share_stopped(market: Market, latest: Positions) -> float:
-    if not latest.stocks.size:
-        return 0.0
-    stopped = market.stopped(int(latest.periods[0]))[latest.stocks]
-    return float(np.average(stopped, weights=np.abs(latest.weights)))
+def _to_trade(market: Market, held: Positions, wanted: str) -> tuple[Positions, float]:
+    """The positions to list, and the share of the latest that was in stocks that have stopped.
+
+    The latest are the ones that people trade, so they leave those stocks out. A history of periods
+    that have all passed stays as the record held it.
+    """
+    period = held.last_period
+    latest = held.only(period)
+    if not latest.stocks.size or (wanted == "all" and period < market.formation.realised):
+        return held, 0.0
+    # If the period has passed, it is known which of them came back.
+    stopped = market.stopped(period) & np.isnan(market.returns_in(period))
+    share = float(np.average(stopped[latest.stocks], weights=np.abs(latest.weights)))
+    return (held if wanted == "all" else latest).without(stopped), share

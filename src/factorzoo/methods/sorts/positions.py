@@ -7,7 +7,7 @@ import numpy as np
 
 from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.seats import Seats
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.numerics.jit import summing_kernel
 
 _NO_RATES = np.empty((0, 0))
@@ -26,11 +26,30 @@ class Positions:
         """The period of each weight."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
-    def latest(self) -> "Positions":
-        """Only those of the last period that has any."""
-        start = self.bounds[self.bounds < self.bounds[-1]].max(initial=0)
-        bounds = np.maximum(self.bounds - start, 0)
-        return Positions(self.stocks[start:].copy(), self.weights[start:].copy(), bounds)
+    @property
+    def last_period(self) -> int:
+        """The last period that has any weights, or the first if none has."""
+        return int(np.flatnonzero(np.diff(self.bounds)).max(initial=0))
+
+    def only(self, period: int) -> "Positions":
+        start, stop = self.bounds[period : period + 2]
+        bounds = self.bounds.clip(start, stop) - start
+        return Positions(self.stocks[start:stop].copy(), self.weights[start:stop].copy(), bounds)
+
+    def without(self, stopped: Bools) -> "Positions":
+        """With these stocks out of the last period. The rest of each leg grows to keep its sum."""
+        start = self.bounds[self.last_period]
+        stocks, weights = self.stocks[start:], self.weights[start:]
+        kept, leg = ~stopped[stocks], (weights > 0).astype(np.int64)
+        if kept.all():
+            return self
+        whole, rest = np.bincount(leg, weights), np.bincount(leg, weights * kept)
+        grown = weights[kept] * whole[leg[kept]] / rest[leg[kept]]
+        return Positions(
+            np.concatenate([self.stocks[:start], stocks[kept]]),
+            np.concatenate([self.weights[:start], grown]),
+            np.minimum(self.bounds, start + len(grown)),
+        )
 
     def scaled(self, amounts: Floats) -> "Positions":
         """Each period's weights times its amount."""
