@@ -1,6 +1,8 @@
 """The arrangement of --help, and the process that draws a command's figures."""
 
 import re
+import sys
+from functools import partial
 
 from typer.testing import CliRunner
 
@@ -10,6 +12,7 @@ from factorzoo.cli.main import app
 from factorzoo.registry import COMMANDS
 from factorzoo.report import figures
 from factorzoo.runs import painter
+from factorzoo.runs.second_process import standing_by, submit
 
 
 def test_help_lists_each_command_once_under_its_job():
@@ -39,9 +42,15 @@ def test_arguments_are_shown_as_they_are_typed():
 def test_the_second_process_draws_the_same_report_and_may_fail(tmp_path, monkeypatch):
     result = factorzoo.simulate(runs=100)
     alone = result.to_html()
-    with painter.standing_by("simulate"):
+    with standing_by(partial(painter.prepare, "simulate")):
+        assert result.save(tmp_path).read_text(encoding="utf-8") == alone
         with monkeypatch.context() as patch:
             patch.delattr(figures, "svg")
+            patch.delitem(sys.modules, "matplotlib.figure")
+            patch.setattr(painter, "_WORTH_LOADING", 100)
             assert result.save(tmp_path).read_text(encoding="utf-8") == alone
-        assert painter.order(int, {})() == {}  # That ends it.
+        assert submit(lambda: "cannot be sent") is None
+        assert submit(abs, -3).result() == 3
+        assert submit(int, "x").result() is None  # That ends it.
         assert result.save(tmp_path).read_text(encoding="utf-8") == alone
+    assert submit(abs, -3) is None

@@ -23,11 +23,11 @@ def run(folder, added, **environment):
 
 def test_the_cache_serves_until_an_inlined_step_changes(tmp_path):
     printed = [" ".join(run(tmp_path, added)) for added in (1, 1, 5)]
-    assert printed == ["compiling 2 0", "2 1", "compiling 6 0"]
+    assert printed == ["compiling again 2 0", "2 1", "compiling again 6 0"]
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     blocked = tmp_path / "__pycache__"
     blocked.touch()
     places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
-    assert run(tmp_path, 1, **places) == ["compiling", "2", "0"]
+    assert run(tmp_path, 1, **places) == ["compiling", "again", "2", "0"]

@@ -2,7 +2,10 @@
 
 import gc
 import io
+import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,9 +14,12 @@ from factorzoo import __version__
 from factorzoo.cli.headings import ByJob
 from factorzoo.cli.stopping import leave, stopping_on_ctrl_c
 from factorzoo.errors import FactorzooError, InputError, OutputError
+from factorzoo.registry import COMMANDS
 from factorzoo.report.progress import explaining_compilation
 from factorzoo.report.terminal import PLAINER
+from factorzoo.runs import painter
 from factorzoo.runs.disk import needing_room
+from factorzoo.runs.second_process import standing_by
 
 app = typer.Typer(
     cls=ByJob,
@@ -62,10 +68,18 @@ def main() -> None:
 
 def _outcome() -> tuple[int, str]:
     try:
-        with needing_room(), explaining_compilation():
+        with needing_room(), explaining_compilation(), _getting_ready_to_draw(sys.argv[1:]):
             app(prog_name="factorzoo")
     except FactorzooError as error:
         return 2 if isinstance(error, InputError | OutputError) else 1, error.with_flags
     except SystemExit as done:
         return int(done.code or 0), ""
     return 0, ""
+
+
+def _getting_ready_to_draw(typed: list[str]) -> AbstractContextManager[None]:
+    """Loading Matplotlib is most of a quick command's time, so a spare core starts on it first."""
+    saves = any(word.partition("=")[0] == "--out" for word in typed)
+    if saves and typed[0] in COMMANDS and (os.cpu_count() or 1) > 1:
+        return standing_by(partial(painter.prepare, typed[0]))
+    return nullcontext()

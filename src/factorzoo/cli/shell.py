@@ -1,9 +1,8 @@
 """A command as a shell over its public function, with the option table's help and defaults."""
 
 import inspect
-import os
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -58,21 +57,17 @@ def _show_files(files: Any) -> None:
 
 
 def _show_then_save(command: str, options: Mapping[str, Any]) -> None:
-    from factorzoo.runs.painter import standing_by
+    from factorzoo.runs.running import BEFORE_SAVING
 
     def show(result: Any) -> None:
         with suppress(OSError):  # A reader that has gone, as `head` does, must not cost the run.
             typer.echo(result.summary())
 
-    # A spare core gets ready to draw the report, while this one loads the command.
-    with standing_by(command) if (os.cpu_count() or 1) > 1 else nullcontext():
-        from factorzoo.runs.running import BEFORE_SAVING
-
-        earlier = BEFORE_SAVING.set(show)
-        try:
-            getattr(factorzoo, function_name(command))(**options)
-        finally:
-            BEFORE_SAVING.reset(earlier)
+    earlier = BEFORE_SAVING.set(show)
+    try:
+        getattr(factorzoo, function_name(command))(**options)
+    finally:
+        BEFORE_SAVING.reset(earlier)
     with suppress(OSError):
         typer.echo(f"\nReport: {Path(options['out'], 'report.html')}")
 

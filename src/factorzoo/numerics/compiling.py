@@ -1,4 +1,4 @@
-"""Lets a display say why the user waits while kernels compile. It does not import Numba."""
+"""Tells those who ask that kernels are being compiled. It does not import Numba."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,11 +7,8 @@ _listeners: list[Callable[[], None]] = []
 
 
 @contextmanager
-def when_compiling(listener: Callable[[], None]) -> Iterator[None]:
-    """Within this block, call `listener` once, from any thread, if a kernel has to be compiled.
-
-    Of nested blocks only the outermost is told, so that the user reads the reason once.
-    """
+def when_compiling(listener: Callable[[], object]) -> Iterator[None]:
+    """Within this block, call `listener` once, from any thread, if a kernel must be compiled."""
     told = False
 
     def once() -> None:
@@ -28,5 +25,5 @@ def when_compiling(listener: Callable[[], None]) -> Iterator[None]:
 
 
 def announce_compiling() -> None:
-    for listener in _listeners[:1]:
+    for listener in _listeners:
         listener()

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 
 from factorzoo.numerics.compiling import when_compiling
 
@@ -21,7 +22,12 @@ def _say(line: str) -> None:
 
 
 def explaining_compilation() -> AbstractContextManager[None]:
-    return when_compiling(lambda: _say("Compiling for this processor, once only: a few seconds."))
+    return when_compiling(_say_once_that_we_compile)
+
+
+@cache
+def _say_once_that_we_compile() -> None:
+    _say("Compiling for this processor, once only: a few seconds.")
 
 
 @contextmanager

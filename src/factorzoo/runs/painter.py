@@ -1,75 +1,62 @@
-"""Draw a command's figures in a second process, which loads Matplotlib while the analysis runs.
+"""Share the drawing of a report's charts between a command and its second process."""
 
-It only saves time. Whatever it does not deliver is drawn by the command itself.
-"""
-
-import gc
-import os
-import pickle
-import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from typing import IO, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from factorzoo.registry import imported, module_of
+from factorzoo.runs.second_process import submit
 
-Drawings = Callable[[], Mapping[str, bytes]]
+if TYPE_CHECKING:
+    from factorzoo.report.page import Chart
 
-_PIPES: ContextVar[tuple[IO[bytes], IO[bytes]] | None] = ContextVar("painter", default=None)
+# Loading Matplotlib takes as long as drawing this many charts.
+_WORTH_LOADING = 4
 
-
-@contextmanager
-def standing_by(command: str) -> Iterator[None]:
-    """Within this block, `order` has a process to send its work to."""
-    code = f"from factorzoo.runs.painter import serve; serve({command!r})"
-    # It finds the modules that we find, and no file of the user's that shares a name with one.
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=quiet, env=env
-    )
-    assert process.stdin and process.stdout
-    earlier = _PIPES.set((process.stdin, process.stdout))
-    try:
-        yield
-    finally:
-        _PIPES.reset(earlier)
-        process.kill()
-        process.wait()
+# In the second process: the charts of the result that it was last sent.
+_received: dict[str, "Chart"] = {}
 
 
-def order(kind: type, fields: Mapping[str, Any]) -> Drawings:
-    """Have a result's charts drawn as SVG. The function that is returned waits for them."""
-    if (pipes := _PIPES.get()) is None:
+def prepare(command: str) -> None:
+    """In the second process: load what drawing needs, while the analysis runs."""
+    from factorzoo.report.page import Chart
+
+    _svg(Chart("", "", lambda figure: figure.subplots()))  # This loads the fonts.
+    imported("report", module_of(command, "report"))
+
+
+def order(
+    kind: type, fields: Mapping[str, Any], charts: Mapping[str, "Chart"]
+) -> Callable[[], dict[str, bytes]]:
+    """Have the second process begin on a result's charts.
+
+    The function that is returned joins in from the other end, and gives those drawn, as SVG.
+    """
+    if not submit(_receive, kind, fields):
         return dict
-    orders, replies = pipes
-    try:
-        orders.write(pickle.dumps((kind, fields)))
-        orders.flush()
-    except (OSError, TypeError, AttributeError, pickle.PicklingError):
-        return dict
+    orders = {name: future for name in charts if (future := submit(_draw, name))}
 
-    def drawings() -> Mapping[str, bytes]:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            return dict(pickle.load(replies))
-        return {}
+    def drawings() -> dict[str, bytes]:
+        drawn = {}
+        left = sum(not future.done() for future in orders.values())
+        if left > _WORTH_LOADING or "matplotlib.figure" in sys.modules:
+            for name in reversed(orders):
+                if orders[name].cancel():
+                    drawn[name] = _svg(charts[name])
+        return drawn | {name: x.result() for name, x in orders.items() if name not in drawn}
 
     return drawings
 
 
-def serve(command: str) -> None:
-    """The second process. It ends when the command does, or at its first error."""
-    replies, sys.stdout = os.fdopen(os.dup(sys.stdout.fileno()), "wb"), sys.stderr
-    gc.set_threshold(500_000)
-    from factorzoo.report.figures import svg
-    from factorzoo.report.page import Chart
+def _receive(kind: type, fields: Mapping[str, Any]) -> None:
+    _received.update(kind(**fields).report().charts)
 
-    svg(Chart("", "", lambda figure: figure.subplots()))  # This loads the fonts.
-    imported("report", module_of(command, "report"))
-    while True:
-        kind, fields = pickle.load(sys.stdin.buffer)
-        charts = kind(**fields).report().charts
-        pickle.dump({name: svg(chart) for name, chart in charts.items()}, replies)
-        replies.flush()
+
+def _draw(name: str) -> bytes:
+    return _svg(_received[name])
+
+
+def _svg(chart: "Chart") -> bytes:
+    from factorzoo.report.figures import svg
+
+    return svg(chart)

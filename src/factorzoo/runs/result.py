@@ -3,7 +3,7 @@
 import html
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
@@ -160,7 +160,7 @@ class Result:
 
     def to_html(self) -> str:
         """The report, as one self-contained page."""
-        return self._html(dict)
+        return _html(self._whole_page(), dict)
 
     def save(self, out: Folder, *, export: str | Sequence[str] = ()) -> Path:
         """Write `report.html`, a CSV per table and `run.json`, all or none. `load` reads them.
@@ -173,14 +173,16 @@ class Result:
         Returns:
             The path of the report.
         """
-        tables = self.tables()
+        tables, page = self.tables(), self._whole_page()
+        light = sum(table.estimated_size() for table in tables.values()) < _BYTES_WORTH_SENDING
+        drawings = painter.order(type(self), self._fields(), page.charts) if light else dict
         files: dict[str, folder.Writer] = {
             self._file_of(name): partial(encoding.write_table, table)
             for name, table in tables.items()
         }
         files |= {**self._exports(export_kinds(export)), **self.attachments()}
         # It comes last, since its figures may be drawn elsewhere meanwhile.
-        files[_REPORT] = lambda path: path.write_bytes(self._html(drawings).encode())
+        files[_REPORT] = lambda path: path.write_bytes(_html(page, drawings).encode())
         values = {name: value for name, value in self._fields().items() if name not in tables}
         manifest = {
             "format_version": FORMAT_VERSION,
@@ -194,8 +196,6 @@ class Result:
             "tables": {name: encoding.column_types(table) for name, table in tables.items()},
         }
         target = Path(out).expanduser()
-        light = sum(table.estimated_size() for table in tables.values()) < _BYTES_WORTH_SENDING
-        drawings = painter.order(type(self), self._fields()) if light else dict
         folder.write_folder(target, encoding.to_json(manifest), files, self._read_from)
         return target / _REPORT
 
@@ -237,10 +237,8 @@ class Result:
         record = provenance_section(self.settings, self.inputs, self.window, self.left_out)
         return replace(page, sections=[*page.sections, record])
 
-    def _html(self, drawings: painter.Drawings) -> str:
-        from factorzoo.report.html import render_html
-
-        return render_html(self._with_record(self._with_caveats()), drawings)
+    def _whole_page(self) -> Page:
+        return self._with_record(self._with_caveats())
 
     def _exports(self, kinds: list[str]) -> dict[str, folder.Writer]:
         if not kinds:
@@ -257,6 +255,12 @@ class Result:
         look = "width: 100%; height: 42rem; border: 0"
         page = html.escape(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe title="factorzoo report" style="{look}" srcdoc="{page}"></iframe>'
+
+
+def _html(page: Page, drawings: Callable[[], Mapping[str, bytes]]) -> str:
+    from factorzoo.report.html import render_html
+
+    return render_html(page, drawings)
 
 
 def _named(exhibits: Mapping[str, Exhibit], name: str, what: str) -> Exhibit:

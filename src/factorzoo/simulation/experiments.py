@@ -12,6 +12,7 @@ import numpy as np
 
 from factorzoo.methods.baserate.variance import constrained_variance, moment_variance
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats import special
 from factorzoo.stats.performance import performance
 
 SIGNIFICANCE = 0.05
@@ -87,9 +88,7 @@ class CrossSection:
         self, rng: np.random.Generator, variance: float, runs: int
     ) -> tuple[Floats, Floats, float]:
         """True and estimated slopes of significant runs, and the share of all runs that were."""
-        from scipy.special import stdtrit
-
-        critical = stdtrit(self.stocks - 2, 1 - SIGNIFICANCE / 2)
+        critical = special.stdtrit(self.stocks - 2, 1 - SIGNIFICANCE / 2)
         truths, slopes = [], []
         kept = tried = 0
         while kept < runs:

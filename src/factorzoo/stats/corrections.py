@@ -4,11 +4,13 @@ statsmodels gives the same numbers, and the tests compare with it. Importing it 
 a whole `rank`, and it would need every unseen test as an entry of the array.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import digamma, ndtr, ndtri
 
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats import special
 
 METHODS = {"holm": "Holm", "bh": "Benjamini-Hochberg", "by": "Benjamini-Yekutieli"}
 T_HURDLE = 3.0
@@ -16,11 +18,11 @@ T_HURDLE = 3.0
 
 def p_values(t: ArrayLike) -> Floats:
     """Two-sided, from the normal distribution."""
-    return np.asarray(2 * ndtr(-np.abs(t)))
+    return np.asarray(2 * special.ndtr(-np.abs(t)))
 
 
 def critical_t(p: float) -> float:
-    return float(-ndtri(p / 2))
+    return -NormalDist().inv_cdf(p / 2)
 
 
 def fixed_b_critical_t(lags: int, periods: int) -> float:
@@ -62,5 +64,5 @@ def _multipliers(method: str, seen: int, unseen: int) -> Floats:
     total, place = float(seen + unseen), np.arange(1.0, seen + 1)
     if method == "holm":
         return total - place + 1
-    harmonic_sum = digamma(total + 1) + np.euler_gamma
+    harmonic_sum = special.digamma(total + 1) + np.euler_gamma
     return np.asarray(total / place * {"bh": 1.0, "by": harmonic_sum}[method])

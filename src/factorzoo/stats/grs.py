@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import fdtrc
 
 from factorzoo.numerics.arrays import SINGULAR, Floats
+from factorzoo.stats import special
 
 
 class Span(NamedTuple):
@@ -68,4 +68,4 @@ def grs_test(factors: Span, together: Span, periods: int) -> tuple[float, float]
         return np.nan, np.nan
     alone, both = (s.squared_sharpe * periods / (periods - 1) for s in (factors, together))
     statistic = max(float(grs_statistic(alone, both, degrees)), 0.0)
-    return statistic, float(fdtrc(*degrees, statistic))
+    return statistic, float(special.fdtrc(*degrees, statistic))

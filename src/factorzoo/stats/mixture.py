@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, softmax
 
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats import special
 
 # The probability inside every interval that is reported.
 INTERVAL = 0.9
@@ -43,10 +43,10 @@ class Mixture:
 
     def below(self, value: ArrayLike) -> Floats:
         """The probability of less than `value`, which is one number or one per row."""
-        return np.clip(self._average(ndtr(self._scores(value))), 0, 1)
+        return np.clip(self._average(special.ndtr(self._scores(value))), 0, 1)
 
     def above(self, value: ArrayLike) -> Floats:
-        return np.clip(self._average(ndtr(-self._scores(value))), 0, 1)
+        return np.clip(self._average(special.ndtr(-self._scores(value))), 0, 1)
 
     def density(self, value: ArrayLike) -> Floats:
         """The density of all but the point mass."""
@@ -71,7 +71,9 @@ class Mixture:
     def given(self, estimate: ArrayLike, se: ArrayLike) -> "Mixture":
         """The posterior after a normal measurement, by Bayes' rule."""
         with np.errstate(divide="ignore"):
-            weights = softmax(np.log(self.weights) + self.log_likelihoods(estimate, se), axis=1)
+            weights = special.softmax(
+                np.log(self.weights) + self.log_likelihoods(estimate, se), axis=1
+            )
         gain = self.sds**2 / (self.sds**2 + _column(se) ** 2)
         means = self.means + gain * (_column(estimate) - self.means)
         return Mixture.of(weights, means, np.sqrt(gain) * _column(se))
@@ -91,7 +93,7 @@ class Mixture:
         low = np.where(past_middle > 0, np.maximum(mean - reach, 0), mean - reach)
         high = np.where(past_middle < 0, np.minimum(mean + reach, 0), mean + reach)
         in_jump = np.abs(past_middle) <= jump / 2
-        guess = mean + sd * ndtri(probability)
+        guess = mean + sd * special.ndtri(probability)
         value = np.where(in_jump, 0.0, _within(guess, low, high))
         rows = np.flatnonzero(~in_jump)
         for _ in range(100):

@@ -7,9 +7,9 @@ a point mass at 0 and a row of narrow normal bumps, with weights fitted by penal
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.mixture import Mixture
 
 # The grid, in typical standard errors: even steps near 0, then steps that grow.
@@ -49,7 +49,7 @@ def learned_beliefs(
     grid = _broad_prior(ratio, unit, effective)
     weights = _zoo_weights(grid, ratio, noise, unit, effective)
     if themes is not None:
-        likelihoods = softmax(grid.log_likelihoods(ratio, noise), axis=1)
+        likelihoods = special.softmax(grid.log_likelihoods(ratio, noise), axis=1)
         weights = _theme_weights(weights, likelihoods, themes)
     volatility = (se / noise)[:, None]
     prior = Mixture.of(weights, grid.means * volatility, grid.sds * volatility)
@@ -62,7 +62,7 @@ def _zoo_weights(
     # Close estimates share one row, so that a round costs little even in a large zoo.
     cells = np.rint(ratio / unit * 50) + 1j * np.rint(np.log(noise / unit) * 20)
     cells, counts = np.unique(cells, return_counts=True)
-    likelihoods = softmax(
+    likelihoods = special.softmax(
         grid.log_likelihoods(cells.real * unit / 50, np.exp(cells.imag / 20) * unit), axis=1
     )
     # The data's claims and the penalty always add up to the same total.

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.bootstrap import Singles, stationary_counts
 from factorzoo.stats.performance import mean_and_sd, skewness
@@ -54,7 +54,7 @@ def step_down(returns: Floats, seed: int, draws: int = DRAWS, unseen: int = 0) -
     counts = stationary_counts(random, rows, rows**0.5, draws)
     best, beaten = np.full(draws, -np.inf), np.empty(trials)
     if unseen:  # The largest of n draws has the distribution of one, to the power n.
-        best = -stdtrit(rows - 1, -np.expm1(np.log(random.random(draws)) / unseen))
+        best = -special.stdtrit(rows - 1, -np.expm1(np.log(random.random(draws)) / unseen))
     for block in column_blocks(max(rows, draws), trials):
         chosen = order[block]
         luck = _luck(returns[:, chosen], counts)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.regression import newey_west
 
 CONSTANT = "constant"
@@ -39,8 +40,6 @@ class TermFit:
 
     def estimate(self, term: str, minus: str | None = None) -> Estimate:
         """A term's coefficient, less that of another if one is named."""
-        from scipy.special import stdtr
-
         if term not in self.terms or (minus is not None and minus not in self.terms):
             return Estimate()
         weights = np.array([(name == term) - (name == minus) for name in self.terms])
@@ -48,7 +47,9 @@ class TermFit:
         se = float(np.sqrt(max(weights @ self.covariance @ weights, 0.0)))
         if not se > 0:
             return Estimate(value)
-        return Estimate(value, se, value / se, float(2 * stdtr(self.freedom, -abs(value / se))))
+        return Estimate(
+            value, se, value / se, float(2 * special.stdtr(self.freedom, -abs(value / se)))
+        )
 
 
 def clustered(response: Floats, terms: Terms, groups: Ints) -> TermFit | None:

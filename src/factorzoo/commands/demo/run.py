@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from factorzoo.commands.audit.run import audit
@@ -21,6 +22,7 @@ from factorzoo.options.table import DEFAULTS
 from factorzoo.report.provenance import SIMULATED
 from factorzoo.runs.result import Folder, Result
 from factorzoo.runs.running import analysis
+from factorzoo.runs.second_process import compiling_too
 
 
 @analysis
@@ -52,7 +54,9 @@ def demo(
     scratch = Scratch()
     for name, write in inputs.items():
         write(scratch.path / name)
-    steps = _steps({Path(name).stem: scratch.path / name for name in inputs}, progress)
+    files = {Path(name).stem: scratch.path / name for name in inputs}
+    with compiling_too(partial(_rehearse, files)):
+        steps = _steps(files, progress)
     parts = tuple(map(_labelled, vars(steps).values()))
     anomalies = tables.anomalies(world, steps)
     verdicts = tables.verdicts(anomalies)
@@ -81,15 +85,21 @@ def _steps(files: Mapping[str, Path], progress: bool) -> tables.Steps:
     )
     return tables.Steps(
         # The saved sort then finds its panel among the saved inputs.
-        replace(sorted_, panel_files={"panel": f"inputs/{files['stocks'].name}"}),
-        audit(files["trials"], progress=progress),
-        vet(Source(sorted_, columns=[SIGNAL]), zoo=zoo, benchmark=benchmark, catalog=catalog),
-        scan(zoo, benchmark, catalog=catalog, progress=progress),
-        rank(zoo, benchmark, catalog=catalog),
-        select(zoo, benchmark, catalog=catalog),
-        combine(sorted_, benchmark=benchmark),
-        base_rate(files["panel"], progress=progress),
+        sort=replace(sorted_, panel_files={"panel": f"inputs/{files['stocks'].name}"}),
+        audit=audit(files["trials"], progress=progress),
+        vet=vet(Source(sorted_, columns=[SIGNAL]), zoo=zoo, benchmark=benchmark, catalog=catalog),
+        rank=rank(zoo, benchmark, catalog=catalog),
+        select=select(zoo, benchmark, catalog=catalog),
+        combine=combine(sorted_, benchmark=benchmark),
+        scan=scan(zoo, benchmark, catalog=catalog, progress=progress),
+        base_rate=base_rate(files["panel"], progress=progress),
     )
+
+
+def _rehearse(files: Mapping[str, Path]) -> None:
+    """The last two steps, which have kernels of their own."""
+    scan(files["zoo"], files["benchmark"], max_size=2, progress=False)
+    base_rate(files["panel"], progress=False)
 
 
 def _labelled(result: Result) -> Result:

@@ -26,6 +26,7 @@ from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.opening import require_sorted, require_spreads
 from factorzoo.methods.sorts.overview import Overview, overview, sampled_periods
 from factorzoo.methods.sorts.rates import periods_without_spreads
+from factorzoo.methods.sorts.rehearsal import rehearse
 from factorzoo.methods.sorts.variations import Variations, variations
 from factorzoo.numerics.workers import Workers, core_count, open_workers
 from factorzoo.options.panels import Timing
@@ -35,6 +36,7 @@ from factorzoo.options.table import DEFAULTS
 from factorzoo.report.progress import Progress, progress_bar
 from factorzoo.runs.result import Folder
 from factorzoo.runs.running import analysis, each_once, given_options, grouped
+from factorzoo.runs.second_process import compiling_too
 
 Item = TypeVar("Item")
 Found = TypeVar("Found")
@@ -191,7 +193,11 @@ def sort(
     if main and benchmark is not None:
         models = {"Benchmark": main} | models
     threads = threads or min(core_count(), _MOST_THREADS)
-    with progress_bar(progress) as report, open_workers(threads) as workers:
+    with (
+        progress_bar(progress) as report,
+        open_workers(threads) as workers,
+        compiling_too(rehearse),
+    ):
         market = inputs.market_of(options)
         inference = Inference(nw_lags, significance, market.formation.periods_per_year)
         estimator = Estimator.of(market, inference, models, main)

@@ -13,6 +13,7 @@ import numpy as np
 from factorzoo.data.files.sources import Source
 from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats import special
 
 # New shares for each old one. Each group is tested as a whole.
 _ALL_SIZES = (2, 5 / 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
@@ -120,10 +121,8 @@ def _pile(sizes: Floats, everything: Floats, centres: Floats, width: float) -> _
     among_ordinary_moves = abs(centres[0]) - 3 * width < _SMALLEST_MOVE
     if among_ordinary_moves or inside <= 2 * beside:
         return _Pile(1.0, centres, width)
-    from scipy.special import bdtrc
-
     # By chance, a move is as likely to lie in the fuller side, or in either if both are empty.
-    chance = bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)
+    chance = special.bdtrc(inside - 1, inside + beside, 1 / 2 if beside else 1 / 3)
     return _Pile(float(chance), centres, width)
 
 

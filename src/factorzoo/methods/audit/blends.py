@@ -5,9 +5,9 @@ that. So a blend must beat the luck of the best blend that could have been made 
 """
 
 import numpy as np
-from scipy.special import fdtrc
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.bootstrap import Singles
 from factorzoo.stats.performance import mean_and_sd
 
@@ -110,4 +110,4 @@ def _p_of_any_blend(unit: Singles, t: Floats) -> Floats:
     rank = int(np.count_nonzero(spanned > _ROUNDING))
     if rank >= rows - 1 or (len(some) < len(unit) and 2 * rank > len(some)):
         return np.ones(len(t))
-    return np.asarray(fdtrc(rank, rows - rank, t**2 * (rows - rank) / (rank * (rows - 1))))
+    return np.asarray(special.fdtrc(rank, rows - rank, t**2 * (rows - rank) / (rank * (rows - 1))))

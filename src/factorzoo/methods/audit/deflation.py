@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, ndtri
+
+from factorzoo.stats import special
 
 _HEIGHTS = np.linspace(-9, 9, 721)
 
@@ -11,7 +12,7 @@ _HEIGHTS = np.linspace(-9, 9, 721)
 def expected_best(trials: float) -> float:
     """The mean of the largest of so many independent standard normals, by integration."""
     middles = (_HEIGHTS[1:] + _HEIGHTS[:-1]) / 2
-    return float(middles @ np.diff(np.exp(trials * log_ndtr(_HEIGHTS))))
+    return float(middles @ np.diff(np.exp(trials * special.log_ndtr(_HEIGHTS))))
 
 
 def deflation_hurdle(variance: float, trials: float) -> float:
@@ -19,7 +20,7 @@ def deflation_hurdle(variance: float, trials: float) -> float:
 
     It is the paper's approximation, √V·((1 − γ)·Φ⁻¹(1 − 1/N) + γ·Φ⁻¹(1 − 1/(N·e))), or 0.
     """
-    quantiles = ndtri(1 - 1 / (trials * np.array([1, np.e])))
+    quantiles = special.ndtri(1 - 1 / (trials * np.array([1, np.e])))
     return float(np.sqrt(variance) * max(quantiles @ [1 - np.euler_gamma, np.euler_gamma], 0.0))
 
 
@@ -34,13 +35,15 @@ class TrackRecord:
 
     def chance_above(self, hurdle: float) -> float:
         """The confidence that the true Sharpe ratio is above the hurdle."""
-        return float(ndtr((self.sharpe - hurdle) * np.sqrt((self.periods - 1) / self._variance)))
+        z = (self.sharpe - hurdle) * np.sqrt((self.periods - 1) / self._variance)
+        return float(special.ndtr(z))
 
     def periods_needed(self, hurdle: float, significance: float) -> float:
         """The length at which that confidence reaches 1 − significance; infinite if never."""
         if self.sharpe <= hurdle:
             return np.inf
-        return float(1 + self._variance * (ndtri(1 - significance) / (self.sharpe - hurdle)) ** 2)
+        needed_z = special.ndtri(1 - significance)
+        return float(1 + self._variance * (needed_z / (self.sharpe - hurdle)) ** 2)
 
     @property
     def _variance(self) -> float:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from factorzoo.methods.audit.trials import expected_sharpe, without_skew
 from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.alphas import null_spread
 from factorzoo.stats.corrections import adjusted
 from factorzoo.stats.performance import mean_and_sd, sharpe_ratio
@@ -18,7 +18,7 @@ _POWER = 0.8
 
 def findable_sharpe(years: float, significance: float) -> float:
     """The true yearly Sharpe ratio that passes a holdout of this length four times in five."""
-    return float((ndtri(1 - significance) + ndtri(_POWER)) / np.sqrt(years))
+    return float((special.ndtri(1 - significance) + special.ndtri(_POWER)) / np.sqrt(years))
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class HoldoutTest:
         usable = (fits.months >= FEWEST_PERIODS) & np.isfinite(sharpe) & (fits.se[:, 0] > 0)
         periods, error = (np.where(usable, x, np.nan) for x in (fits.months, fits.se[:, 0]))
         widened = error * null_spread(periods, fits.coefficients.shape[1], fits.lags)
-        p = np.where(usable, ndtr(-without_skew(mean / widened, periods, skewness)), 1.0)
+        p = np.where(usable, special.ndtr(-without_skew(mean / widened, periods, skewness)), 1.0)
         sharpe[~usable] = np.nan
         p = adjusted(p, "holm", unseen)
         return cls(fits.months, mean, sharpe, mean / error, p, widened / sd, skewness)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.mixture import INTERVAL, Mixture
@@ -104,7 +104,7 @@ def expected_sharpe(
     spread = max(float(sharpe.var()) - noise, 0.0) + noise / effective
     normal = Mixture.of(1.0, sharpe.mean(), np.sqrt(spread))
     lead = np.mean(_log_density(normal, sharpe, se) - _log_density(learned, sharpe, se))
-    smooth = expit(effective * lead + _EXTRA_PARAMETERS / 2 * np.log(effective)) * (
+    smooth = special.expit(effective * lead + _EXTRA_PARAMETERS / 2 * np.log(effective)) * (
         1 - 1 / effective
     )
     lone = min(_LONE_TRIALS / effective, _MOST_LONE)
@@ -121,4 +121,4 @@ def expected_sharpe(
 
 
 def _log_density(prior: Mixture, sharpe: Floats, se: Floats) -> Floats:
-    return np.asarray(logsumexp(prior.log_likelihoods(sharpe, se), b=prior.weights, axis=1))
+    return np.asarray(special.logsumexp(prior.log_likelihoods(sharpe, se), b=prior.weights, axis=1))

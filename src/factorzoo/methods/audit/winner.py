@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from factorzoo.methods.audit.deflation import TrackRecord, deflation_hurdle, expected_best
 from factorzoo.methods.audit.trials import TrialRecords, expected_sharpe, median_skewness
 from factorzoo.methods.verdicts.plausibility import too_good
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.corrections import adjusted
 from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.performance import yearly
@@ -71,9 +71,9 @@ class TestedSearch:
             se=np.full(count, periods**-0.5),
             periods=np.full(count, periods),
             t=t,
-            p=adjusted(stdtr(periods - 1, -t), "holm", unseen=tried - count),
+            p=adjusted(special.stdtr(periods - 1, -t), "holm", unseen=tried - count),
             luck_t=expected_best(tried),
-            needed_t=-stdtrit(periods - 1, significance / tried),
+            needed_t=-special.stdtrit(periods - 1, significance / tried),
             independent=tried,
             informative=float(count / (1 + (count - 1) * correlation)),
         )

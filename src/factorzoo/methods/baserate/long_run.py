@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, ndtri
 
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats import special
 from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.expanding import expanding_means
 from factorzoo.stats.mixture import Mixture
@@ -69,7 +69,7 @@ class LongRun:
             _share_beyond(beliefs, premium / factor) if factor else 0.0
             for factor in (1.0, *self.stretch)
         )
-        sampling = ndtri((1 + LEVEL) / 2) * math.sqrt(rate * (1 - rate) / self.effective)
+        sampling = special.ndtri((1 + LEVEL) / 2) * math.sqrt(rate * (1 - rate) / self.effective)
         clear = _share_beyond(beliefs, np.hypot(premium, se))
         blurred = replace(beliefs, sds=np.hypot(beliefs.sds, _UNSEEN * se[:, None]))
         hidden = max(_share_beyond(blurred, premium) - rate, 0.0)
@@ -129,7 +129,9 @@ def _stretch(known: _Beliefs, mean: Floats, se: Floats) -> tuple[float, float]:
 
     Those are the effective count, so copies of a variable add nothing.
     """
-    quantiles = chdtri(known.effective, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]) / known.effective
+    quantiles = (
+        special.chdtri(known.effective, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]) / known.effective
+    )
     allowed = np.maximum(np.mean((mean / se) ** 2) / quantiles - 1, 0)
     low, high = np.sqrt(allowed / np.mean(_mean_squares(known.posterior) / se**2)).tolist()
     return min(low, 1.0), max(high, 1.0)

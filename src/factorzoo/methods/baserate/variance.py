@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats import special
 
 CV_FOLDS = 10
 
@@ -46,12 +47,11 @@ def cv_variance(shrinkage: Floats, se: Floats) -> Floats:
 
 def laplace_log_likelihood(slope: Floats, se: Floats, variance: float) -> Floats:
     """Log density of each estimate, when truths are Laplace with this variance and noise normal."""
-    from scipy.special import erfcx
-
     rate, size = np.sqrt(2 / variance), np.abs(slope)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         spread, distance = rate * se / np.sqrt(2), size / se / np.sqrt(2)
-        near = np.log((erfcx(spread - distance) + erfcx(spread + distance)) / 2) - distance**2
+        tails = special.erfcx(spread - distance) + special.erfcx(spread + distance)
+        near = np.log(tails / 2) - distance**2
     # Far out in the tail erfcx overflows, and the density is the Laplace one to full precision.
     density: Floats = np.where(distance - spread < 6, near, spread**2 - rate * size)
     density += np.log(rate / 2)
@@ -84,10 +84,8 @@ def laplace_variance(slope: Floats, se: Floats) -> float:
 
 def exceedance(variance: Floats, threshold: float | Floats) -> Floats:
     """2Φ(−threshold / σ): the chance that a draw from N(0, σ²) is beyond ±threshold."""
-    from scipy.special import ndtr
-
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(variance == 0, 0.0, 2 * ndtr(-threshold / np.sqrt(variance)))
+        return np.where(variance == 0, 0.0, 2 * special.ndtr(-threshold / np.sqrt(variance)))
 
 
 class NewResult(NamedTuple):
@@ -111,14 +109,12 @@ def new_result(
     True returns have the prior N(0, v²), where v² = `scale`² × `variance`. With k = v² / (v² + se²)
     the true return is N(k × estimate, k × se²). Like the prior, this is about one month.
     """
-    from scipy.special import ndtr
-
     prior = scale**2 * variance
     if prior == 0:
         return NewResult(0.0, 0.0, 0.0, 0.0)
     weight = prior / (prior + se**2)
     mean, sd = weight * estimate, se * math.sqrt(weight)
-    beyond = ndtr((mean - threshold) / sd) + ndtr((-mean - threshold) / sd)
+    beyond = special.ndtr((mean - threshold) / sd) + special.ndtr((-mean - threshold) / sd)
     return NewResult(mean, sd, float(beyond), float(exceedance(np.array(prior), threshold)))
 
 

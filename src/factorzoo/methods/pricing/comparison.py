@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
 
 from factorzoo.methods.backtest.holding import Universe
 from factorzoo.methods.backtest.record import Record
 from factorzoo.methods.backtest.schedule import Schedule
 from factorzoo.methods.backtest.tangency import tangency_weights
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats
+from factorzoo.stats import special
 from factorzoo.stats.bootstrap import circular_counts
 from factorzoo.stats.corrections import p_values
 from factorzoo.stats.grs import grs_degrees, grs_test, span, whitened
@@ -112,7 +112,7 @@ def nested_test(smaller: Floats, extra: Floats, lags: int | None) -> PairTest:
     variances = newey_west(residuals * weight[:, None], lags=lags).se ** 2
     ratio = variances.mean() / (np.mean(weight**2) / months)
     degrees = grs_degrees(months, residuals.shape[1], smaller.shape[1])
-    return PairTest(p, max(p, float(fdtrc(*degrees, grs / ratio))))
+    return PairTest(p, max(p, float(special.fdtrc(*degrees, grs / ratio))))
 
 
 def tangency_record(model: Universe, schedule: Schedule) -> Record:

@@ -9,7 +9,7 @@ import numpy as np
 from factorzoo.methods.sorts.breakpoints import EQUAL, quantiles
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.market import Market
-from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
+from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked, read_only
 from factorzoo.methods.sorts.schedule import schedule_of
 from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 from factorzoo.numerics.jit import bare_kernel
@@ -73,7 +73,7 @@ def cross_sections(returns: Floats, terms: Sequence[Ranking], how: Estimation) -
     no fit if a characteristic is constant, or a combination of the others and the effects.
     """
     bounds, used = terms[0].periods, np.isfinite(returns)
-    sources = [*(term.values for term in terms), returns]
+    sources = [*(term.values for term in terms), read_only(returns)]
     for term in terms:
         used &= term.levels > 0
     if how.weights is not None:
@@ -184,6 +184,7 @@ def _clip(
         least, most = limits[t, 0], limits[t, 1]
         for i in range(np.uint64(bounds[t]), np.uint64(bounds[t + 1])):
             if used[i]:
-                out[at] = min(max(values[i], least), most)
+                value = values[i]
+                out[at] = least if value < least else most if value > most else value
                 at += np.uint64(1)
         edges[t + 1] = at

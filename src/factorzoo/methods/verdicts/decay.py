@@ -11,9 +11,9 @@ The formulas are in docs/methods/verdicts.md.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
 
 from factorzoo.numerics.arrays import Bools, Floats, Ints
+from factorzoo.stats import special
 from factorzoo.stats.alphas import Alphas, null_spread
 from factorzoo.stats.mixture import INTERVAL, Mixture
 from factorzoo.stats.performance import mean_and_sd
@@ -151,7 +151,7 @@ class Decay:
         variance = ((influence @ luck.T) ** 2).sum(axis=1)
         variance += (influence**2 * unexplained).sum(axis=1) + 1 / information**2
         # The grid is finer near 0; its steps make the prior on the spread flat.
-        weights = softmax(log_likelihood + np.log(np.gradient(spreads)))
+        weights = special.softmax(log_likelihood + np.log(np.gradient(spreads)))
         return cls(sharpe_variance, weights, spreads, kept, np.maximum(variance, 1 / information))
 
     def forecast(self, before: Record, after: Record | None = None) -> Mixture:

@@ -5,10 +5,10 @@ of the first kind come from the number tried, or from the trials' own t-statisti
 """
 
 import numpy as np
-from scipy.special import expit, log_ndtr, logit, logsumexp, softmax
 
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats import special
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.dependence import effective_count
 from factorzoo.stats.mixture import Mixture
@@ -17,7 +17,9 @@ from factorzoo.stats.stepdown import search_adjusted
 
 def log_bayes_factors(t: Floats, centres: Floats) -> Floats:
     """How much likelier each t is from a signal whose true t is among these than from noise."""
-    return np.asarray(logsumexp(t[:, None] * centres - centres**2 / 2, axis=1, b=1 / len(centres)))
+    return np.asarray(
+        special.logsumexp(t[:, None] * centres - centres**2 / 2, axis=1, b=1 / len(centres))
+    )
 
 
 def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> float:
@@ -34,7 +36,7 @@ def genuine_share(trial_t: Floats, published_t: Floats, effective: float) -> flo
         log_share[:, None] + log_bayes_factors(values, published_t), log_rest[:, None]
     )
     logs = each @ counts * effective / len(trial_t) + (log_share + log_rest) / 2
-    return float(softmax(logs) @ np.exp(log_share))
+    return float(special.softmax(logs) @ np.exp(log_share))
 
 
 def observed_share(
@@ -76,7 +78,7 @@ def counted_share(tried: float) -> float:
 
 def tries_behind(p_search: float, t: float, most: float) -> float:
     """The number of independent tries, up to `most`, that would turn this t into this p-value."""
-    miss = float(log_ndtr(t))
+    miss = float(special.log_ndtr(t))
     if p_search >= 1 or miss == 0:
         return most
     return float(np.clip(np.log1p(-p_search) / miss, 1, most))
@@ -85,7 +87,7 @@ def tries_behind(p_search: float, t: float, most: float) -> float:
 def p_genuine(t: Floats, published_t: Floats, share: Floats | float) -> Floats:
     """The probability that each signal is not noise, when this share of those tried are not."""
     either_sign = log_bayes_factors(t, np.r_[published_t, -published_t])
-    return np.asarray(expit(logit(share) + either_sign))
+    return np.asarray(special.expit(special.logit(share) + either_sign))
 
 
 def diluted(belief: Mixture, genuine: Floats) -> Mixture:

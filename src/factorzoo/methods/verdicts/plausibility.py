@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, stdtrit
 
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.stats import special
 from factorzoo.stats.alphas import Alphas
 from factorzoo.stats.performance import MONTHLY, mean_and_sd, sharpe_ratio, yearly
 
@@ -43,5 +43,6 @@ def leaks(ic: Floats) -> Bools:
     """
     mean, sd = mean_and_sd(ic)
     periods = np.maximum(np.isfinite(ic).sum(axis=0), 2)
-    errors = stdtrit(periods - 1, ndtr(_IC_ERRORS))  # More, when few periods tell the error.
+    # More standard errors are needed when few periods tell the error.
+    errors = special.stdtrit(periods - 1, special.ndtr(_IC_ERRORS))
     return np.asarray(np.abs(mean) > BEST_IC + errors * sd / np.sqrt(periods))

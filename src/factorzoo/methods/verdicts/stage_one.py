@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from factorzoo.methods.scan.evidence import Sample, short_form, subsets
 from factorzoo.numerics.arrays import SINGULAR, Floats
+from factorzoo.stats import special
 
 _CELLS_AT_ONCE = 100_000
 # The work doubles with each factor.
@@ -58,7 +58,7 @@ def _lfdrs(rows: Floats, benchmark: Floats, train_share: float) -> Floats:
     logs = short_form(
         forms[1:, 0], forms[1:, 1], count, spanned, sample.estimation, sample.inflation(spanned)
     )
-    lfdrs = np.minimum(splits[:, -1] @ softmax(logs, axis=0), 1)
+    lfdrs = np.minimum(splits[:, -1] @ special.softmax(logs, axis=0), 1)
     return np.where([sample.supports(factors) for sample in samples], lfdrs, np.nan)
 
 
