@@ -41,9 +41,12 @@ def effective_count(residuals: Floats) -> float:
         residuals = residuals[:, order[np.linspace(0, count - 1, _MOST_SERIES).astype(int)]]
     unit = np.nan_to_num(residuals)
     unit = unit / np.linalg.norm(unit, axis=0)
-    rho = unit.T @ unit
+    months, size = unit.shape
+    products = unit.T @ unit if size < months else unit @ unit.T  # Their squares sum alike.
+    squares = unit**2
     # Products within one month would make even independent series look related.
-    rho_squared = rho**2 - (unit**2).T @ unit**2
-    pairs = ~np.eye(len(rho), dtype=bool)
-    typical = max(rho[pairs].mean(), rho_squared[pairs].mean(), 0.0)
+    same_month = np.sum(squares.sum(axis=1) ** 2) - np.vdot(squares, squares)
+    rho = np.sum(unit.sum(axis=1) ** 2) - size
+    rho_squared = np.vdot(products, products) - size - same_month
+    typical = max(rho, rho_squared, 0.0) / (size * (size - 1))
     return float(count / (1 + (count - 1) * typical))

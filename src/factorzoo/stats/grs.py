@@ -24,9 +24,15 @@ def span(returns: Floats) -> Span:
     mean, sd = returns.mean(axis=0), returns.std(axis=0, ddof=1)
     varies = sd**2 > SINGULAR * mean**2
     scores = (returns - mean)[:, varies] / sd[varies]
-    _, roots, directions = np.linalg.svd(scores / np.sqrt(len(returns) - 1), full_matrices=False)
-    kept = roots**2 > SINGULAR
-    sharpes = directions[kept] @ (mean[varies] / sd[varies]) / roots[kept]
+    scores /= np.sqrt(len(returns) - 1)
+    if scores.shape[1] > len(scores):  # The periods' products are then far quicker to factor.
+        variances, periods = np.linalg.eigh(scores @ scores.T)
+        kept = variances > SINGULAR
+        sharpes = periods.T[kept] @ (scores @ (mean[varies] / sd[varies])) / variances[kept]
+    else:
+        _, roots, directions = np.linalg.svd(scores, full_matrices=False)
+        kept = roots**2 > SINGULAR
+        sharpes = directions[kept] @ (mean[varies] / sd[varies]) / roots[kept]
     return Span(float(sharpes @ sharpes), int(kept.sum()))
 
 

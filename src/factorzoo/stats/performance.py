@@ -44,10 +44,12 @@ def yearly(sharpe: ArrayLike, periods_per_year: float = MONTHLY) -> Floats:
 def mean_and_sd(returns: Floats) -> tuple[Floats, Floats]:
     """Of each column. The mean needs one return and the standard deviation two, or is NaN."""
     known = np.isfinite(returns)
-    count = known.sum(axis=0)
+    count, values = known.sum(axis=0), np.where(known, returns, np.float64(0))
     with np.errstate(divide="ignore", invalid="ignore"):
-        mean = returns.sum(axis=0, where=known) / count
-        squares = ((returns - mean) ** 2).sum(axis=0, where=known)
+        mean = values.sum(axis=0) / count
+        values -= mean
+        values[~known] = 0.0
+        squares = np.einsum("t...,t...->...", values, values)
         return np.asarray(mean), np.asarray(np.sqrt(squares / np.where(count > 1, count - 1, 0)))
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
+from factorzoo.numerics.arrays import SINGULAR, Bools, Floats, Ints
 
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -54,34 +54,48 @@ def newey_west(
     design = np.column_stack([np.ones(len(series)), *([] if regressors is None else [regressors])])
     usable = np.isfinite(design).all(axis=1)
     design = np.where(usable[:, None], design, 0.0)
-    rows = np.where(usable, series.T, np.nan)
-    step = max(1, _CELLS_AT_ONCE // max(design.size, 1))
+    step = max(1, _CELLS_AT_ONCE // max(design.size if slopes else len(design), 1))
     parts = [
-        _fit(rows[at : at + step], design, lags, slopes) for at in range(0, max(len(rows), 1), step)
+        _fit(series.T[at : at + step], design, usable, lags, slopes)
+        for at in range(0, max(series.shape[1], 1), step)
     ]
     return Fits(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
-def _fit(
-    rows: Floats, design: Floats, lags: int | None, slopes: bool
-) -> tuple[Floats, Floats, Floats, Ints, Ints]:
-    present = np.isfinite(rows)
-    rows = np.where(present, rows, 0.0)
-    months = present.sum(axis=1)
+def _inverse_grams(present: Bools, design: Floats) -> Floats:
+    """(X′X)⁻¹ over each series' months; NaN if they cannot tell the coefficients apart."""
     length, width = design.shape
+    # Neighbours with the same months, as all are in a complete zoo, share one.
+    is_new = np.ones(len(present), bool)
+    is_new[1:] = (present[1:] != present[:-1]).any(axis=1)
+    distinct = present[is_new]
     products = (design[:, :, None] * design[:, None, :]).reshape(length, width * width)
-    gram = (present @ products).reshape(-1, width, width)
+    gram = (distinct @ products).reshape(-1, width, width)
     norms = np.sqrt(np.maximum(np.diagonal(gram, axis1=1, axis2=2), 1e-300))
     smallest = np.linalg.eigvalsh(gram / (norms[:, :, None] * norms[:, None, :]))[:, 0]
-    solvable = (months > width) & (smallest > SINGULAR)
+    solvable = (distinct.sum(axis=1) > width) & (smallest > SINGULAR)
     inverse = np.linalg.inv(np.where(solvable[:, None, None], gram, np.eye(width)))
     inverse[~solvable] = np.nan
+    return inverse[is_new.cumsum() - 1]
+
+
+def _fit(
+    series: Floats, design: Floats, usable: Bools, lags: int | None, slopes: bool
+) -> tuple[Floats, Floats, Floats, Ints, Ints]:
+    rows = np.array(series, np.float64, order="C")
+    present = np.isfinite(rows) & usable
+    absent, months, (length, width) = ~present, present.sum(axis=1), design.shape
+    rows[absent] = 0.0
+    inverse = _inverse_grams(present, design)
     coefficients = (inverse @ (rows @ design)[:, :, None])[:, :, 0]
-    residuals = np.where(present, rows - coefficients @ design.T, 0.0)
+    residuals = rows - np.dot(coefficients, design.T)
+    residuals[absent] = 0.0
 
     used = default_lags(months) if lags is None else np.full(len(rows), lags)
     # How far each month moves each coefficient.
-    scores = residuals[:, None, :] * ((inverse if slopes else inverse[:, :1]) @ design.T)
+    wanted = inverse if slopes else inverse[:, :1]
+    scores = np.dot(wanted.reshape(-1, width), design.T).reshape(*wanted.shape[:2], length)
+    scores *= residuals[:, None, :]
     covariance = scores @ scores.transpose(0, 2, 1)
     for lag in range(1, min(used.max(initial=0) + 1, length)):
         cross = scores[:, :, lag:] @ scores[:, :, :-lag].transpose(0, 2, 1)
@@ -89,7 +103,8 @@ def _fit(
         covariance += weight[:, None, None] * (cross + cross.transpose(0, 2, 1))
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        centred = np.where(present, rows - (rows.sum(axis=1) / months)[:, None], 0.0)
-        unexplained = (residuals**2).sum(axis=1) / (centred**2).sum(axis=1)
-        adjusted = np.where(solvable, 1 - unexplained * (months - 1) / (months - width), np.nan)
+        rows -= (rows.sum(axis=1) / months)[:, None]
+        rows[absent] = 0.0
+        unexplained = np.vecdot(residuals, residuals) / np.vecdot(rows, rows)
+        adjusted = 1 - unexplained * (months - 1) / (months - width)
     return coefficients, covariance, adjusted, months, used

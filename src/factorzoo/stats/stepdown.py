@@ -82,10 +82,14 @@ def _luck(returns: Floats, counts: Singles) -> Floats:
     # A sample with few of a short trial's returns takes the trial's own variance for the rest.
     periods = known.sum(axis=0)
     lacking = np.maximum(periods.astype(counts.dtype) - sizes, 0)
-    variance = (counts @ scores**2 - sums**2 / sizes + lacking) / (sizes + lacking - 1)
+    variance = counts @ scores**2
+    variance -= sums**2 / sizes - lacking
+    variance /= sizes + lacking - 1
     floor = np.where(_sells_insurance(returns, sd), _NO_FLOOR, _LEAST_VARIANCE).astype(counts.dtype)
-    luck = sums / np.sqrt(sizes * np.maximum(variance, floor))
-    return np.asarray(luck * _widening(scores, periods))
+    np.maximum(variance, floor, out=variance)
+    variance *= sizes
+    sums /= np.sqrt(variance, out=variance)
+    return np.asarray(sums * _widening(scores, periods))
 
 
 def _sells_insurance(returns: Floats, sd: Floats) -> Bools:

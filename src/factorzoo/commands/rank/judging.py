@@ -53,7 +53,7 @@ class Screening:
     def of(cls, zoo: Returns, factors: Floats) -> "Screening":
         fits = Alphas.of(zoo.percent, factors, 0)
         known = np.array([zoo.about(name).suspect for name in zoo.names])
-        return cls(fits, known | (fits.usable & too_good_hedged(zoo.percent, factors)))
+        return cls(fits, known | (fits.usable & too_good_hedged(zoo.percent, factors, fits)))
 
     @property
     def passed(self) -> Bools:

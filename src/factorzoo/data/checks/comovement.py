@@ -1,5 +1,6 @@
 """How each series moves with each factor, on the same dates and a few periods apart."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,8 +45,13 @@ class Comovement:
     @classmethod
     def of(cls, series: Floats, factors: Floats) -> "Comovement":
         """Measure how series follow factors. `factors` has `slip` more rows at each end."""
-        slip = (len(factors) - len(series)) // 2
-        shifted = np.hstack([factors[: -2 * slip], factors[slip:-slip], factors[2 * slip :]])
+        return cls.at_slips(series, factors, [(len(factors) - len(series)) // 2])[0]
+
+    @classmethod
+    def at_slips(cls, series: Floats, factors: Floats, slips: Sequence[int]) -> list["Comovement"]:
+        """The same for several slips, in one pass. `factors` has room for the largest."""
+        shifts = sorted({0, *slips, *(-slip for slip in slips)})
+        shifted = np.hstack([factors[max(slips) + by :][: len(series)] for by in shifts])
         has, f = np.isfinite(shifted), np.nan_to_num(shifted)
         powers, k = np.hstack([has, f, f * f]), f.shape[1]
         width, sums = _CELLS_AT_ONCE // len(series) + 1, []
@@ -57,7 +63,7 @@ class Comovement:
             else:
                 x, of_factors = np.where(present, x, 0), present @ powers
             sums.append(np.hstack([of_factors, x @ powers[:, : 2 * k], (x * x) @ powers[:, :k]]))
-        parts = np.vstack(sums).reshape(series.shape[1], 6, 3, -1).transpose(1, 2, 0, 3)
+        parts = np.vstack(sums).reshape(series.shape[1], 6, len(shifts), -1).transpose(1, 2, 0, 3)
         n, sum_f, sum_ff, sum_x, sum_xf, sum_xx = parts
         with np.errstate(all="ignore"):
             joint = sum_xf - sum_x * sum_f / n
@@ -66,4 +72,6 @@ class Comovement:
             correlation = np.where(usable, joint / np.sqrt(of_x * of_f), 0)
             slope, n = np.where(usable, joint / of_f, 0), np.maximum(n, 1)
             error = np.sqrt(np.abs(of_x - slope * joint)) / n
-        return cls(n, correlation, slope, (sum_x - slope * sum_f) / n, error, slip)
+        measures = n, correlation, slope, (sum_x - slope * sum_f) / n, error
+        places = {slip: [shifts.index(by) for by in (-slip, 0, slip)] for slip in slips}
+        return [cls(*(x[at] for x in measures), slip=slip) for slip, at in places.items()]

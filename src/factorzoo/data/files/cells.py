@@ -33,7 +33,7 @@ def read_cells(
     """
     with table.reading():
         key_parts, number_parts = [], []
-        for batch in _batches(table, [*dict.fromkeys([*keys, *numbers])]):
+        for batch in _batches(table, keys, numbers):
             key_parts.append(
                 pl.DataFrame([_stripped(table.labelled(batch[name])) for name in keys])
             )
@@ -53,7 +53,11 @@ def read_cells(
     return key_table.filter(~blank) if keys else key_table, values[:, ~blank]
 
 
-def _batches(table: Table, columns: list[str]) -> Iterator[pl.DataFrame]:
+def _batches(table: Table, keys: Sequence[str], numbers: Sequence[str]) -> Iterator[pl.DataFrame]:
+    columns = [*dict.fromkeys([*keys, *numbers])]
+    if (parsed := table.with_numbers(columns, set(numbers) - set(keys))) is not None:
+        yield parsed
+        return
     chosen = table.frame if len(columns) == len(table.columns) else table.select(columns)
     # Text takes twice the room of numbers, so only a small file is held whole as text.
     if table.separator is None or (table.path and table.path.stat().st_size < 50_000_000):
@@ -72,7 +76,7 @@ def _plain_matrix(table: Table, batch: pl.DataFrame, numbers: Sequence[str]) -> 
     columns = {column.name: column for column in batch.get_columns()}
     texts = {}
     for i, name in enumerate(numbers):
-        column, kind = columns[name], table.schema[name]
+        column, kind = columns[name], columns[name].dtype
         if isinstance(kind, pl.String):
             texts[i] = column
         elif kind.is_numeric() or kind in (pl.Boolean, pl.Null):

@@ -3,9 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 from types import MappingProxyType
@@ -39,6 +40,13 @@ _NO_LABELS: Mapping[str, Mapping[float, str]] = MappingProxyType({})
 _DATA_LINE = re.compile(r"\W*\d")
 
 
+class TextScan(NamedTuple):
+    """A text file as a `frame` of text cells, and how to scan it with some columns as numbers."""
+
+    frame: pl.LazyFrame
+    with_numbers: Callable[[Collection[str]], pl.LazyFrame]
+
+
 class Scanned(NamedTuple):
     frame: pl.LazyFrame
     preamble: str = ""
@@ -46,6 +54,7 @@ class Scanned(NamedTuple):
     alerts: tuple[str, ...] = ()
     labels: Mapping[str, Mapping[float, str]] = _NO_LABELS
     encoding: str | None = None
+    text: TextScan | None = None
 
 
 def is_french(preamble: str) -> bool:
@@ -78,7 +87,9 @@ def scan_text(path: Path, source: Source, scratch: Path) -> Scanned:
         found = preamble, separator, header.alerts, _NO_LABELS, source.encoding
         quick = not (french or source.encoding) and separator != " "
         if quick and _polars_can_read(lines[skip:], rows[header.row :], separator):
-            return Scanned(_scan(path, names, separator, skip), *found)
+            scan = partial(_scan, path, names, separator, skip)
+            text = TextScan(scan(), scan)
+            return Scanned(text.frame, *found, text if separator == "," else None)
         file.seek(0)
         body = _tidied(islice(file, skip, None), separator, len(names))
         tidy = scratch / "tidy.csv"
@@ -197,13 +208,18 @@ def _tidied(lines: Iterable[str], separator: str, width: int) -> Iterator[list[s
         yield [cell.strip() for cell in (row if any(row[width:]) else row[:width])]
 
 
-def _scan(path: Path, names: list[str], separator: str, skip: int) -> pl.LazyFrame:
+def _scan(
+    path: Path, names: list[str], separator: str, skip: int, numbers: Collection[str] = ()
+) -> pl.LazyFrame:
+    # R writes NA for a missing number. In text it may be a name, so that gets a mark that none has.
+    blanks = {name: "NA" if name in numbers else "\0" for name in names} if numbers else None
     return pl.scan_csv(
         path,
         has_header=False,
         skip_lines=skip,
         separator=separator,
-        schema=dict.fromkeys(names, pl.String),
+        schema={name: pl.Float64() if name in numbers else pl.String() for name in names},
+        null_values=blanks,
         missing_columns="insert",
         raise_if_empty=False,
         glob=False,

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import struct
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ import polars as pl
 
 from factorzoo.data.files import archives, limits
 from factorzoo.data.files.clocks import mended_dates
-from factorzoo.data.files.delimited import check_lines
+from factorzoo.data.files.delimited import TextScan, check_lines
 from factorzoo.data.files.downloads import download_record
 from factorzoo.data.files.formats import (
     PARQUET,
@@ -68,10 +68,12 @@ class Table:
     alerts: tuple[str, ...] = ()
     labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
     encoding: str | None = None
+    text: TextScan | None = field(default=None, repr=False)
     path: Path | None = None
     _scratch: archives.Scratch | None = field(default=None, repr=False)
     _file_hash: Callable[[], str | None] | None = field(default=None, repr=False)
     known: Mapping[str, Known] = field(default_factory=dict, repr=False)
+    _samples: dict[str, pl.Series] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def label(self) -> str:
@@ -103,6 +105,21 @@ class Table:
         """These columns. `frame.select` would take a name such as `*` or `^a.*$` for a pattern."""
         return self.frame.select(pl.nth([self._positions[name] for name in names]))
 
+    def with_numbers(self, names: Sequence[str], numbers: Collection[str]) -> pl.DataFrame | None:
+        """These columns of a CSV file, with `numbers` parsed as they are read, which is quickest.
+
+        None if any of their cells is more than a plain number, or if `frame` has been changed.
+        """
+        if not (numbers and self.text and self.text.frame is self.frame):
+            return None
+        frame = self.text.with_numbers(numbers)
+        if len(names) < len(self.columns):
+            frame = frame.select(pl.nth([self._positions[name] for name in names]))
+        try:
+            return frame.collect()
+        except pl.exceptions.ComputeError:
+            return None
+
     @cached_property
     def top(self) -> pl.DataFrame:
         """The first row."""
@@ -126,6 +143,11 @@ class Table:
 
     def sample(self, name: str) -> pl.Series:
         """The filled cells at the top of a column, as text."""
+        if name not in self._samples:  # Each reading of a text file parses its whole lines.
+            self._samples[name] = self._sample(name)
+        return self._samples[name]
+
+    def _sample(self, name: str) -> pl.Series:
         with self.reading():
             column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series()
         column = self.labelled(column).alias("")

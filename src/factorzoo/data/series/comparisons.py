@@ -27,12 +27,8 @@ def check_against(series: Returns, benchmark: Returns, period: str = "month") ->
     if not files or not len(series.values):
         return
     slips = _SLIPS if period == "month" else _SLIPS[:1]
-    moves = [
-        Comovement.of(
-            series.values, benchmark.window(series.first - slip, series.last + slip).values
-        )
-        for slip in slips
-    ]
+    factors = benchmark.window(series.first - max(slips), series.last + max(slips)).values
+    moves = Comovement.at_slips(series.values, factors, slips)
     for source, own in files.items():
         slipped = (pairs.misdating(each, own, monthly=period == "month") for each in moves)
         found = next(filter(None, slipped), None)

@@ -34,16 +34,20 @@ class Halves:
 
 def compare_halves(returns: Floats) -> Halves:
     """Choose the best trial in each of the 12,870 halves, and rank it in the other half."""
-    sums = np.stack([_sums(rows) for rows in np.array_split(returns, BLOCKS)], axis=1)
+    blocks = np.array_split(returns, BLOCKS)
+    counts, totals, squares = np.stack([_sums(rows) for rows in blocks], axis=1)
+    if (counts == counts[:, :1]).all():  # One column then stands for all the trials.
+        counts = counts[:, :1]
+    sums = counts, totals, squares
     # The halves that hold the first block; their complements are all the others.
     chosen = [(0, *rest) for rest in combinations(range(1, BLOCKS), BLOCKS // 2 - 1)]
     halves = np.zeros((len(chosen), BLOCKS))
     np.put_along_axis(halves, np.array(chosen), 1.0, axis=1)
     parts = []
     for batch in column_blocks(8 * returns.shape[1], len(halves)):
-        one, other = halves[batch] @ sums, (1 - halves[batch]) @ sums
+        one, other = ([side @ x for x in sums] for side in (halves[batch], 1 - halves[batch]))
         competing = np.minimum(one[0], other[0]) >= _FEWEST_PERIODS
-        first, second = _sharpe(one), _sharpe(other)
+        first, second = _sharpe(*one), _sharpe(*other)
         parts += [_judged(first, second, one[0], competing)]
         parts += [_judged(second, first, other[0], competing)]
     return Halves(*(np.concatenate(column) for column in zip(*parts, strict=True)))
@@ -54,25 +58,27 @@ def _sums(rows: Floats) -> Floats:
     return np.stack([np.isfinite(rows).sum(axis=0), values.sum(axis=0), (values**2).sum(axis=0)])
 
 
-def _sharpe(sums: Floats) -> Floats:
+def _sharpe(count: Floats, total: Floats, squares: Floats) -> Floats:
     """0 for a trial that did not move."""
-    count, total, squares = sums
     with np.errstate(divide="ignore", invalid="ignore"):
-        mean = total / count
-        spread = squares - total * mean
-        return np.where(spread > 1e-12 * squares, mean * np.sqrt((count - 1) / spread), 0.0)
+        spread = squares - total * total * (1 / count)
+        moved = spread > 1e-12 * squares
+        sharpe = total / np.sqrt(spread) * (np.sqrt(count - 1) / count)
+    sharpe[~moved] = 0.0
+    return sharpe
 
 
 def _judged(
     inside: Floats, outside: Floats, periods: Floats, competing: Bools
 ) -> tuple[Ints, Floats, Floats, Floats]:
-    winner = np.where(competing, inside * np.sqrt(periods), -np.inf).argmax(axis=1)
+    t, everyone = inside * np.sqrt(periods), competing.all()
+    winner = (t if everyone else np.where(competing, t, -np.inf)).argmax(axis=1)
     rows = np.arange(len(winner))
     result = outside[rows, winner]
-    below, above = (
-        np.count_nonzero(competing & side, axis=1)
-        for side in (outside < result[:, None] - _TIE, outside > result[:, None] + _TIE)
-    )
-    rank = 0.5 + (below - above) / (2 * (competing.sum(axis=1) + 1))
+    rivals = outside if everyone else np.where(competing, outside, np.nan)
+    below = (rivals < result[:, None] - _TIE).sum(axis=1, dtype=np.int32)
+    above = (rivals > result[:, None] + _TIE).sum(axis=1, dtype=np.int32)
+    competitors = outside.shape[1] if everyone else competing.sum(axis=1)
+    rank = 0.5 + (below - above) / (2 * (competitors + 1))
     contested = below + above > 0
     return winner[contested], inside[rows, winner][contested], result[contested], rank[contested]

@@ -23,6 +23,8 @@ LEVEL = 0.95
 _OUTGROWN = 1.25
 # Premia that are spread by this many standard errors can pass for none.
 _UNSEEN = 0.75
+# A normal distribution has less than 1e-15 beyond so many standard deviations.
+_SURE = 8.0
 
 
 class _Beliefs(NamedTuple):
@@ -117,11 +119,19 @@ def _monthly_beliefs(
 
 
 def _share_beyond(posterior: Mixture, premium: float | Floats) -> float:
-    return max(float(1 - posterior.within(np.maximum(premium, 1e-12)).mean()), 0.0)
+    """The mean chance of a premium beyond ±`premium`, which is one number or one per variable."""
+    limit, total = np.maximum(premium, 1e-12).reshape(-1, 1), 0.0
+    # Most components lie wholly on one side of a limit, and need no normal integral.
+    for excess in (posterior.means - limit, -limit - posterior.means):
+        unsure = np.flatnonzero(np.abs(excess) < _SURE * posterior.sds)
+        chance = (excess > 0).astype(np.float64)
+        chance.put(unsure, special.ndtr(excess.take(unsure) / posterior.sds.take(unsure)))
+        total += float(np.vdot(posterior.weights, chance))
+    return min(total / len(posterior.means), 1.0)
 
 
 def _mean_squares(posterior: Mixture) -> Floats:
-    return np.asarray((posterior.weights * (posterior.means**2 + posterior.sds**2)).sum(axis=1))
+    return np.asarray(np.vecdot(posterior.weights, posterior.means**2 + posterior.sds**2))
 
 
 def _stretch(known: _Beliefs, mean: Floats, se: Floats) -> tuple[float, float]:

@@ -27,9 +27,9 @@ class Residuals:
     """
 
     def __init__(self, series: Floats, counts: Floats, room: int) -> None:
-        self.series, self.months = series, counts.sum(axis=1)
-        self.spare_months = self.months - 1
-        self.shares = counts / self.months[:, None]
+        self.series, months = series, counts.sum(axis=1)
+        self.spare_months = months - 1
+        self.shares = counts / months[:, None]
         self.alpha, squares = self.shares @ series, self.shares @ series**2
         self.variance = squares - self.alpha**2
         self.floor = SINGULAR * squares
@@ -60,10 +60,17 @@ class Residuals:
         mean = mean * scale
         self._basis[:, self.size], self._means[:, self.size] = own * scale[:, None], mean
         self.size += 1
-        exposure = weighted @ self.series * scale[:, None]
+        exposure = (weighted * scale[:, None]) @ self.series
         self.alpha = self.alpha - exposure * mean[:, None]
-        self.variance -= exposure**2
+        self.variance -= np.square(exposure, out=exposure)
         self.squared_sharpe = self.squared_sharpe + mean**2
+
+    def keep(self, samples: Bools) -> None:
+        """Go on with these samples only."""
+        self.shares, self.spare_months = self.shares[samples], self.spare_months[samples]
+        self.alpha, self.variance = self.alpha[samples], self.variance[samples]
+        self.floor, self.squared_sharpe = self.floor[samples], self.squared_sharpe[samples]
+        self._basis, self._means = self._basis[samples], self._means[samples]
 
     @property
     def distinct(self) -> Bools:
@@ -74,13 +81,13 @@ class Residuals:
     def t(self) -> Floats:
         """The alphas' ordinary t-statistics: t² = α²/σ² × (T − K − 1) / (1 + SR²). 0 if none."""
         scale = np.maximum(self.spare_months, 0) / (1 + self.squared_sharpe)
-        variance = np.where(self.distinct, self.variance, np.inf)
-        return np.asarray(self.alpha * np.sqrt(scale[:, None] / variance))
+        t = np.divide(scale[:, None], np.where(self.distinct, self.variance, np.inf))
+        return np.asarray(np.multiply(np.sqrt(t, out=t), self.alpha, out=t))
 
 
 def _strength(t: Floats, long_only: Bools | bool) -> Floats:
     """The size of a t-statistic. A negative one is of no use in a series that cannot be shorted."""
-    return np.maximum(t, np.where(long_only, 0.0, -t))
+    return np.maximum(t, np.where(long_only, 0.0, -t)) if np.any(long_only) else np.abs(t)
 
 
 def choose(
@@ -116,14 +123,18 @@ def choose(
         residuals = Residuals(series, counts[part], benchmark.shape[1] + picks.shape[1])
         for factor, has_it in zip(benchmark.T, factors[part].T, strict=True):
             residuals.add(np.outer(has_it, factor))
-        going = np.ones(len(counts[part]), bool)
+        samples = np.arange(len(counts))[part]
         for step in range(picks.shape[1]):
-            size = np.where(allowed[part], _strength(residuals.t, long_only), 0.0)
+            size = _strength(residuals.t, long_only)
+            size[~allowed[samples]] = 0.0
             best = size.argmax(axis=1)
-            going &= (size.max(axis=1) > T_HURDLE) & (step < most[part])
-            if not going.any():
+            going = (size[np.arange(len(best)), best] > T_HURDLE) & (step < most[samples])
+            if not going.all():
+                residuals.keep(going)
+                samples, best = samples[going], best[going]
+            picks[samples, step] = best
+            if not (step + 1 < most[samples]).any():
                 break
-            picks[part, step] = np.where(going, best, NO_PICK)
             residuals.add(series.T[best])
     return picks
 

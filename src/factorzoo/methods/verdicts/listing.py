@@ -53,10 +53,11 @@ def forecast_zoo(
     for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
     the decay, if its series were chosen so lately that too few have a later record.
     """
-    dated = Record.of(np.where(history.in_sample, returns, np.nan), factors, 0).usable
-    early = _early_months(np.isfinite(returns))
-    first = np.where(np.where(dated, history.in_sample, early), returns, np.nan)
-    before = Record.of(first, factors, nw_lags)
+    before = Record.of(np.where(history.in_sample, returns, np.nan), factors, nw_lags)
+    dated, early = before.usable, _early_months(np.isfinite(returns))
+    if not dated.all():
+        first = np.where(np.where(dated, history.in_sample, early), returns, np.nan)
+        before = Record.of(first, factors, nw_lags)
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
     decay = Decay.fit(before[known], after[known], later[:, known])
@@ -70,7 +71,7 @@ def forecast_zoo(
         centre[published] = lasting[published].mean()
     papers = published & dated
     published_t = t_quantiles(before[papers]) if papers.sum() >= MIN_PUBLISHED else usual.t
-    share = np.where(published, 1.0, [counted_share(tries) for tries in history.tries])
+    share = np.where(published, 1.0, [counted_share(x) for x in history.tries.tolist()])
     return ZooForecast(Outlook(before, after, decay, published_t, share, centre), after, dated)
 
 

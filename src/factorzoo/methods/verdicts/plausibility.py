@@ -30,9 +30,9 @@ def too_good_raw(returns: Floats) -> Bools:
     return too_good(sharpe_ratio(returns), np.isfinite(returns).sum(axis=0))
 
 
-def too_good_hedged(returns: Floats, factors: Floats) -> Bools:
-    """Whether each column is too good, as it stands or with the factors hedged out."""
-    hedged = Alphas.of(returns, factors, 0).hedged(returns, factors)
+def too_good_hedged(returns: Floats, factors: Floats, fits: Alphas | None = None) -> Bools:
+    """Whether each column is too good, as it stands or with the factors hedged out by `fits`."""
+    hedged = (fits or Alphas.of(returns, factors, 0)).hedged(returns, factors)
     return too_good_raw(returns) | too_good_raw(hedged)
 
 

@@ -18,6 +18,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
 from factorzoo.methods.baserate.study import Study
 from factorzoo.methods.baserate.variants import earned_by_variant
+from factorzoo.numerics.arrays import Floats
 from factorzoo.runs.result import left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -32,21 +33,25 @@ def assemble(
     """The result. `settings` are those that were taken from the data, and are to be recorded."""
     zoo = estimates.zoo
     further = [record for series in (benchmark, macro) if series for record in series.inputs]
+    fields, direction = _from_forecasts(estimates, options, benchmark, macro)
+    # These long tables come last, when the forecasts' memory is free again.
+    slopes, multiples = rates.slopes(zoo, options), options.scale * np.nan_to_num(direction, nan=1)
     return BaseRateResult(
         settings=settings,
         inputs=(*estimates.inputs, *further),
         window=(format_month(zoo.first), format_month(zoo.last)),
         notes=tuple(estimates.notes),
         missing_slopes=rates.missing_slopes(zoo, options.min_stocks),
-        **_from_forecasts(estimates, options, benchmark, macro),
-        # This long table comes last, when the forecasts' memory is free again.
-        slopes=rates.slopes(zoo, options),
+        slopes=slopes,
+        returns=rates.returns(zoo, slopes, multiples, estimates.known),
+        **fields,
     )
 
 
 def _from_forecasts(
     estimates: Estimates, options: BaseRateOptions, benchmark: Returns | None, macro: Returns | None
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], Floats]:
+    """The result's fields that need the forecasts, and each variable's direction."""
     study = Study(estimates.zoo, options)
     require(
         study.from_start.any(),
@@ -58,7 +63,7 @@ def _from_forecasts(
         without_extremes = robustness.headline_numbers(estimates.variants[WITHOUT_EXTREMES])
     variants = earned_by_variant(study, estimates.variants)
     earned_at = strategies.by_threshold(study)
-    return {
+    fields = {
         "left_out": left_out_table([*estimates.left_out, *_unused(study)]),
         "known": stored(_known_after(study, estimates)),
         "negative_means": estimates.negative_means,
@@ -82,8 +87,8 @@ def _from_forecasts(
         "robustness": robustness.grid(variants, options.nw_lags),
         **regressions.tables(study, benchmark, macro),
         "holdings": strategies.holdings(study),
-        "returns": rates.returns(study, estimates.known),
     }
+    return fields, study.direction
 
 
 def _known_after(study: Study, estimates: Estimates) -> dict[str, Known]:

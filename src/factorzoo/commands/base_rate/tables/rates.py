@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.base_rate.tables.shapes import (
+    at_cells,
     by_cell,
     by_month,
     from_first,
@@ -18,6 +19,7 @@ from factorzoo.data.files.months import format_month
 from factorzoo.data.known import Known
 from factorzoo.methods.baserate.study import Study, StudyOptions
 from factorzoo.methods.baserate.zoo import ZooSlopes
+from factorzoo.numerics.arrays import Floats
 from factorzoo.stats.performance import mean_and_sd
 
 _PERCENTILES = (1, 25, 50, 75, 99)
@@ -41,14 +43,17 @@ def slopes(zoo: ZooSlopes, options: StudyOptions) -> pl.DataFrame:
     return table.select("month", "name", "slope", se, "variance", stocks, "in_zoo")
 
 
-def returns(study: Study, known: Mapping[str, Known]) -> pl.DataFrame:
-    zoo = study.zoo
-    gross = study.options.scale * np.nan_to_num(study.direction, nan=1) * zoo.slope
-    cost = np.broadcast_to(np.nan, gross.shape)
+def returns(
+    zoo: ZooSlopes, slopes: pl.DataFrame, multiples: Floats, known: Mapping[str, Known]
+) -> pl.DataFrame:
+    """Each slope times its variable's multiple. It shares the keys of the long table `slopes`."""
+    cells = np.isfinite(zoo.slope)
+    cost: pl.Series | pl.Expr = pl.lit(None, pl.Float64)
     if zoo.costs is not None:
         unpaid = [known[name].costs in ("measured", "assumed") for name in zoo.names]
-        cost = np.where(unpaid, zoo.costs, np.nan)
-    return by_cell(zoo, np.isfinite(gross), gross=gross, cost=cost, in_zoo=zoo.in_zoo)
+        cost = at_cells("cost", np.where(unpaid, zoo.costs, np.nan), cells)
+    gross = at_cells("gross", multiples * zoo.slope, cells)
+    return slopes.select("month", "name", gross, cost.alias("cost"), "in_zoo")
 
 
 def missing_slopes(zoo: ZooSlopes, min_stocks: int) -> pl.DataFrame:
