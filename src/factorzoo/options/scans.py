@@ -57,7 +57,7 @@ EVALUATION = {
     "max_sets": Option(
         500_000, _SETS, "Use every set of remaining anomalies up to this many, then a sample."
     ),
-    # With the whole sample, 15 splits fill the vector lanes.
+    # Each split keeps a covariance matrix in memory.
     "splits": Option(9, Whole(1, 15), "Predict the last 12, 24, ... months, this many times."),
     "recursive_months": Option(
         120, Whole(12, 12_000), "The last months, in which portfolios are renewed monthly."

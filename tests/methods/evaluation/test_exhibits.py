@@ -9,10 +9,11 @@ from scipy import special, stats
 from factorzoo.methods.evaluation.posterior import Posterior, risk_prices
 from factorzoo.methods.evaluation.prediction import predict
 from factorzoo.methods.evaluation.pricing import price, price_later
+from factorzoo.methods.evaluation.renewal import recursive_sums
 from factorzoo.methods.evaluation.search import find_pricing_sets
 from factorzoo.methods.evaluation.sets import choose_sets
 from factorzoo.methods.evaluation.systems import CollinearError
-from factorzoo.methods.evaluation.tangency import recursive_sharpe, recursive_sums, tangency_sharpe
+from factorzoo.methods.evaluation.tangency import recursive_sharpe, tangency_sharpe
 from factorzoo.methods.scan.evidence import Sample, SplitMoments, log_evidences
 from factorzoo.numerics.workers import Threads
 from factorzoo.stats.grs import grs_degrees

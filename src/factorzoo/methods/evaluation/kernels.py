@@ -3,16 +3,17 @@
 import numpy as np
 
 from factorzoo.methods.evaluation.sets import Members
-from factorzoo.numerics.arrays import Floats, Ints
+from factorzoo.numerics.arrays import SINGULAR, Floats
 from factorzoo.numerics.jit import bare_kernel, inlined
 from factorzoo.numerics.lanes import (
     WIDTH,
     absolute,
     keep_loops_rolled,
     load,
+    nan_unless_above,
+    sqrt,
     store,
     total,
-    where_above,
     zeros,
 )
 from factorzoo.numerics.ldl import extend
@@ -31,20 +32,45 @@ def _gather(matrix: Floats, members: Members, first: int, out: Floats, block: in
                 out[block, row, column, lane] = covariances[np.uint32(own[column])]
 
 
+@inlined
+def _gather_rows(table: Floats, members: Members, first: int, out: Floats) -> None:
+    """The table's row for each member of `WIDTH` sets, into (member, column, lane)."""
+    keep_loops_rolled()
+    for row in range(members.shape[1]):
+        for lane in range(WIDTH):
+            own = table[np.uint32(members[min(first + lane, len(members) - 1), row])]
+            for column in range(len(own)):
+                out[row, column, lane] = own[column]
+
+
 @bare_kernel
-def factor_sets(matrix: Floats, sides: Floats, members: Members, factors: Floats) -> None:
-    """Factor one matrix on each set, with a set in each lane."""
+def factor_sets(
+    matrix: Floats, sides: Floats, members: Members, factors: Floats, totals: Floats
+) -> None:
+    """Factor one matrix on each set, with a set in each lane.
+
+    `totals` is (entries, sets). It gets b′A⁻¹b for each right-hand side, and then 1/|A|.
+    """
     keep_loops_rolled()
     size = members.shape[1]
     for block in range(len(factors)):
         _gather(matrix, members, block * WIDTH, factors, block)
-        for lane in range(WIDTH):
-            index = min(block * WIDTH + lane, len(members) - 1)
-            for row in range(size):
-                for side in range(factors.shape[2] - size):
-                    factors[block, row, size + side, lane] = sides[members[index, row], side]
+        for row in range(size):
+            for side in range(len(totals) - 1):
+                for lane in range(WIDTH):
+                    member = members[np.uintp(min(block * WIDTH + lane, len(members) - 1)), row]
+                    factors[block, row, size + side, lane] = sides[np.uint32(member), side]
+        product = zeros() + 1.0
         for row in range(size):
             extend(factors, block, row)
+            product *= load(factors, (block, row, row))
+        store(totals, (len(totals) - 1, block * WIDTH), product)
+        for side in range(len(totals) - 1):
+            form = zeros()
+            for row in range(size):
+                whitened = load(factors, (block, row, size + side))
+                form += whitened * whitened * load(factors, (block, row, row))
+            store(totals, (side, block * WIDTH), form)
 
 
 @bare_kernel
@@ -116,41 +142,81 @@ def residual_norms(
 
 
 @bare_kernel
-def stack_forms(
-    table: Floats, members: Members, pairs: Ints, work: Floats, totals: Floats, out: Floats
+def regress_targets(
+    factors: Floats, members: Members, covariances: Floats, start: Floats, work: Floats, out: Floats
 ) -> None:
-    """Bilinear forms and then 1/|A| on each set, with a matrix in each lane.
+    """Regress each target on each set, into (entries, targets, sets).
 
-    `totals` holds the same for a set's first 0, 1, 2, ... members, and starts with the first of
-    those. Rows that a set shares with the one before it are not factored again.
+    `start` is (entries, targets): each right-hand side's intercept before the set is added, then
+    the residual variance, as a share of the target's own. `out` gets each intercept over the
+    residual's standard deviation, and then that deviation. They are NaN if nothing is left.
     """
-    series, size = len(table), members.shape[1]
-    for index in range(len(members)):
-        shared = 0
-        while index and shared < size and members[index, shared] == members[index - 1, shared]:
-            shared += 1
-        for row in range(shared, size):
-            member = members[index, np.uintp(row)]
-            # From the earlier members' rows, which neighbouring sets have left in the cache.
-            for column in range(row + 1):
-                store(work, (0, row, column), load(table, (members[index, column], member)))
-            for side in range(table.shape[1] - series):
-                store(work, (0, row, size + side), load(table, (member, series + side)))
-            extend(work, 0, row)
-            precision = load(work, (0, row, row))
-            for pair in range(len(pairs)):
-                left = load(work, (0, row, size + pairs[pair, 0])) * precision
-                form = left * load(work, (0, row, size + pairs[pair, 1]))
-                store(totals, (row + 1, pair), load(totals, (row, pair)) + form)
-            store(totals, (row + 1, len(pairs)), load(totals, (row, len(pairs))) * precision)
-        for entry in range(len(out)):
-            store(out, (entry, index), load(totals, (size, entry)))
+    size, sides = members.shape[1], len(start) - 1
+    for block in range(len(factors)):
+        at = block * WIDTH
+        _gather_rows(covariances, members, at, work)
+        for target in range(covariances.shape[1]):
+            variance = zeros() + start[sides, target]
+            for row in range(size):
+                covariance = load(work, (row, target))
+                for earlier in range(row):
+                    weight = load(factors, (block, row, earlier))
+                    covariance -= weight * load(work, (earlier, target))
+                store(work, (row, target), covariance)
+                variance -= covariance * covariance * load(factors, (block, row, row))
+            sd = sqrt(nan_unless_above(variance, SINGULAR))
+            store(out, (sides, target, at), sd)
+            for side in range(sides):
+                intercept = zeros() + start[side, target]
+                for row in range(size):
+                    beta = load(work, (row, target)) * load(factors, (block, row, row))
+                    intercept -= beta * load(factors, (block, row, size + side))
+                store(out, (side, target, at), intercept / sd)
 
 
 @bare_kernel
-def ratio_sums(forms: Floats, used: Floats, out: Floats) -> None:
-    """Each set's first form over the size of its second, and its square, summed over used lanes."""
-    for index in range(out.shape[1]):
-        ratio = load(forms, (0, index)) / absolute(load(forms, (1, index)))
-        ratio = where_above(load(used, (0,)), 0.0, ratio, 0.0)
-        out[0, index], out[1, index] = total(ratio), total(ratio * ratio)
+def renew_monthly(
+    factors: Floats, members: Members, surprises: Floats, months: Floats, work: Floats, out: Floats
+) -> None:
+    """Each set's sum of returns and of their squares, with its weights renewed before each month.
+
+    A month adds one outer product to the matrix, so the factors are updated in place, a member at
+    a time. Their two right-hand sides are the means and ones. `months` has a `_Month` of
+    `renewal.py` in each row: each member carries it on from the benchmark and the members before.
+    """
+    size = members.shape[1]
+    for block in range(len(factors)):
+        _gather_rows(surprises, members, block * WIDTH, work)
+        sums = squares = zeros()
+        for month in range(len(months)):
+            payoff, invested = zeros() + months[month, 0], zeros() + months[month, 1]
+            divisor = zeros() + months[month, 2]
+            mean_step, ones_step = zeros() + months[month, 3], zeros() + months[month, 4]
+            for row in range(size):
+                surprise, precision = load(work, (row, month)), load(factors, (block, row, row))
+                mean = load(factors, (block, row, size))
+                ones = load(factors, (block, row, size + 1))
+                payoff += mean * precision * (mean + surprise)
+                invested += mean * precision * ones
+
+                larger = divisor + surprise * precision * surprise
+                shrunk = precision / larger
+                gain = surprise * shrunk
+                mean += mean_step * surprise
+                ones += ones_step * surprise
+                store(factors, (block, row, row), shrunk * divisor)
+                store(factors, (block, row, size), mean)
+                store(factors, (block, row, size + 1), ones)
+                for later in range(row + 1, size):
+                    beta = load(factors, (block, later, row))
+                    left = load(work, (later, month)) - beta * surprise
+                    store(work, (later, month), left)
+                    store(factors, (block, later, row), beta + gain * left)
+                mean_step -= gain * mean
+                ones_step -= gain * ones
+                divisor = larger
+            earned = payoff / absolute(invested)
+            sums += earned
+            squares += earned * earned
+        store(out, (0, block * WIDTH), sums)
+        store(out, (1, block * WIDTH), squares)

@@ -55,14 +55,6 @@ class Posterior:
         mean = seen.mean - seen.shift / inflation
         return cls(seen.months, scale, mean, prior.kappa(0) / inflation)
 
-    def updated(self, returns: Floats) -> "Posterior":
-        """The posterior after one more month with these returns."""
-        surprise = returns - self.mean
-        scale = np.outer(surprise, surprise / (1 + self.spread))
-        scale += self.scale
-        spread = self.spread / (1 + self.spread)
-        return Posterior(self.degrees + 1, scale, self.mean + spread * surprise, spread)
-
     def inverse_scale(self) -> Floats:
         """Raises `CollinearError` if the scale matrix has no inverse."""
         sd = np.sqrt(np.diagonal(self.scale))

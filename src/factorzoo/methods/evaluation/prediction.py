@@ -6,10 +6,9 @@ import numpy as np
 
 from factorzoo.methods.evaluation.posterior import EstimationMoments
 from factorzoo.methods.evaluation.sets import Members, over_chunks
-from factorzoo.methods.evaluation.systems import Stack, System
+from factorzoo.methods.evaluation.systems import System
 from factorzoo.methods.scan.evidence import Sample, common_term, short_form
 from factorzoo.numerics.arrays import Floats
-from factorzoo.numerics.lanes import WIDTH
 from factorzoo.numerics.workers import Workers
 
 
@@ -25,6 +24,33 @@ class Predictions(NamedTuple):
     log_average_likelihood: Floats
 
 
+class _Window:
+    """The months up to some last one, for sets of one size. The first series are in every set."""
+
+    def __init__(self, returns: Floats, given: int, size: int, prior: Sample) -> None:
+        seen = EstimationMoments.of(returns, prior)
+        self.system = System.of(seen.covariance, np.column_stack([seen.mean, seen.shift]), given)
+        self.factors, self.months = given + size, seen.months
+        self.inflation = seen.inflation(prior)
+        mean_form, shift_form = np.diagonal(self.system.base)
+        self.if_spanned = short_form(
+            mean_form, shift_form, given, size, self.months, seen.inflation(prior, size)
+        )
+
+    def evidence(self, members: Members) -> Floats:
+        """Each set's log odds of being unspanned, and its log evidence if it is, as (2, sets)."""
+        factors, months, system = self.factors, self.months, self.system
+        factored = system.factor(members, sides=2)
+        mean_form, shift_form = factored.forms
+        if_unspanned = short_form(mean_form, shift_form, factors, 0, months, self.inflation)
+        # log|F′F| = K log T + log|V| + log(1 + x̄′V⁻¹x̄), and the system has V in three parts.
+        log_determinant = np.log((1 + mean_form) / factored.inverse_determinant)
+        log_determinant += system.log_variance.take(members.T).sum(axis=0)
+        log_determinant += system.base_log_determinant + factors * np.log(months)
+        common = common_term(log_determinant, factors, months)
+        return np.stack([if_unspanned - self.if_spanned, if_unspanned + common])
+
+
 def predict(
     benchmark: Floats,
     anomalies: Floats,
@@ -37,36 +63,23 @@ def predict(
 
     With a benchmark of no columns, "spanned" means that the set's means are zero.
     """
-    returns = np.column_stack([benchmark, anomalies])
-    given, size = benchmark.shape[1], members.shape[1]
-    factors = given + size
-    windows = [EstimationMoments.of(returns[: len(returns) - held], prior) for held in (0, *blocks)]
-    systems = [
-        System.of(seen.covariance, np.column_stack([seen.mean, seen.shift]), given)
-        for seen in windows
-    ]
-    stack = Stack(systems, [(0, 0), (1, 1)])  # Side by side, one in each lane.
-    months = np.array([seen.months for seen in windows])
-    inflation = np.array([seen.inflation(prior) for seen in windows])
-    spanned_inflation = np.array([seen.inflation(prior, size) for seen in windows])
-    if_spanned = short_form(stack.base[0], stack.base[1], given, size, months, spanned_inflation)
-    # C is linear in log|F′F| = K log T + log|V| + log(1 + x̄′V⁻¹x̄): this is its first part.
-    constant = np.array([common_term(factors * np.log(count), factors, count) for count in months])
-    average = np.full(len(blocks), 1 / len(blocks))
+    returns, size = np.column_stack([benchmark, anomalies]), members.shape[1]
+    whole, *shorter = (
+        _Window(returns[: len(returns) - held], benchmark.shape[1], size, prior)
+        for held in (0, *blocks)
+    )
 
     def measure(chunk: Members) -> Floats:
-        (mean_form, shift_form), log_determinant = stack.forms_and_log_determinants(chunk)
-        if_unspanned = short_form(mean_form, shift_form, factors, 0, months, inflation)
-        evidence = if_unspanned + constant - months / 2 * (log_determinant + np.log1p(mean_form))
-        odds = if_unspanned - if_spanned
-        likelihood = evidence[:, 0] - np.ascontiguousarray(evidence[:, 1:].T)
+        # A block's prediction is what its months add to the evidence.
+        before = np.array([window.evidence(chunk) for window in shorter])
+        odds, likelihood = (whole.evidence(chunk) - before).swapaxes(0, 1)
         best = likelihood.max(axis=0)
         return np.stack(
             [
-                odds[:, 0] - odds[:, 1:] @ average,
-                (average / blocks) @ likelihood,
-                best + np.log(average @ np.exp(likelihood - best)),
+                odds.mean(axis=0),
+                (1 / np.array(blocks)) @ likelihood / len(blocks),
+                best + np.log(np.exp(likelihood - best).mean(axis=0)),
             ]
         )
 
-    return Predictions(*over_chunks(measure, members, 12 * WIDTH, workers))
+    return Predictions(*over_chunks(measure, members, 2 * (size + 2) ** 2, workers))

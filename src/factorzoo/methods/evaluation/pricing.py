@@ -55,7 +55,7 @@ def price(
         variance = np.maximum(benchmark_variance - factored.trace(explained), 0.0) / count
         grs = np.full(len(chunk), np.nan)
         if with_assets is not None:
-            alone, together = factored.forms(0, 0)[0], with_assets.factor(chunk).forms(0, 0)[0]
+            alone, together = factored.forms[0], with_assets.factor(chunk).forms[0]
             grs = grs_statistic(alone, together, degrees)
         return _errors(norms, variance, mean_square, grs)
 

@@ -13,7 +13,7 @@ from factorzoo.methods.evaluation.posterior import EstimationMoments
 from factorzoo.methods.evaluation.sets import Members, chunks
 from factorzoo.methods.evaluation.systems import System, covariance
 from factorzoo.methods.scan.evidence import Sample, short_form
-from factorzoo.numerics.arrays import SINGULAR, Floats, Ints
+from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
 
 LEVEL = 0.05
@@ -37,31 +37,29 @@ class PricingSet:
         return self.pricing_sets > 0
 
 
-@dataclass(frozen=True)
 class _Regressions:
-    """Of several targets on each set, for some right-hand sides such as the means."""
+    """Of the last `targets` series on each set, for some right-hand sides such as the means."""
 
-    system: System
-    values: Floats
-    variances: Floats
-
-    @classmethod
-    def of(cls, moments: Floats, sides: Floats, given: int, targets: int) -> "_Regressions":
-        """The last `targets` series are the targets."""
-        pool = len(moments) - targets
-        own = np.column_stack([sides[:pool], moments[:pool, pool:]])
-        system = System.of(moments[:pool, :pool], own, given)
-        return cls(system, sides[pool:].T[:, :, None], np.diagonal(moments)[pool:, None])
+    def __init__(self, moments: Floats, sides: Floats, given: int, targets: int) -> None:
+        pool, self.sides = len(moments) - targets, sides.shape[1]
+        self.sd = np.sqrt(np.diagonal(moments)[pool:])
+        own = np.column_stack([sides[:pool], moments[:pool, pool:] / self.sd])
+        self.system = System.of(moments[:pool, :pool], own, given)
+        self.covariances = np.ascontiguousarray(self.system.sides[:, self.sides :])
+        explained = self.system.base[:, self.sides :]
+        intercepts = sides[pool:].T / self.sd - explained[: self.sides]
+        variances = 1 - np.diagonal(explained[self.sides :])
+        self.on_benchmark = np.ascontiguousarray(np.vstack([intercepts, variances]))
 
     def fit(self, members: Members) -> tuple[Floats, Floats, Floats]:
-        """Per side, the factors' form and the targets' intercepts; and the residual variances."""
-        count = len(self.values)
-        factors = self.system.factor(members, self.system.sides.shape[1])
-        targets = slice(count, None)
-        residual = self.variances - factors.forms(targets, targets)
-        residual[~(residual > SINGULAR * self.variances)] = np.nan
-        intercepts = self.values - np.stack([factors.forms(at, targets) for at in range(count)])
-        return factors.forms(slice(count), slice(count)), intercepts, residual
+        """The sets' forms, the targets' appraisal ratios, and their residuals' shares of `sd`.
+
+        An appraisal ratio is an intercept over the residual's standard deviation. They come as
+        (sides, sets), (sides, targets, sets) and (targets, sets).
+        """
+        factors = self.system.factor(members, self.sides)
+        fitted = factors.regress(self.covariances, self.on_benchmark)
+        return factors.forms, fitted[:-1], fitted[-1]
 
 
 class _Tests:
@@ -71,21 +69,28 @@ class _Tests:
         returns = np.column_stack([benchmark, pool, targets])
         self.given, self.months, self.prior = benchmark.shape[1], len(returns), prior
         shape = self.given, targets.shape[1]
-        self.whole = _Regressions.of(covariance(returns), returns.mean(axis=0)[:, None], *shape)
+        self.whole = _Regressions(covariance(returns), returns.mean(axis=0)[:, None], *shape)
         self.seen = EstimationMoments.of(returns, prior)
         sides = np.column_stack([self.seen.mean, self.seen.shift])
-        self.later = _Regressions.of(self.seen.covariance, sides, *shape)
+        self.later = _Regressions(self.seen.covariance, sides, *shape)
 
-    def alphas(self, members: Members) -> tuple[Floats, Floats]:
-        """Alpha and its t, each as (targets, sets)."""
-        (squared,), (alpha,), residual = self.whole.fit(members)
-        return alpha, alpha * np.sqrt(self._degrees(members) / (residual * (1 + squared)))
+    def alphas(self, members: Members) -> Floats:
+        """As (targets, sets)."""
+        _, (ratio,), residual = self.whole.fit(members)
+        return np.asarray(ratio * residual * self.whole.sd[:, None])
 
-    def log_odds(self, members: Members) -> Floats:
-        """The log odds of "spanned", as (targets, sets)."""
+    def t(self, members: Members) -> Floats:
+        """The alphas' t-statistics, as (targets, sets)."""
+        (squared,), (ratio,), _ = self.whole.fit(members)
+        return np.asarray(ratio * np.sqrt(self._degrees(members) / (1 + squared)))
+
+    def log_odds(self, members: Members, targets: Ints, sets: Ints) -> Floats:
+        """The log odds of "spanned", for each of these targets with the set beside it."""
         factors = self.given + members.shape[1]
-        forms, intercepts, residual = self.later.fit(members)
-        larger = forms[:, None] + intercepts**2 / residual
+        needed, places = np.unique(sets, return_inverse=True)
+        forms, ratios, _ = self.later.fit(members[needed])
+        forms = forms[:, places]
+        larger = forms + ratios[:, targets, places] ** 2
         months, inflations = self.seen.months, [self.seen.inflation(self.prior, m) for m in (0, 1)]
         unspanned = short_form(larger[0], larger[1], factors + 1, 0, months, inflations[0])
         spanned = short_form(forms[0], forms[1], factors, 1, months, inflations[1])
@@ -95,15 +100,17 @@ class _Tests:
         """Per target: the best set's rank and members, and the sets that passed and were tried."""
         from scipy.special import stdtrit
 
-        size_of_t = np.abs(self.alphas(members)[1])
-        passes = size_of_t < stdtrit(self._degrees(members), 1 - LEVEL / 2)
-        tried = np.isfinite(size_of_t)
+        size_of_t = np.abs(self.t(members))
         # Few of the large sets pass the first test, and only those need the second.
-        hopeful = passes.any(axis=0)
-        if hopeful.any():
-            passes[:, hopeful] &= self.log_odds(members[hopeful]) > 0
-        rank = np.where(tried, np.where(passes, size_of_t, size_of_t + _FAILED), np.inf)
-        return rank.min(axis=1), members[rank.argmin(axis=1)], passes.sum(axis=1), tried.sum(axis=1)
+        hopeful = np.flatnonzero(size_of_t < stdtrit(self._degrees(members), 1 - LEVEL / 2))
+        targets, sets = np.divmod(hopeful, len(members))
+        passes = self.log_odds(members, targets, sets) > 0
+        targets, sets = targets[passes], sets[passes]
+        rank = np.fmin(size_of_t + _FAILED, np.inf)  # A set that was not tried has NaN.
+        rank[targets, sets] = size_of_t[targets, sets]
+        passed = np.bincount(targets, minlength=len(rank))
+        tried = np.count_nonzero(rank < np.inf, axis=1)
+        return rank.min(axis=1), members[rank.argmin(axis=1)], passed, tried
 
     def _degrees(self, members: Members) -> int:
         return int(self.months - self.given - members.shape[1] - 1)
@@ -131,16 +138,15 @@ def find_pricing_sets(
         if not unpriced:
             break
         tests = _Tests(benchmark, pool, targets[:, unpriced], prior)
-        cells = (members.shape[1] + 2) * (len(unpriced) + members.shape[1])
+        cells = (members.shape[1] + 2) ** 2 + 2 * len(unpriced)
         parts = zip(*workers.map(_Tests.screen, tests, chunks(members, cells)), strict=True)
         ranks, best, passed, tried = (np.stack(part) for part in parts)
-        for column, target in enumerate(unpriced):
-            if tried[:, column].any():
-                chosen = best[None, ranks[:, column].argmin(), column]
-                alpha, t, odds = (
-                    values[column, 0] for values in (*tests.alphas(chosen), tests.log_odds(chosen))
-                )
-                counts = int(passed[:, column].sum()), int(tried[:, column].sum())
-                numbers = tuple(sorted(chosen[0].tolist()))
-                found_sets[target] = PricingSet(numbers, alpha, t, expit(odds), *counts)
+        each = np.arange(len(unpriced))
+        chosen = best[ranks.argmin(axis=0), each]
+        alpha, t = np.diagonal(tests.alphas(chosen)), np.diagonal(tests.t(chosen))
+        p_spanned = expit(tests.log_odds(chosen, each, each))
+        for at in np.flatnonzero(tried.any(axis=0)):
+            counts = int(passed[:, at].sum()), int(tried[:, at].sum())
+            numbers = tuple(sorted(chosen[at].tolist()))
+            found_sets[unpriced[at]] = PricingSet(numbers, alpha[at], t[at], p_spanned[at], *counts)
     return found_sets

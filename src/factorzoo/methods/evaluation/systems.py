@@ -5,7 +5,6 @@ A set whose sub-matrix is singular gets NaN in all that is computed from it.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +13,6 @@ from factorzoo.methods.evaluation import kernels
 from factorzoo.methods.evaluation.sets import Members
 from factorzoo.numerics.arrays import SINGULAR, Floats, aligned, aligned_empty
 from factorzoo.numerics.lanes import WIDTH
-
-# Systems are turned into lanes this many rows at a time.
-_ROWS_IN_CACHE = 4
 
 
 class CollinearError(ArithmeticError):
@@ -36,8 +32,8 @@ def unit_cholesky(matrix: Floats) -> Floats:
 
 def covariance(returns: Floats) -> Floats:
     """With the number of months as divisor."""
-    centred = returns - returns.mean(axis=0)
-    return np.asarray(centred.T @ centred / len(returns))
+    centred = (returns - returns.mean(axis=0)) / math.sqrt(len(returns))
+    return np.asarray(centred.T @ centred)
 
 
 def months_needed(series: int) -> int:
@@ -69,11 +65,14 @@ class System:
         root = unit_cholesky(leading[:, :given])
         on_others = np.linalg.solve(root, leading[:, given:])
         on_sides = np.linalg.solve(root, scaled_sides[:given])
-        matrix = moments[given:, given:] * (1 / sd[given:])
+        # In place, since a new matrix of this size takes longer than the arithmetic on it.
+        explained = on_others * sd[given:]
+        matrix = explained.T @ -explained
+        matrix += moments[given:, given:]
+        matrix *= 1 / sd[given:]
         matrix *= 1 / sd[given:, None]
-        matrix -= on_others.T @ on_others.copy()  # NumPy's route for X′X is slower on a thin X.
         return cls(
-            matrix=np.ascontiguousarray(matrix),
+            matrix=matrix,
             sides=np.ascontiguousarray(scaled_sides[given:] - on_others.T @ on_sides),
             base=on_sides.T @ on_sides,
             base_log_determinant=float(2 * np.log(np.diagonal(root) * sd[:given]).sum()),
@@ -83,32 +82,33 @@ class System:
     def factor(self, members: Members, sides: int = 1) -> "Factors":
         """Factor the matrix on each set, with its first `sides` right-hand sides."""
         count, size = members.shape
-        values = aligned_empty(math.ceil(count / WIDTH), size, size + sides, WIDTH)
-        kernels.factor_sets(self.matrix, self.sides, members, values)
-        return Factors(values, members, self.base)
+        blocks = math.ceil(count / WIDTH)
+        values = aligned_empty(blocks, size, size + sides, WIDTH)
+        totals = aligned_empty(sides + 1, blocks * WIDTH)
+        kernels.factor_sets(self.matrix, self.sides, members, values, totals)
+        forms = totals[:sides, :count] + np.diagonal(self.base)[:sides, None]
+        return Factors(values, members, forms, totals[sides, :count])
 
 
 @dataclass(frozen=True)
 class Factors:
-    """LDL′ factors of many sets, laid out as `numerics.ldl.extend` leaves them."""
+    """LDL′ factors of many sets, laid out as `numerics.ldl.extend` leaves them.
+
+    `forms` is b′A⁻¹b as (right-hand sides, sets), with the given series included.
+    `inverse_determinant` is that of the system's own matrix on each set.
+    """
 
     values: Floats
     members: Members
-    base: Floats
+    forms: Floats
+    inverse_determinant: Floats
 
-    def forms(self, left: int | slice, right: int | slice) -> Floats:
-        """The forms bᵢ′A⁻¹bⱼ, the given series included, as (pairs, sets). Slices broadcast."""
-        size = self.members.shape[1]
-        sides = np.arange(self.values.shape[2] - size)
-        whitened = self.values[:, :, size:]
-        first, second = (
-            whitened[:, :, at] if isinstance(at, slice) else whitened[:, :, at : at + 1]
-            for at in (left, right)
-        )
-        precision = np.einsum("biiw->biw", self.values[:, :, :size])
-        forms = np.einsum("bipw,bipw->pbw", first * precision[:, :, None], second)
-        base = np.atleast_1d(self.base[sides[left], sides[right]])
-        return np.asarray(forms.reshape(len(base), -1)[:, : len(self.members)] + base[:, None])
+    def regress(self, covariances: Floats, start: Floats) -> Floats:
+        """Regress other series on each set, as `kernels.regress_targets` describes."""
+        work = aligned_empty(self.members.shape[1], covariances.shape[1], WIDTH)
+        out = aligned_empty(*start.shape, len(self.values) * WIDTH)
+        kernels.regress_targets(self.values, self.members, covariances, start, work, out)
+        return out[:, :, : len(self.members)]
 
     def solution(self) -> "Weights":
         """The solution for the first right-hand side: its entries for the sets' own series."""
@@ -163,50 +163,3 @@ def in_lanes(values: Floats) -> Floats:
     """The array with zeros added to its last axis, up to whole lanes."""
     widths = [(0, 0)] * (values.ndim - 1) + [(0, -values.shape[-1] % WIDTH)]
     return aligned(np.pad(values, widths))
-
-
-class Stack:
-    """Up to `WIDTH` systems on the same series, such as one for each of several windows."""
-
-    def __init__(self, systems: Sequence[System], pairs: Sequence[tuple[int, int]]) -> None:
-        series, sides = systems[0].sides.shape
-        self._table = aligned_empty(series, series + sides, WIDTH)
-        by_lane = np.zeros((WIDTH, _ROWS_IN_CACHE, series + sides))
-        for first in range(0, series, _ROWS_IN_CACHE):
-            rows = slice(first, first + _ROWS_IN_CACHE)
-            part = by_lane[:, : len(self._table[rows])]
-            for lane, system in zip(part, systems, strict=False):
-                lane[:, :series], lane[:, series:] = system.matrix[rows], system.sides[rows]
-            self._table[rows] = part.transpose(1, 2, 0)
-        self._pairs = np.array(pairs, dtype=np.int64)
-        self._count = len(systems)
-        self._log_variance = np.column_stack([system.log_variance for system in systems])
-        self._base_log_determinant = np.array([each.base_log_determinant for each in systems])
-        self.base = np.array([[system.base[pair] for system in systems] for pair in pairs])
-
-    def ratio_sums(self, members: Members) -> Floats:
-        """The first form over the size of the second, and its square, summed over the systems."""
-        out = np.empty((2, len(members)))
-        kernels.ratio_sums(self._run(members), (np.arange(WIDTH) < self._count).astype(float), out)
-        return out
-
-    def forms_and_log_determinants(self, members: Members) -> tuple[Floats, Floats]:
-        """Each pair's form bᵢ′A⁻¹bⱼ as (pairs, sets, systems), and log|A| as (sets, systems).
-
-        Both include the given series.
-        """
-        out = self._run(members)[:, :, : self._count]
-        logs = self._base_log_determinant - np.log(out[-1])
-        for column in members.T:
-            logs += self._log_variance.take(column, axis=0)
-        return out[:-1], logs
-
-    def _run(self, members: Members) -> Floats:
-        count, size = members.shape
-        sides = self._table.shape[1] - len(self._table)
-        out = aligned_empty(len(self._pairs) + 1, count, WIDTH)
-        work = aligned_empty(1, size, size + sides, WIDTH)
-        totals = aligned(np.ones((size + 1, len(out), WIDTH)))
-        totals[0, :-1, : self._count] = self.base
-        kernels.stack_forms(self._table, members, self._pairs, work, totals, out)
-        return out

@@ -1,17 +1,15 @@
 """Sharpe ratios of tangency portfolios, for many sets of anomalies (Table 3 and Figure 6)."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from factorzoo.methods.evaluation.posterior import Posterior
+from factorzoo.methods.evaluation.renewal import recursive_sums
 from factorzoo.methods.evaluation.sets import Members, over_chunks
-from factorzoo.methods.evaluation.systems import Stack, System, Weights, covariance
+from factorzoo.methods.evaluation.systems import System, Weights, covariance
 from factorzoo.methods.scan.evidence import Sample
 from factorzoo.numerics.arrays import Bools, Floats
-from factorzoo.numerics.lanes import WIDTH
 from factorzoo.numerics.workers import Workers
 from factorzoo.stats.performance import yearly
 
@@ -57,7 +55,7 @@ def tangency_sharpe(
     later = _SecondHalf(returns, given)
 
     def measure(chunk: Members) -> Floats:
-        squared = whole.factor(chunk).forms(0, 0)[0]
+        squared = whole.factor(chunk).forms[0]
         full_sample = annual_sharpe(np.sqrt(squared), 1.0, len(returns))
         return np.stack([full_sample, later.sharpe(later.early.factor(chunk).solution())])
 
@@ -108,31 +106,3 @@ def recursive_sharpe(
     sums = recursive_sums(benchmark, anomalies, collections, prior, months, workers)
     averages = (each / months for each in sums)
     return [annual_sharpe(mean, square - mean**2, months) for mean, square in averages]
-
-
-def recursive_sums(
-    benchmark: Floats,
-    anomalies: Floats,
-    collections: Sequence[Members],
-    prior: Sample,
-    months: int,
-    workers: Workers,
-) -> list[Floats]:
-    """Each set's sum of returns and of squared returns over the last `months`, as (2, sets)."""
-    returns = np.column_stack([benchmark, anomalies])
-
-    def monthly_systems() -> Iterator[System]:
-        posterior = Posterior.of(returns[:-months], prior)
-        for earned in returns[-months:]:
-            sides = np.column_stack([posterior.mean, earned, np.ones(len(earned))])
-            yield System.of(posterior.scale, sides, benchmark.shape[1])
-            posterior = posterior.updated(earned)
-
-    sums = [np.zeros((2, len(members))) for members in collections]
-    systems = monthly_systems()
-    while some_months := list(islice(systems, WIDTH)):
-        stack = Stack(some_months, [(0, 1), (0, 2)])
-        for total, members in zip(sums, collections, strict=True):
-            # A portfolio earns its payoff over the size of what it invests.
-            total += over_chunks(stack.ratio_sums, members, 6 * WIDTH, workers)
-    return sums

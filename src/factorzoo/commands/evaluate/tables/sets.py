@@ -1,6 +1,5 @@
 """The rows of the tables that compare sets of anomalies. Returns are reported in % a month."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -19,7 +18,6 @@ from factorzoo.methods.evaluation.tangency import (
     tangency_sharpe,
 )
 from factorzoo.numerics.arrays import Floats
-from factorzoo.numerics.lanes import WIDTH
 from factorzoo.numerics.workers import Workers
 
 
@@ -184,7 +182,7 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
         sizes = range(min(largest, pool.shape[1]) + 1)
         pools = [plan.sets(group, added) for added in sizes]
         step = f"5 of 5: monthly portfolios of {group} anomalies"
-        workers = plan.begin(step, pools, math.ceil(months / WIDTH))
+        workers = plan.begin(step, pools)
         collections = [sets.members for sets in pools]
         ratios[group] = recursive_sharpe(
             data.benchmark.values, pool, collections, data.prior, months, workers
