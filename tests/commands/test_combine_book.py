@@ -187,22 +187,6 @@ def test_a_rare_signal_has_drift_and_exposures_between_its_dates(panel):
     assert beta == pytest.approx(total, rel=0.3) and beta != total
 
 
-def test_a_low_end_that_the_data_picked_is_named_and_allowed_for(panel):
-    options = {**SHORT, "long_only": True, "signal": SIGNALS}
-    dated = pl.DataFrame({"name": SIGNALS, "published": "1990-01"})
-    picked = factorzoo.combine(panel, **options, catalog=dated)
-    stated = factorzoo.combine(
-        panel, **options, catalog=dated.with_columns(pl.Series("direction", [1, 1, -1]))
-    )
-    assert_frame_equal(picked.positions, stated.positions)
-    assert (picked.possible_picks, stated.possible_picks) == (4, 1)
-    assert "out of sample" in stated.finding and "out of sample" not in picked.finding
-    for found in (picked, stated):
-        said = " ".join(found.page().caveats)
-        assert "less all stocks" in found.finding and "is held for upside_down." in said
-        assert ("which flatters it" in said) == (found is picked)
-
-
 def test_exposures_are_sums_over_the_positions(panel, result):
     held = result.positions.join(panel.filter(month="2005-06"), "id")
     sectors = held.group_by(group="sector").agg(net=pl.sum("weight")).sort("group")

@@ -113,7 +113,7 @@ def earned_since(earlier: CombineResult | None, given: BacktestInput) -> pl.Data
     outcomes = {
         "name": given.series.names,
         "earned": earned_by_series(given.universe, signs * sizes, first),
-        "broken": broken(given.universe.returns * signs),
+        "broken": broken(given.universe.facing(signs).returns * signs),
     }
     risk = pl.col("weight") * pl.col("volatility")
     expected = (risk * pl.col("sharpe") / MONTHLY**0.5) * months

@@ -1,8 +1,7 @@
 """What `combine` says first: its finding, key figures and caveats."""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -205,8 +204,11 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
             f"{listed(map(str, book['stopped']), 5)}. The rest of each leg takes up their weight, "
             f"as it does in the record.{closing}"
         )
-    if book["long_only"]:
-        yield from _long_only_caveats(result, book)
+    if book["long_only"] and result.positions.height:
+        yield (
+            "Returns and volatility are relative to all stocks. The positions take "
+            f"{result.positions['weight'].sum():.0%} of capital, and carry the market's risk too."
+        )
     if result.returns.height and not book["netted"]:
         yield "The record pays the costs that you stated, so netting saves nothing in it."
     if trades.height:
@@ -224,19 +226,12 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
         )
 
 
-def _long_only_caveats(result: CombineResult, book: Mapping[str, Any]) -> Iterator[str]:
-    if result.positions.height:
-        yield (
-            "Returns and volatility are relative to all stocks. The positions take "
-            f"{result.positions['weight'].sum():.0%} of capital, and carry the market's risk too."
-        )
-    if book["low_ends"]:
-        yield f"It is the low portfolio that is held for {listed(book['low_ends'], 5)}."
-    if book["ends_picked"]:
-        yield (
-            f"The low end was picked for {counted(book['ends_picked'], 'signal')} with the "
-            "record's own months in view, which flatters it. A catalog's direction avoids that."
-        )
+def _reversed(result: CombineResult) -> Iterator[str]:
+    kept = result.weights.filter(decision="keep")
+    if not (result.book and result.book["long_only"]):
+        yield from words.reversed_sentences(kept)
+    elif names := listed(kept.filter(direction=-1)["name"], 5):
+        yield f"It is the low portfolio that is held for {names}."
 
 
 def since_sentence(result: CombineResult) -> str | None:
@@ -299,7 +294,7 @@ def _caveats(result: CombineResult) -> Iterator[str]:
     if len(costless) and words.basis(result) != words.BEFORE_COSTS:
         yield f"No cost is known for {listed(costless)}, which favours them. Add it to the catalog."
     yield from words.start_advice(result, whole)
-    yield from words.reversed_sentences(weights.filter(decision="keep"))
+    yield from _reversed(result)
     yield from words.left_out_sentences(weights)
     if missing := result.left_out.filter(item="returns")["count"].sum():
         yield f"Held series lack {counted(int(missing), 'monthly return')}, counted as 0."

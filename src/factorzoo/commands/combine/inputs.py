@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from factorzoo.commands.common.backtest import BacktestInput
+from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.inputs import zoo_against
 from factorzoo.commands.sort.result import SortResult
+from factorzoo.data.catalog import Catalog
 from factorzoo.data.files.sources import Inputs, Source, as_sources, renaming
 from factorzoo.data.panels.layout import PanelSpec, is_panel
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import InputError
+from factorzoo.methods.combination.long_only import LongOnly
 from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.runs.folder import read_manifest
 from factorzoo.runs.loading import load
@@ -44,11 +51,30 @@ def read_series(
     result = _sort_behind(source) if unedited and not others else None
     if result is None:
         return series, None
-    from factorzoo.commands.combine.signals import reopened_book
+    from factorzoo.commands.combine.signals import reopened_sort
 
     renamed = renaming(source.rename or ()) | renaming(source.columns or ())
     signals = {new: old for old, new in renamed.items()}
-    return series, reopened_book(result, [signals.get(name, name) for name in series.names])
+    names = [signals.get(name, name) for name in series.names]
+    return reopened_sort(result, series, names, options["catalog"])
+
+
+def backtest_input(
+    series: Returns, catalog: Catalog, cost: float | None, book: "Book | None"
+) -> BacktestInput:
+    """What the rule may hold. In a long-only book, that is either end of each signal."""
+    given = BacktestInput.of(series, catalog, cost).screened()
+    if not book or not book.low_ends:
+        return given
+    low = book.low_ends.returns.window(series.first, series.last)
+    high, low_costs = given.universe, costs_of(low, cost, catalog)
+    universe = LongOnly(
+        high.returns, high.costs, high.known_from, high.either_sign, high.long_only,
+        low.percent, low_costs.by_period, book.low_ends.declared,
+    )  # fmt: skip
+    is_low_now = universe.signs(len(low.values) - 1) < 0
+    costs = replace(given.costs, mean=np.where(is_low_now, low_costs.mean, given.costs.mean))
+    return replace(given, universe=universe, costs=costs)
 
 
 def _sort_behind(source: Source) -> SortResult | None:

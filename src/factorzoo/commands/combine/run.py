@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.combine import changes, stocks, tables
-from factorzoo.commands.combine.inputs import read_series
+from factorzoo.commands.combine.inputs import backtest_input, read_series
 from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common.backtest import BacktestInput, reported_months
 from factorzoo.commands.common.inputs import catalog_of
@@ -173,10 +173,7 @@ def combine(
     series, book = read_series(zoo, base, given_options())
     signals = [name for name in series.names if series.about(name).stock_level]
     details = catalog_of(series, catalog, zoo)
-    given = BacktestInput.of(reported_months(series, start, end), details, cost).screened()
-    if book:
-        # No refit picks an end afresh, so each one picked in hindsight doubles the tries.
-        given = given.picked_from(2**book.ends_picked)
+    given = backtest_input(reported_months(series, start, end), details, cost, book)
     series, universe = given.series, given.universe
 
     now = Refit.at(universe, len(series.values) - 1, min_months)

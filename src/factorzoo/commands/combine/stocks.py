@@ -87,8 +87,6 @@ def stock_fields(
             "held_in": _labels(book)[period],
             "has_passed": has_passed,
             "long_only": book.market.design.long_only,
-            "low_ends": list(book.low_ends),
-            "ends_picked": book.ends_picked,
             "stopped": stocks.filter(named)["id"].sort().to_list(),
             **figures,
         },

@@ -23,7 +23,8 @@ def notes(given: BacktestInput, min_months: int) -> list[str | None]:
     """Why each series cannot be held now, if it cannot."""
     universe, now = given.universe, format_month(given.series.last)
     last_row = len(universe.returns) - 1
-    fails = rule.shortfalls(universe.returns * universe.signs(last_row), min_months)
+    signs = universe.signs(last_row)
+    fails = rule.shortfalls(universe.facing(signs).returns * signs, min_months)
     recent = f"the last {rule.VOLATILITY_MONTHS}"
     reasons = {
         "no publication date": np.isnan(given.published),

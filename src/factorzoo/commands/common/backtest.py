@@ -92,10 +92,6 @@ class BacktestInput:
         universe = replace(self.universe, known_from=known_from)
         return replace(self, series=series, universe=universe, leaks=self.leaks + leaks)
 
-    def picked_from(self, choices: int) -> Self:
-        """With one more pick allowed for, which was made in hindsight among so many choices."""
-        return replace(self, possible_picks=min(self.possible_picks * choices, _MOST_PICKS))
-
     @property
     def facts(self) -> list[Known]:
         return [self.series.about(name) for name in self.series.names]

@@ -62,9 +62,18 @@ class Universe:
         signs[self.either_sign] = np.where(lost, -1.0, 1.0)
         return signs
 
+    def facing(self, weights: Floats) -> "Universe":
+        """The returns that weights of these signs multiply, and the costs that they pay.
+
+        A long-short series is the same either way round. One that is long only is not.
+        """
+        return self
+
     @cached_property
     def expected_costs(self) -> Floats:
         """(months, series): the mean of the costs so far, or 0 with none."""
+        if np.isnan(self.costs).all():
+            return np.zeros(self.costs.shape)
         months = np.maximum(np.isfinite(self.costs).cumsum(axis=0), 1)
         return np.asarray(np.nancumsum(self.costs, axis=0) / months)
 
@@ -84,8 +93,8 @@ class Universe:
         for rows, refit in zip(schedule.holding_periods(months), weights, strict=True):
             if np.isnan(refit).any():
                 continue
-            held = np.flatnonzero(refit)
-            returns, costs = self.returns[rows, held], self.charged(rows)[:, held]
+            held, faced = np.flatnonzero(refit), self.facing(refit)
+            returns, costs = faced.returns[rows, held], faced.charged(rows)[:, held]
             sizes = np.abs(refit[held])
             gross[rows] = np.nan_to_num(returns) @ refit[held]
             net[rows] = gross[rows] - costs @ sizes

@@ -65,5 +65,6 @@ class Combination:
 
 def earned_by_series(universe: Universe, weights: Floats, first: int) -> Floats:
     """The sum of what each series added after costs, at these weights, from row `first` on."""
+    universe = universe.facing(weights)
     gross = np.nansum(universe.returns[first:], axis=0) * weights
     return np.asarray(gross - universe.charged(slice(first, None)).sum(axis=0) * np.abs(weights))

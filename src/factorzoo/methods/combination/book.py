@@ -1,6 +1,6 @@
 """Signals held together as one book of stocks, in which their trades cancel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from factorzoo.data.calendar import Months
+from factorzoo.data.series.returns import Returns
 from factorzoo.methods.backtest.record import LEVEL, Record
 from factorzoo.methods.sorts.inference import Inference
 from factorzoo.methods.sorts.market import Market
@@ -16,28 +17,40 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
+class LowEnds:
+    """Each signal's low portfolio, which a long-only book may hold in place of its high one.
+
+    Attributes:
+        returns: By month, less those of all stocks, and with their costs.
+        declared: 1 or −1 for a signal whose direction was given, and 0 for any other. Only the
+            declared portfolio is traded, and it stands in for the other too.
+    """
+
+    strategies: Sequence[Strategy]
+    returns: Returns
+    declared: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Book:
     """Some signals' strategies on one panel, each with all its positions.
 
     A weight on a signal is signed here: a negative one buys the low values and sells the high.
-
-    Attributes:
-        low_ends: Under long only, the signals whose low portfolio is the one held.
-        ends_picked: How many of those were picked by their returns over the whole panel.
+    Under long only, it buys the signal's portfolio in `low_ends` and sells nothing.
     """
 
     market: Market
     strategies: Sequence[Strategy]
-    low_ends: tuple[str, ...] = ()
-    ends_picked: int = 0
+    low_ends: LowEnds | None = None
 
-    @classmethod
-    def of(
-        cls, market: Market, strategies: Sequence[Strategy], low_wins: Mapping[str, bool]
-    ) -> "Book":
-        """`low_wins` has the signals whose low values win, with whether the data said so."""
-        low_ends = low_wins if market.design.long_only else {}
-        return cls(market, strategies, tuple(low_ends), sum(low_ends.values()))
+    def _held(self, weights: Floats) -> tuple[list[Strategy], Floats]:
+        """The strategies that (periods, signals) weights ever hold, and the amounts of those."""
+        strategies = list(self.strategies)
+        if self.low_ends:
+            strategies += self.low_ends.strategies
+            weights = np.hstack([np.maximum(weights, 0), np.maximum(-weights, 0)])
+        used = np.flatnonzero(weights.any(axis=0)).tolist()
+        return [strategies[at] for at in used], weights[:, used]
 
     @cached_property
     def months(self) -> Ints:
@@ -66,9 +79,7 @@ class Book:
             return unnetted, np.nan
         refit = refits.searchsorted(rows) - 1
         amounts = np.where(((refit >= 0) & (rows <= held[-1]))[:, None], weights[refit], 0.0)
-        used = np.flatnonzero(amounts.any(axis=0))
-        book = book_of(self.market, [self.strategies[at] for at in used.tolist()], amounts[:, used])
-        by_period = record_of(self.market, book)
+        by_period = record_of(self.market, book_of(self.market, *self._held(amounts)))
 
         calendar = self._months(by_period.gross)
         places = held + first_month - calendar.first
@@ -95,11 +106,12 @@ class Book:
     def positions(self, period: int, weights: Floats, stopped: Bools) -> tuple[Floats, Bools]:
         """The weight of every stock in one period, and which `stopped` ones that leaves out."""
         total, left_out = np.zeros(len(stopped)), np.zeros(len(stopped), bool)
-        for at in np.flatnonzero(weights).tolist():
-            own = self.strategies[at].positions.only(period)
+        strategies, (amounts,) = self._held(weights[None])
+        for strategy, amount in zip(strategies, amounts, strict=True):
+            own = strategy.positions.only(period)
             left_out[own.stocks] = stopped[own.stocks]
             own = own.without(stopped)
-            total[own.stocks] += weights[at] * own.weights
+            total[own.stocks] += amount * own.weights
         return total, left_out
 
     def growth(self, first: int, stop: int) -> Floats:

@@ -86,6 +86,7 @@ class Refit:
     def at(cls, universe: Universe, row: int, min_months: int) -> Self:
         """At the end of one row. No later row plays a part."""
         known, signs = np.flatnonzero(universe.known(row)), universe.signs(row)
+        universe = universe.facing(signs)
         history = universe.returns[: row + 1, known] * signs[known]
         qualifies = ~np.any(list(shortfalls(history, min_months).values()), axis=0)
         columns, history = known[qualifies], history[:, qualifies]
