@@ -104,6 +104,17 @@ def test_combine_reports_the_direction_and_takes_a_catalogs_for_signals_only():
     assert (plain["weight"][:2] > 0).to_list() == [True, False]
 
 
+def test_a_cost_that_is_assumed_foresees_nothing_and_is_no_suspects():
+    own = worlds.frame(worlds.zoo([0.9], seed=3), ["own"])
+    costs = np.where(np.arange(300) < 204, 0.1, 0.6)
+    found, steady = (factorzoo.combine([made(GOOD, cost), own]) for cost in (costs, 0.1))
+    assert net(found)[:144] == pytest.approx(net(steady)[:144])
+    assert found.weights.filter(name="own")["cost"].item() == pytest.approx(costs.mean())
+    dear = pl.DataFrame({"name": ["s00"], "cost": [5.0]})
+    found = factorzoo.combine([made(GOOD, s00={"suspect": True}), own], catalog=dear)
+    assert found.weights.filter(name="own")["cost"].item() == pytest.approx(0.1)
+
+
 def test_a_net_series_is_never_held_short():
     loser = worlds.frame(worlds.zoo([-1.2, 0, 0]))
     assert factorzoo.select(loser, MARKET, bootstraps=1).gain

@@ -165,7 +165,9 @@ def test_copies_earn_what_one_series_does_and_do_not_beat_equal_weights():
     assert sharpe(earned(found)) == pytest.approx(sharpe(earned(alone)))
     assert found.weights["risk_share"].to_list() == pytest.approx([1 / 6] * 6)
     assert "reliably less" not in found.summary()
-    assert "above the target" in found.summary()
+    advice = next(text for text in found.page().caveats if "above the target" in text)
+    calmer = combine(np.tile(one, 6), target_volatility=float(advice.split()[-1].rstrip(".")))
+    assert np.std(earned(calmer), ddof=1) == pytest.approx(1, abs=0.01)
 
 
 def test_a_leak_gets_no_claim():
@@ -185,10 +187,23 @@ def test_costs_above_every_mean_leave_nothing_to_hold(values, tmp_path):
     assert "of 3.00% a month per series, the rule found nothing worth holding" in found.finding
 
 
-def test_costs_that_are_known_in_part_are_said_to_be(values):
-    found = combine(values, catalog=pl.DataFrame({"name": ["s00", "s05"], "cost": [0.1, 0.1]}))
-    assert "after costs, where they are known" in found.page().finding
-    assert "No cost is known for" in found.summary()
+def test_a_series_with_no_known_cost_pays_the_highest_of_the_others():
+    values = worlds.zoo([0.7, 0.7, 0.7])
+    values[:, 2] = values[:, 1]
+    costs = pl.DataFrame({"name": worlds.names(3), "cost": [0.1, 0.3, 0.3]})
+    found, told = combine(values, catalog=costs[:2]), combine(values, catalog=costs)
+    assert_frame_equal(found.weights, told.weights)
+    assert_frame_equal(found.returns, told.returns)
+    assert "after assumed costs" in found.finding and "No cost is known" not in told.summary()
+    said = " ".join(found.page().caveats)
+    assert "No cost is known for s02" in said and "is assumed: 0.30% on average" in said
+
+
+def test_beside_net_series_only_there_is_no_cost_to_assume():
+    zoo = worlds.frame(worlds.zoo([0.7, 0.7]))
+    found = factorzoo.combine([factorzoo.Source(zoo.drop("s01"), costs="paid"), zoo.drop("s00")])
+    assert "after costs, where they are known" in found.finding
+    assert "No cost is known for s01, which favours" in " ".join(found.page().caveats)
 
 
 def test_a_cap_holds_at_every_date(values):

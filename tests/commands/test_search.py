@@ -1,5 +1,7 @@
+import inspect
 import json
 import re
+import shlex
 import sqlite3
 import subprocess
 import sys
@@ -445,3 +447,34 @@ def test_a_panel_too_narrow_for_any_trial_is_refused_at_the_start(tmp_path):
         Search.start(narrow, holdout=HOLDOUT, out=tmp_path, **OPTIONS)
     search = Search.start(narrow, holdout=HOLDOUT, out=tmp_path, min_stocks=20, **OPTIONS)
     assert search.score("x").periods == 83
+
+
+def test_combine_names_the_commands_that_lead_from_a_search_to_positions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    PANEL.rename({"permno": "firm"}).write_parquet("my stocks.parquet")
+    design = {"hold": 2, "band": True, "neutral": ["y"], "direction": 1, "trade_cost": 0.05}
+    panel = "my stocks.parquet::rename=firm:permno"
+    search = Search.start(panel, holdout=HOLDOUT, out="ideas", **OPTIONS, **design)
+    search.score("x")
+    found = search.finish()
+    commands = found.settings["to_trade"]
+    for given in (found, search, "ideas"):
+        assert f"and run: {commands}" in " ".join(factorzoo.combine(given).summary().split())
+    for command in commands.split(" && "):
+        assert CliRunner().invoke(app, shlex.split(command)[1:]).exit_code == 0
+    assert factorzoo.load("book").positions.height
+    returns = factorzoo.load("sorted").returns
+    assert returns["net"].tail(36).to_numpy() == pytest.approx(found.returns["net"].tail(36))
+
+
+def test_every_option_of_start_is_kept(search):
+    search.score("x")
+    named = inspect.signature(Search.start).parameters.keys() - search.finish().settings.keys()
+    assert named == {"panel", "returns_file", "prices", "out"}
+
+
+def test_a_search_without_costs_claims_none(tmp_path):
+    search = Search.start(PANEL, holdout=HOLDOUT, out=tmp_path, trade_cost=0, **OPTIONS)
+    search.score("x")
+    assert "after costs of 0% of" in search.summary()
+    assert "after" not in search.finish().finding.partition(".")[0]

@@ -16,7 +16,7 @@ PORTFOLIO = {
     "target_volatility": Option(
         1.0,
         Number(0, 100, open=(0,), hint="It is in % a month."),
-        "Volatility to aim at, % a month.",
+        "Predicted volatility to aim at, % a month.",
     ),
     "max_weight": Option(None, POSITIVE, "Largest weight on one series, per unit of capital."),
     "previous": Option(None, File("DIR"), "An earlier run's folder, to see what changed since."),

@@ -11,7 +11,6 @@ from factorzoo.commands.audit.contest import Contest, Final
 from factorzoo.commands.audit.inputs import AuditOptions
 from factorzoo.commands.audit.log import Log
 from factorzoo.commands.audit.result import AuditResult, Verdict
-from factorzoo.commands.common.costs import cost_basis
 from factorzoo.commands.common.doubts import stored, stored_doubts
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.data.series.periodic import Periodic
@@ -113,7 +112,7 @@ def _audit_of_earlier_rows(contest: Contest, best: int, options: AuditOptions) -
             "tried": contest.tried,
             "suspect_before": given.about(names[best]).suspect,
             "signs_chosen": bool(trials.either_way.any()),
-            "costs": cost_basis(trials.costs.kinds) if trials.costs else None,
+            "costs": trials.costs.basis if trials.costs else None,
             "bootstraps": len(test.luck),
             "factors": given.benchmark.names if given.benchmark else None,
         },

@@ -283,12 +283,23 @@ def _caveats(result: CombineResult) -> Iterator[str]:
         yield f"{words.hindsight_benchmark(result)}, which makes an alpha against it too small."
     whole = RecordRow.of(result.record, "combined")
     if whole and whole.testable and whole.volatility > _OVERSHOOT * target:
-        yield f"Realised volatility ran {whole.volatility / target - 1:.0%} above the target."
+        yield (
+            f"Realised volatility ran {whole.volatility / target - 1:.0%} above the target, which "
+            f"sets the predicted one. For a realised {target:g}% a month, give "
+            f"--target-volatility {target**2 / whole.volatility:.2g}."
+        )
     if 0 < result.volatility < _UNDERSHOOT * target:
         yield (
             "The cap on weights (--max-weight) keeps the predicted volatility at "
             f"{percent(result.volatility)} a month, "
             f"under the target of {target:g}%."
+        )
+    if names := result.settings["costs_assumed"]:
+        assumed = weights.filter(name=names[0])["cost"].item()
+        yield (
+            f"No cost is known for {listed(names, 5)}, so each month the highest cost of any other "
+            f"series is assumed: {percent(assumed)} on average. Give the true cost in a catalog, "
+            "or add ::costs=paid to returns that are net."
         )
     costless = weights.filter(pl.col("cost").is_null(), decision="keep")["name"]
     if len(costless) and words.basis(result) != words.BEFORE_COSTS:

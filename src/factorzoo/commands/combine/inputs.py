@@ -20,6 +20,7 @@ from factorzoo.methods.combination.long_only import LongOnly
 from factorzoo.methods.sorts.design import Design, TradingCosts
 from factorzoo.runs.folder import read_manifest
 from factorzoo.runs.loading import load
+from factorzoo.runs.result import Result
 from factorzoo.runs.running import grouped, refuse_given
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def read_series(
     unedited = all(series.about(name).ours for name in series.names)
     result = _sort_behind(source) if unedited and not others else None
     if result is None:
-        return series, None
+        return series.saying([] if others else _how_to_trade(source)), None
     from factorzoo.commands.combine.signals import reopened_sort
 
     renamed = renaming(source.rename or ()) | renaming(source.columns or ())
@@ -60,10 +61,10 @@ def read_series(
 
 
 def backtest_input(
-    series: Returns, catalog: Catalog, cost: float | None, book: "Book | None"
+    series: Returns, catalog: Catalog | None, cost: float | None, book: "Book | None"
 ) -> BacktestInput:
-    """What the rule may hold. In a long-only book, that is either end of each signal."""
-    given = BacktestInput.of(series, catalog, cost).screened()
+    """What the rule may hold, and what that costs."""
+    given = BacktestInput.of(series, catalog, cost).screened().all_paying()
     if not book or not book.low_ends:
         return given
     low = book.low_ends.returns.window(series.first, series.last)
@@ -75,6 +76,20 @@ def backtest_input(
     is_low_now = universe.signs(len(low.values) - 1) < 0
     costs = replace(given.costs, mean=np.where(is_low_now, low_costs.mean, given.costs.mean))
     return replace(given, universe=universe, costs=costs)
+
+
+def _how_to_trade(source: Source) -> list[str]:
+    """A result that has returns but no stocks may name the commands that lead to those."""
+    if source.path:
+        settings = (read_manifest(source.path) or {}).get("settings", {})
+    else:
+        settings = source.data.settings if isinstance(source.data, Result) else {}
+    if "to_trade" not in settings:
+        return []
+    return [
+        "There are no positions, since these returns came without their signals' values. Add each "
+        f"signal to the panel as a column, unless it is one, and run: {settings['to_trade']}"
+    ]
 
 
 def _sort_behind(source: Source) -> SortResult | None:

@@ -106,7 +106,7 @@ def combine(
         catalog: Publication dates, costs and themes, by name.
         cost: The trading cost of each series, in % a month. The default is the catalog's, or the
             one that `sort` measured.
-        target_volatility: The volatility to aim at, in % a month.
+        target_volatility: The predicted volatility, in % a month. The realised one is often higher.
         max_weight: The largest weight on one series, per unit of capital.
         min_months: The months of returns that a series needs before it is held.
         previous: An earlier result or its folder, to see what it has earned and what has changed.
@@ -193,7 +193,7 @@ def combine(
     held[now.columns[sizes > 0]] = True
     missing = "returns", int(records["combined"].missing.sum()), "missing while held, so 0"
     return CombineResult(
-        settings={"model": list(named) or None},
+        settings={"model": list(named) or None, "costs_assumed": given.costs_assumed or None},
         inputs=(*(r for own in (series, *models.values()) for r in own.inputs), *details.inputs),
         window=(format_month(series.first), format_month(series.last)),
         left_out=left_out_table([*omitted, missing]),
@@ -248,7 +248,7 @@ def _assumption(
         return _GAIN if gains else _NO_GAIN
 
     def judge(series: Returns) -> str:
-        universe = BacktestInput.of(series, given.catalog, cost).universe
+        universe = backtest_input(series, given.catalog, cost, None).universe
         return verdict(Combination.of(universe, past.schedule, past.rules))
 
     if verdict(past) != _GAIN:

@@ -49,6 +49,7 @@ class BacktestInput:
         universe: Here a series is known once it is published and the months that chose it are
             over. A suspect one never is.
         leaks: The series that this run, and no earlier one, found suspect.
+        costs_assumed: The series that have no known cost, and are charged that of others.
     """
 
     series: Returns
@@ -59,6 +60,7 @@ class BacktestInput:
     possible_picks: int
     universe: Universe
     leaks: tuple[str, ...] = ()
+    costs_assumed: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Returns, catalog: Catalog | None = None, cost: float | None = None) -> Self:
@@ -91,6 +93,16 @@ class BacktestInput:
         known_from = np.where(suspect, np.nan, self.universe.known_from)
         universe = replace(self.universe, known_from=known_from)
         return replace(self, series=series, universe=universe, leaks=self.leaks + leaks)
+
+    def all_paying(self) -> Self:
+        """With a series that has no known cost charged the others' highest, so as not to win."""
+        lacking, paying = ~self.costs.known & ~self.suspect, (self.costs.mean > 0) & ~self.suspect
+        if not lacking.any() or not paying.any():
+            return self
+        costs = self.costs.assuming_highest(lacking, paying)
+        names = tuple(compress(self.series.names, lacking))
+        universe = replace(self.universe, costs=costs.by_period)
+        return replace(self, costs=costs, universe=universe, costs_assumed=names)
 
     @property
     def facts(self) -> list[Known]:

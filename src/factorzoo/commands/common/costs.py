@@ -36,6 +36,11 @@ class Costs:
         return np.array([kind == "paid" for kind in self.kinds], dtype=bool)
 
     @property
+    def basis(self) -> str:
+        """What the net returns are net of. A cost of 0 for every series is none."""
+        return cost_basis(self.kinds if self.paid.any() or (self.mean > 0).any() else [])
+
+    @property
     def charged(self) -> Floats:
         """What each period pays: its own cost, or else the series' mean, or else nothing."""
         return np.nan_to_num(np.where(np.isnan(self.by_period), self.mean, self.by_period))
@@ -43,6 +48,21 @@ class Costs:
     def net(self, percent: Floats) -> Floats:
         """Returns in %, less any known costs."""
         return np.asarray(percent - self.charged)
+
+    def assuming_highest(self, lacking: Bools, paying: Bools) -> "Costs":
+        """With the `lacking` series charged each period's highest cost among those `paying`.
+
+        Periods before the first such cost are charged that one.
+        """
+        highest = np.fmax.reduce(self.by_period[:, paying], axis=1)
+        first = np.isfinite(highest).argmax()
+        highest[:first] = highest[first]
+        kinds = zip(self.kinds, lacking, strict=True)
+        return Costs(
+            tuple("assumed" if lacks else kind for kind, lacks in kinds),
+            np.where(lacking, highest[:, None], self.by_period),
+            np.where(lacking, np.nanmean(highest), self.mean),
+        )
 
 
 def costs_of(

@@ -1,8 +1,10 @@
 """Open the seal: a search's trials as the input of an audit."""
 
+import shlex
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from factorzoo.data.known import Known
 from factorzoo.data.series.periodic import Periodic
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.inference import means_of, moved_by_extremes
+from factorzoo.options.table import OPTIONS, flag
 from factorzoo.report.progress import Progress
 from factorzoo.runs import encoding
 from factorzoo.runs.result import left_out_table
@@ -38,12 +41,37 @@ def audit_of(
     result = audit_returns(trials, options, report)
     failed = path.filter("failed")["name"]
     why = f"failed, but counted as tried: {listed(failed)}"
+    to_trade = _commands_to_trade(ledger, list(options.finalists or ()))
+    own = {"finalists": finalists or None, "seed": options.seed, "to_trade": to_trade}
     return replace(
         result,
-        settings={**given, "finalists": finalists or None, "seed": options.seed, **result.settings},
+        settings={**given, **own, **result.settings},
         left_out=left_out_table([("trials", len(failed), why)]),
         path=path,
     )
+
+
+def _commands_to_trade(ledger: Ledger, signals: list[str]) -> str:
+    """The commands that sort these signals by the search's design, and give their positions."""
+    words = []
+    for option, record in ledger.sealed_facts()["files"].items():
+        path = ledger.folder / record["places"][-1]
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        read_as = [f"{flag(name)[2:]}={_typed(x)}" for name, x in record["options"].items()]
+        file = "::".join([str(path), *read_as])
+        words += [file] if option == "panel" else [flag(option), file]
+    for name, value in (ledger.settings["options"] | {"signal": signals}).items():
+        # The positions are for the period after the panel's last, wherever the search ended.
+        if name not in ("holdout", "end") and value != OPTIONS[name].default:
+            words += [flag(name)] if value is True else [flag(name), _typed(value)]
+    return f"factorzoo sort {shlex.join(words)} --out sorted && factorzoo combine sorted --out book"
+
+
+def _typed(value: Any) -> str:
+    """An option's value as it is typed on the command line."""
+    if isinstance(value, Mapping):
+        return ",".join(f"{old}:{new}" for old, new in value.items())
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _require_holdout(trials: Periodic, options: AuditOptions) -> None:

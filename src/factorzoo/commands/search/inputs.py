@@ -46,9 +46,7 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
         "dates": _dates(early),
         "holdout_dates": later,
         "costs": "measured" if cost is None else "assumed",
-        "cost_words": "the stocks' spreads"
-        if cost is None
-        else f"assumed costs of {cost:g}% of the value traded",
+        "cost_words": _cost_words(early),
         "caveats": [
             *input_caveats(formation.inputs),
             *([ONLY_SURVIVORS] if early.only_survivors else []),
@@ -64,6 +62,13 @@ def create_search(folder: Path, given: dict[str, Any]) -> None:
         "extremes": whole.formation.extremes.height,
     }
     Ledger.create(folder, encoding.to_json(settings), encoding.to_json(sealed))
+
+
+def _cost_words(market: Market) -> str:
+    if market.flat_cost is None:
+        return "the stocks' spreads"
+    kind = "assumed costs" if market.costs.trade_cost is None else "costs"
+    return f"{kind} of {market.flat_cost:g}% of the value traded"
 
 
 def _require_enough_stocks(early: Market) -> None:

@@ -107,7 +107,18 @@ class Search:
             holdout: The first month whose returns are sealed until `finish`.
             out: The search's folder, which must not hold a search or a run.
         """
-        given = {name: value for name, value in locals().items() if name != "cls"}
+        given = {
+            "panel": panel, "holdout": holdout, "out": out, "id": id, "month": month,
+            "returns": returns, "timing": timing, "returns_file": returns_file, "prices": prices,
+            "direction": direction, "portfolio": portfolio, "weight": weight,
+            "weight_cap": weight_cap, "cap_stocks": cap_stocks, "breakpoints": breakpoints,
+            "country": country, "hold": hold, "rebalance": rebalance, "band": band, "lag": lag,
+            "neutral": neutral, "long_only": long_only, "unadjusted_price": unadjusted_price,
+            "min_price": min_price, "min_stocks": min_stocks, "spread": spread,
+            "trade_cost": trade_cost, "volume": volume, "capital": capital, "impact": impact,
+            "borrow_fee": borrow_fee, "size": size, "start": start, "end": end,
+            "significance": significance, "nw_lags": nw_lags,
+        }  # fmt: skip
         options = checked(given, OPTIONS) | {"holdout": first_of_holdout(holdout)}
         folder = Path(options.pop("out")).expanduser().absolute()
         with locked(folder), writing(folder):

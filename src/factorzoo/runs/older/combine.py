@@ -17,7 +17,7 @@ _NEW_TABLES = {
 
 def convert(run: StoredRun) -> None:
     add_backtest_fields(run)
-    run.settings["min_months"] = _MIN_MONTHS
+    run.settings |= {"min_months": _MIN_MONTHS, "costs_assumed": None}
     run.values |= {"assumption": (), "book": None, "without_panel": (), "drops_broken": False}
     if run.values["previous"]:
         run.values["previous"] = {**run.values["previous"], "min_months": _MIN_MONTHS}
