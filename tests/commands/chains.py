@@ -15,7 +15,6 @@ import factorzoo
 from factorzoo import Source
 from factorzoo.commands.common.costs import costs_of
 from factorzoo.data.series.reading import read_returns
-from factorzoo.runs.result import Result
 from tests.helpers import refused
 
 MONTHS = pd.period_range("1995-01", "2014-12", freq="M").astype(str)
@@ -196,7 +195,8 @@ class Chains:
 
 def open_chains(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Result, "_html", lambda *_: "")  # No command reads a report, and it is slow.
+        # No command reads a report, and it is slow.
+        patch.setattr("factorzoo.runs.result._html", lambda *_: "")
         yield Chains(tmp_path_factory.mktemp("runs"))
 
 
