@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -265,12 +266,20 @@ class _Study:
             panel_files={},
         )
 
-    def _each(self, step: str, work: Callable[[Item], Found], items: Sequence[Item]) -> list[Found]:
-        done: list[Found] = []
-        for outcome in self.workers.map(lambda _, item: work(item), None, items):
+    def _each(
+        self,
+        step: str,
+        work: Callable[[Item], Found],
+        items: Sequence[Item],
+        meanwhile: Sequence[Callable[[], object]] = (),
+    ) -> list[Found]:
+        """What `work` gives for each item. Threads that have no item left do `meanwhile`."""
+        tasks = [*(partial(work, item) for item in items), *meanwhile]
+        done: list[Any] = []
+        for outcome in self.workers.map(lambda _, task: task(), None, tasks):
             done.append(outcome)
-            self.report(step, len(done), len(items))
-        return done
+            self.report(step, min(len(done), len(items)), len(items))
+        return done[: len(items)]
 
     def _overviews(self) -> list[Overview]:
         market, kept = self.market, self.scope.positions
@@ -293,7 +302,8 @@ class _Study:
             require_spreads(market, name, one.gaps.without_spread)
             return one
 
-        found = self._each("Sorting", sort_one, names)
+        for_closer_looks = [partial(market.narrow_later_levels, h) for h in market.horizons]
+        found = self._each("Sorting", sort_one, names, for_closer_looks)
         gross = stacked([one.record.gross for one in found])
         require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found))
         return found

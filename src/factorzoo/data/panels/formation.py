@@ -219,7 +219,7 @@ class Formation:
 
     def grid(self, values: Floats, column: Ints | None = None, width: int = 0) -> Floats:
         """A value for each row of the file, filtered or not, as periods held × stocks."""
-        first = int(self.panel.keys.period[self.rows[0]])
+        first = int(self.panel.keys.period_of(self.rows[:1])[0])
         return self.panel.keys.grid(values, first, self.periods, column, width)
 
     def is_numeric(self, column: str) -> bool:

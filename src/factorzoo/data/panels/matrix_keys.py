@@ -91,7 +91,7 @@ class MatrixKeys(Keys):
     def stock(self) -> Ints:
         return self.columns.by_column(self._codes.astype(_NARROW))
 
-    @cached_property
+    @property
     def period(self) -> Ints:
         return self._periods.astype(_NARROW).repeat(self.columns.per_day)
 

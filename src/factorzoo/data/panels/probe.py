@@ -52,7 +52,7 @@ class Probe:
             found = keys.rows_of(np.arange(keys.stocks), np.full(keys.stocks, period))
             found = _spaced(found[found >= 0], _STOCKS)
             chosen[: len(found)] = found
-        return cls(keys, returns, rows, keys.period.take(rows) + ahead)
+        return cls(keys, returns, rows, keys.period_of(rows) + ahead)
 
     @property
     def _horizons(self) -> tuple[int, ...]:
@@ -89,7 +89,7 @@ class Probe:
         best = int(np.abs(levels).argmax())
         if best == 0 or abs(levels[best]) < _SAME_LEVEL:
             return None
-        later = self.keys.rows_of(self._stock, self.keys.period.take(self.rows) + 1)
+        later = self.keys.rows_of(self._stock, self.keys.period_of(self.rows) + 1)
         shed = (_ranks(values) - _ranks(self.values(column, later))) * np.sign(levels[best])
         if _correlations(shed, np.array([*map(_ranks, self._returns(2))])).max() < _SAME_CHANGE:
             return None

@@ -266,10 +266,10 @@ class Market:
 
     def later_levels(self, horizon: int) -> Indices:
         """The universe's returns over so many periods, as `Ranking.levels`."""
-        return self._later_levels(horizon).astype(np.uint32)
+        return self.narrow_later_levels(horizon).astype(np.uint32)
 
     @once
-    def _later_levels(self, horizon: int) -> NDArray[np.unsignedinteger]:
+    def narrow_later_levels(self, horizon: int) -> NDArray[np.unsignedinteger]:
         """In the narrowest type that holds them. They are made a few periods at a time."""
         kept, returns = (
             self.universe(self.design.weight, False),
