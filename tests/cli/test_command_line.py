@@ -9,10 +9,11 @@ from typer.testing import CliRunner
 import factorzoo
 from factorzoo.cli.headings import JOBS
 from factorzoo.cli.main import app
+from factorzoo.numerics.compiling import announce_compiling
 from factorzoo.registry import COMMANDS
 from factorzoo.report import figures
 from factorzoo.runs import painter
-from factorzoo.runs.second_process import standing_by, submit
+from factorzoo.runs.second_process import compiling_too, standing_by, submit
 
 
 def test_help_lists_each_command_once_under_its_job():
@@ -54,3 +55,13 @@ def test_the_second_process_draws_the_same_report_and_may_fail(tmp_path, monkeyp
         assert submit(int, "x").result() is None  # That ends it.
         assert result.save(tmp_path).read_text(encoding="utf-8") == alone
     assert submit(abs, -3) is None
+
+
+def test_the_second_process_rehearses_only_if_the_first_has_to_compile(tmp_path):
+    with standing_by(int):
+        with compiling_too((tmp_path / "warm").touch):
+            pass
+        with compiling_too((tmp_path / "cold").touch):
+            announce_compiling()
+        assert submit(abs, -1).result() == 1  # Calls are made in order.
+    assert [file.name for file in tmp_path.iterdir()] == ["cold"]

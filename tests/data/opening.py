@@ -9,3 +9,7 @@ from factorzoo.data.panels.panel import open_panel
 def open_formation(data, spec, catalog=None, *, min_price=None, start=None, end=None):
     panel = open_panel(open_table(as_source(data)), spec, catalog, end)
     return form(panel, min_price, start, end)
+
+
+def alerts(opened):
+    return " ".join(alert for record in opened.inputs for alert in record.alerts)

@@ -11,7 +11,7 @@ from factorzoo.commands.sort.result import SortResult
 from factorzoo.data.files.months import parse_month
 from factorzoo.data.files.sources import Provenance, Source, as_sources
 from factorzoo.data.files.tables import open_table
-from factorzoo.data.panels.layout import PanelSpec
+from factorzoo.data.panels.layout import PanelSpec, one_panel
 from factorzoo.data.panels.signs import is_signed
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import Design, TradingCosts
@@ -37,9 +37,7 @@ class Scope:
 
 def market_of(options: Mapping[str, Any], *, needs_signals: bool = True) -> Market:
     """Open the panel as the checked options of a command say. Those that it lacks are defaults."""
-    sources = as_sources(options["panel"])
-    require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
-    panel, picked = sources[0], split_names(options.get("signal") or ())
+    panel, picked = one_panel(options["panel"]), split_names(options.get("signal") or ())
     if picked and panel.columns is None:
         panel = replace(panel, columns=picked)
     spec = replace(grouped(PanelSpec, options), extra=_read_beside(panel, options))

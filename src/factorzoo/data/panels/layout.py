@@ -10,7 +10,7 @@ import polars as pl
 
 from factorzoo.data.files.formats import PARQUET
 from factorzoo.data.files.headers import DATE_NAMES, simplified
-from factorzoo.data.files.sources import Input, as_sources, renaming
+from factorzoo.data.files.sources import Input, Source, as_sources, renaming
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.options.panels import Timing
@@ -99,11 +99,17 @@ def offered(metadata: Mapping[str, Any]) -> PanelSpec:
     return PanelSpec(weight=metadata.get("weight"), breakpoints=metadata.get("breakpoints"))
 
 
+def one_panel(data: Input) -> Source:
+    sources = as_sources(data)
+    require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
+    return sources[0]
+
+
 def is_panel(data: Input, spec: PanelSpec) -> bool:
     """Whether an input is a stock panel: the user or the file itself must say so."""
     sources = as_sources(data)
     if spec.timing or spec.id or spec.returns_file is not None or spec.prices is not None:
-        require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
+        one_panel(data)
         return True
     path = sources[0].path if len(sources) == 1 else None
     if path is None or path.suffix.lower() not in PARQUET:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from factorzoo.data.files.sources import Input, as_sources
+from factorzoo.data.files.sources import Source
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.data.panels.formation import Formation, form
 from factorzoo.data.panels.layout import COUNTRY, PanelSpec, own_metadata
@@ -20,7 +20,7 @@ _MOST_WITHOUT_SPREAD = 0.2
 
 
 def open_market(
-    panel: Input,
+    panel: Source,
     spec: PanelSpec,
     design: Design,
     costs: TradingCosts,
@@ -31,9 +31,7 @@ def open_market(
     needs_signals: bool = True,
 ) -> Market:
     """`start` and `end` are the first and last months held. No later return is seen."""
-    sources = as_sources(panel)
-    require(len(sources) == 1, "Give one panel. Returns may come from --returns-file.")
-    table = open_table(sources[0])
+    table = open_table(panel)
     country = design.country or table.find(COUNTRY)
     country = None if country == ONE_MARKET else country
     if design.is_two_by_three and not design.weight:
