@@ -285,7 +285,7 @@ def _caveats(result: CombineResult) -> Iterator[str]:
     if whole and whole.testable and whole.volatility > _OVERSHOOT * target:
         yield (
             f"Realised volatility ran {whole.volatility / target - 1:.0%} above the target, which "
-            f"sets the predicted one. For a realised {target:g}% a month, give "
+            f"sets the predicted one. It would have been about {target:g}% a month with "
             f"--target-volatility {target**2 / whole.volatility:.2g}."
         )
     if 0 < result.volatility < _UNDERSHOOT * target:
