@@ -93,8 +93,8 @@ class Universe:
         for rows, refit in zip(schedule.holding_periods(months), weights, strict=True):
             if np.isnan(refit).any():
                 continue
-            held, faced = np.flatnonzero(refit), self.facing(refit)
-            returns, costs = faced.returns[rows, held], faced.charged(rows)[:, held]
+            held = np.flatnonzero(refit)
+            returns, costs = self.returns[rows, held], self.charged(rows)[:, held]
             sizes = np.abs(refit[held])
             gross[rows] = np.nan_to_num(returns) @ refit[held]
             net[rows] = gross[rows] - costs @ sizes

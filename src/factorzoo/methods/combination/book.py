@@ -10,6 +10,7 @@ import numpy as np
 from factorzoo.data.calendar import Months
 from factorzoo.data.series.returns import Returns
 from factorzoo.methods.backtest.record import LEVEL, Record
+from factorzoo.methods.combination.long_only import on_each_end
 from factorzoo.methods.sorts.inference import Inference
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.strategy import Strategy, book_of, record_of
@@ -48,7 +49,7 @@ class Book:
         strategies = list(self.strategies)
         if self.low_ends:
             strategies += self.low_ends.strategies
-            weights = np.hstack([np.maximum(weights, 0), np.maximum(-weights, 0)])
+            weights = on_each_end(weights)
         used = np.flatnonzero(weights.any(axis=0)).tolist()
         return [strategies[at] for at in used], weights[:, used]
 

@@ -1,11 +1,19 @@
 """Signals that are held long only, by either their high or their low portfolio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from factorzoo.methods.backtest.holding import Universe
+from factorzoo.methods.backtest.record import Record
+from factorzoo.methods.backtest.schedule import Schedule
 from factorzoo.numerics.arrays import Floats
+
+
+def on_each_end(weights: Floats) -> Floats:
+    """From (rows, signals) signed weights to those on the high portfolios, and then on the low."""
+    return np.hstack([np.maximum(weights, 0), np.maximum(-weights, 0)])
 
 
 @dataclass(frozen=True)
@@ -32,3 +40,11 @@ class LongOnly(Universe):
         returns = np.where(weights < 0, -self.low_returns, self.returns)
         costs = np.where(weights < 0, self.low_costs, self.costs)
         return Universe(returns, costs, self.known_from, self.either_sign, self.long_only)
+
+    def hold(self, schedule: Schedule, weights: Floats) -> Record:
+        return self._each_end.hold(schedule, on_each_end(weights))
+
+    @cached_property
+    def _each_end(self) -> Universe:
+        returns = np.hstack([self.returns, self.low_returns])
+        return replace(Universe.plain(returns), costs=np.hstack([self.costs, self.low_costs]))
