@@ -11,6 +11,7 @@ import numpy as np
 from factorzoo.methods.evaluation.systems import covariance, unit_cholesky
 from factorzoo.methods.scan.evidence import Sample
 from factorzoo.numerics.arrays import Floats
+from factorzoo.stats import special
 
 _NODES = 512
 _TAIL = 1e-13
@@ -81,15 +82,13 @@ class RiskPrices(NamedTuple):
 
 def risk_prices(posterior: Posterior) -> RiskPrices:
     """Exact marginals: given u ~ χ²(ν), a price of risk is N(u·drift, u·variance)."""
-    from scipy.special import chdtri, ndtr
-
     degrees, inverse = posterior.degrees, posterior.inverse_scale()
     drift = inverse @ posterior.mean
     variance = np.diagonal(inverse) * (posterior.mean @ drift + posterior.spread) - drift**2
     mean, sd = degrees * drift, np.sqrt(degrees * (variance + 2 * drift**2))
 
     # The trapezoid rule in log u: the integrand is smooth and vanishes at both ends.
-    nodes = np.geomspace(chdtri(degrees, 1 - _TAIL), chdtri(degrees, _TAIL), _NODES)
+    nodes = np.geomspace(special.chdtri(degrees, 1 - _TAIL), special.chdtri(degrees, _TAIL), _NODES)
     log_weights = degrees / 2 * np.log(nodes) - nodes / 2
     weights = np.exp(log_weights - log_weights.max())
     weights /= weights.sum()
@@ -100,9 +99,9 @@ def risk_prices(posterior: Posterior) -> RiskPrices:
     for _ in range(_MOST_STEPS):
         scores = (quantiles[..., None] - centres) / spreads
         density = np.exp(-(scores**2) / 2) / spreads @ weights / np.sqrt(2 * np.pi)
-        step = np.clip((levels - ndtr(scores) @ weights) / density / sd, -0.5, 0.5)
+        step = np.clip((levels - special.ndtr(scores) @ weights) / density / sd, -0.5, 0.5)
         quantiles += step * sd
         if np.abs(step).max() < 1e-9:
             break
     median, low, high = quantiles
-    return RiskPrices(mean, sd, median, low, high, ndtr(centres / spreads) @ weights)
+    return RiskPrices(mean, sd, median, low, high, special.ndtr(centres / spreads) @ weights)

@@ -9,6 +9,7 @@ from factorzoo.methods.evaluation.sets import Members, over_chunks
 from factorzoo.methods.evaluation.systems import CollinearError, System, covariance, in_lanes
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
+from factorzoo.stats import special
 from factorzoo.stats.grs import grs_degrees, grs_statistic
 
 
@@ -100,9 +101,7 @@ def price_later(
 
 def share_rejected(grs: Floats, degrees: tuple[int, int]) -> float:
     """The share of these GRS statistics that are significant."""
-    from scipy.special import fdtri
-
-    return float(np.mean(grs > fdtri(*degrees, 1 - LEVEL)))
+    return float(np.mean(grs > special.fdtri(*degrees, 1 - LEVEL)))
 
 
 def _errors(alpha_norms: Floats, error_square: Floats, mean_square: float, grs: Floats) -> Floats:

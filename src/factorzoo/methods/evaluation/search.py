@@ -15,6 +15,7 @@ from factorzoo.methods.evaluation.systems import System, covariance
 from factorzoo.methods.scan.evidence import Sample, short_form
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
+from factorzoo.stats import special
 
 LEVEL = 0.05
 # Ranks every set that fails a test after every set that passes both, whatever their |t|.
@@ -98,11 +99,9 @@ class _Tests:
 
     def screen(self, members: Members) -> tuple[Floats, Members, Ints, Ints]:
         """Per target: the best set's rank and members, and the sets that passed and were tried."""
-        from scipy.special import stdtrit
-
         size_of_t = np.abs(self.t(members))
         # Few of the large sets pass the first test, and only those need the second.
-        hopeful = np.flatnonzero(size_of_t < stdtrit(self._degrees(members), 1 - LEVEL / 2))
+        hopeful = np.flatnonzero(size_of_t < special.stdtrit(self._degrees(members), 1 - LEVEL / 2))
         targets, sets = np.divmod(hopeful, len(members))
         passes = self.log_odds(members, targets, sets) > 0
         targets, sets = targets[passes], sets[passes]
@@ -130,8 +129,6 @@ def find_pricing_sets(
     gets the set of least |t| in the last collection. Sets that contain the target, or
     replicate it exactly, are not tried; a target with no other sets gets None.
     """
-    from scipy.special import expit
-
     found_sets: list[PricingSet | None] = [None] * targets.shape[1]
     for members in collections:
         unpriced = [at for at, found in enumerate(found_sets) if not (found and found.priced)]
@@ -144,7 +141,7 @@ def find_pricing_sets(
         each = np.arange(len(unpriced))
         chosen = best[ranks.argmin(axis=0), each]
         alpha, t = np.diagonal(tests.alphas(chosen)), np.diagonal(tests.t(chosen))
-        p_spanned = expit(tests.log_odds(chosen, each, each))
+        p_spanned = special.expit(tests.log_odds(chosen, each, each))
         for at in np.flatnonzero(tried.any(axis=0)):
             counts = int(passed[:, at].sum()), int(tried[:, at].sum())
             numbers = tuple(sorted(chosen[at].tolist()))

@@ -115,11 +115,12 @@ def _walk(
         start, stop = max(group[leaders], low), min(stop, low + len(odds))
         count = stop - start
         for level in range(changed, leaders):
-            member = group[level]
-            if 0 < level == leaders - 1 and (changed < level or member == looked_at + WIDTH):
-                looked_at, still_open = member, open_leaders(levels, covariance, member, candidates)
-            span = (start, stop) if level == leaders - 1 else (member + 1, candidates)
-            count = condition(levels, level, member, covariance[member], span[0], span[1], lasts)
+            member, is_last = group[level], level == leaders - 1
+            if is_last and level and (changed < level or member == looked_at + WIDTH):
+                looked_at = member
+                still_open = open_leaders(levels, level, covariance, member, candidates)
+            span = (start, stop) if is_last else (member + 1, candidates)
+            count = condition(levels, level, is_last, member, covariance[member], span, lasts)
 
         # Add up the odds of the rest, the strongest subsets first, until they exceed `enough`.
         if count:

@@ -21,7 +21,9 @@ from factorzoo.stats.efdr import TRILLION
 
 # Groups × blocks of lanes in a piece: under half a second if nothing can be skipped.
 PIECE_WORK = 8_000_000
-_MAX_PIECE = 4_000_000
+_MAX_PIECE = 8_000_000
+# Groups of this size and more are nearly all skipped, so their pieces are several times as long.
+_LONG_PIECES_FROM, _TIMES_LONGER = 4, 4
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 # The histograms need every lfdr up to this.
 HISTOGRAM_CEILING = 99 * TRILLION // 100
@@ -84,7 +86,8 @@ def _one_pass(
 ) -> Survey:
     groups = math.comb(stage.candidates, stage.size)
     # Pieces depend on the stage alone, so any number of threads or machines gives the same bits.
-    piece = min(PIECE_WORK // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
+    work = PIECE_WORK * (_TIMES_LONGER if stage.size >= _LONG_PIECES_FROM else 1)
+    piece = min(work // len(stage.terms.subsets), _MAX_PIECE, max(groups // 8, 50_000))
     starts = _spread_out(range(0, groups, piece))
     grain = workers.grain(len(starts))
     batches = (

@@ -73,6 +73,8 @@ class Tally:
     @classmethod
     def of(cls, lfdrs: Floats, window: Window) -> "Tally":
         """Of at most 9 million lfdrs, whose trillionths add up within 64 bits."""
+        if not len(lfdrs):  # As in most pieces of a large stage.
+            return cls(window)
         bins, inside = np.zeros((3, BINS + 2), np.int64), np.empty(len(lfdrs), np.int64)
         found = _count(lfdrs, *window, bins, inside)
         slots = np.flatnonzero(bins[0])

@@ -78,18 +78,21 @@ class Screen:
     months: int
 
     def at(self, odds: float) -> tuple[Floats, float]:
-        """Scaled moments and a slack, which prove that a group's odds exceed `odds`.
+        """Three rows and a slack, which prove that a group's odds exceed `odds`.
 
-        They do if slack + Σ (mean² − shift²) / variance > 0, summed over the group's members,
-        each given those before it.
+        The rows are each candidate's variance, and the sum and the difference of its mean and its
+        scaled shift. The proof holds if slack + Σ sum × difference / variance > 0, over the group's
+        members, each given those before it.
         """
-        moments = np.pad(self.moments, ((0, 0), (0, WIDTH)))
-        moments[:SHIFT, -WIDTH:] = 1  # The spare candidates are then nearly always proven at once.
+        # WIDTH spare candidates end the rows. With ones, they are nearly always proven at once.
+        rows = np.ones((3, self.moments.shape[1] + WIDTH))
+        rows[VARIANCE, :-WIDTH], mean, shift = self.moments
         if odds == math.inf:
-            return moments, -math.inf
+            return rows, -math.inf
         ratio_needed = odds ** (2 / self.months) / self.weight
-        moments[SHIFT] *= np.sqrt(ratio_needed / self.inflation)
-        return moments, self.mean_form - ratio_needed * self.shift_form
+        shift = shift * np.sqrt(ratio_needed / self.inflation)
+        rows[1:, :-WIDTH] = mean + shift, mean - shift
+        return rows, self.mean_form - ratio_needed * self.shift_form
 
 
 @dataclass(frozen=True)
