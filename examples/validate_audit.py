@@ -98,6 +98,13 @@ def with_blends(returns, sizes, weighted=False, signed=False):
     return np.column_stack([returns, *blends])
 
 
+def blurred(rng, returns, given=100, noise=0.3):
+    """The same, with noise of this share of its volatility added to each trial past those given."""
+    made = returns[:, given:]
+    made += noise * made.std(axis=0) * rng.standard_normal(made.shape)
+    return returns
+
+
 def greedy(returns, rounds):
     """Each round tries the best so far with each of the first trials, and keeps every result."""
     made = [returns]
@@ -175,6 +182,11 @@ def blends(seeds):
         "A true t of 5 among 3 series, in 50 mixes": mixes,
     }
     shares_passed("Blends", designs, seeds)
+    inexact = {
+        name: lambda r, make=designs[name], given=given: blurred(r, make(r), given)
+        for name, given in zip(designs, (100, 100, 300, 100, 100, 40, 100, 0, 0), strict=True)
+    }
+    shares_passed("The same, with noise added to what is made", inexact, seeds)
 
 
 def holdout(seeds):

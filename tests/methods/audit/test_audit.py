@@ -96,7 +96,25 @@ def best_blended(random):
     return np.column_stack([returns, *(returns[:, best[:size]].mean(axis=1) for size in (4, 10))])
 
 
-@pytest.mark.parametrize("search", [put_sellers, best_blended])
+def best_blended_inexactly(random):
+    returns = best_blended(random)
+    returns[:, -2:] += 0.3 * returns[:, -2:].std(axis=0) * random.standard_normal((200, 2))
+    return returns
+
+
+def test_a_trial_that_the_others_merely_follow_is_no_blend():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        edge = random.standard_normal((200, 1))
+        edge += 4.5 / 200**0.5 - edge.mean()
+        followers = edge * random.uniform(0, 0.7, 60) + random.standard_normal((200, 60))
+        returns = np.hstack([edge, followers])
+        test = step_down(returns, seed, 199)
+        p, failed = with_blends_judged(returns, directions(returns), test.t, test.p, 0.05)
+        assert p[0] <= 0.05 and not failed.any()
+
+
+@pytest.mark.parametrize("search", [put_sellers, best_blended, best_blended_inexactly])
 def test_put_sellers_and_blends_of_the_best_rarely_pass(search):
     assert (
         np.mean([passes(search(np.random.default_rng(seed)), seed) for seed in range(100)]) <= 0.1

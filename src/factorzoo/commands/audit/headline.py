@@ -240,7 +240,9 @@ def _caveats(result: AuditResult) -> list[str]:
         why = "Suspect" if result.path.height else "Too good to be true"
         found.append(f"{why}, and so not among the survivors: {listed(suspects)}.")
     if len(blends := others.filter("blend")["name"]):
-        found.append(f"Blends of other trials, which only a holdout can test: {listed(blends)}.")
+        found.append(
+            f"Like blends of other trials, so only a holdout tests them: {listed(blends)}."
+        )
     for item, count, reason in result.left_out.rows():
         found.append(f"Left out: {counted(count, item.removesuffix('s'))} ({reason}).")
     return found
