@@ -1,8 +1,8 @@
 """The scorecard of "tradable": how often it was wrong on real zoos, and how hard it is to fool.
 
-    python -m examples.score_verdicts DATA_FOLDER [--draws 100] [--only rank members noise decoys]
+    python -m examples.score_verdicts DATA_FOLDER [--draws 100] [--only PART ...]
 
-The folder holds osap/, jkp/ and french/.
+The folder holds osap/, jkp/ and french/. The parts are rank, members, noise, benchmarks and decoys.
 """
 
 import argparse
@@ -15,13 +15,19 @@ from scipy import stats
 
 import factorzoo
 from examples.validate_vet import ZOOS
+from factorzoo.commands.vet.forerunners import find_forerunners
+from factorzoo.commands.vet.inputs import Identity
 from factorzoo.data.catalog import read_catalog
 from factorzoo.data.files.months import format_month, month_number
 from factorzoo.data.series.reading import read_benchmark, read_zoo
 from factorzoo.data.series.returns import Returns
+from factorzoo.methods.verdicts.decay import Record
+from factorzoo.methods.verdicts.hurdle import HURDLE_SHARPE
+from factorzoo.methods.verdicts.outlook import Outlook, chance
 from factorzoo.stats.alphas import Alphas
 
 STANDS = [month_number(year, 12) for year in range(1996, 2020)]
+PARTS = ("rank", "members", "noise", "benchmarks", "decoys")
 BUCKETS = (0, 0.3, 0.5, 0.7, 0.9, 1)
 
 
@@ -65,6 +71,7 @@ def outcomes(zoo, catalog, benchmark, dated):
         spread = np.hypot(sd, later.se)
         tables.append(
             ranked.select("verdict", "p_tradable").with_columns(
+                year=pl.lit(now // 12),
                 alpha=sign * later.alpha / unit,
                 se=later.se / unit,
                 forecast=mean / unit,
@@ -124,6 +131,35 @@ def score_rank(zoos, benchmark):
                     f"{share_cleared(rows):.2f}",
                 )
                 print(f"| {title} | {low} to {high} | {' | '.join(map(str, cells))} |")
+    score_low_forecasts(calibration)
+
+
+def score_low_forecasts(calibration):
+    """Whether the forecasts under one half miss in every era, or share one era's luck."""
+    print("\n| Zoo | Made in | Forecasts | Mean p_tradable | Cleared |\n" + "|---" * 5 + "|")
+    for (title, table), first in product(calibration, (1996, 2004, 2012)):
+        low = table.filter(pl.col("p_tradable") < 0.5, pl.col("year").is_between(first, first + 7))
+        low = low.drop_nulls()
+        print(
+            f"| {title} | {first} to {first + 7} | {low.height} | {low['p_tradable'].mean():.2f} "
+            f"| {share_cleared(low):.2f} |"
+        )
+
+
+def score_benchmarks(zoos, benchmark):
+    """How far vet's prior depends on the factors that the alphas are measured against."""
+    print("\n| Factors | Share kept | t = 2 | t = 3 | t = 5 | Base rate |\n" + "|---" * 6 + "|")
+    zoo, catalog = zoos["OSAP"]
+    for count in (1, 3, 5, 6):
+        names = ["Mkt-RF", "SMB", "HML", "RMW", "CMA", "Mom"][:count]
+        factors, nobody = benchmark.select(names), Identity((), None)
+        found = find_forerunners(zoo, catalog, factors, nobody, zoo.last, None)
+        prior, cells = found.alpha, []
+        for t in (2, 3, 5):  # 480 months, at a volatility of 1.
+            outlook = Outlook(Record.quoted(t / 480**0.5, t, 480), None, prior.decay, prior.t, 0.5)
+            cells.append(chance(outlook.belief, HURDLE_SHARPE / 12**0.5))
+        kept, rate = prior.decay.described()["kept"], prior.base_rate(found.volatility, None)
+        print(f"| {', '.join(names)} |", *(f"{x:.0%} |" for x in (kept, *cells, rate)))
 
 
 def score_members(zoos, benchmark):
@@ -202,7 +238,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--draws", type=int, default=100)
-    parser.add_argument("--only", nargs="+", default=["rank", "members", "noise", "decoys"])
+    parser.add_argument("--only", nargs="+", default=PARTS)
     options = parser.parse_args()
     files = sorted((options.folder / "french").glob("F-F_*.zip"))
     benchmark = read_benchmark(files)
@@ -210,7 +246,8 @@ def main():
         title: (read_zoo(options.folder / returns), read_catalog(options.folder / details))
         for title, (returns, details) in ZOOS.items()
     }
-    for part, score in (("rank", score_rank), ("members", score_members), ("noise", score_noise)):
+    scores = {"rank": score_rank, "members": score_members, "noise": score_noise}
+    for part, score in (scores | {"benchmarks": score_benchmarks}).items():
         if part in options.only:
             score(zoos, benchmark)
     if "decoys" in options.only:

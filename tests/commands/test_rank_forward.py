@@ -223,3 +223,15 @@ def test_noise_added_to_a_real_zoo_is_not_listed(shared, ff6, months, cost):
     listed = result.anomalies.filter(pl.col("verdict").is_in(["tradable", "likely"]))["name"]
     is_noise = listed.str.starts_with("noise")
     assert is_noise.sum() <= 0.05 * 300 and (~is_noise).sum() > 50
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_zoo_too_small_to_show_what_lasts_takes_the_decay_of_published_anomalies(count):
+    noise = np.random.default_rng(0).normal(0, 0.03, (600, count))
+    zoo = pd.DataFrame(noise - noise.mean(axis=0) + 0.01, MONTHS, NAMES[:count])
+    result = factorzoo.rank(zoo)
+    assert result.anomalies["expected_alpha"].is_between(0.25, 0.6).all()  # Of 1% a month.
+    assert "takes the decay of published anomalies" in result.to_html()
+    member = factorzoo.vet(zoo[["a00"]], zoo=zoo)
+    assert member.p_tradable == pytest.approx(result.anomalies.sort("name")["p_tradable"][0])
+    assert any("published anomalies' decay stands in" in note for note in member.notes)

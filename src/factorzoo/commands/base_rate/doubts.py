@@ -156,10 +156,13 @@ def _of_the_method(result: BaseRateResult) -> list[str]:
     for row in result.estimators.filter(estimator=settings["estimator"]).iter_rows(named=True):
         if row["share_capped"]:
             uncapped = "infinity" if row["uncapped"] is None else number(row["uncapped"], ",.2f")
+            capped = number(row["variance"], ",.2f")
+            effect = f"takes the mean variance from {uncapped} to {capped} %²"
+            if capped == uncapped:
+                effect = f"leaves the mean variance at {capped} %²"
             found.append(
                 f"The cap of {settings['cap']:g} %² binds in {row['share_capped']:.2%} of "
-                f"variable-months and takes the mean variance from {uncapped} to "
-                f"{number(row['variance'])} %²."
+                f"variable-months and {effect}."
             )
     if 0 < (pooled := result.outlook["variables"]) < _FEW_VARIABLES:
         found.append(f"The latest prior is noisy: it rests on only {pooled} of the variables.")

@@ -123,6 +123,8 @@ def _the_paper_disagrees(result: BaseRateResult) -> list[str]:
         f"{result.settings['threshold']:g}% threshold"
     )
     score = f"{number(adjusted)} to {number(benchmark)}"
+    if number(adjusted) == number(benchmark):
+        return []
     if not result.gain and adjusted > max(benchmark, 0):
         return [
             f"{measure}, the base rate wins by {score}, though that measure also rewards merely "

@@ -120,7 +120,7 @@ def _facts(result: RankResult) -> list[Fact]:
     details = {
         "tradable": f"{share(rows['tradable']['efdr'])} of them expected to fall short",
         "likely": f"better than even, but {share(rows['likely']['efdr'])} expected to fall short",
-        "past": "cleared the hurdle over the window, but unlikely to go on",
+        "past": "cleared the hurdle over the window, but not shown to go on",
         "negligible": f"{share(rows['negligible']['efdr'])} of them expected to be wrong",
         "undecided": f"{untested:,} could not be tested" if untested else "",
     }
@@ -149,10 +149,11 @@ def _caveats(result: RankResult) -> list[str]:
             "those years helped to pick them, the forecast is too hopeful: use audit on a search."
         )
     if decay["recent"] < MIN_PUBLISHED and not _chosen_in_hindsight(result):
-        lines.append(
-            f"Only {counted(int(decay['recent']), 'series has', 'series have')} a later record, so "
-            "how much lasts is poorly known. vet judges a signal by published anomalies instead."
-        )
+        upshot = "the forecast takes the decay of published anomalies"
+        if "borrowed" not in decay:
+            upshot = "how much lasts is poorly known"
+        few = counted(int(decay["recent"]), "series has", "series have")
+        lines.append(f"Only {few} a later record, so {upshot}.")
     if len(suspect := table.filter(pl.col("note") == TOO_GOOD)["name"]):
         lines.append(f"Not judged, since too good to be true (look for a leak): {listed(suspect)}.")
     if result.unreversed:

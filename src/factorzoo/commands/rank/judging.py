@@ -120,15 +120,16 @@ def forecast(
         dtype=pl.Int32,
     )
     dates = entries.with_columns(published=pl.max_horizontal("published", chosen_until))
-    # The later months of a search's trials show the model what they are worth. Those that are not
-    # in the zoo must be counted, and so must those whose later months helped to choose them.
+    # Trials whose later months helped to choose them tell the model nothing, so count as unseen.
     shown = Counter(each.tried for each in facts if not each.chosen_until)
-    tries = np.array([max(x.tried / (shown[x.tried] or 1), 1) * x.variants for x in facts])
+    tried = np.array([each.tried for each in facts])
+    ways = np.array([each.variants for each in facts]) * np.where(signs.chosen, 2, 1)
     history = History(
         in_sample=periods.in_sample(zoo, dates) & dates["published"].is_not_null().to_numpy(),
         public=periods.after(zoo, dates, "published"),
         published=entries["published"].is_not_null().to_numpy() & ~signs.chosen,
-        tries=np.where(signs.chosen, 2 * tries, tries),
+        tries=ways * tried,
+        unseen_tries=ways * np.maximum(tried / [shown[count] or 1 for count in tried.tolist()], 1),
         chosen=bool(chosen_until.count()),
     )
     usual = shipped_prior().alpha if factors.size else shipped_prior().mean

@@ -111,22 +111,24 @@ def _forecasts(result: RankResult, table: pl.DataFrame) -> Section:
     decay = result.decay
     if not decay:
         return Section("Verdicts", [verdicts])
+    whose = "published anomalies" if "borrowed" in decay else "these series"
     kept = (
-        f"In their recent months these series kept {share(decay['kept'])} of their first "
+        f"In their recent months {whose} kept {share(decay['kept'])} of their first "
         f"records, once those are shrunk for noise ({INTERVAL:.0%} interval "
         f"{share(decay['kept_low'])} to {share(decay['kept_high'])}). Each forecast starts "
         "from that share, and moves toward the series' own recent record."
     )
     if (table["p_noise"] == 0).any():
         kept += " A published anomaly then keeps half of its lead over the others."
-    unknown = "No series has a later record, so this zoo does not show how much lasts."
+    if not decay["recent"] and "borrowed" not in decay:
+        kept = "No series has a later record, so this zoo does not show how much lasts."
     outlook = Chart(
         "outlook",
         f"Each series' expected {headline.measure(result)} against what it has earned.",
         partial(figures.outlook, result.anomalies),
         (8.0, 3.8),
     )
-    return Section("What to expect", [kept if decay["recent"] else unknown, outlook, verdicts])
+    return Section("What to expect", [kept, outlook, verdicts])
 
 
 def _past(result: RankResult, table: pl.DataFrame) -> Section:

@@ -23,8 +23,8 @@ class RankResult(Result):
         prior: low, high, probability, share: the learned prior and the estimates, in bins of alpha.
         models: name, model, term, estimate, t, r2, months: alphas and loadings under each `model`.
         decay: kept (the share of a shrunk first record that lasts), kept_low, kept_high, spread,
-            and how many series are `recent`, `undated` and `unpublished`. None if the run has
-            no forecast.
+            and how many series are `recent`, `undated` and `unpublished`. It has the key
+            `borrowed` if that decay is published anomalies'. None if the run has no forecast.
         unreversed: The clear losers that were not reversed, because their costs are unknown.
         doubts: What earlier runs doubted about each series.
         benchmark_known: The doubts that came with the benchmark's factors.

@@ -132,6 +132,8 @@ def decay(ranking: JudgedZoo) -> dict[str, float]:
     future = ranking.future
     counts = {"recent": int(future.after.usable.sum()), "undated": int((~future.dated).sum())}
     counts["unpublished"] = int((ranking.entries["published"] > ranking.zoo.last).sum())
+    if future.borrowed:
+        counts["borrowed"] = 1
     return future.outlook.decay.described() | counts
 
 

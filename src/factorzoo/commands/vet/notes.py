@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 
+from factorzoo.commands.common.shipped_prior import shipped_prior
 from factorzoo.commands.vet.background import Library
 from factorzoo.commands.vet.inputs import Candidate, Identity, until
 from factorzoo.commands.vet.membership import Member
@@ -120,6 +121,8 @@ def _on_the_prior(review: Review, library: Library) -> list[str]:
     known, notes = review.background.forerunners, []
     if known.shipped and library.zoo and library.catalog.of(library.zoo.names)["published"].count():
         notes.append("The zoo has too few published anomalies to teach a prior of its own.")
+    if review.background.member and review.mean.outlook.decay is shipped_prior().mean.decay:
+        notes.append("The zoo cannot show how much lasts, so published anomalies' decay stands in.")
     if known.count < _FEW_FORERUNNERS:
         notes.append(f"The prior rests on only {known.count} published anomalies.")
     if review.background.now - known.last > _STALE_MONTHS:

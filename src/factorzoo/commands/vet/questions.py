@@ -110,9 +110,10 @@ def _real(review: Review) -> Answer:
             return Answer(
                 "yes", f"Its {name} of {_shown(review, measure)} is {lasting} likely to last."
             )
-    reasons = [
-        f"{name} of {_shown(review, measures[name])} {fault}" for name, fault in faults.items()
-    ]
+    shown = {name: f"{name} of {_shown(review, measure)}" for name, measure in measures.items()}
+    reasons = [f"{shown[name]} {fault}" for name, fault in faults.items()]
+    if alpha and faults["mean"] == faults["alpha"]:
+        reasons = [f"{shown['mean']} {faults['mean']}, and the same goes for its {shown['alpha']}"]
     wholes = [measure.whole for measure in measures.values()]
     against = all(ruled_out(whole.mean[0], whole.se[0], review.hurdle) for whole in wholes)
     return Answer("no" if against else "not shown", f"Its {'; its '.join(reasons)}.", "unproven")

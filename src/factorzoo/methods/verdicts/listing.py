@@ -24,7 +24,8 @@ class History:
         in_sample: (months, series): those of each paper's sample, or in which it was chosen.
         public: (months, series): those after publication, or after the choice.
         published: Whether each series is a published anomaly, held the way its paper says.
-        tries: How many tries each stands for, beyond the series that are in the zoo.
+        tries: How many tries each stands for.
+        unseen_tries: The same, not counting the other series of the zoo.
         chosen: Whether an earlier command chose any of them, on some of these months.
     """
 
@@ -32,16 +33,21 @@ class History:
     public: Bools
     published: Bools
     tries: Floats
+    unseen_tries: Floats
     chosen: bool
 
 
 @dataclass(frozen=True)
 class ZooForecast:
-    """Each series' outlook, and whether its two records are split by dates of its own."""
+    """Each series' outlook, and whether its two records are split by dates of its own.
+
+    The decay is `borrowed` if it is that of published anomalies, and not this zoo's.
+    """
 
     outlook: Outlook
     after: Record
     dated: Bools
+    borrowed: bool
 
 
 def forecast_zoo(
@@ -51,7 +57,7 @@ def forecast_zoo(
 
     A series with too few months in sample is split by its own calendar instead. `usual` stands in
     for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
-    the decay, if its series were chosen so lately that too few have a later record.
+    the decay, if it has too few series, or they were chosen so lately that few have a later record.
     """
     before = Record.of(np.where(history.in_sample, returns, np.nan), factors, nw_lags)
     dated, early = before.usable, _early_months(np.isfinite(returns))
@@ -60,9 +66,11 @@ def forecast_zoo(
         before = Record.of(first, factors, nw_lags)
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
-    decay = Decay.fit(before[known], after[known], later[:, known])
-    if history.chosen and after.usable.sum() < MIN_PUBLISHED:
-        decay = usual.decay
+    decay, tries = usual.decay, history.tries
+    borrowed = bool((after.usable if history.chosen else known).sum() < MIN_PUBLISHED)
+    if not borrowed:
+        # The later months of a search's trials show the model what those trials are worth.
+        decay, tries = Decay.fit(before[known], after[known], later[:, known]), history.unseen_tries
 
     published = history.published & known
     centre = np.full(len(known), np.nan)
@@ -71,8 +79,9 @@ def forecast_zoo(
         centre[published] = lasting[published].mean()
     papers = published & dated
     published_t = t_quantiles(before[papers]) if papers.sum() >= MIN_PUBLISHED else usual.t
-    share = np.where(published, 1.0, [counted_share(x) for x in history.tries.tolist()])
-    return ZooForecast(Outlook(before, after, decay, published_t, share, centre), after, dated)
+    share = np.where(published, 1.0, [counted_share(x) for x in tries.tolist()])
+    outlook = Outlook(before, after, decay, published_t, share, centre)
+    return ZooForecast(outlook, after, dated, borrowed)
 
 
 def _early_months(present: Bools) -> Bools:
