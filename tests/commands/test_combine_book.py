@@ -84,7 +84,7 @@ def plain_book(panel, found, holding=1, weighted=False):
             gross = sum(amount * followed[name][t][0] for name, amount in amounts.items())
             figures[month] = 100 * gross, 100 * cost
         earlier = amounts
-    trading = {*returns[-2], *{*months[-1]["id"]}.difference(pl.concat(months[:-1])["id"])}
+    trading = set(months[-1]["id"])
     return figures, total(-1, signed(found.weights), lambda now, _: plain.only_in(now, trading))
 
 

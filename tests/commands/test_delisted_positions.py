@@ -49,12 +49,14 @@ def test_what_is_left_earns_the_return_that_the_record_goes_on_to_show(panel):
     assert earned == pytest.approx(sort(panel, rebalance="june").returns["gross"][-1])
 
 
-def test_a_stock_with_a_signal_but_no_last_return_is_not_bought_unless_it_is_new(panel):
+def test_a_stock_with_a_signal_but_no_last_return_is_sorted_and_named_unless_it_is_new(panel):
     best = panel.filter(month="2005-03").top_k(1, by="slow")
     new, is_best = best.with_columns(id=-1, ret=None), best["id"].item() == ID
     stocks = panel.with_columns(ret=pl.when(~is_best | (MONTH < "2005-03")).then("ret"))
-    ids = sort(pl.concat([stocks, new], how="vertical_relaxed")).positions["id"]
-    assert -1 in ids and best["id"].item() not in ids
+    found = sort(pl.concat([stocks, new], how="vertical_relaxed"))
+    assert {-1, best["id"].item()} <= set(found.positions["id"])
+    assert factorzoo.combine(found, min_months=12).book["stopped"] == [best["id"].item()]
+    assert "may have stopped trading" in " ".join(found.page().caveats)
 
 
 def test_a_history_that_has_passed_stays_as_the_record_held_it(panel):

@@ -127,9 +127,7 @@ def test_returns_costs_and_positions_equal_the_plain_version(ragged, design):
         expected[np.isfinite(gross)],
         atol=1e-9,
     )
-    first = {s: t for t, month in reversed(list(enumerate(months))) for s in month}
-    trading = {*returns[-1], *(s for s, t in first.items() if t == len(months) - 1)}
-    positions = [*positions[:-1], plain.only_in(positions[-1], trading)]
+    positions = [*positions[:-1], plain.only_in(positions[-1], months[-1])]
     held = [(s, w) for month in positions for s, w in sorted(month.items())]
     assert_allclose(found.positions["id", "weight"].to_numpy(), held, atol=1e-12)
     now = found.positions.filter(month="2007-09")

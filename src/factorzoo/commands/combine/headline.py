@@ -197,12 +197,12 @@ def _book_caveats(result: CombineResult) -> Iterator[str]:
             "for the period to come."
         )
     if book["stopped"]:
-        closing = " Their rows in the trades only close earlier positions." if trades.height else ""
+        closing = " Their trades only close earlier positions." if trades.height else ""
         yield (
-            f"The positions leave out {counted(len(book['stopped']), 'stock')} that had no return "
-            f"in the period before, and may have stopped trading: "
-            f"{listed(map(str, book['stopped']), 5)}. The rest of each leg takes up their weight, "
-            f"as it does in the record.{closing}"
+            f"{counted(len(book['stopped']), 'stock')} had no return in the period before, and may "
+            f"have stopped trading: {listed(map(str, book['stopped']), 5)}. The positions leave "
+            "out those that are no longer in the panel, and the rest of each leg takes up their "
+            f"weight.{closing}"
         )
     if book["long_only"] and result.positions.height:
         yield (

@@ -35,7 +35,7 @@ class CombineResult(BacktestResult):
         exposures: kind, group, long, short, net: the positions by sector, size and beta.
         book: Given a panel: the period that the positions are `held_in` and whether it
             `has_passed`, whether the record's trades were `netted`, its `unnetted_cost`, and its
-            `capacity`; the ids left out as having `stopped`; and whether it is `long_only`.
+            `capacity`; the ids that may have `stopped` trading; and whether it is `long_only`.
         without_panel: The stock-level signals whose trades could not be netted.
         drops_broken: Whether the rule dropped broken series.
         previous: The month, predicted volatility and settings of that earlier run, if given.

@@ -70,13 +70,13 @@ def stock_fields(
     has_passed = period == book.period_after(None) < formation.realised
     if has_passed:  # Then it is known which of them came back.
         stopped &= np.isnan(book.market.returns_in(period))
-    held, left_out = book.positions(period, weights, stopped)
+    held, stopped_while_held = book.positions(period, weights, stopped)
     held[np.abs(held) < _ROUNDING] = 0.0
     present = np.flatnonzero(np.bincount(formation.stock, minlength=formation.stocks))
     ids = formation.ids(present)
     stocks = pl.DataFrame({"id": ids if ids.dtype.is_integer() else ids.cast(pl.String)})
     stocks = stocks.with_columns(weight=held[present], stock=present)
-    named = pl.Series(left_out[present])
+    named = pl.Series(stopped_while_held[present])
     if earlier:  # These come up in the trades.
         before = earlier.positions["id"].cast(pl.String).implode()
         named |= stocks["id"].cast(pl.String).is_in(before) & pl.Series(stopped[present])

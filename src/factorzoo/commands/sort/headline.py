@@ -318,9 +318,9 @@ def _stopped(reading: Reading) -> list[str]:
     name, part = reading.distinct.top_k(1, by="weight_stopped")["signal", "weight_stopped"].row(0)
     size = share(part) if (part or 0) > _NOTABLE_WEIGHT else f"at most {share(_NOTABLE_WEIGHT)}"
     text = (
-        f"The latest positions leave out stocks that had no return in the {reading.period} before, "
-        "and may have stopped trading. The rest of each leg takes up their weight, as it does in "
-        f"the record: {size} of the positions of {name}."
+        f"Of the latest positions of {name}, {size} fell to stocks that had no return in the "
+        f"{reading.period} before, and may have stopped trading. Those that are no longer in the "
+        "panel were left out, and the rest of each leg takes up their weight."
     )
     return [text] if part else []
 

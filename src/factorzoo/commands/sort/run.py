@@ -274,7 +274,7 @@ class _Study:
         meanwhile: Sequence[Callable[[], object]] = (),
     ) -> list[Found]:
         """What `work` gives for each item. Threads that have no item left do `meanwhile`."""
-        tasks = [*(partial(work, item) for item in items), *meanwhile]
+        tasks: list[Callable[[], object]] = [*(partial(work, item) for item in items), *meanwhile]
         done: list[Any] = []
         for outcome in self.workers.map(lambda _, task: task(), None, tasks):
             done.append(outcome)

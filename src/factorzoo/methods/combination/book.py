@@ -105,15 +105,19 @@ class Book:
         return last if month is None else min(int(self.months.searchsorted(month, "right")), last)
 
     def positions(self, period: int, weights: Floats, stopped: Bools) -> tuple[Floats, Bools]:
-        """The weight of every stock in one period, and which `stopped` ones that leaves out."""
-        total, left_out = np.zeros(len(stopped)), np.zeros(len(stopped), bool)
+        """The weight of every stock in one period, and the `stopped` ones that signals held.
+
+        Those that have also left the panel get no weight.
+        """
+        total, were_held = np.zeros(len(stopped)), np.zeros(len(stopped), bool)
+        departed = stopped & self.market.departed(period)
         strategies, (amounts,) = self._held(weights[None])
         for strategy, amount in zip(strategies, amounts, strict=True):
             own = strategy.positions.only(period)
-            left_out[own.stocks] = stopped[own.stocks]
-            own = own.without(stopped)
+            were_held[own.stocks] = stopped[own.stocks]
+            own = own.without(departed)
             total[own.stocks] += amount * own.weights
-        return total, left_out
+        return total, were_held
 
     def growth(self, first: int, stop: int) -> Floats:
         """What 1 in each stock became over these periods. A missing return counts as 0."""

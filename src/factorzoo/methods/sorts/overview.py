@@ -51,7 +51,7 @@ class Gaps:
         weight_without_return: The mean share of a leg's weight that had none, in the worse leg.
         without_weight: The share of the rows with a signal that had no positive weight.
         without_spread, without_volume: The shares of the value traded that had none.
-        weight_stopped: The share of the latest positions that was taken out of stopped stocks.
+        weight_stopped: The share of the latest positions in stocks that may have stopped trading.
         spacing: The usual periods between a rare signal's dates; None for any other.
     """
 
@@ -190,8 +190,8 @@ def _gaps(market: Market, found: Sorted, weight_stopped: float) -> Gaps:
 def _to_trade(market: Market, held: Positions, wanted: str) -> tuple[Positions, float]:
     """The positions to list, and the share of the latest that was in stocks that have stopped.
 
-    The latest are the ones that people trade, so they leave those stocks out. A history of periods
-    that have all passed stays as the record held it.
+    The latest are the ones that people trade, so they leave out those that have also left the
+    panel. A history of periods that have all passed stays as the record held it.
     """
     period = held.last_period
     latest = held.only(period)
@@ -200,4 +200,4 @@ def _to_trade(market: Market, held: Positions, wanted: str) -> tuple[Positions, 
     # If the period has passed, it is known which of them came back.
     stopped = market.stopped(period) & np.isnan(market.returns_in(period))
     share = float(np.average(stopped[latest.stocks], weights=np.abs(latest.weights)))
-    return (held if wanted == "all" else latest).without(stopped), share
+    return (held if wanted == "all" else latest).without(stopped & market.departed(period)), share
