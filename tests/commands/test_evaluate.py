@@ -1,5 +1,5 @@
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import polars as pl
@@ -312,15 +312,20 @@ def test_the_reference_run(shared, jkp, ff6):
     assert full["grs"][0] == pytest.approx(expected[-1])
 
 
-def test_each_step_counts_its_sets_for_the_time_left(scanned, monkeypatch):
-    seen = {}
+def test_all_steps_share_one_count_that_was_planned_beforehand(scanned, monkeypatch):
+    seen = []
 
     @contextmanager
     def recorded(enabled):
-        yield lambda step, done, total: seen.update({step: (done, total)})
+        yield lambda *report: seen.append(report)
 
     monkeypatch.setattr("factorzoo.commands.evaluate.run.progress_bar", recorded)
     evaluate(scanned, test_assets=ASSETS, **QUICK)
-    assert {step[0] for step in seen} == set("12345")
-    # Only the search for pricing sets may end early.
-    assert all(done == total for step, (done, total) in seen.items() if step[0] != "4")
+    steps, done, totals = zip(*seen, strict=True)
+    assert len(set(totals)) == 1 and list(done) == sorted(done) and done[-1] == totals[0]
+    starts = [steps.index(step) for step in dict.fromkeys(steps)]
+    assert [steps[at][0] for at in starts] == list("12345")
+    # Each step's sets fill its share, and not early. Only the search for pricing sets may differ.
+    for first, after in pairwise(starts[:4]):
+        assert done[after - 1] == pytest.approx(done[after], abs=1)
+        assert done[after - 3] < done[after] and done[first] < done[after]

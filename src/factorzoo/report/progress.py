@@ -1,16 +1,26 @@
 """How far the work is and how long it will take, on standard error."""
 
-import math
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
+from typing import NamedTuple, Protocol
 
 from factorzoo.numerics.compiling import when_compiling
 
 # Called with a description of the current step, how much of it is done, and its total.
 Progress = Callable[[str, int, int], None]
+
+
+class Reporter(Protocol):
+    """A `Progress` that can also be told of work after the current step.
+
+    `later` is a guess at that work, in the step's units. None says that there is none.
+    """
+
+    def __call__(self, step: str, done: int, total: int, later: float | None = None) -> None: ...
+
 
 _SECONDS_WORTH_A_LINE = 5
 _SECONDS_BETWEEN_LINES = 60
@@ -31,10 +41,10 @@ def _say_once_that_we_compile() -> None:
 
 
 @contextmanager
-def progress_bar(enabled: bool) -> Iterator[Progress]:
+def progress_bar(enabled: bool) -> Iterator[Reporter]:
     """A terminal or notebook gets a bar that goes when the work ends, and a log a line a minute."""
     if not enabled:
-        yield lambda step, done, total: None
+        yield lambda step, done, total, later=None: None
     elif sys.stderr and (sys.stderr.isatty() or _in_notebook()):
         with explaining_compilation(), _bar() as update:
             yield update
@@ -50,26 +60,51 @@ def _in_notebook() -> bool:
     return Console().is_jupyter
 
 
+def _span(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{round(seconds / 60):,} min"
+
+
+class _Estimate(NamedTuple):
+    seconds: float
+    words: str
+
+
+class _Pace:
+    """The time left, at the pace since the count began. Steps may share one count."""
+
+    def __init__(self) -> None:
+        self.step, self.done, self.total = "", 0, -1
+        self.since, self.done_then = 0.0, 0
+
+    def estimate(self, step: str, done: int, total: int, later: float | None) -> _Estimate | None:
+        """None in a count's first second."""
+        now = time.monotonic()
+        if done < self.done or (step != self.step and total != self.total):
+            self.since, self.done_then = now, done
+        self.step, self.done, self.total = step, done, total
+        if now < self.since + 1 or done == self.done_then:
+            return None
+        seconds_each = (now - self.since) / (done - self.done_then)
+        own, whole = seconds_each * (total - done), seconds_each * (total - done + (later or 0))
+        if later is None:
+            return _Estimate(own, f"about {_span(own)} left")
+        likely = "" if _span(whole) == _span(own) else f", perhaps {_span(whole)} in all"
+        return _Estimate(whole, f"at least {_span(own)} left{likely}")
+
+
 class _LogLines:
     def __init__(self) -> None:
-        self.step, self.since, self.done_then = "", 0.0, 0
-        self.due = time.monotonic() + _SECONDS_WORTH_A_LINE
+        self.pace, self.due = _Pace(), time.monotonic() + _SECONDS_WORTH_A_LINE
 
-    def __call__(self, step: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if step != self.step or done < self.done_then:
-            self.step, self.since, self.done_then = step, now, done
-        if now < max(self.due, self.since + 1) or done == self.done_then:
-            return
-        left = (now - self.since) * (total - done) / (done - self.done_then)
-        if left > _SECONDS_WORTH_A_LINE:
-            span = f"{left:.0f} s" if left < 90 else f"{math.ceil(left / 60):,} min"
-            _say(f"{step}: {done / total:.0%} done, about {span} left.")
+    def __call__(self, step: str, done: int, total: int, later: float | None = None) -> None:
+        left, now = self.pace.estimate(step, done, total, later), time.monotonic()
+        if left and left.seconds > _SECONDS_WORTH_A_LINE and now >= self.due:
+            _say(f"{step}: {done / total:.0%} done, {left.words}.")
             self.due = now + _SECONDS_BETWEEN_LINES
 
 
 @contextmanager
-def _bar() -> Iterator[Progress]:
+def _bar() -> Iterator[Reporter]:
     from rich import progress
     from rich.console import Console
 
@@ -77,17 +112,16 @@ def _bar() -> Iterator[Progress]:
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
+        progress.TextColumn("{task.fields[left]}"),
         console=Console(stderr=True),
         transient=True,
     )
-    task = bar.add_task("Starting", total=None)
+    task, pace = bar.add_task("Starting", total=None, left=""), _Pace()
 
-    def update(step: str, done: int, total: int) -> None:
-        if step != bar.tasks[0].description or done < bar.tasks[0].completed:
-            bar.reset(task, description=step, total=total)
-        bar.update(task, completed=done, total=total)
+    def update(step: str, done: int, total: int, later: float | None = None) -> None:
+        left = pace.estimate(step, done, total, later)
+        words = left.words if left else ""
+        bar.update(task, description=step, completed=done, total=total, left=words)
 
     with bar:
         yield update

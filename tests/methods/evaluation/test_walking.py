@@ -61,14 +61,14 @@ def test_a_difference_uses_the_months_that_both_have():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_large_stages_report_progress_that_never_goes_back(threads, monkeypatch):
-    monkeypatch.setattr("factorzoo.methods.scan.rescans._LARGE_STAGE", 100_000)
+    monkeypatch.setattr("factorzoo.methods.scan.rescans.LARGE_STAGE", 100_000)
     market = ScanInput(*zoo_arrays(anomalies=60, factors=2, alpha_share=0.8), "ab", range(60))
     settings, seen = ScanSettings(max_size=5), []
     jobs = [Job(np.arange(480), np.arange(60), settings)] * 2
     outcomes = rescan_all(market, jobs, Threads(threads), lambda *step: seen.append(step), "Both")
     stages = list(run_stages(market, settings))
     assert outcomes[1].removed_in.tolist() == removal_stages(stages, 60).tolist()
-    last = [(done, total) for step, done, total in seen if step == "Both, stage 5 of 5"]
+    last = [(done, total) for step, done, total, *_ in seen if step == "Both, stage 5 of 5"]
     assert last == sorted(last) and len(set(last)) > 5
     assert last[0][0] == 0 and last[-1][0] == last[-1][1]
 

@@ -81,7 +81,7 @@ def test_only_groups_above_099_are_skipped_from_any_starting_point(size):
     np.testing.assert_allclose(kept[kept <= 0.99], everything[everything <= 0.99], atol=1e-12)
 
 
-@pytest.mark.parametrize(("anomalies", "size"), [(80, 3), (40, 4), (24, 5)])
+@pytest.mark.parametrize(("anomalies", "size"), [(80, 3), (40, 4), (24, 5), (20, 6), (20, 8)])
 def test_leaders_passed_over_in_vectors_hide_no_group(anomalies, size):
     benchmark, zoo = zoo_arrays(anomalies=anomalies, seed=size)
     strong = np.random.default_rng(0).random(anomalies) < 0.5

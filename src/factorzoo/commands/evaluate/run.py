@@ -15,6 +15,7 @@ from factorzoo.commands.evaluate.tables import scans as comparison
 from factorzoo.commands.evaluate.tables import schemas, sets
 from factorzoo.commands.evaluate.tables.plan import Plan, Row, SetSettings
 from factorzoo.commands.evaluate.tables.pricing import pricing_rows
+from factorzoo.commands.evaluate.tables.progress import CountingWorkers, planned_steps
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs
 from factorzoo.methods.evaluation.systems import CollinearError
@@ -90,8 +91,9 @@ def evaluate(
     assets = read_test_assets(test_assets, data.benchmark, data.risk_free)
 
     with open_workers(threads) as workers, progress_bar(progress) as report:
-        plan = Plan(data, settings, workers, report)
-        tables = _tables(plan, assets)
+        counting = CountingWorkers(workers, report, planned_steps(data, settings, assets))
+        plan = Plan(data, settings, counting)
+        tables = _tables(plan, assets, counting)
     themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
     prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")
     leading = "name", "group", "theme"
@@ -124,7 +126,7 @@ def evaluate(
     )
 
 
-def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
+def _tables(plan: Plan, assets: Sequence[AssetSet], counting: CountingWorkers) -> dict[str, Any]:
     makers: dict[str, Iterator[Row]] = {
         "predictive": sets.predictive_rows(plan),
         "sharpe": sets.sharpe_rows(plan),
@@ -135,6 +137,8 @@ def _tables(plan: Plan, assets: Sequence[AssetSet]) -> dict[str, Any]:
     }
     rows: dict[str, list[Row]] = {}
     for name, maker in makers.items():
+        if name in counting.steps:
+            counting.begin(name)
         try:
             rows[name] = list(maker)
         except CollinearError:

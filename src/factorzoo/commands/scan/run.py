@@ -11,6 +11,7 @@ from factorzoo.commands.scan.result import ScanResult
 from factorzoo.commands.scan.tables import assemble
 from factorzoo.data.files.sources import Input, Inputs
 from factorzoo.errors import require
+from factorzoo.methods.scan.effort import with_later_stages
 from factorzoo.methods.scan.stages import ScanInput, ScanSettings, run_stages
 from factorzoo.numerics.workers import open_workers
 from factorzoo.options.table import DEFAULTS
@@ -98,8 +99,9 @@ def scan(
     alphas = window_alphas(data.tested, ordered, entries, judging)
     others = [other for other in OTHER_QS if other != q]
     with open_workers(threads, cluster) as workers, progress_bar(progress) as report:
+        staged = with_later_stages(report, market, settings, stages)
         for stage in run_stages(
-            market, settings, other_qs=others, finished=stages, workers=workers, progress=report
+            market, settings, other_qs=others, finished=stages, workers=workers, progress=staged
         ):
             stages.append(stage)
             if checkpoint:

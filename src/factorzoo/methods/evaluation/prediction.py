@@ -51,6 +51,11 @@ class _Window:
         return np.stack([if_unspanned - self.if_spanned, if_unspanned + common])
 
 
+def _log_of_sum(first: Floats, second: Floats) -> Floats:
+    """What `np.logaddexp` gives, in a fraction of its time."""
+    return np.asarray(np.maximum(first, second) + np.log1p(np.exp(-np.abs(first - second))))
+
+
 def predict(
     benchmark: Floats,
     anomalies: Floats,
@@ -64,22 +69,19 @@ def predict(
     With a benchmark of no columns, "spanned" means that the set's means are zero.
     """
     returns, size = np.column_stack([benchmark, anomalies]), members.shape[1]
-    whole, *shorter = (
-        _Window(returns[: len(returns) - held], benchmark.shape[1], size, prior)
-        for held in (0, *blocks)
-    )
 
-    def measure(chunk: Members) -> Floats:
+    def evidence(held_out: int) -> Floats:
+        window = _Window(returns[: len(returns) - held_out], benchmark.shape[1], size, prior)
+        return over_chunks(window.evidence, members, 2 * (size + 2) ** 2, workers)
+
+    # One window at a time, whose matrix then stays in the cache.
+    whole = evidence(0)
+    odds, score = np.zeros((2, len(members)))
+    log_total = np.full(len(members), -np.inf)
+    for block in blocks:
         # A block's prediction is what its months add to the evidence.
-        before = np.array([window.evidence(chunk) for window in shorter])
-        odds, likelihood = (whole.evidence(chunk) - before).swapaxes(0, 1)
-        best = likelihood.max(axis=0)
-        return np.stack(
-            [
-                odds.mean(axis=0),
-                (1 / np.array(blocks)) @ likelihood / len(blocks),
-                best + np.log(np.exp(likelihood - best).mean(axis=0)),
-            ]
-        )
-
-    return Predictions(*over_chunks(measure, members, 2 * (size + 2) ** 2, workers))
+        log_ratio, likelihood = whole - evidence(block)
+        odds += log_ratio
+        score += likelihood / block
+        log_total = _log_of_sum(log_total, likelihood)
+    return Predictions(odds / len(blocks), score / len(blocks), log_total - np.log(len(blocks)))

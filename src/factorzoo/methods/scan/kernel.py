@@ -24,11 +24,15 @@ class SingularGroupError(ArithmeticError):
 
 
 class Lfdrs(NamedTuple):
-    """The lfdrs of the groups that were not skipped, and each candidate's smallest."""
+    """The lfdrs of the groups that were not skipped, and each candidate's smallest.
+
+    `steps` counts the work that the screen did not save: a member taken through a block of lanes.
+    """
 
     values: Floats
     smallest: Floats
     smallest_group: Ints
+    steps: Ints  # One number, in an array so that the kernel can add to it.
 
 
 class _Scratch(NamedTuple):
@@ -71,18 +75,19 @@ def _lfdrs(stage: Stage, screen: Floats, slack: float, ranks: range, enough: flo
         covariance = stage.residuals[offset:leaders] @ stage.residuals[offset:].T
     terms = terms._replace(alone=terms.alone[offset:], loadings=terms.loadings[offset:])
     levels, rows = start_levels(screen[:, offset:], slack, size), start_rows(terms, size)
-    values, written = np.empty(stop - start), 0
+    values, written, steps = np.empty(stop - start), 0, np.zeros(1, np.int64)
     smallest, groups = np.full(count, np.inf), np.zeros((count, size), np.int64)
     run = PAIR_RUN if size == 2 else count
     for low in range(0, count - offset, run):
         lasts = np.arange(low, low + run + 1)
         scratch = _Scratch(levels, rows, np.zeros(len(rows), np.int64), lasts, np.zeros(run))
-        group, found = first - offset, Lfdrs(values[written:], smallest[offset:], groups[offset:])
+        group = first - offset
+        found = Lfdrs(values[written:], smallest[offset:], groups[offset:], steps)
         more = _walk(terms, covariance, scratch, group, stop - start, low, enough, found)
         if more < 0:
             raise SingularGroupError((group + offset).tolist())
         written += more
-    return Lfdrs(values[:written], smallest, groups + offset)
+    return Lfdrs(values[:written], smallest, groups + offset, steps)
 
 
 @bare_kernel
@@ -104,7 +109,7 @@ def _walk(
     keep_loops_rolled()
     subsets, leftover, alone, loadings, degrees = terms
     levels, rows, ready, lasts, odds = scratch
-    values, smallest, smallest_group = found
+    values, smallest, smallest_group, steps = found
     leaders, candidates = len(group) - 1, len(alone)
     written = changed = unchanged = looked_at = 0
     still_open = 0  # A bit for each last leader from `looked_at` on.
@@ -134,6 +139,7 @@ def _walk(
                 beta = loadings[group[row]]
                 given = given_leaders(alone[group[row], block], beta, covariance, group, own, row)
                 add_leader(given, beta, leftover[block], own, row)
+            steps[0] += leaders - ready[block] + count
             ready[block] = leaders
             for at in range(count):
                 last = group[leaders] = lasts[at]

@@ -1,16 +1,16 @@
 """Many whole scans of one zoo: at each year's end, on resampled months, or with other settings."""
 
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate, product, takewhile
+from itertools import accumulate, product
 from typing import Any
 
 import numpy as np
 
 from factorzoo.errors import InputError
+from factorzoo.methods.scan.effort import LARGE_STAGE, StagedProgress, work_ahead
 from factorzoo.methods.scan.evidence import Sample
 from factorzoo.methods.scan.stages import (
     ScanInput,
@@ -22,12 +22,6 @@ from factorzoo.methods.scan.stages import (
 from factorzoo.numerics.arrays import Floats, Ints
 from factorzoo.numerics.workers import Workers
 from factorzoo.stats.bootstrap import circular_blocks
-
-# Smaller stages are not worth splitting, so one worker takes all of a scan's small stages.
-_LARGE_STAGE = 20_000_000
-
-# Called with a description of the current step, how much of it is done, and its total.
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -77,36 +71,31 @@ class Rescan:
 
 @dataclass
 class _Scan:
-    """A job with the stages that it has finished, and the pace of the last of them."""
+    """A job with the stages that it has finished."""
 
     job: Job
     stages: list[StageOutcome] = field(default_factory=list)
     refusal: str | None = None
-    seconds_per_group: float = 1e-9
 
-    def groups_ahead(self) -> list[int]:
-        """The groups in each stage still to run, if none of those stages removes anything."""
-        settings = self.job.settings
+    def next_groups(self) -> int | None:
+        """The groups in the next stage, or None if the scan is over."""
+        settings, size = self.job.settings, len(self.stages) + 1
+        if self.refusal or not self.job.columns.size or size > settings.max_size:
+            return None
         left = len(self.job.columns) - sum(len(stage.removals) for stage in self.stages)
-        if self.refusal or not self.job.columns.size:
-            return []
-        sizes = range(len(self.stages) + 1, settings.max_size + 1)
-        counts = (math.comb(left, size) for size in sizes)
-        return list(takewhile(lambda groups: groups <= settings.max_groups, counts))
+        groups = math.comb(left, size)
+        return groups if groups <= settings.max_groups else None
 
     def next_is_small(self) -> bool:
-        ahead = self.groups_ahead()
-        return bool(ahead) and ahead[0] < _LARGE_STAGE
+        groups = self.next_groups()
+        return groups is not None and groups < LARGE_STAGE
 
     def advance(self, market: ScanInput, **how: Any) -> None:
         """Run the next stage, and any small ones after it. `how` goes to `run_stages`."""
         scan = self.job.seen(market), self.job.settings
-        began = time.perf_counter()
         try:
             for stage in run_stages(*scan, finished=self.stages, histograms=False, **how):
                 self.stages.append(stage)
-                now = time.perf_counter()
-                self.seconds_per_group, began = (now - began) / max(stage.groups, 1), now
                 if not self.next_is_small():
                     break
         except InputError as error:
@@ -118,23 +107,23 @@ class _Scan:
 
 
 def rescan_all(
-    market: ScanInput, jobs: Sequence[Job], workers: Workers, progress: Progress, step: str
+    market: ScanInput, jobs: Sequence[Job], workers: Workers, progress: StagedProgress, step: str
 ) -> list[Rescan]:
     """Each job's outcome. `step` is what `progress` calls this work.
 
-    The small stages of all scans come first, then the large ones by size of group. So the work
-    in each large step is known when it starts, and all workers share each stage.
+    Small stages are not worth splitting, so they come first, with a scan to each worker. The large
+    ones follow by size of group, and all workers share each of them.
     """
     scans: list[_Scan] = []
+    later = None
     progress(step, 0, len(jobs))
     for scan in workers.map(_small_stages, market, jobs):
         scans.append(scan)
-        progress(step, len(scans), len(jobs))
-    while unfinished := [scan for scan in scans if scan.groups_ahead()]:
-        size = min(len(scan.stages) for scan in unfinished) + 1
-        due = [scan for scan in unfinished if len(scan.stages) + 1 == size]
-        name = f"{step}, stage {size} of {due[0].job.settings.max_size}"
-        _large_stage(market, due, workers, partial(progress, name))
+        if scan.next_groups():
+            later = 0  # Large stages follow, whose work is not known yet.
+        progress(step, len(scans), len(jobs), later)
+    while unfinished := [scan for scan in scans if scan.next_groups()]:
+        _large_stage(market, unfinished, workers, progress, step)
     return [scan.outcome() for scan in scans]
 
 
@@ -145,25 +134,32 @@ def _small_stages(market: ScanInput, job: Job) -> _Scan:
     return scan
 
 
+def _work_ahead(market: ScanInput, scan: _Scan) -> list[float]:
+    return work_ahead(scan.job.seen(market), scan.job.settings, scan.stages, histograms=False)
+
+
 def _large_stage(
-    market: ScanInput, scans: Sequence[_Scan], workers: Workers, report: Callable[[int, int], None]
+    market: ScanInput, scans: Sequence[_Scan], workers: Workers, progress: StagedProgress, step: str
 ) -> None:
-    """The next stage of each of these scans.
+    """The next stage of those scans that are least far on.
 
-    A group takes far longer in some scans than in others, so progress is counted in the
-    microseconds that each scan would need at the pace of its last stage.
+    A group takes far longer in some scans than in others, so progress is counted in their work.
     """
-    work = [math.ceil(1e6 * scan.seconds_per_group * scan.groups_ahead()[0]) for scan in scans]
-    total, reached = sum(work), 0
+    size, largest = min(len(scan.stages) for scan in scans) + 1, scans[0].job.settings.max_size
+    ahead = list(workers.map(_work_ahead, market, scans))
+    due = [at for at, scan in enumerate(scans) if len(scan.stages) + 1 == size]
+    work = [math.ceil(ahead[at][0]) for at in due]
+    name, total, reached = f"{step}, stage {size} of {largest}", sum(work), 0
+    later = max(sum(map(sum, ahead)) - total, 0) if size < largest else None
 
-    def note(before: int, own: int, step: str, done: int, groups: int) -> None:
+    def note(before: int, own: int, remark: str, done: int, groups: int) -> None:
         nonlocal reached
         reached = max(reached, before + own * done // groups)  # A second pass counts from 0 again.
-        report(reached, total)
+        progress(name, reached, total, later)
 
-    for scan, own, before in zip(scans, work, accumulate(work, initial=0), strict=False):
-        scan.advance(market, workers=workers, progress=partial(note, before, own))
-    report(total, total)
+    for at, own, before in zip(due, work, accumulate(work, initial=0), strict=False):
+        scans[at].advance(market, workers=workers, progress=partial(note, before, own))
+    progress(name, total, total, later)
 
 
 def known_window(

@@ -86,7 +86,7 @@ def open_leaders(levels: Floats, level: int, covariance: Floats, at: int, candid
     found = before_last = 0
     for last in range(at + 1, candidates):
         own = np.uintp(last)
-        covariances = _covariances(levels, np.int64(_HELD), level, last, covariance[own], at)
+        covariances = _covariances(levels, _HELD, level, last, covariance[own], at)
         covariances -= first * levels[0, _LOADING, own]
         covariances -= second * levels[1, _LOADING, own]
         covariances -= third * levels[2, _LOADING, own]
@@ -116,7 +116,7 @@ def condition(
     slack = levels[level, _SLACK, 0] + summed * difference * precision
     (at, stop), count = span, 0
     while at < stop:
-        covariance = _covariances(levels, np.int64(0), level, member, covariances, at)
+        covariance = _covariances(levels, 0, level, member, covariances, at)
         moments = _given(_vector(levels, level, at), (precision, summed, difference), covariance)
         if is_last:
             unproven, last = _unproven(slack, moments), at

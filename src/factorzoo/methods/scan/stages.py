@@ -119,10 +119,7 @@ def run_stages(
     candidates = checked_candidates(market, settings.train_share, max_size)
     stages, workers = list(finished), workers or Threads()
     for size in range(len(stages) + 1, max_size + 1):
-        remaining = np.flatnonzero(removal_stages(stages, len(names)) == 0)
-        if stages:
-            # Weak candidates last: the groups that need full work then share their first members.
-            remaining = remaining[np.argsort(-np.take(stages[0].lfdrs, remaining), kind="stable")]
+        remaining = remaining_in_order(stages, len(names))
         groups = math.comb(len(remaining), size)
         if groups > settings.max_groups:
             return
@@ -137,6 +134,21 @@ def run_stages(
         except SingularGroupError as error:
             raise degeneracy.collinear_error([names[i] for i in remaining[error.args[0]]]) from None
         yield stages[-1]
+
+
+def remaining_in_order(stages: Sequence[StageOutcome], anomalies: int) -> Ints:
+    """Weak candidates come last: the groups that need full work then share their first members."""
+    remaining = np.flatnonzero(removal_stages(stages, anomalies) == 0)
+    if not stages:
+        return remaining
+    return remaining[np.argsort(-np.take(stages[0].lfdrs, remaining), kind="stable")]
+
+
+def lfdr_ceiling(q: float, histograms: bool) -> int:
+    """The lfdr, in trillionths, above which a stage's groups are skipped."""
+    if histograms:
+        return HISTOGRAM_CEILING
+    return min(int(in_trillionths([q])[0]) + _ROOM_ABOVE_Q, HISTOGRAM_CEILING)
 
 
 def removal_stages(stages: Sequence[StageOutcome], anomalies: int) -> Ints:
@@ -169,9 +181,7 @@ def _run_stage(
         # candidates of every strength tells the first pass which lfdrs to keep.
         pilot = prepare_stage(candidates, remaining[_PILOT_STEP // 2 :: _PILOT_STEP], size)
         likely = likely_windows(pilot, _PILOT_STEP**size, levels, workers)
-    ceiling = HISTOGRAM_CEILING
-    if not histograms:
-        ceiling = min(max(levels) + _ROOM_ABOVE_Q, ceiling)
+    ceiling = lfdr_ceiling(max(qs), histograms)
     cuts, survey = select(
         stage, levels, workers, advance, skip=skip and size > 1, ceiling=ceiling, likely=likely
     )

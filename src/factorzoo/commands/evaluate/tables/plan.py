@@ -1,6 +1,5 @@
 """What the exhibits share: the sets to evaluate, and the record of what could not be made."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +10,6 @@ from factorzoo.methods.evaluation.sets import Sets, choose_sets
 from factorzoo.methods.evaluation.summaries import without_singular
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
-from factorzoo.report.progress import Progress
 
 Row = dict[str, Any]
 
@@ -25,28 +23,9 @@ class SetSettings:
     recursive_months: int
     seed: int
 
-
-@dataclass
-class _CountingWorkers:
-    """Reports each chunk of sets as it is done, which gives the estimate of the time left."""
-
-    workers: Workers
-    report: Progress
-    step: str
-    total: int
-    done: int = 0
-
-    def grain(self, pieces: int) -> int:
-        return self.workers.grain(pieces)
-
-    def map(
-        self, function: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]
-    ) -> Iterator[Any]:
-        chunks = list(items)
-        for chunk, outcome in zip(chunks, self.workers.map(function, shared, chunks), strict=True):
-            self.done += len(chunk)
-            self.report(self.step, self.done, self.total)
-            yield outcome
+    def limit(self, group: str) -> int:
+        """The most sets of one size that stand for this group."""
+        return self.draws if group == "removed" else self.max_sets
 
 
 @dataclass(eq=False)
@@ -54,16 +33,9 @@ class Plan:
     data: ScannedReturns
     settings: SetSettings
     workers: Workers
-    report: Progress
     not_made: list[tuple[str, str]] = field(default_factory=list)
     left_out: list[tuple[str, int, str]] = field(default_factory=list)
     _sets: dict[tuple[str, int], Sets] = field(default_factory=dict)
-
-    def begin(self, step: str, sets: Iterable[Sets], passes: int = 1) -> Workers:
-        """The workers for a step that goes through these sets so many times."""
-        total = passes * sum(map(len, sets))
-        self.report(step, 0, total)
-        return _CountingWorkers(self.workers, self.report, step, total)
 
     def pool(self, group: str) -> Returns:
         """The anomalies of a group. The group `benchmark` has none."""
@@ -72,8 +44,7 @@ class Plan:
 
     def sets(self, group: str, size: int) -> Sets:
         if (group, size) not in self._sets:
-            limit = self.settings.draws if group == "removed" else self.settings.max_sets
-            count = len(self.pool(group).names)
+            count, limit = len(self.pool(group).names), self.settings.limit(group)
             self._sets[group, size] = choose_sets(count, size, limit, self.settings.seed)
         return self._sets[group, size]
 

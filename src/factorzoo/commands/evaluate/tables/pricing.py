@@ -1,7 +1,6 @@
 """The rows of the table of pricing errors, for each set of test assets and each window."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,9 +22,6 @@ def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:
         first, stop = assets.returns.first, assets.returns.last + 1
         half = min(max(plan.data.second_half, first), stop)
         lengths = {FULL: stop - first, SECOND: stop - half, CARRIED: min(half - first, stop - half)}
-        step = f"3 of 5: pricing of {assets.name}"
-        sets = [plan.sets("benchmark", 0), *(plan.sets(group, size) for group in groups)]
-        counting = replace(plan, workers=plan.begin(step, sets, len(lengths)))
         for window, months in lengths.items():
             exhibit = f"pricing of {assets.name}, {window}"
             reason = (
@@ -35,7 +31,7 @@ def pricing_rows(plan: Plan, test_assets: Sequence[AssetSet]) -> Iterator[Row]:
             if plan.possible(months >= months_needed(factors), exhibit, reason):
                 start = first if window == FULL else half
                 for group in (*groups, "benchmark"):
-                    yield from _priced(counting, assets, window, start, group, exhibit)
+                    yield from _priced(plan, assets, window, start, group, exhibit)
 
 
 def _priced(

@@ -18,7 +18,6 @@ from factorzoo.methods.evaluation.tangency import (
     tangency_sharpe,
 )
 from factorzoo.numerics.arrays import Floats
-from factorzoo.numerics.workers import Workers
 
 
 def _can_hold_out(plan: Plan, held: int, size: int, exhibit: str, option: str) -> bool:
@@ -60,12 +59,11 @@ def predictive_rows(plan: Plan) -> Iterator[Row]:
     ):
         return
     groups = plan.groups_with(size, "predictive")
-    workers = plan.begin("1 of 5: predictions", (plan.sets(group, size) for group in groups), 2)
     for with_benchmark in (False, True):
         given = _given(plan, with_benchmark)
         for group in groups:
             sets, pool = plan.sets(group, size), plan.pool(group).values
-            found = predict(given, pool, sets.members, data.prior, blocks, workers)
+            found = predict(given, pool, sets.members, data.prior, blocks, plan.workers)
             values = plan.usable(np.stack(found), "predictive", group)
             for measure, own in zip(Predictions._fields, values, strict=True):
                 if own.size:
@@ -86,7 +84,7 @@ def predictive_rows(plan: Plan) -> Iterator[Row]:
 def sharpe_rows(plan: Plan) -> Iterator[Row]:
     data, size = plan.data, plan.settings.set_size
     everything = len(plan.pool("remaining").names)
-    groups, passes = plan.groups_with(size, "sharpe"), 2 if data.costs else 1
+    groups = plan.groups_with(size, "sharpe")
     panels = [("A", False, size, groups), ("B", True, size, groups)]
     if plan.possible(everything > 0, "sharpe, panel C", "No anomaly remains."):
         panels.append(
@@ -99,11 +97,9 @@ def sharpe_rows(plan: Plan) -> Iterator[Row]:
         reason = f"Weights on {factors} factors need {needed} months; the first half has {half}."
         if not plan.possible(half >= needed, f"sharpe, panel {panel}", reason):
             continue
-        step = f"2 of 5: Sharpe ratios, panel {panel}"
-        workers = plan.begin(step, (plan.sets(group, added) for group in groups), passes)
         for group in groups:
             sets = plan.sets(group, added)
-            found = _sharpe_ratios(plan, given, group, sets.members, workers)
+            found = _sharpe_ratios(plan, given, group, sets.members)
             values = plan.usable(np.stack(list(found.values())), f"sharpe, panel {panel}", group)
             if values.size:
                 yield {
@@ -117,15 +113,13 @@ def sharpe_rows(plan: Plan) -> Iterator[Row]:
                 }
 
 
-def _sharpe_ratios(
-    plan: Plan, given: Floats, group: str, members: Members, workers: Workers
-) -> dict[str, Floats]:
+def _sharpe_ratios(plan: Plan, given: Floats, group: str, members: Members) -> dict[str, Floats]:
     pool = plan.pool(group)
-    found = tangency_sharpe(given, pool.values, members, workers)._asdict()
+    found = tangency_sharpe(given, pool.values, members, plan.workers)._asdict()
     if plan.data.costs:
         costs = np.array([plan.data.costs.get(name, 0.0) / 100 for name in pool.names])
         paid = np.array([pool.about(name).costs == "paid" for name in pool.names], dtype=bool)
-        net = net_second_half_sharpe(given, pool.values, costs, paid, members, workers)
+        net = net_second_half_sharpe(given, pool.values, costs, paid, members, plan.workers)
         found["second_half_net"] = net
     return found
 
@@ -140,16 +134,14 @@ def spanning_check_rows(plan: Plan) -> Iterator[Row]:
         return
     for group in GROUPS:
         targets = plan.pool(group)
-        pools = [plan.sets("remaining", size) for size in range(largest + 1)]
-        workers = plan.begin(f"4 of 5: sets that price the {group} anomalies", pools)
-        collections = [sets.members for sets in pools]
+        collections = [plan.sets("remaining", size).members for size in range(largest + 1)]
         found_sets = find_pricing_sets(
             data.benchmark.percent,
             pool.percent,
             targets.percent,
             collections,
             data.prior,
-            workers,
+            plan.workers,
         )
         for name, found in zip(targets.names, found_sets, strict=True):
             row: Row = {"name": name, "group": group, **data.span(data.benchmark.first)}
@@ -180,12 +172,9 @@ def recursive_rows(plan: Plan) -> Iterator[Row]:
     for group in GROUPS:
         pool = plan.pool(group).values
         sizes = range(min(largest, pool.shape[1]) + 1)
-        pools = [plan.sets(group, added) for added in sizes]
-        step = f"5 of 5: monthly portfolios of {group} anomalies"
-        workers = plan.begin(step, pools)
-        collections = [sets.members for sets in pools]
+        collections = [plan.sets(group, added).members for added in sizes]
         ratios[group] = recursive_sharpe(
-            data.benchmark.values, pool, collections, data.prior, months, workers
+            data.benchmark.values, pool, collections, data.prior, months, plan.workers
         )
     for added, every in enumerate(ratios["remaining"]):
         sets, values = plan.sets("remaining", added), plan.usable(every, "recursive", "remaining")
