@@ -1,5 +1,8 @@
 """What is known about a series, and its costs, survive every way of reading it."""
 
+import gc
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -104,3 +107,15 @@ def test_a_net_series_is_never_reversed_and_a_gross_one_is_not_called_net():
             read_zoo(given)
     with refused("not paid yet"):
         read_zoo(Source(made_by_us(noise("a")), costs="paid"))
+
+
+def test_filtered_rows_keep_every_doubt_after_their_tables_are_gone():
+    decimals = noise("ab", seed=901)
+    wide = Known("measured", tried=50, ours=True)
+    made_by_us(decimals)
+    made_by_us(noise("ab", seed=902), replace(wide, tried=999, only_survivors=True))
+    rows = made_by_us(decimals, wide).filter(signal="a").tail(100)
+    gc.collect()
+    assert read_zoo(rows).about("a") == replace(wide, suspect=True)
+    edited = rows.with_columns(cost=0.02)
+    assert read_zoo(edited).about("a").tried == 1

@@ -79,6 +79,16 @@ class Known:
         prior = facts.get("prior")
         return cls(**{**facts, "prior": MonthlyPrior(**prior) if prior else None})
 
+    def merged(self, other: "Known") -> "Known":
+        """Of a series that two runs made: the facts of the wider search, and the doubts of both."""
+        return replace(
+            max(self, other, key=lambda facts: facts.tried),
+            suspect=self.suspect or other.suspect,
+            only_survivors=self.only_survivors or other.only_survivors,
+            extreme_returns=max(self.extreme_returns, other.extreme_returns),
+            chosen_until=max(self.chosen_until or "", other.chosen_until or "") or None,
+        )
+
     def signed(self) -> "Known":
         """The facts once the user has settled the sign, so that nothing turns the series again."""
         return replace(self, direction=1, direction_chosen=False, stock_level=False)

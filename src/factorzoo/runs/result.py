@@ -41,11 +41,13 @@ _REPORT = "report.html"
 _BYTES_WORTH_SENDING = 60_000_000
 
 Folder: TypeAlias = str | os.PathLike[str]
+# What was left out, how many, and why.
+LeftOut: TypeAlias = tuple[str, int, str]
 Exhibit = TypeVar("Exhibit")
 
 
-def left_out_table(rows: Iterable[tuple[str, int, str]] = ()) -> pl.DataFrame:
-    """A result's `left_out`, from rows of what was left out, how many, and why."""
+def left_out_table(rows: Iterable[LeftOut] = ()) -> pl.DataFrame:
+    """A result's `left_out`, without the rows that count none."""
     schema = {"item": pl.String, "count": pl.Int64, "reason": pl.String}
     return pl.DataFrame([row for row in rows if row[1]], schema, orient="row")
 

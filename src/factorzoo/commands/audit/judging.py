@@ -21,7 +21,7 @@ from factorzoo.methods.audit.overfitting import compare_halves
 from factorzoo.methods.audit.winner import TestedSearch, Winner, gains_too_good, judge_winner
 from factorzoo.numerics.arrays import Bools
 from factorzoo.report.progress import Progress
-from factorzoo.runs.result import left_out_table
+from factorzoo.runs.result import LeftOut, left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import performance, yearly
 
@@ -193,7 +193,7 @@ def _with_winners_series(
 def _left_out(contest: Contest) -> pl.DataFrame:
     given, count = contest.trials.given, len(contest.trials.given.names)
 
-    def untested(which: Bools, why: str) -> tuple[str, int, str]:
+    def untested(which: Bools, why: str) -> LeftOut:
         names = listed(pl.Series(given.names).filter(which))
         return "trials", int(which.sum()), f"{why}, but counted as tried: {names}"
 

@@ -13,6 +13,7 @@ from factorzoo.data.files.sources import Provenance, as_sources
 from factorzoo.data.files.tables import Table, open_table
 from factorzoo.errors import InputError, listed, require
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.runs.result import LeftOut
 
 _SHARPE = ("sharpe", "sharpe_ratio", "annual_sharpe", "annualised_sharpe", "annualized_sharpe")
 _NAME = (
@@ -46,7 +47,7 @@ class Log:
     sharpe: Floats
     shape: tuple[float, float]
     tried: int
-    left_out: list[tuple[str, int, str]]
+    left_out: list[LeftOut]
     record: Provenance
 
 

@@ -18,7 +18,7 @@ from factorzoo.commands.common.models import (
     read_models,
     with_benchmark,
 )
-from factorzoo.commands.common.record import LeftOut, record_table, returns_table, series_left_out
+from factorzoo.commands.common.record import record_table, returns_table, series_left_out
 from factorzoo.commands.common.total_returns import excess_assumption
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Input, Inputs
@@ -31,7 +31,7 @@ from factorzoo.numerics.threads import one_blas_thread
 from factorzoo.options.panels import Timing
 from factorzoo.options.sorts import Sort
 from factorzoo.options.table import defaults_of
-from factorzoo.runs.result import Folder, left_out_table
+from factorzoo.runs.result import Folder, LeftOut, left_out_table
 from factorzoo.runs.running import analysis, given_options, grouped
 from factorzoo.stats.alphas import MIN_MONTHS
 

@@ -12,6 +12,7 @@ from factorzoo.data.known import NOTHING, Known, MonthlyPrior
 from factorzoo.data.series.periodic import Periodic
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
+from factorzoo.runs.result import LeftOut
 
 StoredFacts: TypeAlias = Mapping[str, Mapping[str, Any]]
 
@@ -25,9 +26,7 @@ def found_suspect(series: Returns, names: Iterable[str]) -> Returns:
     return replace(series, known={**series.known, **marked})
 
 
-def without_suspects(
-    series: Returns, item: str = "series"
-) -> tuple[Returns, list[tuple[str, int, str]]]:
+def without_suspects(series: Returns, item: str = "series") -> tuple[Returns, list[LeftOut]]:
     """The series that may enter a model or a book, and a row for `left_out` that names the rest."""
     suspects = [name for name in series.names if series.about(name).suspect]
     if not suspects:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from factorzoo.data.known import CostKind
 from factorzoo.errors import listed
 from factorzoo.methods.backtest.record import RECENT_MONTHS, Record, Sharpe
 from factorzoo.numerics.arrays import Ints
-from factorzoo.runs.result import Result
+from factorzoo.runs.result import LeftOut, Result
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import drawdowns, performance
 
@@ -25,8 +25,6 @@ _SCHEMA = {
         ("mean", "volatility", "max_drawdown", "sharpe", "se", "lead", "lead_se"), pl.Float64
     ),
 }
-
-LeftOut: TypeAlias = tuple[str, int, str]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

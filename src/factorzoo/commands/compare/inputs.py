@@ -11,7 +11,6 @@ from factorzoo.commands.common.costs import costs_of
 from factorzoo.commands.common.doubts import found_suspect, inherited, without_suspects
 from factorzoo.commands.common.inputs import between
 from factorzoo.commands.common.models import NamedInputs, named_inputs
-from factorzoo.commands.common.record import LeftOut
 from factorzoo.data.checks.portfolios import market_among
 from factorzoo.data.files.sources import Provenance
 from factorzoo.data.known import Known
@@ -22,6 +21,7 @@ from factorzoo.errors import listed, require
 from factorzoo.methods.pricing.comparison import after_costs
 from factorzoo.methods.verdicts.plausibility import too_good_raw
 from factorzoo.numerics.arrays import SINGULAR, Ints
+from factorzoo.runs.result import LeftOut
 from factorzoo.runs.running import each_once
 from factorzoo.stats.alphas import MIN_MONTHS
 

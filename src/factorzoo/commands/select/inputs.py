@@ -15,7 +15,6 @@ from factorzoo.commands.common.models import (
     with_benchmark,
 )
 from factorzoo.commands.common.own_factors import with_hindsight
-from factorzoo.commands.common.record import LeftOut
 from factorzoo.data.files.months import format_span
 from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.series.returns import Returns
@@ -23,6 +22,7 @@ from factorzoo.data.series.window import describe_gaps
 from factorzoo.errors import InputError, require
 from factorzoo.methods.selection.reselection import COVERAGE, SelectionRules
 from factorzoo.numerics.arrays import Bools
+from factorzoo.runs.result import LeftOut
 
 _BOOTSTRAPS, _BLOCK_MONTHS = 200, 12
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from factorzoo.commands.common.backtest import BacktestInput
-from factorzoo.commands.common.record import LeftOut, series_left_out
+from factorzoo.commands.common.record import series_left_out
 from factorzoo.commands.select.inputs import Resampling
 from factorzoo.data.files.months import format_month
 from factorzoo.data.series.returns import Returns
@@ -15,6 +15,7 @@ from factorzoo.methods.selection import stepwise
 from factorzoo.methods.selection.hindsight import Hindsight
 from factorzoo.methods.selection.reselection import COVERAGE, YearlyModels, pick_shares
 from factorzoo.numerics.arrays import Floats
+from factorzoo.runs.result import LeftOut
 
 _STEP = {
     **dict.fromkeys(("squared_sharpe", "grs", "p_grs"), pl.Float64),

@@ -20,6 +20,7 @@ from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.known import MonthlyPrior
 from factorzoo.data.series.returns import Returns
 from factorzoo.errors import require
+from factorzoo.runs.result import LeftOut
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Library:
     models: dict[str, Returns]
     zoo: Returns | None
     catalog: Catalog
-    left_out: tuple[tuple[str, int, str], ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def risk_free(self) -> Returns | None:

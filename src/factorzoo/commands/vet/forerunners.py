@@ -18,6 +18,7 @@ from factorzoo.methods.verdicts.decay import HORIZON, Record, recent_record
 from factorzoo.methods.verdicts.listing import MIN_PUBLISHED
 from factorzoo.methods.verdicts.outlook import SignalPrior
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.runs.result import LeftOut
 from factorzoo.stats.alphas import MIN_MONTHS
 from factorzoo.stats.performance import mean_and_sd
 
@@ -54,7 +55,7 @@ class Forerunners:
     volatility: float
     before: Record | None = None
     table: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_SCHEMA))
-    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @property
     def shipped(self) -> bool:
@@ -147,5 +148,5 @@ def _last_month(zoo: Returns, rows: ArrayLike) -> int:
     return int(zoo.months[np.asarray(rows)].max(initial=zoo.first))
 
 
-def _left(names: Iterable[str], chosen: Bools, reason: str) -> tuple[str, int, str]:
+def _left(names: Iterable[str], chosen: Bools, reason: str) -> LeftOut:
     return "anomalies", int(chosen.sum()), f"{reason}: {listed(compress(names, chosen))}"

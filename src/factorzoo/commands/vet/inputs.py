@@ -16,6 +16,7 @@ from factorzoo.errors import listed, require
 from factorzoo.methods.verdicts.decay import Record
 from factorzoo.methods.verdicts.novelty import is_twin, likeness
 from factorzoo.numerics.arrays import Bools, Floats
+from factorzoo.runs.result import LeftOut
 from factorzoo.runs.running import refuse_given
 from factorzoo.stats.alphas import MIN_MONTHS
 
@@ -111,7 +112,7 @@ class Candidate:
     controls: Returns | None = None
     cheaper: str | None = None
     notes: tuple[str, ...] = ()
-    left_out: tuple[tuple[str, int, str], ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def name(self) -> str:

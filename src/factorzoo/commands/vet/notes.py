@@ -15,6 +15,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.decay import HORIZON
 from factorzoo.report.wording import counted
+from factorzoo.runs.result import LeftOut
 from factorzoo.stats.alphas import MIN_MONTHS
 
 _FEW_FORERUNNERS = 30
@@ -147,7 +148,7 @@ def _publication_advice(returns: Returns, catalog: Catalog, names: list[str]) ->
     return []
 
 
-def unused(candidate: Candidate, review: Review) -> list[tuple[str, int, str]]:
+def unused(candidate: Candidate, review: Review) -> list[LeftOut]:
     """Rows for `left_out`: what the sort could not use, and months that the forecast does not."""
     given, used, now = candidate.identity.returns, review.series, review.background.now
     if given is None or used is None:

@@ -19,6 +19,7 @@ from factorzoo.methods.verdicts.mining import (
 )
 from factorzoo.methods.verdicts.novelty import is_same
 from factorzoo.methods.verdicts.outlook import Outlook
+from factorzoo.runs.result import LeftOut
 from factorzoo.stats.alphas import MIN_MONTHS
 
 
@@ -39,7 +40,7 @@ class Search:
     either_way: bool = False
     audited: float | None = None
     held_out: bool = False
-    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @classmethod
     def inherited(cls, facts: Known) -> "Search":

@@ -10,7 +10,6 @@ from factorzoo.commands.common.backtest import BacktestInput
 from factorzoo.commands.common.doubts import without_suspects
 from factorzoo.commands.common.inputs import catalog_of, factors_for, read_both
 from factorzoo.commands.common.own_factors import own_factors, with_hindsight
-from factorzoo.commands.common.record import LeftOut
 from factorzoo.data.files.months import format_month
 from factorzoo.data.files.sources import Inputs, Provenance
 from factorzoo.data.series.reading import MAX_FACTORS
@@ -18,6 +17,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.data.series.window import choose_window
 from factorzoo.errors import require
 from factorzoo.methods.scan.stages import ScanInput
+from factorzoo.runs.result import LeftOut
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,28 @@ from factorzoo.data.files.months import month_number
 from factorzoo.data.files.sources import RateKind
 from factorzoo.numerics.arrays import Bools, Floats, Ints
 
-_SMOOTHEST, _PLAINLY_A_LEVEL = 0.8, 0.9
+# Steps on the scale of `Profile.persistence`, which is about 0 for returns and 1 for levels.
+_NO_MEMORY, _SOME_MEMORY, _SLOW, _SLOWER_THAN_FACTORS = 0.3, 0.4, 0.5, 0.6
+_VERY_SLOW, _SMOOTHEST, _PLAINLY_A_LEVEL = 0.7, 0.8, 0.9
+# A running sum of n returns has a persistence above 1 − this / n.
+_RUNNING_SUM = 25
+# A level's squared change over two periods is more than this times that over one.
+_TWO_STEPS = 1.3
+# The mean excess of `_reversals` in a file of overlapping returns: so much, and so many errors.
+_FILE_REVERSAL, _FILE_ERRORS = 0.2, 1.5
+# So many cells with no loss, and a median above this, are no returns. In percent it takes more.
+_FEWEST_PRICES, _FEWEST_IN_PERCENT = 6, 24
+_LEAST_PRICE, _LEAST_IN_PERCENT = 0.5, 10
 # The most that `_reversals` are for an AR(1), whatever its coefficient.
 _MOST_REVERSAL = 0.125
 # A month's rate, in decimals. Treasury bills paid up to 1.5% in 1981, and under 0.7% since 1990.
 _HIGHEST_RATE, _HIGHEST_RECENT_RATE, _RECENT = 0.016, 0.008, month_number(1991, 1)
 _LOWEST_RATE = -0.001
+# The same for a column that only looks like a rate, and for a rate that was declared.
+_HIGHEST_LIKE_RATE, _HIGHEST_YEARLY_RATE, _HIGHEST_STATED_RATE = 0.02, 0.04, 0.1
+_LARGEST_RATE_STEP, _RATE_NEAR_ZERO = 0.0018, 0.001
+# A rate's median, in units of its spread: less will do if it is very slow.
+_RATE_MEDIAN, _SLOW_RATE_MEDIAN = 1.3, 0.5
 _FEWEST_RATES = 24
 _RATE_NAME = re.compile(
     r"bills?(?![a-z])|(?<![a-z])rates?(?![a-z])|yield|sofr|ibor|fed.?funds|^(t30|tb\d|dgs|dtb)",
@@ -35,11 +51,14 @@ def prices(series: SeriesColumns, scale: int) -> Bools:
     """Which columns look like prices: never negative, and whole or far too large for returns."""
     profile = series.profile
     # In percent, a year of gains above 0.5 is ordinary.
-    found = (profile.low >= 0) & (profile.high > 0) & (profile.count >= (6 if scale == 1 else 24))
+    fewest = _FEWEST_PRICES if scale == 1 else _FEWEST_IN_PERCENT
+    found = (profile.low >= 0) & (profile.high > 0) & (profile.count >= fewest)
     # A signal in percent that never loses moves too much for 1 + return, and has no memory.
-    in_percent = (profile.spread > DOUBTFUL_SPREAD) & (profile.median < 10)
-    in_percent &= (profile.persistence < 0.3) & (profile.count >= 24)
-    large = (profile.median > (0.5 if scale == 1 else 0.1 * scale)) & ~in_percent
+    in_percent = (profile.spread > DOUBTFUL_SPREAD) & (profile.median < _LEAST_IN_PERCENT)
+    in_percent &= (profile.persistence < _NO_MEMORY) & (profile.count >= _FEWEST_IN_PERCENT)
+    large = (
+        profile.median > (_LEAST_PRICE if scale == 1 else _LEAST_IN_PERCENT * scale / 100)
+    ) & ~in_percent
     found[found] = large[found] | ~(series.values[:, found] % 1 > 0).any(axis=0)
     return np.asarray(found)
 
@@ -49,25 +68,26 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
 
     Smoothed returns pass if they are `stated` to be returns.
     Published factors reach a persistence of 0.76 over 36 months, 0.60 over 120 and 0.45 over 360.
-    A running sum of n returns stays above 1 − 25/n.
     """
     persistence = series.profile.persistence
     still = np.maximum(series.profile.zeros, series.profile.repeats)
     moving = np.maximum(series.profile.count - still, 1)
-    bound = np.maximum(0.5 + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else 0.6)
+    bound = np.maximum(
+        _SLOW + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else _SLOWER_THAN_FACTORS
+    )
     found = np.asarray(persistence > bound)
     # A rule that seldom trades has too few returns in a row to judge by, and zeros between them.
-    found[found] = [_autocorrelation(cells) > 0.5 for cells in series.values.T[found]]
+    found[found] = [_autocorrelation(cells) > _SLOW for cells in series.values.T[found]]
     # A mean that shifts is persistent too, but only a level moves further in two steps than one.
     for column in np.flatnonzero(found & (persistence < _PLAINLY_A_LEVEL)).tolist():
         x = series.values[:, column]
-        found[column] = np.nanmean((x[2:] - x[:-2]) ** 2) > 1.3 * np.nanmean(np.diff(x) ** 2)
+        found[column] = np.nanmean((x[2:] - x[:-2]) ** 2) > _TWO_STEPS * np.nanmean(np.diff(x) ** 2)
     if not found.any():
         return found
 
     # The most extreme of many series is further out by chance alone.
     chance = (2 + np.sqrt(2 * np.log(len(found)))) / np.sqrt(moving)
-    level = found & (persistence > np.minimum(1 - 25 / moving, _SMOOTHEST))
+    level = found & (persistence > np.minimum(1 - _RUNNING_SUM / moving, _SMOOTHEST))
     others = persistence[~level & (persistence < _SMOOTHEST)]
     clear = level
     if len(others) > level.sum():
@@ -77,7 +97,8 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     excess = undone - _MOST_REVERSAL
     overlapping = (excess.max(axis=1) > chance[found]).any()
     if len(excess) >= max(3, len(found) / 10):  # A whole file shows what no single series can.
-        overlapping |= excess.mean(axis=0).max() > max(1.5 / np.sqrt(moving[found].mean()), 0.2)
+        least = max(_FILE_ERRORS / np.sqrt(moving[found].mean()), _FILE_REVERSAL)
+        overlapping |= excess.mean(axis=0).max() > least
     found[found] = level[found] | (excess.max(axis=1) > _MOST_REVERSAL)
     return np.asarray(found & (clear.any() or overlapping))
 
@@ -102,16 +123,19 @@ def _reversals(cells: Floats) -> Floats:
 def rates(series: SeriesColumns, scale: int) -> Bools:
     """Which columns look like interest rates: small, hardly ever negative, and slow to change."""
     profile, a_month = series.profile, series.per_month / scale
-    small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= 0.02)
+    small = (profile.low * a_month >= _LOWEST_RATE) & (profile.high * a_month <= _HIGHEST_LIKE_RATE)
     # A seller of far puts earns as little and as surely, but has small losses and no memory.
-    smooth = (profile.step * a_month < 0.0018) & ((profile.low >= 0) | (profile.persistence > 0.4))
-    steady = (profile.persistence > 0.5) | smooth
+    smooth = profile.step * a_month < _LARGEST_RATE_STEP
+    smooth &= (profile.low >= 0) | (profile.persistence > _SOME_MEMORY)
+    steady = (profile.persistence > _SLOW) | smooth
     # Returns that were divided by 100 once too often are as small, but half of them are losses.
-    least = np.where(profile.persistence > 0.7, 0.5, 1.3) * profile.spread
-    signed = (profile.median > least) | (profile.persistence > 0.8)
+    least = (
+        np.where(profile.persistence > _VERY_SLOW, _SLOW_RATE_MEDIAN, _RATE_MEDIAN) * profile.spread
+    )
+    signed = (profile.median > least) | (profile.persistence > _SMOOTHEST)
     moving = (profile.high > profile.low) & (profile.count - profile.zeros >= _FEWEST_RATES)
     # Near zero, a rate that is rounded to basis points is mostly 0.
-    floored = (profile.low == 0) & (profile.high > 0) & (profile.high * a_month < 0.001)
+    floored = (profile.low == 0) & (profile.high > 0) & (profile.high * a_month < _RATE_NEAR_ZERO)
     floored &= profile.count >= _FEWEST_RATES
     # One that is named so may be in any units, or be one figure for all periods.
     fixed = (profile.low == profile.high) & (profile.low > 0)
@@ -183,7 +207,8 @@ def risk_free_fault(
     known = np.isfinite(monthly)
     monthly, months = monthly[known], months[known]
     ceiling = np.where(months < _RECENT, _HIGHEST_RATE, _HIGHEST_RECENT_RATE)
-    too_high = monthly > (0.1 if rate == "per-period" else 0.04 if rate else ceiling)
+    declared = _HIGHEST_STATED_RATE if rate == "per-period" else _HIGHEST_YEARLY_RATE
+    too_high = monthly > (declared if rate else ceiling)
     if not (too_high.any() or (monthly < 5 * _LOWEST_RATE).any()):
         return None
     text = (

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from factorzoo import registry
 from factorzoo.data.known import Known
@@ -25,8 +27,9 @@ class Handover(NamedTuple):
 
 # A frame has no room for facts, so those of a result's own table are kept here, by its identity.
 _KNOWN_OF_FRAMES: dict[int, Mapping[str, Known]] = {}
-# Those of these tables that have a row per series and period, which users filter by series.
-_LONG_TABLES: "weakref.WeakValueDictionary[int, pl.DataFrame]" = weakref.WeakValueDictionary()
+# Users filter the tables that have a row per series and period. The hashes of their rows outlive
+# them, so that what is known of such rows never depends on which results are still in memory.
+_KNOWN_OF_ROWS: list[tuple[pl.Schema, NDArray[np.uint64], Mapping[str, Known]]] = []
 _RETURNS = "gross"
 
 
@@ -40,7 +43,7 @@ def carrying(frame: pl.DataFrame, known: Mapping[str, Known]) -> pl.DataFrame:
     """This very frame, which from now on brings these facts to whatever reads it."""
     _KNOWN_OF_FRAMES[id(frame)] = known
     if _RETURNS in frame.columns:
-        _LONG_TABLES[id(frame)] = frame
+        _KNOWN_OF_ROWS.append((frame.schema, frame.hash_rows().to_numpy(), known))
     weakref.finalize(frame, _KNOWN_OF_FRAMES.pop, id(frame), None)
     return frame
 
@@ -56,20 +59,18 @@ def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:
 def known_of_rows(rows: pl.LazyFrame) -> Mapping[str, Known]:
     """The facts of the result whose table holds all these rows, as when it has been filtered.
 
-    Where several results hold them, the one with the widest search counts.
+    Where several results hold them, the widest search counts, with the doubts of them all.
     """
     schema = rows.collect_schema()
-    if _RETURNS not in schema:
+    alike = [(held, known) for theirs, held, known in _KNOWN_OF_ROWS if theirs == schema]
+    if not alike:
         return {}
-    found: list[Mapping[str, Known]] = [{}]
-    for key, table in list(_LONG_TABLES.items()):
-        if table.schema == schema:
-            others = rows.fill_nan(None).join(
-                table.lazy(), on=schema.names(), how="anti", nulls_equal=True
-            )
-            if others.head(1).collect().is_empty():
-                found.append(_KNOWN_OF_FRAMES[key])
-    return max(found, key=lambda known: max((facts.tried for facts in known.values()), default=0))
+    hashes = rows.fill_nan(None).collect().hash_rows().to_numpy()
+    found: dict[str, Known] = {}
+    for held, known in alike:
+        if len(hashes) and hashes[0] in held and np.isin(hashes, held).all():
+            found |= {name: facts.merged(found.get(name, facts)) for name, facts in known.items()}
+    return found
 
 
 def loaded_run(folder: Path) -> Any:

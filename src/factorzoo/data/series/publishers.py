@@ -127,7 +127,7 @@ def _scan_returns(table: Table) -> Layout | None:
     if table.columns != ["month", "anomaly", "percent", "cost"]:
         return None
     require(table.top.height, f"{table.label} is a scan after which no anomaly remains.")
-    names = pl.col("anomaly").cast(pl.String).str.replace(r"^'('*[=+\-@])", "${1}")
+    names = pl.col("anomaly").cast(pl.String).str.replace(GUARDED_TEXT, "${1}")
     table = replace(table, frame=table.frame.with_columns(names))
     layout = Layout("scan", table, ("month",), series="anomaly", value="percent", costs=("cost",))
     return replace(layout, units="percent", returns="excess")

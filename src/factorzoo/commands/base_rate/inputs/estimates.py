@@ -15,8 +15,7 @@ from factorzoo.errors import listed
 from factorzoo.methods.baserate.study import Study
 from factorzoo.methods.baserate.zoo import ZooSlopes
 from factorzoo.numerics.arrays import Floats
-
-LeftOut = list[tuple[str, int, str]]
+from factorzoo.runs.result import LeftOut
 
 WITHOUT_EXTREMES = "without extreme returns"
 
@@ -35,7 +34,7 @@ class Estimates:
     """
 
     zoo: ZooSlopes
-    left_out: LeftOut
+    left_out: list[LeftOut]
     notes: list[str]
     inputs: tuple[Provenance, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -46,12 +45,12 @@ class Estimates:
     extremes: int = 0
 
 
-def named(what: str, names: Sequence[str], why: str) -> tuple[str, int, str]:
+def named(what: str, names: Sequence[str], why: str) -> LeftOut:
     """A row of `left_out` that lists its names."""
     return what, len(names), f"{why}: {', '.join(names)}"
 
 
-def dated(names: Sequence[str], catalog: Catalog) -> tuple[list[str], LeftOut]:
+def dated(names: Sequence[str], catalog: Catalog) -> tuple[list[str], list[LeftOut]]:
     """The names with a publication date, or all of them if none has one."""
     undated = np.isnan(catalog.numbers("published", names))
     if undated.all():
@@ -60,7 +59,7 @@ def dated(names: Sequence[str], catalog: Catalog) -> tuple[list[str], LeftOut]:
     return kept, [named("variables", dropped, "no publication date")]
 
 
-def each_once(zoo: ZooSlopes) -> tuple[ZooSlopes, LeftOut]:
+def each_once(zoo: ZooSlopes) -> tuple[ZooSlopes, list[LeftOut]]:
     """The zoo without the variables that only repeat another."""
     if not (copies := zoo.copies()):
         return zoo, []

@@ -6,7 +6,6 @@ import numpy as np
 
 from factorzoo.commands.base_rate.inputs.estimates import (
     Estimates,
-    LeftOut,
     dated,
     directions,
     each_once,
@@ -26,6 +25,7 @@ from factorzoo.data.series.returns import Returns
 from factorzoo.errors import listed, require
 from factorzoo.methods.baserate.zoo import ZooSlopes, looks_unsigned
 from factorzoo.numerics.arrays import Floats
+from factorzoo.runs.result import LeftOut
 from factorzoo.stats.performance import mean_and_sd
 
 # A return's mean square is σ² + se², so its error cannot be many times its size.
@@ -131,7 +131,7 @@ def _negative_means(series: Returns, options: BaseRateOptions) -> int:
     return negative if looks_unsigned(negative, len(assumed)) else 0
 
 
-def _up_to_the_end(series: Returns, options: BaseRateOptions) -> tuple[Returns, LeftOut]:
+def _up_to_the_end(series: Returns, options: BaseRateOptions) -> tuple[Returns, list[LeftOut]]:
     """The series from their first return to their last, or to the option `end`."""
     months = series.months_with_any
     require(len(months), f"{series.label} has no returns for the series that the catalog dates.")

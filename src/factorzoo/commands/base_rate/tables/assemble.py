@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from factorzoo.commands.base_rate.inputs.estimates import WITHOUT_EXTREMES, Estimates, LeftOut
+from factorzoo.commands.base_rate.inputs.estimates import WITHOUT_EXTREMES, Estimates
 from factorzoo.commands.base_rate.result import BaseRateResult
 from factorzoo.commands.base_rate.settings import BaseRateOptions
 from factorzoo.commands.base_rate.tables import printed, rates, regressions, robustness, strategies
@@ -19,7 +19,7 @@ from factorzoo.errors import require
 from factorzoo.methods.baserate.study import Study
 from factorzoo.methods.baserate.variants import earned_by_variant
 from factorzoo.numerics.arrays import Floats
-from factorzoo.runs.result import left_out_table
+from factorzoo.runs.result import LeftOut, left_out_table
 from factorzoo.stats.alphas import MIN_MONTHS
 
 
@@ -111,7 +111,7 @@ def _known_after(study: Study, estimates: Estimates) -> dict[str, Known]:
     return known
 
 
-def _unused(study: Study) -> LeftOut:
+def _unused(study: Study) -> list[LeftOut]:
     first_slope = np.isfinite(study.zoo.slope).argmax(axis=0)
     due = np.arange(study.months)[:, None] >= first_slope + study.options.window
     blocked = due & np.isfinite(study.returns) & ~study.eligible[:-1] & study.from_start[:, None]
