@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.api as sm
@@ -289,3 +290,11 @@ def test_its_own_model_as_a_benchmark_earns_no_more_than_the_honest_record(way, 
     assert [facts.chosen_until for facts in known.values()] == [None] + [
         "2014-12"
     ] * first.path.height
+
+
+def test_the_late_picks_of_a_wide_short_zoo_are_not_taken_for_leaks():
+    months = pd.period_range("2000-01", periods=200, freq="M")
+    returns = np.random.default_rng(0).normal(0.004, 0.03, (200, 4001))
+    table = pd.DataFrame(returns, months).add_prefix("s")
+    result = factorzoo.select(table.iloc[:, 1:], table[["s0"]], bootstraps=2)
+    assert result.path.height > 20 and not result.suspects

@@ -84,7 +84,8 @@ def test_a_model_of_ours_may_hold_near_copies():
 
 def test_a_copy_of_a_sorts_table_says_what_it_has_lost():
     uneven = noise("ab").mul(np.where(np.arange(240) < 60, 100, 1), axis=0)
-    read = read_zoo(made_by_us(uneven).filter(signal="a"))
+    from_elsewhere = made_by_us(uneven).with_columns(turnover=20.0)
+    read = read_zoo(from_elsewhere.filter(signal="a"))
     assert read.about("a") == Known(stock_level=True, ours=True)
     assert "::columns" in read.inputs[0].alerts[0]
 

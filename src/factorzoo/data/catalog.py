@@ -137,7 +137,8 @@ def read_catalog(catalog: Inputs | None, zoo: Input | None = None) -> Catalog:
         listings.append(names)
     directing = tuple(table.source for table in tables if table.find(*_HEADERS["direction"]))
     merged = rows.group_by("name", maintain_order=True).agg(pl.all().drop_nulls().unique())
-    for column in list(SCHEMA)[1:]:
+    # Only a name that is listed twice can have two values.
+    for column in list(SCHEMA)[1:] if merged.height < rows.height else ():
         clashes = merged.filter(pl.col(column).list.len() > 1)
         if clashes.height:
             values = clashes[column][0].sort()

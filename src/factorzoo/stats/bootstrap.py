@@ -9,10 +9,10 @@ from factorzoo.numerics.arrays import Floats, Ints
 Singles = NDArray[np.float32]
 
 
-def circular_blocks(random: np.random.Generator, rows: int, block: int) -> Ints:
-    """One sample of row numbers, in blocks of one length that wrap around the end."""
-    starts = random.integers(rows, size=-(-rows // block))
-    return np.asarray((starts[:, None] + np.arange(block)).ravel()[:rows] % rows)
+def circular_blocks(random: np.random.Generator, rows: int, block: int, *draws: int) -> Ints:
+    """One sample of row numbers, or so many `draws`, in equal blocks that wrap around the end."""
+    starts = random.integers(rows, size=(*draws, -(-rows // block), 1))
+    return np.asarray((starts + np.arange(block)).reshape(*draws, -1)[..., :rows] % rows)
 
 
 def stationary_counts(random: np.random.Generator, rows: int, block: float, draws: int) -> Singles:
@@ -43,4 +43,4 @@ def row_counts(samples: Ints) -> Floats:
 
 def circular_counts(random: np.random.Generator, rows: int, block: int, draws: int) -> Floats:
     """(draws, rows): how often each sample of `circular_blocks` holds each row."""
-    return row_counts(np.array([circular_blocks(random, rows, block) for _ in range(draws)]))
+    return row_counts(circular_blocks(random, rows, block, draws))

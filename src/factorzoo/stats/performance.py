@@ -11,6 +11,8 @@ from factorzoo.stats.regression import newey_west
 
 MONTHLY = 12
 _MIN_PERIODS_TO_TEST = 12
+# A standard deviation below this share of the mean is rounding.
+_LEAST_VARIATION = 1e-12
 
 
 @dataclass(frozen=True)
@@ -66,18 +68,21 @@ def skewness(returns: Floats) -> Floats:
 def sharpe_ratio(returns: Floats, periods_per_year: float = MONTHLY) -> Floats:
     """Each column's yearly Sharpe ratio; NaN if it does not vary."""
     mean, sd = mean_and_sd(returns)
-    return yearly(mean / np.where(sd > 1e-12 * np.abs(mean), sd, np.nan), periods_per_year)
+    return yearly(
+        mean / np.where(sd > _LEAST_VARIATION * np.abs(mean), sd, np.nan), periods_per_year
+    )
 
 
 def performance(returns: Floats, periods_per_year: float = MONTHLY) -> Performance:
     """The mean, standard deviation, skewness, kurtosis and Sharpe ratio."""
     known = returns[np.isfinite(returns)]
     mean, sd = map(float, mean_and_sd(known))
-    sharpe = float(sharpe_ratio(known, periods_per_year))
-    if np.isnan(sharpe):
+    if not sd > _LEAST_VARIATION * abs(mean):
         return Performance(len(known), mean, sd)
     z = (known - mean) / known.std()
-    return Performance(len(known), mean, sd, float(np.mean(z**3)), float(np.mean(z**4)), sharpe)
+    squares, sharpe = z * z, float(yearly(mean / sd, periods_per_year))
+    skew, kurtosis = float(squares @ z) / len(z), float(squares @ squares) / len(z)
+    return Performance(len(known), mean, sd, skew, kurtosis, sharpe)
 
 
 def sharpe_test(

@@ -8,7 +8,7 @@ from factorzoo.numerics.arrays import Bools, Floats, Ints
 from factorzoo.stats import special
 from factorzoo.stats.blocks import column_blocks
 from factorzoo.stats.bootstrap import Singles, stationary_counts
-from factorzoo.stats.performance import mean_and_sd, skewness
+from factorzoo.stats.performance import mean_and_sd
 
 DRAWS = 1000
 # A draw that misses the few periods in which a trial traded would make its luck infinite.
@@ -85,16 +85,19 @@ def _luck(returns: Floats, counts: Singles) -> Floats:
     variance = counts @ scores**2
     variance -= sums**2 / sizes - lacking
     variance /= sizes + lacking - 1
-    floor = np.where(_sells_insurance(returns, sd), _NO_FLOOR, _LEAST_VARIANCE).astype(counts.dtype)
+    floor = np.where(_sells_insurance(returns, scores, sd), _NO_FLOOR, _LEAST_VARIANCE).astype(
+        counts.dtype
+    )
     np.maximum(variance, floor, out=variance)
     variance *= sizes
     sums /= np.sqrt(variance, out=variance)
     return np.asarray(sums * _widening(scores, periods))
 
 
-def _sells_insurance(returns: Floats, sd: Floats) -> Bools:
+def _sells_insurance(returns: Floats, scores: Singles, sd: Floats) -> Bools:
     """Small steady gains and rare large losses. A trial that seldom trades has only the losses."""
-    skewed = skewness(returns) < INSURANCE_SKEWNESS
+    periods, cubes = np.isfinite(returns).sum(axis=0), np.einsum("tn,tn->n", scores**2, scores)
+    skewed: Bools = cubes * np.sqrt(periods) / (periods - 1) ** 1.5 < INSURANCE_SKEWNESS
     skewed[skewed] = np.nanmedian(returns[:, skewed], axis=0) > _LEAST_PREMIUM * sd[skewed]
     return skewed
 

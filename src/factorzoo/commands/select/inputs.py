@@ -64,7 +64,8 @@ class SelectInputs:
             f"{format_span(series.first + first, series.last)}. Choose other months with --start "
             "and --end.",
         )
-        factors_for(series.window(series.first + first, series.last), self.benchmark.series)
+        if first:  # All the months together were checked as they were read.
+            factors_for(series.window(series.first + first, series.last), self.benchmark.series)
         return first, candidates
 
 

@@ -56,9 +56,8 @@ def prices(series: SeriesColumns, scale: int) -> Bools:
     # A signal in percent that never loses moves too much for 1 + return, and has no memory.
     in_percent = (profile.spread > DOUBTFUL_SPREAD) & (profile.median < _LEAST_IN_PERCENT)
     in_percent &= (profile.persistence < _NO_MEMORY) & (profile.count >= _FEWEST_IN_PERCENT)
-    large = (
-        profile.median > (_LEAST_PRICE if scale == 1 else _LEAST_IN_PERCENT * scale / 100)
-    ) & ~in_percent
+    least = _LEAST_PRICE if scale == 1 else _LEAST_IN_PERCENT * scale / 100
+    large = (profile.median > least) & ~in_percent
     found[found] = large[found] | ~(series.values[:, found] % 1 > 0).any(axis=0)
     return np.asarray(found)
 
@@ -72,9 +71,8 @@ def persistent(series: SeriesColumns, *, stated: bool) -> Bools:
     persistence = series.profile.persistence
     still = np.maximum(series.profile.zeros, series.profile.repeats)
     moving = np.maximum(series.profile.count - still, 1)
-    bound = np.maximum(
-        _SLOW + 2 / np.sqrt(moving), _PLAINLY_A_LEVEL if stated else _SLOWER_THAN_FACTORS
-    )
+    floor = _PLAINLY_A_LEVEL if stated else _SLOWER_THAN_FACTORS
+    bound = np.maximum(_SLOW + 2 / np.sqrt(moving), floor)
     found = np.asarray(persistence > bound)
     # A rule that seldom trades has too few returns in a row to judge by, and zeros between them.
     found[found] = [_autocorrelation(cells) > _SLOW for cells in series.values.T[found]]
@@ -129,10 +127,8 @@ def rates(series: SeriesColumns, scale: int) -> Bools:
     smooth &= (profile.low >= 0) | (profile.persistence > _SOME_MEMORY)
     steady = (profile.persistence > _SLOW) | smooth
     # Returns that were divided by 100 once too often are as small, but half of them are losses.
-    least = (
-        np.where(profile.persistence > _VERY_SLOW, _SLOW_RATE_MEDIAN, _RATE_MEDIAN) * profile.spread
-    )
-    signed = (profile.median > least) | (profile.persistence > _SMOOTHEST)
+    least = np.where(profile.persistence > _VERY_SLOW, _SLOW_RATE_MEDIAN, _RATE_MEDIAN)
+    signed = (profile.median > least * profile.spread) | (profile.persistence > _SMOOTHEST)
     moving = (profile.high > profile.low) & (profile.count - profile.zeros >= _FEWEST_RATES)
     # Near zero, a rate that is rounded to basis points is mostly 0.
     floored = (profile.low == 0) & (profile.high > 0) & (profile.high * a_month < _RATE_NEAR_ZERO)

@@ -137,6 +137,8 @@ def _encoding(path: Path) -> str | None:
     """The first of the usual encodings in which the file's top is text; None for UTF-8."""
     with path.open("rb") as file:
         top = file.read(_SAMPLE_BYTES)
+    if top.isascii() and b"\0" not in top:  # UTF-16 has a zero byte beside each such letter.
+        return None
     if len(top) == _SAMPLE_BYTES:
         top = top.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
     # A table of numbers is no prose, so how much it looks like a language must not count.

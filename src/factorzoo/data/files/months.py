@@ -22,6 +22,7 @@ _MONTH_NAMES = (
 )
 # The usual spelling, which Polars reads many times faster.
 _ISO = r"^(19|20)\d\d-\d\d(-\d\d)?$"
+_PLAIN_MONTH = re.compile(r"(19|20)[0-9]{2}-(0[1-9]|1[0-2])")
 _CLOCK = re.compile(r"[t ]\s*\d{1,2}:\d\d.*$")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _FILLER = {"m", "st", "nd", "rd", "th", "年", "月", "日"}
@@ -59,6 +60,8 @@ def to_months(dates: pl.Series) -> pl.Series:
 
 def parse_month(value: object, option: str, *, year_means: int = 12) -> int:
     """The month that a setting names. A bare year means its month `year_means`."""
+    if isinstance(value, str) and _PLAIN_MONTH.fullmatch(value):  # A zoo may bring thousands.
+        return month_number(int(value[:4]), int(value[5:]))
     remedy = "Write it as YYYY-MM."
     date = parse_dates(pl.Series([str(value)]), option, year_means=year_means, remedy=remedy)[0]
     require(date is not None, f"{option} is empty. {remedy}")

@@ -41,6 +41,8 @@ Digest = str | Callable[[], str | None] | None
 
 _BYTES_HASHED_AT_ONCE = 100_000_000
 _SAMPLE_ROWS = 2_000
+# A text file of up to so many columns is sampled whole, in one reading.
+_NARROW = 20
 _FAULTS = (
     pl.exceptions.PolarsError,
     OSError,
@@ -124,7 +126,7 @@ class Table:
     def top(self) -> pl.DataFrame:
         """The first row."""
         with self.reading():
-            return self.frame.head(1).collect()
+            return self.frame.head(1).collect() if self._head is None else self._head[:1]
 
     def labelled(self, column: pl.Series) -> pl.Series:
         """A column that is read as names or dates, with any labels in place of their codes."""
@@ -147,9 +149,17 @@ class Table:
             self._samples[name] = self._sample(name)
         return self._samples[name]
 
+    @cached_property
+    def _head(self) -> pl.DataFrame | None:
+        is_narrow = self.separator and len(self.columns) <= _NARROW
+        return self.frame.head(_SAMPLE_ROWS).collect() if is_narrow else None
+
     def _sample(self, name: str) -> pl.Series:
         with self.reading():
-            column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series()
+            if self._head is not None:
+                column = self._head.to_series(self._positions[name])
+            else:
+                column = self.select([name]).head(_SAMPLE_ROWS).collect().to_series()
         column = self.labelled(column).alias("")
         if column.dtype.is_nested() or column.dtype == pl.Object:
             return pl.Series(dtype=pl.String)

@@ -32,8 +32,14 @@ class _Beliefs(NamedTuple):
 
     row: int
     used: Bools
-    posterior: Mixture
+    per_volatility: Mixture
+    volatility: Floats
     effective: float
+
+    @property
+    def posterior(self) -> Mixture:
+        unit, scale = self.per_volatility, self.volatility[:, None]
+        return Mixture(unit.weights, unit.means * scale, unit.sds * scale)
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class LongRun:
         )
         sampling = special.ndtri((1 + LEVEL) / 2) * math.sqrt(rate * (1 - rate) / self.effective)
         clear = _share_beyond(beliefs, np.hypot(premium, se))
-        blurred = replace(beliefs, sds=np.hypot(beliefs.sds, _UNSEEN * se[:, None]))
+        blurred = replace(beliefs, sds=np.sqrt(beliefs.sds**2 + (_UNSEEN * se[:, None]) ** 2))
         hidden = max(_share_beyond(blurred, premium) - rate, 0.0)
         lower = rate - math.hypot(rate - low, sampling, rate - clear)
         upper = rate + math.hypot(high - rate, sampling, hidden)
@@ -89,8 +95,8 @@ def estimate(returns: Floats, premium: float, year_ends: Bools) -> LongRun:
     rate, variance = np.full((2, len(returns)), np.nan)
     known = None
     for known in _monthly_beliefs(returns, mean, se, months, year_ends):
-        rate[known.row] = _share_beyond(known.posterior, premium)
-        variance[known.row] = _mean_squares(known.posterior).mean()
+        rate[known.row] = _share_beyond(known.per_volatility, premium / known.volatility)
+        variance[known.row] = np.mean(_mean_squares(known.per_volatility) * known.volatility**2)
     history = rate, variance, np.isfinite(se).sum(axis=1), mean[-1].copy(), se[-1].copy()
     if known is None:
         return LongRun(*history)
@@ -112,22 +118,22 @@ def _monthly_beliefs(
             effective = effective_count(returns[first : row + 1, used] - means)
             unit = learned_beliefs(*ratios, counts.astype(np.int64), effective, None)[0]
             unit = unit[np.array([0])]  # All rows are the same.
-        found = unit.given(*ratios)
-        scale = volatility[:, None]
-        posterior = Mixture(found.weights, found.means * scale, found.sds * scale)
-        yield _Beliefs(int(row), used, posterior, effective)
+        # Variables of one length share an error, and so most of the arithmetic.
+        error = ratios[1][:1] if np.ptp(counts) == 0 else ratios[1]
+        yield _Beliefs(int(row), used, unit.given(ratios[0], error), volatility, effective)
 
 
 def _share_beyond(posterior: Mixture, premium: float | Floats) -> float:
     """The mean chance of a premium beyond ±`premium`, which is one number or one per variable."""
     limit, total = np.maximum(premium, 1e-12).reshape(-1, 1), 0.0
+    sharpness = 1 / np.maximum(posterior.sds, 1e-150)
     # Most components lie wholly on one side of a limit, and need no normal integral.
-    for excess in (posterior.means - limit, -limit - posterior.means):
-        unsure = np.flatnonzero(np.abs(excess) < _SURE * posterior.sds)
-        chance = (excess > 0).astype(np.float64)
-        chance.put(unsure, special.ndtr(excess.take(unsure) / posterior.sds.take(unsure)))
-        total += float(np.vdot(posterior.weights, chance))
-    return min(total / len(posterior.means), 1.0)
+    for scores in (posterior.means - limit, -limit - posterior.means):
+        scores *= sharpness
+        unsure = np.flatnonzero(np.abs(scores) < _SURE)
+        total += posterior.weights.take(unsure) @ special.ndtr(scores.take(unsure))
+        total += np.vdot(posterior.weights, scores >= _SURE)
+    return min(float(total) / len(posterior.means), 1.0)
 
 
 def _mean_squares(posterior: Mixture) -> Floats:

@@ -84,7 +84,9 @@ class Hindsight:
         leak = np.zeros(self.zoo.size, bool)
         if self.columns.size:
             added = yearly(np.sqrt(np.diff(self.path.squared_sharpe)))
-            implausible = too_good(added / _HEDGING_ALLOWANCE, len(self.returns))
+            # An alpha's error grows with the model's own Sharpe ratio, which many picks inflate.
+            months = len(self.returns) / (1 + self.path.squared_sharpe[:-1])
+            implausible = too_good(added / _HEDGING_ALLOWANCE, months)
             implausible |= too_good_hedged(self.returns[:, self.path.picks], self.benchmark)
             leak[self.columns[implausible][:1]] = True
         return leak

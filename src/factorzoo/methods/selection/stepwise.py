@@ -17,6 +17,8 @@ NO_PICK = -1
 # A factor that keeps less of its mean square than this is made orthogonal a second time.
 _LITTLE = 1e-3
 _CELLS_AT_ONCE = 2_000_000
+# Samples that have stopped are dropped once less than this share goes on, as that takes a copy.
+_WORTH_THINNING = 0.7
 
 
 class Residuals:
@@ -36,20 +38,21 @@ class Residuals:
         self.squared_sharpe = np.zeros(len(counts))
         self.size = 0
         # The model's factors, made uncorrelated and of unit variance, and their means.
-        self._basis = np.zeros((len(counts), room, len(series)))
+        self._basis = np.empty((len(counts), room, len(series)))
         self._means = np.zeros((len(counts), room))
 
     def add(self, factor: Floats) -> None:
         """Add one factor to each sample's model: (samples, months), or (months,) for all."""
         basis, means = self._basis[:, : self.size], self._means[:, : self.size]
         mean = np.vecdot(self.shares, factor)
-        squares = np.vecdot(self.shares, factor**2)
         own = factor - mean[:, None]
+        weighted = self.shares * own
+        squares = np.vecdot(weighted, own) + mean**2
         for _ in range(2):
-            loadings = (basis @ (self.shares * own)[:, :, None])[:, :, 0]
+            loadings = (basis @ weighted[:, :, None])[:, :, 0]
             own -= (loadings[:, None, :] @ basis)[:, 0]
             mean = mean - np.vecdot(loadings, means)
-            weighted = self.shares * own
+            np.multiply(self.shares, own, out=weighted)
             variance = np.vecdot(weighted, own)
             # Where little is left, much of it is rounding, which a second pass removes.
             if (variance > _LITTLE * squares).all():
@@ -58,9 +61,11 @@ class Residuals:
         self.spare_months = self.spare_months - is_new
         scale = 1 / np.sqrt(np.where(is_new, variance, np.inf))
         mean = mean * scale
-        self._basis[:, self.size], self._means[:, self.size] = own * scale[:, None], mean
+        np.multiply(own, scale[:, None], out=self._basis[:, self.size])
+        self._means[:, self.size] = mean
         self.size += 1
-        exposure = (weighted * scale[:, None]) @ self.series
+        exposure = weighted @ self.series
+        exposure *= scale[:, None]
         self.alpha = self.alpha - exposure * mean[:, None]
         self.variance -= np.square(exposure, out=exposure)
         self.squared_sharpe = self.squared_sharpe + mean**2
@@ -70,7 +75,9 @@ class Residuals:
         self.shares, self.spare_months = self.shares[samples], self.spare_months[samples]
         self.alpha, self.variance = self.alpha[samples], self.variance[samples]
         self.floor, self.squared_sharpe = self.floor[samples], self.squared_sharpe[samples]
-        self._basis, self._means = self._basis[samples], self._means[samples]
+        basis, self._means = self._basis[samples, : self.size], self._means[samples]
+        self._basis = self._basis[: len(basis)]
+        self._basis[:, : self.size] = basis
 
     @property
     def distinct(self) -> Bools:
@@ -122,19 +129,21 @@ def choose(
         part = slice(at, at + at_once)
         residuals = Residuals(series, counts[part], benchmark.shape[1] + picks.shape[1])
         for factor, has_it in zip(benchmark.T, factors[part].T, strict=True):
-            residuals.add(np.outer(has_it, factor))
+            residuals.add(factor if has_it.all() else np.outer(has_it, factor))
         samples = np.arange(len(counts))[part]
+        going = np.ones(len(samples), bool)
         for step in range(picks.shape[1]):
             size = _strength(residuals.t, long_only)
             size[~allowed[samples]] = 0.0
             best = size.argmax(axis=1)
-            going = (size[np.arange(len(best)), best] > T_HURDLE) & (step < most[samples])
-            if not going.all():
-                residuals.keep(going)
-                samples, best = samples[going], best[going]
-            picks[samples, step] = best
-            if not (step + 1 < most[samples]).any():
+            going &= (size.max(axis=1) > T_HURDLE) & (step < most[samples])
+            picks[samples[going], step] = best[going]
+            going &= step + 1 < most[samples]
+            if not going.any():
                 break
+            if going.mean() < _WORTH_THINNING:
+                residuals.keep(going)
+                samples, best, going = samples[going], best[going], going[going]
             residuals.add(series.T[best])
     return picks
 
