@@ -30,7 +30,7 @@ def span(returns: Floats) -> Span:
         kept = variances > SINGULAR
         sharpes = periods.T[kept] @ (scores @ (mean[varies] / sd[varies])) / variances[kept]
     else:
-        _, roots, directions = np.linalg.svd(scores, full_matrices=False)
+        _, roots, directions = np.linalg.svd(np.linalg.qr(scores, mode="r"))
         kept = roots**2 > SINGULAR
         sharpes = directions[kept] @ (mean[varies] / sd[varies]) / roots[kept]
     return Span(float(sharpes @ sharpes), int(kept.sum()))

@@ -76,7 +76,7 @@ def _inverse_grams(present: Bools, design: Floats) -> Floats:
     solvable = (distinct.sum(axis=1) > width) & (smallest > SINGULAR)
     inverse = np.linalg.inv(np.where(solvable[:, None, None], gram, np.eye(width)))
     inverse[~solvable] = np.nan
-    return inverse[is_new.cumsum() - 1]
+    return np.asarray(inverse[is_new.cumsum() - 1])
 
 
 def _fit(

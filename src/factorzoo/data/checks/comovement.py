@@ -72,6 +72,9 @@ class Comovement:
             correlation = np.where(usable, joint / np.sqrt(of_x * of_f), 0)
             slope, n = np.where(usable, joint / of_f, 0), np.maximum(n, 1)
             error = np.sqrt(np.abs(of_x - slope * joint)) / n
-        measures = n, correlation, slope, (sum_x - slope * sum_f) / n, error
+        intercept = (sum_x - slope * sum_f) / n
         places = {slip: [shifts.index(by) for by in (-slip, 0, slip)] for slip in slips}
-        return [cls(*(x[at] for x in measures), slip=slip) for slip, at in places.items()]
+        return [
+            cls(n[at], correlation[at], slope[at], intercept[at], error[at], slip)
+            for slip, at in places.items()
+        ]

@@ -87,7 +87,8 @@ def _is_inexact_blend(unit: Singles, t: Floats, trial: int, lucky: Ints) -> bool
     rows, likeness = unit.shape[1], np.sign(t) * (unit @ unit[trial])
     lucky = lucky[np.abs(likeness[lucky]) < _UNLIKE_PART]
     parts = unit[lucky] * np.sign(t[lucky, None]).astype(np.float32)
-    gram, chosen, left = (parts @ parts.T).astype(np.float64), [], 1.0
+    gram, left = (parts @ parts.T).astype(np.float64), 1.0
+    chosen: list[int] = []
     # Chance lets the best of so many unrelated trials explain about this share of what is left.
     by_chance = 2 * np.log(len(lucky) + 1) / rows
     for part, after in _forward(gram, likeness[lucky], rows // _ROWS_PER_PART, long_only=True):
