@@ -93,6 +93,7 @@ def evaluate(
     with open_workers(threads) as workers, progress_bar(progress) as report:
         counting = CountingWorkers(workers, report, planned_steps(data, settings, assets))
         plan = Plan(data, settings, counting)
+        plan.choose_all_sets(workers)
         tables = _tables(plan, assets, counting)
     themes = anomalies.select("name", "theme", group=pl.lit("remaining"))
     prices = tables["risk_prices"].join(themes, ["name", "group"], "left", maintain_order="left")

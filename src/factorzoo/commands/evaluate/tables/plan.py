@@ -1,6 +1,7 @@
 """What the exhibits share: the sets to evaluate, and the record of what could not be made."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from factorzoo.commands.evaluate.inputs.returns import ScannedReturns
@@ -47,6 +48,11 @@ class Plan:
             count, limit = len(self.pool(group).names), self.settings.limit(group)
             self._sets[group, size] = choose_sets(count, size, limit, self.settings.seed)
         return self._sets[group, size]
+
+    def choose_all_sets(self, workers: Workers) -> None:
+        """Side by side, since a draw of many sets takes about as long as a step's work on them."""
+        wanted = product(GROUPS, range(self.settings.set_size + 1))
+        list(workers.map(lambda plan, which: plan.sets(*which), self, wanted))
 
     def groups_with(self, size: int, exhibit: str, remedy: bool = True) -> list[str]:
         """The groups that have `size` anomalies. The others are recorded as not made."""
