@@ -21,7 +21,7 @@ def test_later_stages_make_the_time_left_a_least_and_a_likely_one(monkeypatch, c
     reports += [("Stage 5", done, 100, 0) for done in range(100)]
     logged(monkeypatch, reports)
     assert capsys.readouterr().err.splitlines() == [
-        "Stage 4: 62% done, at least 3 s left, perhaps 4 min in all.",
+        "Stage 4: 62% done, at least 3 s left, perhaps 4 min.",
         "Stage 5: 57% done, at least 43 s left.",
     ]
 

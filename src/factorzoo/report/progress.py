@@ -88,7 +88,7 @@ class _Pace:
         own, whole = seconds_each * (total - done), seconds_each * (total - done + (later or 0))
         if later is None:
             return _Estimate(own, f"about {_span(own)} left")
-        likely = "" if _span(whole) == _span(own) else f", perhaps {_span(whole)} in all"
+        likely = "" if _span(whole) == _span(own) else f", perhaps {_span(whole)}"
         return _Estimate(whole, f"at least {_span(own)} left{likely}")
 
 

@@ -124,6 +124,9 @@ def _walk(
             if is_last and level and (changed < level or member == looked_at + WIDTH):
                 looked_at = member
                 still_open = open_leaders(levels, level, covariance, member, candidates)
+                if not still_open & 1:  # This leader has no group that is open.
+                    count = 0
+                    break
             span = (start, stop) if is_last else (member + 1, candidates)
             count = condition(levels, level, is_last, member, covariance[member], span, lasts)
 
