@@ -16,7 +16,8 @@ from factorzoo.stats.corrections import T_HURDLE
 NO_PICK = -1
 # A factor that keeps less of its mean square than this is made orthogonal a second time.
 _LITTLE = 1e-3
-_CELLS_AT_ONCE = 2_000_000
+# Each step reads every return once for a batch of samples, so large batches are quicker.
+_CELLS_AT_ONCE = 10_000_000
 # Samples that have stopped are dropped once less than this share goes on, as that takes a copy.
 _WORTH_THINNING = 0.7
 
