@@ -56,6 +56,8 @@ def _root(
 
 def main() -> None:
     gc.set_threshold(500_000)  # Imports make many lasting objects, and no garbage.
+    # By default, idle threads of the linear algebra spin for 0.1 s on cores that we have a use for.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=PLAINER)

@@ -1,7 +1,8 @@
 """Share the drawing of a report's charts between a command and its second process."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from factorzoo.registry import imported, module_of
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 # Loading Matplotlib takes as long as drawing this many charts.
 _WORTH_LOADING = 4
 
+# In the command: for each result, the drawings that it waits for.
+_orders: dict[object, dict[str, Future[bytes]]] = {}
 # In the second process: the charts of the result that it was last sent.
 _received: dict[str, "Chart"] = {}
 
@@ -25,27 +28,21 @@ def prepare(command: str) -> None:
     imported("report", module_of(command, "report"))
 
 
-def order(
-    kind: type, fields: Mapping[str, Any], charts: Mapping[str, "Chart"]
-) -> Callable[[], dict[str, bytes]]:
-    """Have the second process begin on a result's charts.
+def order(result: object, fields: Mapping[str, Any], charts: Iterable[str]) -> None:
+    """Have the second process begin on these charts of a result, unless it has been asked to."""
+    if result not in _orders and submit(_receive, type(result), fields):
+        _orders[result] = {name: future for name in charts if (future := submit(_draw, name))}
 
-    The function that is returned joins in from the other end, and gives those drawn, as SVG.
-    """
-    if not submit(_receive, kind, fields):
-        return dict
-    orders = {name: future for name in charts if (future := submit(_draw, name))}
 
-    def drawings() -> dict[str, bytes]:
-        drawn = {}
-        left = sum(not future.done() for future in orders.values())
-        if left > _WORTH_LOADING or "matplotlib.figure" in sys.modules:
-            for name in reversed(orders):
-                if orders[name].cancel():
-                    drawn[name] = _svg(charts[name])
-        return drawn | {name: x.result() for name, x in orders.items() if name not in drawn}
-
-    return drawings
+def collect(result: object, charts: Mapping[str, "Chart"]) -> dict[str, bytes]:
+    """The charts that were ordered, as SVG. Instead of waiting, we join in from the other end."""
+    orders, drawn = _orders.pop(result, {}), {}
+    left = sum(not future.done() for future in orders.values())
+    if left > _WORTH_LOADING or "matplotlib.figure" in sys.modules:
+        for name in reversed(orders):
+            if orders[name].cancel():
+                drawn[name] = _svg(charts[name])
+    return drawn | {name: future.result() for name, future in orders.items() if name not in drawn}
 
 
 def _receive(kind: type, fields: Mapping[str, Any]) -> None:

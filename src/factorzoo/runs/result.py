@@ -32,6 +32,7 @@ from factorzoo.runs.exports import (
     table_view,
     with_samples,
 )
+from factorzoo.runs.second_process import is_standing_by
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -176,8 +177,8 @@ class Result:
             The path of the report.
         """
         tables, page = self.tables(), self._whole_page()
-        light = sum(table.estimated_size() for table in tables.values()) < _BYTES_WORTH_SENDING
-        drawings = painter.order(type(self), self._fields(), page.charts) if light else dict
+        order_drawings(self, page)
+        drawings = partial(painter.collect, self, page.charts)
         files: dict[str, folder.Writer] = {
             self._file_of(name): partial(encoding.write_table, table)
             for name, table in tables.items()
@@ -257,6 +258,13 @@ class Result:
         look = "width: 100%; height: 42rem; border: 0"
         page = html.escape(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe title="factorzoo report" style="{look}" srcdoc="{page}"></iframe>'
+
+
+def order_drawings(result: Result, page: Page | None = None) -> None:
+    """Have the command's second process, if it has one, begin on the figures that `save` needs."""
+    size = sum(table.estimated_size() for table in result.tables().values())
+    if is_standing_by() and size < _BYTES_WORTH_SENDING:
+        painter.order(result, result._fields(), (page or result.report()).charts)
 
 
 def _html(page: Page, drawings: Callable[[], Mapping[str, bytes]]) -> str:

@@ -41,6 +41,10 @@ def standing_by(prepare: Callable[[], object]) -> Iterator[None]:
             process.wait()
 
 
+def is_standing_by() -> bool:
+    return bool(_queues)
+
+
 def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any] | None:
     """Queue a call, if there is a second process. The future's result is None if the call fails."""
     if _queues:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from factorzoo.commands.audit.run import audit
 from factorzoo.commands.base_rate.run import base_rate
@@ -20,9 +21,11 @@ from factorzoo.data.files.archives import Scratch
 from factorzoo.data.files.sources import Source
 from factorzoo.options.table import DEFAULTS
 from factorzoo.report.provenance import SIMULATED
-from factorzoo.runs.result import Folder, Result
+from factorzoo.runs.result import Folder, Result, order_drawings
 from factorzoo.runs.running import analysis
 from factorzoo.runs.second_process import compiling_too
+
+Part = TypeVar("Part", bound=Result)
 
 
 @analysis
@@ -57,7 +60,6 @@ def demo(
     files = {Path(name).stem: scratch.path / name for name in inputs}
     with compiling_too(partial(_rehearse, files)):
         steps = _steps(files, progress)
-    parts = tuple(map(_labelled, vars(steps).values()))
     anomalies = tables.anomalies(world, steps)
     verdicts = tables.verdicts(anomalies)
     return DemoResult(
@@ -67,7 +69,7 @@ def demo(
         verdicts=verdicts,
         prior=tables.prior(world, steps),
         candidate=tables.candidate(steps.vet),
-        _parts=parts,
+        _parts=tuple(vars(steps).values()),
         _inputs=inputs,
     )
 
@@ -83,16 +85,17 @@ def _steps(files: Mapping[str, Path], progress: bool) -> tables.Steps:
         benchmark=benchmark,
         progress=progress,
     )
+    slow = Source(sorted_, columns=[SIGNAL])
     return tables.Steps(
         # The saved sort then finds its panel among the saved inputs.
-        sort=replace(sorted_, panel_files={"panel": f"inputs/{files['stocks'].name}"}),
-        audit=audit(files["trials"], progress=progress),
-        vet=vet(Source(sorted_, columns=[SIGNAL]), zoo=zoo, benchmark=benchmark, catalog=catalog),
-        rank=rank(zoo, benchmark, catalog=catalog),
-        select=select(zoo, benchmark, catalog=catalog),
-        combine=combine(sorted_, benchmark=benchmark),
-        scan=scan(zoo, benchmark, catalog=catalog, progress=progress),
-        base_rate=base_rate(files["panel"], progress=progress),
+        sort=_as_part(replace(sorted_, panel_files={"panel": f"inputs/{files['stocks'].name}"})),
+        audit=_as_part(audit(files["trials"], progress=progress)),
+        vet=_as_part(vet(slow, zoo=zoo, benchmark=benchmark, catalog=catalog)),
+        rank=_as_part(rank(zoo, benchmark, catalog=catalog)),
+        select=_as_part(select(zoo, benchmark, catalog=catalog)),
+        combine=_as_part(combine(sorted_, benchmark=benchmark)),
+        scan=_as_part(scan(zoo, benchmark, catalog=catalog, progress=progress)),
+        base_rate=_as_part(base_rate(files["panel"], progress=progress)),
     )
 
 
@@ -102,5 +105,8 @@ def _rehearse(files: Mapping[str, Path]) -> None:
     base_rate(files["panel"], progress=False)
 
 
-def _labelled(result: Result) -> Result:
-    return replace(result, inputs=tuple(replace(r, layout=SIMULATED) for r in result.inputs))
+def _as_part(result: Part) -> Part:
+    """Labelled as simulated. Its figures can be drawn while the later steps run."""
+    part = replace(result, inputs=tuple(replace(r, layout=SIMULATED) for r in result.inputs))
+    order_drawings(part)
+    return part
