@@ -217,7 +217,7 @@ def test_correlations_among_signals_use_the_stocks_that_have_both():
     values = np.random.default_rng(2).normal(size=(3, 200)).cumsum(axis=0).round(1)
     values[2] = 7
     values[:, :40] = np.nan
-    ranks = np.array([centred_ranks(ranked(row, np.array([0, 200])).levels) for row in values])
+    ranks = centred_ranks(np.array([ranked(row, np.array([0, 200])).levels for row in values]))
     found = correlation_matrix(ranks, 30)
     assert found[0, 1] == pytest.approx(
         np.corrcoef(rankdata(values[:2, 40:], axis=1))[0, 1], abs=1e-6

@@ -25,10 +25,11 @@ from factorzoo.methods.sorts.correlations import mean_correlations
 from factorzoo.methods.sorts.inference import Inference, stacked
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.opening import require_sorted, require_spreads
-from factorzoo.methods.sorts.overview import Overview, overview, sampled_periods
+from factorzoo.methods.sorts.overview import Overview, overview, sampled_rows
 from factorzoo.methods.sorts.rates import periods_without_spreads
 from factorzoo.methods.sorts.rehearsal import rehearse
 from factorzoo.methods.sorts.variations import Variations, variations
+from factorzoo.numerics.arrays import Ints
 from factorzoo.numerics.workers import Workers, core_count, open_workers
 from factorzoo.options.panels import Timing
 from factorzoo.options.rules import split_names
@@ -225,9 +226,11 @@ class _Study:
         market, formation, inference = self.market, self.market.formation, self.inference
         for factors in models.values():
             formation.check_overlap(factors.first, factors.last, factors.label)
-        unordered = self._overviews()
+        names = inputs.in_file_order(market, inputs.signal_names(market, self.scope))
+        sampled, their_bounds = sampled_rows(market, len(names))
+        unordered = self._overviews(names, sampled)
         likeness, compared = mean_correlations(
-            [x.ranks for x in unordered], market.design.min_stocks
+            [x.levels for x in unordered], their_bounds, market.design.min_stocks
         )
         signals = tables.signals(market, unordered, likeness, inference, benchmark)
         order = tables.names_of(unordered).to_list()
@@ -281,16 +284,14 @@ class _Study:
             self.report(step, min(len(done), len(items)), len(items))
         return done[: len(items)]
 
-    def _overviews(self) -> list[Overview]:
+    def _overviews(self, names: tuple[str, ...], sampled: Ints) -> list[Overview]:
         market, kept = self.market, self.scope.positions
-        names = inputs.in_file_order(market, inputs.signal_names(market, self.scope))
         require(
             kept != "all" or len(names) * len(market.stock) <= _MOST_POSITIONS,
             f"--positions all takes at most {_MOST_POSITIONS:,} rows × signals, and this is "
             f"{len(names) * len(market.stock):,}. Pick fewer signals with --signal.",
         )
         declared = inputs.declared_directions(market, names, self.scope)
-        sampled = sampled_periods(market, len(names))
         at_hand = (
             names[: _MOST_AT_HAND // len(market.stock)] if len(names) <= labels.ALL_CLOSELY else ()
         )

@@ -1,6 +1,7 @@
 """Rank correlations within periods: of a signal with later returns, and among signals."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,12 +50,18 @@ def compounded(returns: Floats, columns: Indices, bounds: Ints, horizon: int) ->
 
 
 def centred_ranks(levels: Indices) -> Singles:
-    """One period's levels as ranks between −½ and ½, with NaN for none. Ties share their mean."""
-    counts = np.bincount(levels)
-    counts[0] = 0
-    ranks = (counts.cumsum() - counts / 2) / max(counts.sum(), 1) - 0.5
-    ranks[0] = np.nan
-    return np.asarray(ranks.astype(np.float32).take(levels))
+    """One period's (signals, stocks) levels as ranks between −½ and ½, with NaN for none.
+
+    Ties share their mean.
+    """
+    signals, stocks = levels.shape
+    cells = levels + (stocks + 1) * np.arange(signals)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=signals * (stocks + 1)).reshape(signals, -1)
+    counts[:, 0] = 0
+    up_to = counts.cumsum(axis=1)
+    ranks = ((up_to - counts / 2) / np.maximum(up_to[:, -1:], 1) - 0.5).astype(np.float32)
+    ranks[:, 0] = np.nan
+    return np.asarray(ranks.take(cells))
 
 
 def correlation_matrix(ranks: Singles, min_stocks: int) -> Floats:
@@ -69,11 +76,15 @@ def correlation_matrix(ranks: Singles, min_stocks: int) -> Floats:
     return np.where(usable, np.clip(found, -1, 1), np.nan).astype(np.float64)
 
 
-def mean_correlations(ranks: Sequence[Sequence[Singles]], min_stocks: int) -> tuple[Floats, Ints]:
-    """From each signal's ranks in some periods: each pair's mean correlation, and its periods."""
-    total, count = np.zeros((len(ranks), len(ranks))), np.zeros((len(ranks), len(ranks)), np.int64)
-    for of_period in zip(*ranks, strict=True):
-        matrix = correlation_matrix(np.array(of_period), min_stocks)
+def mean_correlations(
+    levels: Sequence[Indices], bounds: Ints, min_stocks: int
+) -> tuple[Floats, Ints]:
+    """From each signal's levels in some periods: each pair's mean correlation, and its periods."""
+    shape = len(levels), len(levels)
+    total, count = np.zeros(shape), np.zeros(shape, np.int64)
+    for start, stop in pairwise(bounds):
+        ranks = centred_ranks(np.array([own[start:stop] for own in levels]))
+        matrix = correlation_matrix(ranks, min_stocks)
         total += np.nan_to_num(matrix)
         count += np.isfinite(matrix)
     return total / np.where(count > 0, count, np.nan), count

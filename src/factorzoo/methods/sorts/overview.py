@@ -1,18 +1,16 @@
 """What is worked out for every signal: its portfolios, and its return in groups of stocks."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from factorzoo.methods.sorts.breakpoints import EQUAL, Portfolios
-from factorzoo.methods.sorts.correlations import centred_ranks
 from factorzoo.methods.sorts.design import Design
 from factorzoo.methods.sorts.earnings import portfolio_returns
 from factorzoo.methods.sorts.inference import Inference
 from factorzoo.methods.sorts.market import Market
 from factorzoo.methods.sorts.positions import Positions
+from factorzoo.methods.sorts.ranking import Indices
 from factorzoo.methods.sorts.schedule import is_rare, usual_spacing
 from factorzoo.methods.sorts.sorting import (
     RankedSignal,
@@ -73,7 +71,7 @@ class Overview:
         declared: The direction that the user or a catalog gave it, or 0.
         universe: The return of all the stocks sorted, weighted as the portfolios are.
         stocks: How many those are.
-        ranks: The signal's ranks in each of `sampled_periods`.
+        levels: The signal's `Ranking.levels` in the rows of `sampled_rows`.
         signal: The signal itself, if there was room to keep it for a closer look.
     """
 
@@ -91,7 +89,7 @@ class Overview:
     double_sorts: list[DoubleSort]
     gaps: Gaps
     omissions: dict[tuple[str, str], int]
-    ranks: list[NDArray[np.float32]]
+    levels: Indices
     signal: RankedSignal | None
 
 
@@ -111,13 +109,19 @@ def sort_on_its_side(
     return found
 
 
-def sampled_periods(market: Market, signals: int) -> Ints:
-    """The periods in which signals are compared: all, or evenly spaced ones if ranks are many."""
+def sampled_rows(market: Market, signals: int) -> tuple[Ints, Ints]:
+    """The rows on which signals are compared, and the bounds of their periods among them.
+
+    Those are all periods, or evenly spaced ones if ranks are many.
+    """
     rows = np.diff(market.bounds)[: market.formation.realised]
     filled = np.flatnonzero(rows >= market.design.min_stocks)
     wanted = max(_RANKS_KEPT * len(filled) // (signals * int(rows.sum())), _FEWEST_SAMPLED)
     count = min(wanted, len(filled)) if signals > 1 else 0
-    return filled[np.linspace(0, len(filled) - 1, count).round().astype(np.int64)]
+    periods = filled[np.linspace(0, len(filled) - 1, count).round().astype(np.int64)]
+    bounds = np.append(0, rows[periods].cumsum())
+    skipped = np.repeat(market.bounds[periods] - bounds[:-1], rows[periods])
+    return np.arange(bounds[-1]) + skipped, bounds
 
 
 def overview(
@@ -133,7 +137,6 @@ def overview(
     found = sort_on_its_side(market, given, inference, declared, positions)
     portfolios, values = found.portfolios.by_value()
     returns = portfolio_returns(market, portfolios, found.design, universe=True)
-    spans = list(pairwise(market.bounds))
     kept, weight_stopped = _to_trade(market, found.strategy.positions, positions)
     return Overview(
         name,
@@ -149,7 +152,7 @@ def overview(
         *subsets_of(market, found),
         _gaps(market, found, weight_stopped),
         omissions(market, found),
-        [centred_ranks(found.ranking.levels[slice(*spans[t])]) for t in sampled],
+        found.ranking.levels.take(sampled),
         RankedSignal(given, found.ranking) if keep else None,
     )
 
