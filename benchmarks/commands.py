@@ -106,14 +106,17 @@ def measure(job, folder, older, cold, repeats):
     ours = partial(cost_of, job, folder / "runs")
     theirs = partial(cost_of, job, folder / "older runs", PYTHONPATH=older)
     compared = older and any(older.glob(f"factorzoo/*/{job[0].replace('-', '_')}/run.py"))
-    if cold:
-        empty = partial(tempfile.mkdtemp, dir=folder)
-        before = theirs(NUMBA_CACHE_DIR=empty()).seconds if compared else None
-        return *ours(NUMBA_CACHE_DIR=empty()), "–", before
-    function = function_seconds(job, folder / "runs", 2)  # This compiles our kernels too.
-    if compared:
+    # Timing the function compiles our kernels too.
+    function = "–" if cold else function_seconds(job, folder / "runs", 2)
+    if compared and not cold:
         theirs()
-    turns = [(ours(), theirs().seconds if compared else None) for _ in range(repeats)]
+
+    def cache():
+        return {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)} if cold else {}
+
+    turns = [
+        (ours(**cache()), theirs(**cache()).seconds if compared else None) for _ in range(repeats)
+    ]
     return *min(now for now, _ in turns), function, min(t for _, t in turns) if compared else None
 
 

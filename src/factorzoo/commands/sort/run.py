@@ -303,7 +303,7 @@ class _Study:
             require_spreads(market, name, one.gaps.without_spread)
             return one
 
-        for_closer_looks = [partial(market.narrow_later_levels, h) for h in market.horizons]
+        for_closer_looks = [partial(market.later_levels, h) for h in market.horizons]
         found = self._each("Sorting", sort_one, names, for_closer_looks)
         gross = stacked([one.record.gross for one in found])
         require_sorted(market, names, gross, max(int(one.stocks.max()) for one in found))

@@ -11,6 +11,7 @@ from factorzoo.data.files.tables import Table
 from factorzoo.errors import InputError, listed
 from factorzoo.numerics.arrays import Bools, Floats
 
+_WIDE = 100  # columns
 _CELLS_AT_ONCE = 4_000_000
 _NOTE = r"^\s*(#|```|[^:]*\pL: |\S+\s+\S+\s+\S+\s+\S)"
 _DATED = r"(?i)^(\d+|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\pL*\W*\d)\PL*\w{0,9}\PL*$"
@@ -72,8 +73,12 @@ def _stripped(column: pl.Series) -> pl.Series:
 
 
 def _plain_matrix(table: Table, batch: pl.DataFrame, numbers: Sequence[str]) -> Floats:
-    values = np.empty((len(numbers), batch.height))
     columns = {column.name: column for column in batch.get_columns()}
+    if len(numbers) > _WIDE and all(columns[name].dtype == pl.Float64 for name in numbers):
+        # One call, whose rows lie in memory as those of a table of periods × series do.
+        wide = pl.DataFrame([columns[name] for name in numbers])
+        return wide.to_numpy(order="c", writable=True).T
+    values = np.empty((len(numbers), batch.height))
     texts = {}
     for i, name in enumerate(numbers):
         column, kind = columns[name], columns[name].dtype

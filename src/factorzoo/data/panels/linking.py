@@ -1,6 +1,7 @@
 """Put a panel and its returns, from one file or two, on the same stocks and periods."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -117,9 +118,14 @@ def _with_prices(table: Table, spec: PanelSpec, quotes: Table, end: int | None) 
         f"{table.label}: a signal takes only shift=0, which confirms its dates. To trade it later, "
         "use --lag.",
     )
-    records = table.provenance("stock panel"), quotes.provenance("prices", notes=[_FROM_PRICES])
-    read = prices.Prices.read(quotes, spec, end)
-    signal, spec = priced.read_signal(layout.with_keys_renamed(table, spec, None), spec, read)
+    with ThreadPoolExecutor(1) as pool:  # The files are hashed while they are read.
+        digests = pool.map(Table.digest, (table, quotes))
+        read = prices.Prices.read(quotes, spec, end)
+        signal, spec = priced.read_signal(layout.with_keys_renamed(table, spec, None), spec, read)
+        records = (
+            table.provenance("stock panel", digest=next(digests)),
+            quotes.provenance("prices", notes=[_FROM_PRICES], digest=next(digests)),
+        )
     spec = replace(spec, returns=priced.RETURN)
     if isinstance(signal, Table):
         return PanelFiles(signal, spec, read, records, end)

@@ -147,7 +147,7 @@ class MatrixKeys(Keys):
         return found
 
     def by_period(self, kept: Bools) -> Ints:
-        return np.flatnonzero(kept)
+        return np.arange(len(kept), dtype=_NARROW) if kept.all() else np.flatnonzero(kept)
 
     def grid(
         self, values: Floats, first: int, periods: int, column: Ints | None = None, width: int = 0

@@ -12,17 +12,24 @@ from factorzoo.numerics.jit import bare_kernel
 from factorzoo.stats.dependence import correlations
 
 Singles = NDArray[np.float32]
+# `Ranking.levels`, in any type that holds them.
+Levels = NDArray[np.unsignedinteger]
 
 _TWINS = 0.99
 # A signal and its negative have the very same ranks, yet ties at a breakpoint part their returns.
 _SAME_RANKS, _TIED_TWINS = 0.9999, 0.9
 _FEWEST_PAIRS = 3
+_ROWS_AT_ONCE = 250_000
 
 
-def spearman(x: Indices, y: Indices, bounds: Ints) -> Floats:
+def spearman(x: Indices, y: Levels, bounds: Ints) -> Floats:
     """By period, from two `Ranking.levels`: the rank correlation among the rows that have both."""
     found, width = np.full(len(bounds) - 1, np.nan), int(np.diff(bounds).max()) + 1
-    _spearman(x, y, bounds, np.zeros((2, width), np.int32), found)
+    scratch, step = np.zeros((2, width), np.int32), _ROWS_AT_ONCE // width + 1
+    for first in range(0, len(found), step):  # So that a narrow `y` is never widened whole.
+        edges = bounds[first : first + step + 1]
+        rows, own = slice(edges[0], edges[-1]), found[first : first + step]
+        _spearman(x[rows], y[rows].astype(np.uint32, copy=False), edges - edges[0], scratch, own)
     return found
 
 

@@ -7,12 +7,11 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from factorzoo.data.panels.formation import Formation
 from factorzoo.errors import require
 from factorzoo.methods.sorts.breakpoints import EQUAL, cut, parts_of, quantiles
-from factorzoo.methods.sorts.correlations import compounded
+from factorzoo.methods.sorts.correlations import Levels, compounded
 from factorzoo.methods.sorts.design import ASSUMED_COST, Design, TradingCosts
 from factorzoo.methods.sorts.labels import OTHER_FIFTHS, SIZE_FIFTHS
 from factorzoo.methods.sorts.ranking import Indices, Ranking, ranked
@@ -270,13 +269,9 @@ class Market:
         codes = self._fifths(column, self.design.breakpoints)
         return Grouping(codes, list(OTHER_FIFTHS), are_fifths=True)
 
-    def later_levels(self, horizon: int) -> Indices:
-        """The universe's returns over so many periods, as `Ranking.levels`."""
-        return self.narrow_later_levels(horizon).astype(np.uint32)
-
     @once
-    def narrow_later_levels(self, horizon: int) -> NDArray[np.unsignedinteger]:
-        """In the narrowest type that holds them. They are made a few periods at a time."""
+    def later_levels(self, horizon: int) -> Levels:
+        """The universe's returns over so many periods, ranked. A few periods are done at a time."""
         kept, returns = (
             self.universe(self.design.weight, False),
             self.returns[: self.formation.realised],

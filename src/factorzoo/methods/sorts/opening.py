@@ -1,6 +1,8 @@
 """Open a panel for sorting, and refuse one that cannot be sorted."""
 
 from dataclasses import replace
+from functools import cache
+from threading import Thread
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from factorzoo.data.panels.panel import open_panel
 from factorzoo.errors import listed, require
 from factorzoo.methods.sorts.design import ONE_MARKET, Design, TradingCosts
 from factorzoo.methods.sorts.market import Market
+from factorzoo.methods.sorts.ranking import ranked
 from factorzoo.numerics.arrays import Floats
 from factorzoo.options.table import DEFAULTS
 
@@ -31,6 +34,7 @@ def open_market(
     needs_signals: bool = True,
 ) -> Market:
     """`start` and `end` are the first and last months held. No later return is seen."""
+    _start_numba()
     table = open_table(panel)
     country = design.country or table.find(COUNTRY)
     country = None if country == ONE_MARKET else country
@@ -61,6 +65,12 @@ def open_market(
         costs = replace(costs, spread=opened.spec.spread)
     design = replace(design, country=country if _has_several(formation, country) else None)
     return Market(formation, unfiltered, design, costs, horizons)
+
+
+@cache
+def _start_numba() -> None:
+    """The first kernel takes 0.3 s to load. On another thread, that passes while files are read."""
+    Thread(target=ranked, args=(np.arange(2.0), np.array([0, 2]))).start()
 
 
 def _sizes(table: Table, spec: PanelSpec) -> str:

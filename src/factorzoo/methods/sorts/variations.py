@@ -115,10 +115,12 @@ def variations(
     for design in dict.fromkeys([*ways, *designs]):
         cap = design.weight_cap if design.country else None  # It moves the countries' shares.
         by_portfolios.setdefault(replace(design, hold=1, weight_cap=cap), []).append(design)
+    # Another lag needs another ranking. The longest tasks go first, so that threads end together.
+    groups = sorted(by_portfolios.values(), key=lambda alike: alike[0].lag == own.lag)
     portfolios = form_portfolios(market, ranking, own)
     tasks: list[Callable[[], Any]] = [
         partial(information, market, ranking, portfolios, market.horizons),
-        *(partial(records, alike) for alike in by_portfolios.values()),
+        *(partial(records, alike) for alike in groups),
     ]
     ics, *parts = workers.map(lambda _, task: task(), None, tasks)
     return Variations(ics, ways, designs, {key: x for part in parts for key, x in part.items()})
