@@ -126,7 +126,7 @@ class Panel:
         """JKP's column of countries, if the panel has it."""
         return self.keys.columns.table.find(layout.COUNTRY)
 
-    @cached_property
+    @property
     def held(self) -> Ints:
         """For each row, the period whose return it predicts."""
         return self.keys.period + (self.spec.timing != "lagged")

@@ -80,9 +80,14 @@ class Market:
         rest = max(self.horizons[-1], VOLATILITY_WINDOWS[formation.frequency][0])
         first, last = self._lifetimes = formation.lifetimes
         self.seats = seated(first, np.where(last >= first, last + rest, last))
-        self.returns = self.returns_of(formation)
         self.parts: dict[Hashable, Any] = {}
         self.locks: dict[Hashable, Lock] = {}
+
+    @property
+    @once
+    def returns(self) -> Floats:
+        """(periods, seats): every stock's return, whether it had a row at formation or not."""
+        return self.returns_of(self.formation)
 
     def returns_of(self, formation: Formation, earlier: int = 0) -> Floats:
         """(periods, seats), from so many periods `earlier` than the first."""
