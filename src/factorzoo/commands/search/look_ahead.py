@@ -113,7 +113,7 @@ class CodeRunner:
             raise InputError(f"Its code raised {type(error).__name__}: {cause}") from error
         if isinstance(made, pl.DataFrame) and made.width == 1:
             made = made.to_series()
-        order = np.full(len(self._panel.held), -1)
+        order = np.full(len(self._panel.keys.stock), -1)
         order[self._rows[: frame.height]] = np.arange(frame.height)
         signals = self._reader.values(made, order)
         # A function may hand back the panel with one more column.

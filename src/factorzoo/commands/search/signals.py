@@ -43,7 +43,7 @@ class SignalReader:
 
     def __init__(self, panel: Panel) -> None:
         self._panel, self._keys = panel, panel.keys
-        self._file_order = np.arange(len(panel.held))
+        self._file_order = np.arange(len(panel.keys.stock))
         self._last: tuple[list[Any], Ints] = [], self._file_order
 
     def signals(self, given: Any) -> Iterator[tuple[str, Any]]:

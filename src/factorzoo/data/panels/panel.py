@@ -146,7 +146,7 @@ class Panel:
 
     def unusable_rows(self) -> dict[str, Bools]:
         """The rows that no analysis takes, by cause."""
-        repeated = np.zeros(len(self.held), dtype=bool)
+        repeated = np.zeros(len(self.keys.stock), dtype=bool)
         repeated[self.keys.repeats] = True
         when = "trading day" if self.calendar.frequency == "daily" else self.calendar.noun
         return {
@@ -220,7 +220,7 @@ class Panel:
     def _return_rows(self) -> Ints:
         in_own_row = self.returns.ahead == int(self.spec.timing != "lagged")
         if self.returns.keys is self.keys and in_own_row:
-            return np.arange(len(self.held))
+            return np.arange(len(self.keys.stock))
         return self.returns.rows_of(self.keys.stock, self.held)
 
     def unpredicted_returns(self) -> int:
