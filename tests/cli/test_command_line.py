@@ -1,19 +1,24 @@
 """The arrangement of --help, and the process that draws a command's figures."""
 
+import os
 import re
 import sys
+import time
 from functools import partial
 
+import pytest
 from typer.testing import CliRunner
 
 import factorzoo
+from factorzoo import cleanup
+from factorzoo.cli import main
 from factorzoo.cli.headings import JOBS
 from factorzoo.cli.main import app
 from factorzoo.numerics.compiling import announce_compiling
 from factorzoo.registry import COMMANDS
 from factorzoo.report import figures
 from factorzoo.runs import painter
-from factorzoo.runs.second_process import compiling_too, standing_by, submit
+from factorzoo.runs.second_process import compiling_too, is_standing_by, standing_by, submit
 
 
 def test_help_lists_each_command_once_under_its_job():
@@ -65,3 +70,18 @@ def test_the_second_process_rehearses_only_if_the_first_has_to_compile(tmp_path)
             announce_compiling()
         assert submit(abs, -1).result() == 1  # Calls are made in order.
     assert [file.name for file in tmp_path.iterdir()] == ["cold"]
+
+
+def test_a_busy_second_process_ends_with_a_command_that_exits_at_once(monkeypatch):
+    monkeypatch.setattr(cleanup, "_pending", [])  # Spares the scratch files of other tests.
+    with standing_by(int):
+        busy = submit(time.sleep, 60)
+        cleanup.clean_up()
+        assert busy.result(timeout=10) is None
+
+
+@pytest.mark.parametrize("cores", [{0}, {0, 1}])
+def test_the_second_process_needs_a_second_core_that_the_command_may_use(monkeypatch, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: cores, raising=False)
+    with main._getting_ready_to_draw(["simulate", "--out=x"]):
+        assert is_standing_by() == (len(cores) > 1)

@@ -14,6 +14,7 @@ from factorzoo import __version__
 from factorzoo.cli.headings import ByJob
 from factorzoo.cli.stopping import leave, stopping_on_ctrl_c
 from factorzoo.errors import FactorzooError, InputError, OutputError
+from factorzoo.numerics.workers import core_count
 from factorzoo.registry import COMMANDS
 from factorzoo.report.progress import explaining_compilation
 from factorzoo.report.terminal import PLAINER
@@ -82,6 +83,6 @@ def _outcome() -> tuple[int, str]:
 def _getting_ready_to_draw(typed: list[str]) -> AbstractContextManager[None]:
     """Loading Matplotlib is most of a quick command's time, so a spare core starts on it first."""
     saves = any(word.partition("=")[0] == "--out" for word in typed)
-    if saves and typed[0] in COMMANDS and (os.cpu_count() or 1) > 1:
+    if saves and typed[0] in COMMANDS and core_count() > 1:
         return standing_by(partial(painter.prepare, typed[0]))
     return nullcontext()

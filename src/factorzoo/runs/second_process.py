@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import Any
 
+from factorzoo.cleanup import when_gone
 from factorzoo.numerics.compiling import when_compiling
 
 # While the process stands by, this holds the function that queues a call for it.
@@ -30,6 +31,8 @@ def standing_by(prepare: Callable[[], object]) -> Iterator[None]:
     process = subprocess.Popen(
         [sys.executable, "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=quiet, env=env
     )
+    # After Ctrl-C the command may exit without leaving this block, if a compiler holds it up.
+    stop = when_gone(process, process.kill)
     with ThreadPoolExecutor(1) as courier:
         _queues.append(lambda call: courier.submit(_ask, process, call))
         try:
@@ -37,7 +40,7 @@ def standing_by(prepare: Callable[[], object]) -> Iterator[None]:
             yield
         finally:
             _queues.pop()
-            process.kill()
+            stop()
             process.wait()
 
 
