@@ -1,5 +1,9 @@
 """A long-only book picks each signal's high or low portfolio from the past only."""
 
+from dataclasses import replace
+from functools import partial
+from itertools import permutations
+
 import numpy as np
 import polars as pl
 import pytest
@@ -37,7 +41,7 @@ def turning():
 
 
 def combine(panel, **options):
-    return factorzoo.combine(panel, **OPTIONS, min_months=24, **options)
+    return factorzoo.combine(panel, **OPTIONS | options, min_months=24)
 
 
 def through_sort(panel):
@@ -93,6 +97,30 @@ def test_what_a_low_end_has_earned_since_is_that_portfolios(turning):
     low = factorzoo.sort(turning, **OPTIONS, signal="s0", direction=-1, designs=False)
     earned = low.returns.filter(MONTH > "2010-12")["gross"].sum() * before.weights["weight"].item()
     assert now.since["earned", "broken"].row(0) == (pytest.approx(earned), False)
+
+
+def test_a_saved_run_that_lists_its_low_ends_by_name_still_holds_them(turning, tmp_path):
+    before = combine(turning, signal="s0", end="2010-12")
+    unsigned = before.weights.with_columns(pl.col("direction").abs())
+    replace(before, weights=unsigned, book={**before.book, "low_ends": ["s0"]}).save(tmp_path)
+    now, expected = (combine(turning, signal="s0", previous=run) for run in (tmp_path, before))
+    assert_frame_equal(now.since, expected.since)
+    assert_frame_equal(now.changes, expected.changes)
+    assert now.since["earned"].item() > 0
+
+
+def test_earlier_weights_are_not_judged_by_another_portfolios_returns(turning, tmp_path):
+    turning.write_parquet(panel := tmp_path / "panel.parquet")
+    factorzoo.sort(panel, **OPTIONS, signal="s0", designs=False).save(tmp_path / "sort")
+    panel.unlink()
+    without_panel = partial(factorzoo.combine, tmp_path / "sort", min_months=24)
+    long_only = partial(combine, turning, signal="s0")
+    both_legs = partial(combine, turning, signal="s0", long_only=False)
+    for first, second in permutations([without_panel, long_only]):
+        now = second(previous=first(end="2010-12"))
+        assert now.since.is_empty() and "reversed" not in now.changes["action"]
+    now = long_only(previous=both_legs(end="2010-12"))
+    assert now.since.is_empty() and now.trades.height
 
 
 def test_noise_earns_nothing():

@@ -16,6 +16,7 @@ from factorzoo.errors import FactorzooError, InputError, listed, require
 from factorzoo.registry import result_class
 from factorzoo.report.page import Fact, Headline
 from factorzoo.runs import encoding, folder
+from factorzoo.runs.older.combine import sign_low_ends
 from factorzoo.runs.older.conversion import convert
 from factorzoo.runs.older.stored import StoredRun
 from factorzoo.runs.result import FORMAT_VERSION, Folder, Result
@@ -124,6 +125,8 @@ def _restored(root: Path, manifest: Manifest) -> Result:
     else:
         run.headline = _headline(**stored["headline"])
         _stored_handover(manifest)  # So that damage to it shows now, and not in the next command.
+        if run.command == "combine":
+            sign_low_ends(run)
     own_fields: dict[str, Any] = {**run.values, **run.tables}
     return kind(
         settings=run.settings,

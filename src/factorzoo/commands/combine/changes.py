@@ -8,9 +8,10 @@ import polars as pl
 
 from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common.backtest import BacktestInput
-from factorzoo.data.files.months import parse_month
+from factorzoo.data.files.months import format_month, parse_month
 from factorzoo.errors import InputError, require
 from factorzoo.methods.combination.backtest import earned_by_series
+from factorzoo.methods.combination.long_only import LongOnly
 from factorzoo.methods.combination.rule import broken
 from factorzoo.runs.loading import load
 from factorzoo.stats.performance import MONTHLY
@@ -51,8 +52,13 @@ def description(earlier: CombineResult) -> dict[str, Any]:
     }
 
 
+def _holds_alike(earlier: CombineResult, given: BacktestInput) -> bool:
+    """Whether a direction means the same in both runs. In a long-only book it names a portfolio."""
+    return bool(earlier.book and earlier.book["long_only"]) == isinstance(given.universe, LongOnly)
+
+
 def changed_weights(
-    earlier: CombineResult | None, weights: pl.DataFrame, as_of: str
+    earlier: CombineResult | None, weights: pl.DataFrame, given: BacktestInput
 ) -> pl.DataFrame:
     """A row for each weight that differs, the largest change first.
 
@@ -60,13 +66,14 @@ def changed_weights(
     """
     if earlier is None:
         return pl.DataFrame(schema=_SCHEMA)
+    as_of = format_month(given.series.last)
     require(
         earlier.as_of <= as_of,
         f"--previous has weights as of {earlier.as_of}, which is after this run's last month, "
         f"{as_of}. Give an earlier run, or check --end.",
     )
     before, now, change = pl.col("before"), pl.col("now"), pl.col("change")
-    turned = (pl.col("was") != pl.col("direction")) & (now > 0)
+    turned = (pl.col("was") != pl.col("direction")) & (now > 0) & _holds_alike(earlier, given)
     action = (
         pl.when(before == 0)
         .then(pl.lit("added"))
@@ -99,11 +106,12 @@ def changed_weights(
 def earned_since(earlier: CombineResult | None, given: BacktestInput) -> pl.DataFrame:
     """A row for each series that the earlier run held, the largest shortfall first.
 
-    It is empty unless the data have every month since. A series that is gone has no figures.
+    It is empty unless the data have every month since, of the portfolios that were held. A series
+    that is gone has no figures.
     """
     first = parse_month(earlier.as_of, "--previous") + 1 - given.series.first if earlier else -1
     months = len(given.series.values) - first
-    if earlier is None or first < 0 or months < 1:
+    if earlier is None or first < 0 or months < 1 or not _holds_alike(earlier, given):
         return pl.DataFrame(schema=_SINCE)
     held = earlier.weights.filter(pl.col("weight") > 0)
     turn = dict(held.select("name", "direction").rows())

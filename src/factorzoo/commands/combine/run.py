@@ -203,7 +203,7 @@ def combine(
         costs=tables.costs(records),
         history=tables.history(given, past),
         models=_alphas(series, records, models, nw_lags),
-        changes=changes.changed_weights(earlier, weights, format_month(series.last)),
+        changes=changes.changed_weights(earlier, weights, given),
         since=changes.earned_since(earlier, given),
         previous=None if earlier is None else changes.description(earlier),
         volatility=now.risk(sizes * now.volatility),

@@ -1,4 +1,4 @@
-"""Runs of `combine` from before format 3."""
+"""Runs of `combine` from before format 3, and the first long-only books of that format."""
 
 import polars as pl
 
@@ -34,3 +34,11 @@ def convert(run: StoredRun) -> None:
         kinds = ("assumed", "measured") if run.settings["cost"] is None else ("assumed",)
         unknown = (None,) if costs.has_nulls() else ()
         run.values |= {"cost_kinds": (*kinds, *unknown), "mean_cost": costs.mean()}
+
+
+def sign_low_ends(run: StoredRun) -> None:
+    """A book that lists its low portfolios by name gave them direction 1, where today's has −1."""
+    if names := (run.values["book"] or {}).get("low_ends"):
+        direction = pl.when(pl.col("name").is_in(names)).then(-1).otherwise("direction")
+        for table in ("weights", "history"):
+            run.tables[table] = run.tables[table].with_columns(direction=direction)
