@@ -9,7 +9,7 @@ from factorzoo.commands.combine.changes import WEIGHT_SETTINGS
 from factorzoo.commands.combine.result import CombineResult
 from factorzoo.commands.common import record_views as words
 from factorzoo.commands.common.models import ALPHA
-from factorzoo.commands.common.record import RECENT, RecordRow
+from factorzoo.commands.common.record import RECENT, WHOLE, RecordRow
 from factorzoo.commands.sort.reading import amount
 from factorzoo.errors import listed
 from factorzoo.methods.verdicts.hurdle import SIGNIFICANT_T
@@ -37,8 +37,12 @@ def headline(result: CombineResult) -> Headline:
 def _record(result: CombineResult) -> tuple[str, str]:
     """A sentence on the last ten years, and one on the whole record and on what is held now."""
     whole, equal = (RecordRow.of(result.record, name) for name in ("combined", "equal"))
-    kept = result.weights.filter(decision="keep").height
-    held = f"{kept:,} of {result.weights.height:,} series" if kept else "nothing"
+    kept = result.weights.filter(decision="keep")["name"]
+    held = f"{len(kept):,} of {result.weights.height:,} series"
+    if not len(kept):
+        held = "nothing"
+    elif _alone(result):
+        held = kept[0]
     if result.positions.height:
         held += f", in {counted(result.positions.height, 'stock')}"
     if result.book and result.book["capacity"]:
@@ -54,15 +58,18 @@ def _record(result: CombineResult) -> tuple[str, str]:
     latest = recent or whole
     earned = "the rule found nothing worth holding"
     if math.isfinite(latest.sharpe.estimate):
-        what = "the combination"
+        kind = "book" if _alone(result) else "combination"
+        what = f"the {kind}"
         if result.book and result.book["long_only"]:
-            what = "the long-only combination, less all stocks,"
+            what = f"the long-only {kind}, less all stocks,"
         earned = (
             f"{what} earned a yearly Sharpe ratio of {words.with_interval(latest.sharpe)}"
             f": {_verdict(result, latest)}"
         )
     context = f"As {holds}."
-    rival = number(equal.sharpe.estimate) if math.isfinite(equal.sharpe.estimate) else None
+    rival = None
+    if math.isfinite(equal.sharpe.estimate) and not _alone(result):
+        rival = number(equal.sharpe.estimate)
     if recent and math.isfinite(whole.sharpe.estimate):
         against = f" against {rival} for equal weights" if rival else ""
         verdict = _verdict(result, whole)
@@ -74,6 +81,11 @@ def _record(result: CombineResult) -> tuple[str, str]:
     elif rival:
         context = f"Equal weights earned {rival} since {whole.start}, and as {holds}."
     return f"{words.opening(result, latest, _netted_cost(result, latest))}, {earned}.", context
+
+
+def _alone(result: CombineResult) -> bool:
+    """With one series there is nothing to combine, and equal weights are no rival."""
+    return result.weights.height == 1
 
 
 def _netted_cost(result: CombineResult, row: RecordRow) -> str | None:
@@ -102,7 +114,13 @@ def _doubts(result: CombineResult) -> Iterator[str]:
             f"The weights rest on as few as {min(months)} months, which show little: they tell a "
             f"yearly Sharpe ratio only to within ±{2 * math.sqrt(MONTHLY / min(months)):.1f}."
         )
-    yield from words.inherited_doubts(result)
+    yield from words.doubts_of_data(result)
+    if months and _shows_nothing(result):
+        yield (
+            "That is no advice to trade: the rule gives weight to whatever seems to help, however "
+            "weak the evidence."
+        )
+    yield from words.doubts_of_choice(result)
     if len(result.assumption) > 1:
         yield result.assumption[0]
     if not result.gain:
@@ -118,6 +136,13 @@ def _doubts(result: CombineResult) -> Iterator[str]:
             if lately
             else f"{sentence}."
         )
+
+
+def _shows_nothing(result: CombineResult) -> bool:
+    """Whether the record could be tested, and fails even with no allowance for a search."""
+    rows = [RecordRow.of(result.record, "combined", period) for period in (WHOLE, RECENT)]
+    tested = [row for row in rows if row and row.testable]
+    return bool(tested) and not any(row.sharpe.above_zero(1) for row in tested)
 
 
 def _odd_units(weights: pl.DataFrame) -> Iterator[str]:
@@ -154,6 +179,7 @@ def _facts(result: CombineResult) -> list[Fact]:
     recent = RecordRow.of(result.record, "combined", RECENT)
     gap = "reliably less" if whole.lead.above_zero() else "a gap that could be luck"
     gap = "reliably more" if whole.lead.below_zero() else gap
+    rival = words.sharpe_fact("Equal weights", equal, gap if math.isfinite(whole.lead.se) else "")
     target = f"a month; the target is {result.settings['target_volatility']:g}%"
     cost, lately = _break_even(result)
     per = "a month per series"
@@ -162,7 +188,7 @@ def _facts(result: CombineResult) -> list[Fact]:
     return [
         *([words.sharpe_fact("Last ten years", recent)] if recent else []),
         words.sharpe_fact(words.whole_label(result), whole),
-        words.sharpe_fact("Equal weights", equal, gap if math.isfinite(whole.lead.se) else ""),
+        *([] if _alone(result) else [rival]),
         Fact("Realised volatility", percent(whole.volatility), target),
         Fact("Break-even cost", percent(cost), per),
         *_book_facts(result),
@@ -175,6 +201,9 @@ def _facts(result: CombineResult) -> list[Fact]:
 
 def _book_facts(result: CombineResult) -> Iterator[Fact]:
     book = result.book
+    if book and result.positions.height:
+        stocks = counted(result.positions.height, "stock")
+        yield Fact("Positions", stocks, f"to hold for {book['held_in']}")
     if book and book["netted"]:
         apart = f"a month; {percent(book['unnetted_cost'])} if each signal traded alone"
         yield Fact("Cost of the netted trades", percent(result.costs["cost"][0]), apart)
@@ -260,7 +289,8 @@ def changes_sentence(result: CombineResult) -> str:
     earlier, changes = result.previous, result.changes
     since = f"Since the run as of {earlier['as_of']}"
     if not changes.height:
-        return f"{since}, no weight has changed."
+        weight = "signal's weight" if result.book else "weight"
+        return f"{since}, no {weight} has changed."
     counts = []
     for action in ("added", "removed", "reversed", "raised", "cut"):
         if len(names := changes.filter(action=action)["name"]):

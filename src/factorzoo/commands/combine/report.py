@@ -163,8 +163,9 @@ def _weights(result: CombineResult) -> Section:
         f"and from all its months, with its t-statistic in brackets. All are {basis(result)}."
     )
     text = (
-        "The rule keeps any series that seems to help, however weak the evidence, and sizes it to "
-        "match. So keep is not a test. To know how much of one backtest to believe, use vet."
+        "The rule keeps any series that seems to help, however weak the evidence, and scales the "
+        "whole to the target volatility. So keep is not a test. To know how much of one backtest "
+        "to believe, use vet."
     )
     if table["record_gain"].count():
         note += " What a series added in the record has its standard error in brackets."

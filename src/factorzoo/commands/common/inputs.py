@@ -74,10 +74,16 @@ def between(returns: Returns, start: str | None, end: str | None) -> Returns:
     """The returns from `start` to `end`, where either may be open."""
     first, last = parse_window(start, end)
     first, last = max(first or 0, returns.first), min(last or returns.last, returns.last)
+    remedy = "Change them."
+    if first > returns.last and any(returns.about(name).chosen_until for name in returns.names):
+        remedy = (
+            "To test a choice on later months, take its series from the files that they came "
+            "from, as in ZOO::columns=A,B."
+        )
     require(
         first <= last,
         f"{returns.label} runs from {format_span(returns.first, returns.last)}, and --start and "
-        "--end leave none of those months. Change them.",
+        f"--end leave none of those months. {remedy}",
     )
     return returns.window(first, last)
 

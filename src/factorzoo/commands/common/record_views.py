@@ -76,18 +76,30 @@ def too_short_sentence(row: RecordRow) -> str:
 
 def inherited_doubts(result: BacktestResult) -> Iterator[str]:
     """What is known of the series that could overturn the record, the gravest first."""
+    yield from doubts_of_data(result)
+    yield from doubts_of_choice(result)
+
+
+def doubts_of_data(result: BacktestResult) -> Iterator[str]:
+    """Why the returns themselves may be wrong."""
     if result.suspects:
         yield (
             f"This leaves out {listed(result.suspects, 3)} as suspect: a record beyond any real "
             "anomaly's points to look-ahead or an error, which other series may share."
         )
+    yield from doubt_sentences(restored(result.known))
+
+
+def doubts_of_choice(result: BacktestResult) -> Iterator[str]:
+    """How the record allows for the way that its series were chosen."""
     known = restored(result.known)
-    yield from doubt_sentences(known)
     if result.possible_picks > 1:
         tried = max((facts.tried for facts in known.values()), default=1)
-        search = f"{tried:,} trials" if tried > 1 else "several ways to trade them"
+        picked = "The way to trade was picked from several"
+        if tried > 1:
+            picked = f"The series were picked from {tried:,} trials"
         yield (
-            f"The series were picked from {search} with these months in view, so a gain needs "
+            f"{picked} with these months in view, so a gain needs "
             f"{critical_t(LEVEL / result.possible_picks):.1f} standard errors here, not 2."
         )
     chosen = {
@@ -98,7 +110,7 @@ def inherited_doubts(result: BacktestResult) -> Iterator[str]:
     if chosen:
         yield (
             f"The months up to {max(chosen.values())} were used to choose {listed(chosen, 3)}, so "
-            "the record holds none of those series until then."
+            f"the record does not hold {'them' if len(chosen) > 1 else 'it'} until then."
         )
 
 

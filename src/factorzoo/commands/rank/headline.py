@@ -66,6 +66,12 @@ def _main_figure(result: RankResult) -> str:
         best = result.anomalies.filter(verdict=verdict)
         wrong = result.verdicts.filter(verdict=verdict)["efdr"].item()
         typical = percent(cast(float, best["expected_alpha"].abs().median()))
+        if best.height == 1:
+            return (
+                f"The chance that {best['name'][0]} falls short is {_about(wrong)}; its expected "
+                f"{measure(result)} is {typical} a month before costs, which is the break-even "
+                "cost."
+            )
         return (
             f"Expect {_about(wrong)} of {group} to fall short; their median expected "
             f"{measure(result)} is {typical} a month before costs, which is the break-even cost."
@@ -146,7 +152,8 @@ def _caveats(result: RankResult) -> list[str]:
         lines.append(
             f"{counted(int(undated), 'series has', 'series have')} no publication date with a "
             "sample in the window, so the last ten years stand in for life after publication. If "
-            "those years helped to pick them, the forecast is too hopeful: use audit on a search."
+            "those years helped to pick a series, its forecast is too hopeful: use audit on a "
+            "search."
         )
     if decay["recent"] < MIN_PUBLISHED and not _chosen_in_hindsight(result):
         upshot = "the forecast takes the decay of published anomalies"

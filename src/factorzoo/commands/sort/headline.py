@@ -119,6 +119,9 @@ def _of_one(reading: Reading, row: Row) -> tuple[list[str], list[str]]:
     if row["outcome"] != row["ordinary_outcome"]:
         lead = f"The verdict on {name} turns on a few extreme stock returns: check them first."
         return [lead, record], [_without_extremes(reading, row), *_doubts(reading, row)]
+    if row["outcome"] == labels.NO_EVIDENCE and (others := _other_designs(reading, row)):
+        lead = f"In this design, sorting on {name} earns no significant return."
+        return [lead, record], [*others, *_doubts(reading, row)]
     lead = _LEADS[row["outcome"]].format(
         name=name,
         how=" in reverse" if reverse else "",
@@ -127,6 +130,20 @@ def _of_one(reading: Reading, row: Row) -> tuple[list[str], list[str]]:
         needed=MIN_MONTHS,
     )
     return [lead, record], _doubts(reading, row)
+
+
+def _other_designs(reading: Reading, row: Row) -> list[str]:
+    """For a signal that fails in the design given: whether it passes in most of the others."""
+    t = reading.faced(reading.result.designs).filter(signal=row["signal"])["t"].drop_nulls()
+    sides = {"": t}
+    if row["direction_chosen"]:
+        sides[", with low values winning"] = -t
+    return [
+        f"But the design decides that: before costs, the return is significant in {passed} of "
+        f"{len(t)} designs{side}."
+        for side, faced in sides.items()
+        if (passed := (faced > reading.needed_t).sum()) > len(t) / 2
+    ]
 
 
 def _of_many(reading: Reading, judged: pl.DataFrame, noun: str) -> tuple[list[str], list[str]]:

@@ -1,5 +1,7 @@
 """The verdict of `vet` in a few sentences, its three answers and its key figures."""
 
+import math
+
 import polars as pl
 
 from factorzoo.commands.common.doubts import benchmark_sentences, doubt_sentences, restored
@@ -215,6 +217,9 @@ def _forecast_facts(result: VetResult) -> list[Fact]:
         label, value, (low, high) = "Expected alpha", result.expected_alpha, result.alpha_interval
         raw = f"; unhedged, expect {percent(result.expected_return)}"
     doubt = f"{INTERVAL:.0%} interval {percent(low)} to {percent(high)}{raw}"
+    # Both quantiles are at noise's true return of 0, and the interval was stretched to the mean.
+    if value and min(low, high, key=abs) == 0 and math.isclose(max(low, high, key=abs), value):
+        doubt = f"at least {INTERVAL:.0%} likely to be pure noise{raw}"
     what = "mean" if result.expected_alpha is None else "alpha"
     costs = "before costs" if result.cost is None else "after costs"
     detail = f"{what} {costs}; base rate {chance(result.base_rate)}"

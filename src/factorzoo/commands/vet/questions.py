@@ -185,7 +185,10 @@ def _worth(review: Review, real: Answer) -> Answer:
     p, expected = review.chance(best, net=True), float(best.outlook.belief.mean[0])
     whole, faded = best.whole, ""
     if p <= 0.5 and whole.mean[0] > max(review.cost, expected):
-        faded = f" (it earned {percent(whole.mean[0])}, but returns fade and costs do not)"
+        why = (
+            "that could be luck" if real.answer == "not shown" else "returns fade and costs do not"
+        )
+        faded = f" (it earned {percent(whole.mean[0])}, but {why})"
     reason = (
         f"Trading it costs {percent(review.cost)} a month, against an expected "
         f"{'alpha' if best is review.alpha else 'return'} of {percent(expected)}{faded}, so its "

@@ -12,10 +12,14 @@ from numpy.typing import NDArray
 
 from factorzoo import registry
 from factorzoo.data.known import Known
-from factorzoo.errors import require
+from factorzoo.errors import InputError, require
 
 # The file that marks a folder as a search's.
 LEDGER = "ledger.sqlite"
+_NO_SERIES = (
+    "has no series of returns to pass on. Give the input that it was made from (::columns=A,B "
+    "picks series)"
+)
 
 
 class Handover(NamedTuple):
@@ -52,8 +56,11 @@ def frame_of(data: Any) -> tuple[Any, Mapping[str, Known]]:
     """A result's table with its facts; or any other object as it is, with the facts that it has."""
     if isinstance(data, pl.DataFrame):
         return data, _KNOWN_OF_FRAMES.get(id(data), {})
-    handover = data.handover() if hasattr(type(data), "handover") else None
-    return (getattr(data, handover.table), handover.known) if handover else (data, {})
+    if not hasattr(type(data), "handover"):
+        return data, {}
+    if handover := data.handover():
+        return getattr(data, handover.table), handover.known
+    raise InputError(f"A {type(data).__name__} {_NO_SERIES}, or one of its tables.")
 
 
 def known_of_rows(rows: pl.LazyFrame) -> Mapping[str, Known]:
@@ -83,6 +90,13 @@ def refuse_unfinished_search(folder: Path) -> None:
         f"The search in {folder} is not finished, so it has no result yet. When you have scored "
         f"all your signals, run: factorzoo search finish {shlex.quote(str(folder))}",
     )
+
+
+def unreadable_folder(folder: Path) -> InputError:
+    """The error for a folder that hands nothing on."""
+    if (folder / "run.json").is_file():
+        return InputError(f"The run in {folder} {_NO_SERIES}, or name a file in that folder.")
+    return InputError(f"{folder} is a folder. Name a file inside it.")
 
 
 def saved_handover(folder: Path, table: str | None = None) -> Handover | None:

@@ -32,6 +32,7 @@ from factorzoo.data.files.results import (
     loaded_run,
     refuse_unfinished_search,
     saved_handover,
+    unreadable_folder,
 )
 from factorzoo.data.files.sources import Input, Provenance, Source, as_source, renaming
 from factorzoo.data.known import Known
@@ -270,7 +271,7 @@ def _opened(source: Source) -> Table:
         refuse_unfinished_search(path)
         handover = saved_handover(path)
         if handover is None:
-            raise InputError(f"{source.data} is a folder. Name a file inside it.")
+            raise unreadable_folder(path)
         file = path / f"{handover.table}.csv"
         if not file.exists():  # An older run gains the table as it is loaded.
             frame, known = frame_of(loaded_run(path))
