@@ -18,6 +18,7 @@ from factorzoo.numerics.compiling import announce_compiling
 from factorzoo.registry import COMMANDS
 from factorzoo.report import figures
 from factorzoo.runs import painter
+from factorzoo.runs.result import order_drawings
 from factorzoo.runs.second_process import compiling_too, is_standing_by, standing_by, submit
 
 
@@ -60,6 +61,19 @@ def test_the_second_process_draws_the_same_report_and_may_fail(tmp_path, monkeyp
         assert submit(int, "x").result() is None  # That ends it.
         assert result.save(tmp_path).read_text(encoding="utf-8") == alone
     assert submit(abs, -3) is None
+
+
+def test_results_that_are_drawn_ahead_each_get_their_own_figures(tmp_path, monkeypatch):
+    results = [factorzoo.simulate(runs=100, seed=seed) for seed in (1, 2)]
+    alone = [result.to_html() for result in results]
+    monkeypatch.delattr(figures, "svg")  # So only the second process can draw.
+    monkeypatch.delitem(sys.modules, "matplotlib.figure")
+    monkeypatch.setattr(painter, "_WORTH_LOADING", 100)
+    with standing_by(int):
+        for result in results:
+            order_drawings(result)
+        saved = [result.save(tmp_path).read_text(encoding="utf-8") for result in results[::-1]]
+    assert saved == alone[::-1]
 
 
 def test_the_second_process_rehearses_only_if_the_first_has_to_compile(tmp_path):

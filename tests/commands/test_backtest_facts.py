@@ -115,6 +115,17 @@ def test_a_cost_that_is_assumed_foresees_nothing_and_is_no_suspects():
     assert found.weights.filter(name="own")["cost"].item() == pytest.approx(0.1)
 
 
+def test_the_highest_cost_is_assumed_in_months_that_some_or_all_others_lack():
+    others = GOOD[:, :2].copy()
+    others[:100, 0] = others[:200, 1] = np.nan
+    costs = np.where(np.isnan(others), np.nan, [0.1, 0.4]).T.ravel()
+    given = made(others)
+    given.returns = given.returns.with_columns(cost=costs, net=pl.col("gross") - costs)
+    given.returns = given.returns.fill_nan(None).drop_nulls()
+    found = factorzoo.combine([given, worlds.frame(GOOD[:, 2:3], ["own"])])
+    assert found.weights.filter(name="own")["cost"].item() == pytest.approx((2 * 0.1 + 0.4) / 3)
+
+
 def test_a_net_series_is_never_held_short():
     loser = worlds.frame(worlds.zoo([-1.2, 0, 0]))
     assert factorzoo.select(loser, MARKET, bootstraps=1).gain

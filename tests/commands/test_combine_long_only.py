@@ -128,3 +128,40 @@ def test_noise_earns_nothing():
     sharpes = [found.record["sharpe"][0] for found in runs]
     assert abs(np.mean(sharpes)) < 2 * np.std(sharpes) / np.sqrt(len(runs))
     assert sum(found.gain for found in runs) <= 2
+
+
+def by_fifth(months, extras):
+    """Two signals. The fifths of s0, lowest first, earn `extras` more: (5,) or (months, 5)."""
+    panel = made(1, months, 2)
+    fifths = panel["s0"].to_numpy().reshape(-1, STOCKS).argsort().argsort() * 5 // STOCKS
+    extra = np.take_along_axis(np.broadcast_to(extras, (months, 5)), fifths, 1)
+    return panel.with_columns(ret=pl.col("ret") + extra.ravel())
+
+
+def test_a_low_end_that_is_picked_pays_its_own_costs():
+    # The same stocks are always highest, so only the low ends have to trade.
+    ids, signals = pl.col("id"), pl.col("s0", "s1")
+    panel = made(2, 96, 2).with_columns(signals + 10 * (ids < STOCKS // 5))
+    panel = panel.with_columns(pl.col("ret") - 0.03 * (ids < STOCKS // 5))
+    low = pl.DataFrame({"name": ["s0", "s1"], "direction": -1})
+    picked, stated = combine(panel), combine(panel, catalog=low)
+    assert_frame_equal(picked.history, stated.history)
+    assert_frame_equal(picked.weights["name", "cost"], stated.weights["name", "cost"])
+    assert picked.book["unnetted_cost"] == pytest.approx(stated.book["unnetted_cost"])
+    assert stated.book["unnetted_cost"] > 0
+
+
+def test_a_low_end_breaks_by_its_own_losses():
+    extras = np.tile([0.012, 0, 0, 0, -0.012], (96, 1))
+    extras[84:] = -0.05, 0.05, 0, 0, 0
+    panel = by_fifth(96, extras)
+    before = combine(panel, signal="s0", end="2006-12")
+    assert before.weights["direction"].item() == -1
+    assert combine(panel, signal="s0", previous=before).since["broken"].item()
+
+
+def test_a_leak_that_shows_only_at_the_low_end_is_not_held():
+    found = combine(by_fifth(96, [0.08, -0.08, 0, 0, 0]))
+    row = found.weights.filter(name="s0").row(0, named=True)
+    assert row["weight"] == 0 and "s0" not in found.history["name"]
+    assert "too good to be true" in found.summary().lower()

@@ -55,8 +55,19 @@ def test_a_stock_with_a_signal_but_no_last_return_is_sorted_and_named_unless_it_
     stocks = panel.with_columns(ret=pl.when(~is_best | (MONTH < "2005-03")).then("ret"))
     found = sort(pl.concat([stocks, new], how="vertical_relaxed"))
     assert {-1, best["id"].item()} <= set(found.positions["id"])
-    assert factorzoo.combine(found, min_months=12).book["stopped"] == [best["id"].item()]
+    book = factorzoo.combine(found, min_months=12)
+    assert book.book["stopped"] == [best["id"].item()]
+    assert book.positions["id"].equals(found.positions["id"])
     assert "may have stopped trading" in " ".join(found.page().caveats)
+
+
+def test_a_stock_that_is_known_to_have_come_back_has_not_stopped(panel):
+    options = {"timing": "lagged", "rebalance": "june"}
+    held = sort(panel, **options).positions["id"]
+    paused = panel.filter((held[0] != ID) | (MONTH != "2005-02"))
+    book = factorzoo.combine(paused, **OPTIONS | options, min_months=12)
+    assert book.book["has_passed"] and held[0] not in book.book["stopped"]
+    assert book.positions["id"].equals(held)
 
 
 def test_a_history_that_has_passed_stays_as_the_record_held_it(panel):

@@ -7,6 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import factorzoo
+from factorzoo.data.files.results import carrying
+from factorzoo.data.known import Known
 from tests.reference.verdicts import plain_forecasts
 
 MONTHS = pd.period_range("1975-01", periods=600, freq="M")
@@ -156,6 +158,26 @@ def test_a_sign_that_the_data_chose_doubles_the_odds_of_noise():
     np.testing.assert_allclose(given["alpha"], chosen["alpha"])
     odds = [each["p_noise"] / (1 - each["p_noise"]) for each in (given, chosen)]
     np.testing.assert_allclose(odds[1] / odds[0], 2, rtol=0.01)
+
+
+def ranked_trials(count, **facts):
+    returns = np.random.default_rng(0).normal(0.004, 0.03, (600, count))
+    zoo = factorzoo.read_returns(pd.DataFrame(returns, MONTHS, NAMES[:count]))
+    return factorzoo.rank(carrying(zoo.clone(), dict.fromkeys(NAMES[:count], Known(**facts))))
+
+
+@pytest.mark.parametrize(("count", "tried", "counted"), [(40, 40, 1), (40, 120, 3), (5, 5, 5)])
+def test_fellow_trials_count_as_tries_only_in_a_zoo_too_small_to_learn_from(count, tried, counted):
+    alone, searched = (
+        ranked_trials(count, tried=tries).anomalies.sort("name")["p_noise"] for tries in (1, tried)
+    )
+    np.testing.assert_allclose(searched / (1 - searched), counted * alone / (1 - alone), rtol=1e-6)
+
+
+def test_series_chosen_too_lately_for_a_later_record_take_the_decay_of_published_anomalies():
+    lately, long_ago = (ranked_trials(40, chosen_until=end) for end in ("2024-06", "2004-12"))
+    assert "borrowed" in lately.decay and "borrowed" not in long_ago.decay
+    assert lately.decay["kept"] == ranked_trials(1).decay["kept"] != long_ago.decay["kept"]
 
 
 def test_a_few_real_signals_are_found_among_many_worthless_ones():

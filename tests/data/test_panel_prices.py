@@ -1,5 +1,6 @@
 """A signal with a table of prices, against pandas."""
 
+import hashlib
 import re
 
 import numpy as np
@@ -66,6 +67,13 @@ def test_every_layout_gives_the_same(kind, tmp_path):
     np.testing.assert_allclose(
         found.signal("x" if kind == "long" else "signal"), SIGNAL[:-1].stack()
     )
+
+
+def test_each_file_is_recorded_with_its_own_hash(tmp_path):
+    SIGNAL.to_csv(signal := tmp_path / "signal.csv")
+    PRICES.to_csv(prices := tmp_path / "prices.csv")
+    hashes = [hashlib.sha256(path.read_bytes()).hexdigest() for path in (signal, prices)]
+    assert [record.sha256 for record in formed(signal, prices).inputs] == hashes
 
 
 def test_calendar_ends_and_month_labels_trade_at_the_months_last_price():
@@ -151,4 +159,5 @@ def test_a_wide_table_gives_what_its_rows_would(seed):
     keys = wide.panel.keys
     known = np.flatnonzero(keys.stock >= 0)
     np.testing.assert_array_equal(keys.rows_of(keys.stock, keys.period)[known], known)
+    np.testing.assert_array_equal(keys.period_of(known), keys.period[known])
     np.testing.assert_array_equal(keys.spans, long.panel.keys.spans)

@@ -18,6 +18,12 @@ def test_copies_mixes_and_constants_add_nothing():
     assert span(padded) == pytest.approx((plain.squared_sharpe(returns), 5))
 
 
+def test_more_mixes_than_periods_span_what_their_parts_do():
+    returns = worlds.zoo([0.3] * 5, 40)
+    mixes = returns @ np.random.default_rng(0).normal(size=(5, 60))
+    assert span(mixes) == pytest.approx((plain.squared_sharpe(returns), 5))
+
+
 @pytest.mark.parametrize("assets", [0, 38, 60])
 def test_there_is_no_test_without_assets_or_with_too_many(assets):
     factors = worlds.market(40)

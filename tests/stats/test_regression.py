@@ -20,6 +20,15 @@ def test_ragged_series_match_statsmodels(lags):
         assert fits.months[i] == peer.nobs
 
 
+def test_neighbours_with_as_many_months_but_other_ones_are_fitted_apart():
+    rng = np.random.default_rng(2)
+    regressor, series = rng.normal(size=(60, 1)), rng.normal(size=(60, 3))
+    series[:20, 0] = series[40:, 1:] = np.nan
+    for own, found in zip(series.T, newey_west(series, regressor).coefficients, strict=True):
+        peer = sm.OLS(own, sm.add_constant(regressor), missing="drop").fit()
+        np.testing.assert_allclose(found, peer.params)
+
+
 def test_a_gap_is_not_closed_up():
     series = np.array([1.0, np.nan, 3.0, np.nan, 8.0])
     assert newey_west(series, lags=1).se == pytest.approx(newey_west(series, lags=0).se)

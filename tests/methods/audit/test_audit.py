@@ -38,6 +38,15 @@ def test_overfitting_matches_the_plain_version(trials, monkeypatch):
     assert found == reference.overfitting(returns, 8)
 
 
+def test_ragged_trials_are_ranked_among_those_with_enough_periods_in_both_halves(monkeypatch):
+    monkeypatch.setattr(audit_overfitting, "BLOCKS", 6)
+    returns = np.random.default_rng(0).normal(0.02, 1, (120, 9))
+    returns[:55, 0] = returns[:75, 1] = returns[:95, 2] = np.nan
+    found = audit_overfitting.compare_halves(returns)
+    halves = sorted(zip(found.in_sample, found.out_of_sample, found.rank, strict=True))
+    np.testing.assert_allclose(halves, sorted(reference.winners_of_halves(returns, 6)))
+
+
 def test_overfitting_averages_a_half_on_noise_even_if_ragged(monkeypatch):
     monkeypatch.setattr(audit_overfitting, "BLOCKS", 8)
     searches = np.random.default_rng(0).normal(size=(200, 160, 20))
@@ -112,6 +121,43 @@ def test_a_trial_that_the_others_merely_follow_is_no_blend():
         test = step_down(returns, seed, 199)
         p, failed = with_blends_judged(returns, directions(returns), test.t, test.p, 0.05)
         assert p[0] <= 0.05 and not failed.any()
+
+
+def worst_sold_inexactly(random):
+    returns = random.standard_normal((200, 60))
+    blend = -returns[:, np.argsort(returns.mean(axis=0))[:8]].mean(axis=1)
+    return np.column_stack([returns, blend + 0.3 * blend.std() * random.standard_normal(200)])
+
+
+def best_blended_with_an_edge_of_its_own(random):
+    returns = best_blended(random)[:, :-1]
+    returns[:, -1] += 0.3 * returns[:, -1].std() * random.normal(0.6, 1, 200)
+    return returns
+
+
+def five_of_six_real_ideas_among_their_variants(random):
+    ideas = random.standard_normal((200, 6))
+    ideas += 2.3 / 200**0.5 - ideas.mean(axis=0)
+    variants = ideas.repeat(10, axis=1) + 0.1 * random.standard_normal((200, 60))
+    return np.column_stack([variants, variants[:, :50:10].mean(axis=1)])
+
+
+@pytest.mark.parametrize(
+    ("search", "is_real"),
+    [
+        (worst_sold_inexactly, False),
+        (best_blended_with_an_edge_of_its_own, True),
+        (five_of_six_real_ideas_among_their_variants, True),
+    ],
+)
+def test_a_blend_that_beats_single_trials_mostly_stands_only_if_it_is_real(search, is_real):
+    before = after = 0
+    for seed in range(20):
+        returns = search(np.random.default_rng(seed))
+        test = step_down(returns, seed, 199)
+        p, _ = with_blends_judged(returns, directions(returns), test.t, test.p, 0.05)
+        before, after = before + (test.p[-1] <= 0.05), after + (p[-1] <= 0.05)
+    assert before >= 15 and (after >= 18 if is_real else after <= 6)
 
 
 @pytest.mark.parametrize("search", [put_sellers, best_blended, best_blended_inexactly])

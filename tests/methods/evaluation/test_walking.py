@@ -59,6 +59,17 @@ def test_a_difference_uses_the_months_that_both_have():
     assert gap == pytest.approx(Estimates.of(own[30:], factor[30:, None], 2, rival[30:]))
 
 
+@pytest.mark.parametrize("spare", [-1, 0])
+def test_a_rescan_stops_at_the_limit_on_groups_where_a_scan_does(spare):
+    market = ScanInput(*zoo_arrays(anomalies=30, factors=2, alpha_share=0.8), "ab", range(30))
+    _, pairs = run_stages(market, ScanSettings(max_size=2))
+    settings = ScanSettings(max_size=2, max_groups=pairs.groups + spare)
+    job = Job(np.arange(480), np.arange(30), settings)
+    (outcome,) = rescan_all(market, [job], Threads(), lambda *step: None, "One")
+    expected = removal_stages(list(run_stages(market, settings)), 30)
+    assert outcome.removed_in.tolist() == expected.tolist() and (2 in expected) == (spare == 0)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_large_stages_report_progress_that_never_goes_back(threads, monkeypatch):
     monkeypatch.setattr("factorzoo.methods.scan.rescans.LARGE_STAGE", 100_000)

@@ -46,6 +46,18 @@ def test_counted_months_give_the_picks_of_the_resampled_data(monkeypatch):
         assert own[own != NO_PICK].tolist() == columns[expected].tolist()
 
 
+def test_each_sample_is_judged_against_only_its_own_factors():
+    benchmark, zoo = zoo_arrays(anomalies=20, months=200, factors=2, alpha_share=0.3)
+    benchmark = benchmark + benchmark.std(axis=0)  # So that a factor's absence leaves alphas.
+    zoo = zoo + benchmark @ np.random.default_rng(0).normal(0, 0.3, (2, 20))
+    factors = np.array([[True, True], [True, False], [False, True]])
+    samples = np.ones((3, 200)), np.ones((3, 20), bool), np.full(3, 4)
+    picks = choose(zoo, benchmark, *samples, factors=factors)
+    assert len({tuple(own) for own in picks}) == 3
+    for own, has in zip(picks, factors, strict=True):
+        assert own[own != NO_PICK].tolist() == list(plain.stepwise(zoo, benchmark[:, has], 4))
+
+
 @given(st.integers(0, 10**6))
 def test_scale_sign_and_hedging_do_not_change_the_picks(seed):
     zoo, market = worlds.zoo(np.linspace(-1, 1, 8), 120, seed), worlds.market(120)

@@ -6,8 +6,9 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.stats import rankdata
+from scipy.stats import rankdata, spearmanr
 
+from factorzoo.methods.sorts import correlations
 from factorzoo.methods.sorts.breakpoints import cut, parts_of, quantiles
 from factorzoo.methods.sorts.correlations import (
     centred_ranks,
@@ -126,6 +127,15 @@ def test_rank_correlations_with_later_returns_equal_scipys(seed, kind):
         )
 
 
+def test_rank_correlations_are_the_same_a_few_periods_at_a_time(monkeypatch):
+    monkeypatch.setattr(correlations, "_ROWS_AT_ONCE", 100)
+    bounds = np.cumsum([0, 40, 12, 33, 25, 7, 38, 19, 30])
+    x, y = np.random.default_rng(0).normal(size=(2, bounds[-1])).round(1)
+    found = spearman(ranked(x, bounds).levels, ranked(y, bounds).levels.astype(np.uint8), bounds)
+    periods = np.split(np.column_stack([x, y]), bounds[1:-1])
+    assert_allclose(found, [spearmanr(rows).statistic for rows in periods])
+
+
 @given(st.lists(st.floats(width=64) | st.sampled_from([0.0, -0.0, 0.3, 0.1 + 0.2]), min_size=1))
 def test_any_floats_are_ranked_exactly(numbers):
     values = np.array(numbers)
@@ -173,6 +183,8 @@ def test_stocks_share_a_seat_only_if_they_never_meet(seed):
     assert seats.count == present.sum(axis=1).max() + 1
     for row in present:
         assert len(set(seats.column[row]) - {seats.count - 1}) == row.sum()
+    for period, stop in enumerate(seats.gone(50)[1:]):
+        assert set(seats.leavers[:stop]) == set(np.flatnonzero((first <= last) & (last < period)))
 
 
 @pytest.mark.parametrize("seed", range(3))
