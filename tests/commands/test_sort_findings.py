@@ -147,7 +147,10 @@ def test_signals_with_many_ranks_are_compared_in_evenly_spaced_periods(monkeypat
     rows = rows.with_columns(id=pl.int_range(pl.len()).over("t"), month=month)
     found = factorzoo.sort(rows.drop("t"), timing="lead", returns="ret", portfolio=3, designs=False)
     each = rows.filter(pl.col("t") % 2 == 0).group_by("t").agg(pl.corr("a", "b", method="spearman"))
-    assert found.correlations["correlation", "periods"].row(0) == (pytest.approx(each["a"].mean()), 12)
+    assert found.correlations["correlation", "periods"].row(0) == (
+        pytest.approx(each["a"].mean()),
+        12,
+    )
 
 
 def test_a_short_sample_needs_more_than_the_normal_critical_value(panel):

@@ -120,3 +120,12 @@ def test_filtered_rows_keep_every_doubt_after_their_tables_are_gone():
     assert read_zoo(rows).about("a") == replace(wide, suspect=True)
     edited = rows.with_columns(cost=0.02)
     assert read_zoo(edited).about("a").tried == 1
+    extended = pl.concat([rows.head(50), edited.tail(50)])
+    assert read_zoo(extended).about("a").tried == 1
+
+
+@pytest.mark.parametrize("searches", [(3, 50), (50, 3)])
+def test_rows_that_two_runs_made_count_the_wider_search(searches):
+    decimals = noise("ab", seed=900 + searches[0])
+    tables = [made_by_us(decimals, Known(tried=tried, ours=True)) for tried in searches]
+    assert read_zoo(tables[0].filter(signal="a")).about("a").tried == 50

@@ -228,6 +228,23 @@ def test_the_search_finds_what_trying_every_regression_finds():
         assert not passing or found.members == min(passing, key=passing.get)
 
 
+def test_a_set_that_passes_both_tests_beats_one_with_a_smaller_t_that_fails(monkeypatch):
+    import statsmodels.api as sm
+
+    benchmark, pool = market(15, 2, anomalies=5)
+    noise = np.random.default_rng(16).normal(0, 0.03, 121)
+    target = noise - noise.mean() + 0.002
+    fits = [sm.OLS(target, sm.add_constant(np.column_stack([benchmark, x]))).fit() for x in pool.T]
+    best, second = np.argsort([abs(fit.tvalues[0]) for fit in fits])[:2]
+
+    def log_odds(self, members, targets, sets):
+        return np.where(members[sets, 0] == best, -1.0, 1.0)
+
+    monkeypatch.setattr("factorzoo.methods.evaluation.search._Tests.log_odds", log_odds)
+    (found,) = find_pricing_sets(benchmark, pool, target[:, None], [all_sets(5, 1)], PRIOR, ONE)
+    assert (found.members, found.pricing_sets) == ((second,), 4)
+
+
 def test_an_anomaly_is_not_priced_by_itself():
     benchmark, pool = market(17, 1, anomalies=3)
     pool[:, 0] += 0.2
