@@ -174,10 +174,15 @@ def test_fellow_trials_count_as_tries_only_in_a_zoo_too_small_to_learn_from(coun
     np.testing.assert_allclose(searched / (1 - searched), counted * alone / (1 - alone), rtol=1e-6)
 
 
-def test_series_chosen_too_lately_for_a_later_record_take_the_decay_of_published_anomalies():
-    lately, long_ago = (ranked_trials(40, chosen_until=end) for end in ("2024-06", "2004-12"))
-    assert "borrowed" in lately.decay and "borrowed" not in long_ago.decay
-    assert lately.decay["kept"] == ranked_trials(1).decay["kept"] != long_ago.decay["kept"]
+@pytest.mark.parametrize("later_months", [0, 6, 11, 12])
+def test_series_chosen_in_the_last_year_take_the_decay_of_published_anomalies(later_months):
+    found, is_recent = (
+        ranked_trials(40, chosen_until=str(MONTHS[-1 - later_months])),
+        later_months < 12,
+    )
+    assert (found.decay["kept"] == ranked_trials(1).decay["kept"]) == is_recent
+    assert ("how published anomalies with such records have decayed" in found.finding) == is_recent
+    assert not is_recent or found.anomalies["expected_alpha"].max() < 0.4  # The true mean.
 
 
 def test_a_few_real_signals_are_found_among_many_worthless_ones():

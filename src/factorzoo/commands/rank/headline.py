@@ -88,7 +88,7 @@ def _main_figure(result: RankResult) -> str:
 def _chosen_in_hindsight(result: RankResult) -> bool:
     assert result.decay
     chosen = any(facts.chosen_until for facts in restored(result.doubts).values())
-    return chosen and result.decay["recent"] < MIN_PUBLISHED
+    return chosen and ("borrowed" in result.decay or result.decay["recent"] < MIN_PUBLISHED)
 
 
 def _about(expected_share: float) -> str:

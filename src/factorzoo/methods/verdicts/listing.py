@@ -14,6 +14,8 @@ from factorzoo.stats.efdr import select_efdr
 
 # So many published anomalies, with their samples, are enough to learn from.
 MIN_PUBLISHED = 10
+# A decay that is fitted to fewer later months than this mistakes their luck for lasting returns.
+_MIN_LATER_MONTHS = 12
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def forecast_zoo(
 
     A series with too few months in sample is split by its own calendar instead. `usual` stands in
     for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
-    the decay, if it has too few series, or they were chosen so lately that few have a later record.
+    the decay, if it has too few series, or they were chosen so lately that few have a later year.
     """
     before = Record.of(np.where(history.in_sample, returns, np.nan), factors, nw_lags)
     dated, early = before.usable, _early_months(np.isfinite(returns))
@@ -67,7 +69,8 @@ def forecast_zoo(
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
     decay, tries = usual.decay, history.tries
-    borrowed = bool((after.usable if history.chosen else known).sum() < MIN_PUBLISHED)
+    teaching = after.months >= _MIN_LATER_MONTHS if history.chosen else known
+    borrowed = bool(teaching.sum() < MIN_PUBLISHED)
     if not borrowed:
         # The later months of a search's trials show the model what those trials are worth.
         decay, tries = Decay.fit(before[known], after[known], later[:, known]), history.unseen_tries
