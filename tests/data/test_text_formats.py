@@ -298,3 +298,10 @@ def test_na_is_a_gap_among_numbers_and_a_name_among_names(tmp_path):
     read = read_returns(saved(tmp_path, text))["NA"]
     assert read.null_count() == 1
     assert read.drop_nulls().len() == (read == CLEAN[first]).sum() == CLEAN.height - 1
+
+
+def test_a_very_wide_files_columns_may_be_picked_in_another_order(tmp_path):
+    zoo = simulate_zoo(anomalies=120, months=40).zoo
+    names = zoo.drop("month").columns[::-1]
+    found = read_returns(Source(saved(tmp_path, zoo.write_csv()), columns=names))
+    assert_frame_equal(found, zoo, check_column_order=False)
