@@ -95,6 +95,18 @@ def test_leaders_passed_over_in_vectors_hide_no_group(anomalies, size):
         np.testing.assert_allclose(kept[kept <= 0.99], all_of[all_of <= 0.99], atol=1e-12)
 
 
+@pytest.mark.parametrize("size", [3, 4, 5, 6, 7, 8])
+def test_the_screen_hides_no_group_of_series_that_hedge_each_other(size):
+    benchmark, zoo = zoo_arrays(anomalies=18, factors=1, seed=size)
+    random = np.random.default_rng(size)
+    themes = random.normal(0, 0.03, (len(zoo), size - 2)) @ random.normal(size=(size - 2, 18))
+    stage = stage_of(benchmark, zoo + themes + 0.02 * (random.random(18) < 0.3), size)
+    count = math.comb(18, size)
+    everything, kept = (lfdrs_in_range(stage, 0, count, ceiling).values for ceiling in (1.0, 0.99))
+    assert (everything <= 0.99).any() and len(kept) < count
+    np.testing.assert_allclose(kept[kept <= 0.99], everything[everything <= 0.99], atol=1e-12)
+
+
 def test_pairs_taken_in_runs_give_the_same_lfdrs(monkeypatch):
     stage = stage_of(*zoo_arrays(anomalies=40, seed=1), 2)
     whole = lfdrs_in_range(stage, 50, 700, ceiling=0.99)
