@@ -92,7 +92,7 @@ def test_a_blend_of_the_best_is_unproven_but_hides_no_real_trial():
     found = audit(framed(with_blend(noise()).round(3)))
     assert found.sharpe > found.needed_sharpe
     assert (found.best, found.verdict, found.expected_sharpe) == ("s40", "unproven", None)
-    assert "it is a blend of other trials" in found.finding
+    assert "it behaves like a blend of other trials" in found.finding
     real = audit(framed(with_blend(noise(lead=0.22))))
     assert real.trials["name"][0] == "s40"
     assert (real.best, real.verdict, real.survivors) == ("s00", "real", ["s00"])

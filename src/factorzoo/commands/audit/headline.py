@@ -108,8 +108,8 @@ def _against_luck(result: AuditResult) -> tuple[str, str]:
         lost = "had a positive alpha" if result.settings["factors"] else "made money"
         return verdict, f"{own} shows that no trial {lost}."
     if _winner(result)["blend"]:
-        return f"{_who(result)} is unproven: it is a blend of other trials.", (
-            f"{own} adds up their luck, and a blend of worthless trials could do as well "
+        return f"{_who(result)} is unproven: it behaves like a blend of other trials.", (
+            f"{own} may add up their luck, and a blend of worthless trials could do as well "
             f"({_p(result.p_best)})."
         )
     if alone:
