@@ -86,7 +86,7 @@ class CombineResult(BacktestResult):
             tried=self.possible_picks,
             chosen_until=None if self.out_of_sample else self.as_of,
         )
-        return Handover("returns", dict.fromkeys(self.returns["strategy"].unique(), known))
+        return Handover("returns", dict.fromkeys(self.returns["strategy"].unique().sort(), known))
 
     def _cost_kind(self) -> CostKind | None:
         kinds = set(self.cost_kinds)
