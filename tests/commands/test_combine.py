@@ -199,6 +199,15 @@ def test_a_series_with_no_known_cost_pays_the_highest_of_the_others():
     assert "No cost is known for s02" in said and "is assumed: 0.30% on average" in said
 
 
+def test_the_finding_says_so_if_an_assumed_cost_is_why_a_series_is_dropped():
+    def finding(highest):
+        costs = pl.DataFrame({"name": worlds.names(2), "cost": [0.1, highest]})
+        return combine(worlds.zoo([0.7, 0.7, 0.7, -0.7]), catalog=costs).finding
+
+    assert "No cost is known for s02, and the one assumed takes all the gain" in finding(3.0)
+    assert "No cost is known" not in finding(0.1)
+
+
 def test_beside_net_series_only_there_is_no_cost_to_assume():
     zoo = worlds.frame(worlds.zoo([0.7, 0.7]))
     found = factorzoo.combine([factorzoo.Source(zoo.drop("s01"), costs="paid"), zoo.drop("s00")])

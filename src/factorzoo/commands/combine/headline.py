@@ -123,6 +123,11 @@ def _doubts(result: CombineResult) -> Iterator[str]:
     yield from words.doubts_of_choice(result)
     if len(result.assumption) > 1:
         yield result.assumption[0]
+    if names := _dropped_at_assumed_cost(result):
+        yield (
+            f"No cost is known for {listed(names, 3)}, and the one assumed takes all the gain: "
+            "that means no weight in the book, and a lower record for equal weights."
+        )
     if not result.gain:
         return
     spanning = _alphas(result).filter(pl.col("t") <= SIGNIFICANT_T)["model"]
@@ -143,6 +148,14 @@ def _shows_nothing(result: CombineResult) -> bool:
     rows = [RecordRow.of(result.record, "combined", period) for period in (WHOLE, RECENT)]
     tested = [row for row in rows if row and row.testable]
     return bool(tested) and not any(row.sharpe.above_zero(1) for row in tested)
+
+
+def _dropped_at_assumed_cost(result: CombineResult) -> list[str]:
+    """Series of unknown cost that earn before costs, but not after those assumed for them."""
+    yearly_cost = pl.col("cost") / pl.col("volatility") * math.sqrt(MONTHLY)
+    assumed = pl.col("name").is_in(result.settings["costs_assumed"] or [])
+    ruined = pl.col("sharpe").is_between(-yearly_cost, 0)
+    return result.weights.filter(assumed, ruined)["name"].to_list()
 
 
 def _odd_units(weights: pl.DataFrame) -> Iterator[str]:
