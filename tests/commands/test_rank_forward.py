@@ -185,6 +185,15 @@ def test_series_chosen_in_the_last_year_take_the_decay_of_published_anomalies(la
     assert not is_recent or found.anomalies["expected_alpha"].max() < 0.4  # The true mean.
 
 
+def test_a_zoo_published_months_ago_does_not_take_those_months_luck_for_lasting_returns():
+    catalog = pl.DataFrame({"name": NAMES[:40], "published": str(MONTHS[-5])})
+    for seed in range(8):
+        returns = np.random.default_rng(seed).normal(0.004, 0.03, (600, 40))
+        found = factorzoo.rank(pd.DataFrame(returns, MONTHS, NAMES[:40]), catalog=catalog)
+        assert found.anomalies["expected_alpha"].max() < 0.4  # The true mean.
+    assert "takes the decay of published anomalies" in " ".join(found.page().caveats)
+
+
 def test_a_few_real_signals_are_found_among_many_worthless_ones():
     returns = np.random.default_rng(2).normal(0, 0.03, (480, 105))
     returns[:, :5] += 0.03 * 5.5 / np.sqrt(480)

@@ -155,12 +155,14 @@ def _caveats(result: RankResult) -> list[str]:
             "those years helped to pick a series, its forecast is too hopeful: use audit on a "
             "search."
         )
-    if decay["recent"] < MIN_PUBLISHED and not _chosen_in_hindsight(result):
-        upshot = "the forecast takes the decay of published anomalies"
-        if "borrowed" not in decay:
-            upshot = "how much lasts is poorly known"
+    if "borrowed" in decay and not _chosen_in_hindsight(result):
+        lines.append(
+            f"Fewer than {MIN_PUBLISHED} series have a later record of a year, so the forecast "
+            "takes the decay of published anomalies."
+        )
+    elif decay["recent"] < MIN_PUBLISHED and not _chosen_in_hindsight(result):
         few = counted(int(decay["recent"]), "series has", "series have")
-        lines.append(f"Only {few} a later record, so {upshot}.")
+        lines.append(f"Only {few} a later record, so how much lasts is poorly known.")
     if len(suspect := table.filter(pl.col("note") == TOO_GOOD)["name"]):
         lines.append(f"Not judged, since too good to be true (look for a leak): {listed(suspect)}.")
     if result.unreversed:

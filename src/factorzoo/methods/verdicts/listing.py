@@ -59,7 +59,7 @@ def forecast_zoo(
 
     A series with too few months in sample is split by its own calendar instead. `usual` stands in
     for what the zoo cannot tell: real signals' t-statistics, if it has too few published ones; and
-    the decay, if it has too few series, or they were chosen so lately that few have a later year.
+    the decay, if it has too few series, or so few have a later year that luck would set it.
     """
     before = Record.of(np.where(history.in_sample, returns, np.nan), factors, nw_lags)
     dated, early = before.usable, _early_months(np.isfinite(returns))
@@ -69,7 +69,8 @@ def forecast_zoo(
     after, later = recent_record(returns, factors, np.where(dated, history.public, ~early))
     known = before.usable
     decay, tries = usual.decay, history.tries
-    teaching = after.months >= _MIN_LATER_MONTHS if history.chosen else known
+    needs_a_later_year = history.chosen or after.usable.sum() >= MIN_PUBLISHED
+    teaching = after.months >= _MIN_LATER_MONTHS if needs_a_later_year else known
     borrowed = bool(teaching.sum() < MIN_PUBLISHED)
     if not borrowed:
         # The later months of a search's trials show the model what those trials are worth.
