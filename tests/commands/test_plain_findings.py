@@ -76,3 +76,24 @@ def test_a_chosen_model_says_how_to_test_it_on_later_months():
     chosen = factorzoo.select(zoo, market, end=frame[239, 0])
     with refused("take its series from the files that they came from"):
         factorzoo.compare({"Mine": chosen, "Market": market}, start=frame[240, 0])
+
+
+def test_a_tradable_signal_counts_its_tries_and_forecasts_before_costs():
+    result = factorzoo.vet(series(1.5), tried=6, cost=0.05)
+    assert "as the best of 6 tries" in result.finding
+    assert f"expect a return of {result.expected_return:.2f}% before costs." in result.finding
+
+
+def test_two_p_values_side_by_side_name_all_that_separates_them():
+    frame = series(0.8, 0.35, 0)
+    models = {"Large": frame[:, :3], "Small": frame[:, :2], "Idle": frame[:, [0, 3]]}
+    result = factorzoo.compare(models)
+    pair = result.differences.filter(first="Large", second="Small").row(0, named=True)
+    assert pair["p"] < 0.05 < pair["p_adjusted"]
+    assert "3 pairs of models and for autocorrelation and changing volatility" in result.finding
+
+
+def test_a_higher_return_with_a_lower_sharpe_ratio_is_said_as_a_contrast(demo_folder):
+    result = factorzoo.base_rate(demo_folder / "inputs" / "panel.parquet")
+    assert result.earned["adjusted"]["gross"] > result.earned["benchmark"]["gross"]
+    assert "its Sharpe ratio is nonetheless significantly lower" in result.finding

@@ -81,13 +81,14 @@ def _trading(result: BaseRateResult) -> str:
     net = ""
     if result.own_costs and adjusted["net"] != adjusted["gross"]:
         net = f" ({percent(adjusted['net'])} and {percent(benchmark['net'])} {net_of(result)})"
+    comparison = _comparison(result, earned_more=adjusted["gross"] > benchmark["gross"])
     return (
         f"{before_costs(result)}, trading on the base rate earned {percent(adjusted['gross'])} a "
-        f"month, against {percent(benchmark['gross'])} without it{net}: {_comparison(result)}."
+        f"month, against {percent(benchmark['gross'])} without it{net}: {comparison}."
     )
 
 
-def _comparison(result: BaseRateResult) -> str:
+def _comparison(result: BaseRateResult, *, earned_more: bool) -> str:
     test = result.sharpe_test.filter(returns="gross").drop_nulls("p_value")
     if not test.height:
         return "no evidence of a gain"
@@ -98,7 +99,8 @@ def _comparison(result: BaseRateResult) -> str:
     if p_value >= SIGNIFICANCE:
         return f"no evidence of a gain ({chance} for equal Sharpe ratios)"
     if gap < 0:
-        return f"its Sharpe ratio is significantly lower ({chance})"
+        still = "nonetheless " if earned_more else ""
+        return f"its Sharpe ratio is {still}significantly lower ({chance})"
     if result.without_extremes and not result.without_extremes["gain"]:
         return "no evidence of a gain once extreme stock returns are left out"
     costs = " after costs" if result.own_costs else ""

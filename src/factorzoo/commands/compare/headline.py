@@ -111,6 +111,9 @@ def _evidence(result: CompareResult, pair: dict[str, Any]) -> str:
         allowances.append("the search that its factors came from")
     if pair["better"] and not allowances:
         return _p(pair["p_adjusted"]) + tested
+    if not pair["better"] and allowances:
+        # Beside the plain p, the number of pairs alone would not explain the adjusted one.
+        allowances.append("for autocorrelation and changing volatility")
     allowed = " and ".join(allowances) or "autocorrelation and changing volatility"
     adjusted = f"{_p(pair['p_adjusted'])} allowing for {allowed}"
     return adjusted if pair["better"] else f"{plain}, but {adjusted}"
