@@ -78,10 +78,12 @@ def test_a_chosen_model_says_how_to_test_it_on_later_months():
         factorzoo.compare({"Mine": chosen, "Market": market}, start=frame[240, 0])
 
 
-def test_a_tradable_signal_counts_its_tries_and_forecasts_before_costs():
+def test_a_tradable_signal_counts_its_tries_and_forecasts_gross_of_costs():
     result = factorzoo.vet(series(1.5), tried=6, cost=0.05)
-    assert "as the best of 6 tries" in result.finding
-    assert f"expect a return of {result.expected_return:.2f}% before costs." in result.finding
+    assert "as the pick of 6 tries" in result.finding
+    assert (
+        f"expect a return of {result.expected_return:.2f}%, gross of those costs." in result.finding
+    )
 
 
 def test_two_p_values_side_by_side_name_all_that_separates_them():

@@ -61,7 +61,7 @@ def _main_figure(result: VetResult) -> str:
     if result.verdict != "tradable":
         return _answers(result)[_DECIDING[result.verdict]][1]
     tried, own = result.model["tried"], result.in_sample
-    picked = f" as the best of {tried:,} tries" if tried > 1 else ""
+    picked = f" as the pick of {tried:,} tries" if tried > 1 else ""
     expected = f"a return of {percent(result.expected_return)}"
     if result.expected_alpha is not None:
         expected = f"an alpha of {percent(result.expected_alpha)}"
@@ -72,7 +72,7 @@ def _main_figure(result: VetResult) -> str:
     if result.cost is None:
         expected += ", which is its break-even cost"
     elif result.cost:
-        expected += " before costs"
+        expected += ", gross of those costs"
     return (
         f"It earned {percent(own['mean'])} a month in sample (t = {number(own['t'])}){picked}"
         f"{_lately(result)}; from now on, expect {expected}."
