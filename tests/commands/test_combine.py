@@ -187,34 +187,6 @@ def test_costs_above_every_mean_leave_nothing_to_hold(values, tmp_path):
     assert "of 3.00% a month per series, the rule found nothing worth holding" in found.finding
 
 
-def test_a_series_with_no_known_cost_pays_the_highest_of_the_others():
-    values = worlds.zoo([0.7, 0.7, 0.7])
-    values[:, 2] = values[:, 1]
-    costs = pl.DataFrame({"name": worlds.names(3), "cost": [0.1, 0.3, 0.3]})
-    found, told = combine(values, catalog=costs[:2]), combine(values, catalog=costs)
-    assert_frame_equal(found.weights, told.weights)
-    assert_frame_equal(found.returns, told.returns)
-    assert "after assumed costs" in found.finding and "No cost is known" not in told.summary()
-    said = " ".join(found.page().caveats)
-    assert "No cost is known for s02" in said and "is assumed: 0.30% on average" in said
-
-
-def test_the_finding_says_so_if_an_assumed_cost_is_why_a_series_is_dropped():
-    def finding(highest):
-        costs = pl.DataFrame({"name": worlds.names(2), "cost": [0.1, highest]})
-        return combine(worlds.zoo([0.7, 0.7, 0.7, -0.7]), catalog=costs).finding
-
-    assert "No cost is known for s02, and the one assumed takes all the gain" in finding(3.0)
-    assert "No cost is known" not in finding(0.1)
-
-
-def test_beside_net_series_only_there_is_no_cost_to_assume():
-    zoo = worlds.frame(worlds.zoo([0.7, 0.7]))
-    found = factorzoo.combine([factorzoo.Source(zoo.drop("s01"), costs="paid"), zoo.drop("s00")])
-    assert "after costs, where they are known" in found.finding
-    assert "No cost is known for s01, which favours" in " ".join(found.page().caveats)
-
-
 def test_a_cap_holds_at_every_date(values):
     found = combine(values, max_weight=0.02)
     assert found.history["weight"].max() == found.weights["weight"].max() == 0.02

@@ -1,6 +1,6 @@
 """What is known about a series, as it travels from the command that made it to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
@@ -81,12 +81,17 @@ class Known:
 
     def merged(self, other: "Known") -> "Known":
         """Of a series that two runs made: the facts of the wider search, and the doubts of both."""
+        return max(self, other, key=lambda facts: facts.tried).with_doubts_of([self, other])
+
+    def with_doubts_of(self, parts: Sequence["Known"]) -> "Known":
+        """With every doubt of any part in place of its own, and the latest month that chose one."""
+        chosen = [part.chosen_until for part in parts if part.chosen_until]
         return replace(
-            max(self, other, key=lambda facts: facts.tried),
-            suspect=self.suspect or other.suspect,
-            only_survivors=self.only_survivors or other.only_survivors,
-            extreme_returns=max(self.extreme_returns, other.extreme_returns),
-            chosen_until=max(self.chosen_until or "", other.chosen_until or "") or None,
+            self,
+            suspect=any(part.suspect for part in parts),
+            only_survivors=any(part.only_survivors for part in parts),
+            extreme_returns=max((part.extreme_returns for part in parts), default=0),
+            chosen_until=max(chosen, default=None),
         )
 
     def signed(self) -> "Known":

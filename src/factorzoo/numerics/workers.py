@@ -42,6 +42,16 @@ class Workers(Protocol):
         """The outcomes, in the order of the items. Only a few are in flight at any time."""
 
 
+class StagedProgress(Protocol):
+    """Told the current step, how much of it is done, and its total.
+
+    `later` is a guess at the work of the steps that may follow, in the same units. It is None if
+    none can.
+    """
+
+    def __call__(self, step: str, done: int, total: int, later: float | None = None) -> None: ...
+
+
 def _in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> Iterator[Any]:
     waiting = iter(items)
     running = deque(submit(item) for item in islice(waiting, ahead))

@@ -5,21 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from factorzoo.numerics.compiling import when_compiling
+from factorzoo.numerics.workers import StagedProgress
 
 # Called with a description of the current step, how much of it is done, and its total.
 Progress = Callable[[str, int, int], None]
-
-
-class Reporter(Protocol):
-    """A `Progress` that can also be told of work after the current step.
-
-    `later` is a guess at that work, in the step's units. None says that there is none.
-    """
-
-    def __call__(self, step: str, done: int, total: int, later: float | None = None) -> None: ...
 
 
 _SECONDS_WORTH_A_LINE = 5
@@ -41,7 +33,7 @@ def _say_once_that_we_compile() -> None:
 
 
 @contextmanager
-def progress_bar(enabled: bool) -> Iterator[Reporter]:
+def progress_bar(enabled: bool) -> Iterator[StagedProgress]:
     """A terminal or notebook gets a bar that goes when the work ends, and a log a line a minute."""
     if not enabled:
         yield lambda step, done, total, later=None: None
@@ -104,7 +96,7 @@ class _LogLines:
 
 
 @contextmanager
-def _bar() -> Iterator[Reporter]:
+def _bar() -> Iterator[StagedProgress]:
     from rich import progress
     from rich.console import Console
 

@@ -129,14 +129,7 @@ def inherited(parts: Iterable[Known]) -> Known:
     It has every doubt of any part, and the latest month that chose any of them. The maker adds its
     own facts, such as its costs, with `dataclasses.replace`.
     """
-    parts = list(parts)
-    return Known(
-        suspect=any(part.suspect for part in parts),
-        only_survivors=any(part.only_survivors for part in parts),
-        extreme_returns=max((part.extreme_returns for part in parts), default=0),
-        chosen_until=max((part.chosen_until for part in parts if part.chosen_until), default=None),
-        ours=True,
-    )
+    return Known(ours=True).with_doubts_of(list(parts))
 
 
 def stored(known: Mapping[str, Known]) -> StoredFacts:

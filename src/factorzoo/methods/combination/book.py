@@ -110,7 +110,7 @@ class Book:
         Those that have also left the panel get no weight.
         """
         total, were_held = np.zeros(len(stopped)), np.zeros(len(stopped), bool)
-        departed = stopped & self.market.departed(period)
+        departed = stopped & self.market.absent(period)
         strategies, (amounts,) = self._held(weights[None])
         for strategy, amount in zip(strategies, amounts, strict=True):
             own = strategy.positions.only(period)

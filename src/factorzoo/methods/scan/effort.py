@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
-from typing import Protocol
 
 from factorzoo.methods.scan.evidence import SplitMoments
 from factorzoo.methods.scan.kernel import SingularGroupError, lfdrs_in_ranges
@@ -21,6 +20,7 @@ from factorzoo.methods.scan.stages import (
     remaining_in_order,
 )
 from factorzoo.methods.scan.terms import Candidates, Stage, prepare_stage
+from factorzoo.numerics.workers import StagedProgress
 from factorzoo.stats.efdr import TRILLION
 
 # A stage with fewer groups than this is over in a moment.
@@ -30,16 +30,6 @@ STEP_WORK = 100
 # What a stage will remove cannot be known. A tenth is typical, but pairs remove most.
 _SHARE_KEPT, _SHARE_KEPT_BY_PAIRS = 0.9, 0.4
 _SAMPLES, _GROUPS_IN_SAMPLE = 64, 3_000
-
-
-class StagedProgress(Protocol):
-    """Told the current step, how much of it is done, and its total.
-
-    `later` is a guess at the work of the steps that may follow, in the same units. It is None if
-    none can.
-    """
-
-    def __call__(self, step: str, done: int, total: int, later: float | None = None) -> None: ...
 
 
 def likely_stages(left: int, finished: int, settings: ScanSettings) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from factorzoo.errors import InputError
-from factorzoo.methods.scan.effort import LARGE_STAGE, StagedProgress, work_ahead
+from factorzoo.methods.scan.effort import LARGE_STAGE, work_ahead
 from factorzoo.methods.scan.evidence import Sample
 from factorzoo.methods.scan.stages import (
     ScanInput,
@@ -20,7 +20,7 @@ from factorzoo.methods.scan.stages import (
     run_stages,
 )
 from factorzoo.numerics.arrays import Floats, Ints
-from factorzoo.numerics.workers import Workers
+from factorzoo.numerics.workers import StagedProgress, Workers
 from factorzoo.stats.bootstrap import circular_blocks
 
 

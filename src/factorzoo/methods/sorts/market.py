@@ -107,11 +107,11 @@ class Market:
         is_old = (self._lifetimes[0] < period - 1) & (period > 0)
         return np.asarray(is_old & np.isnan(self.returns_in(period - 1)))
 
-    def departed(self, period: int) -> Bools:
-        """By stock: whether it has `stopped`, and has no row to be bought on in this period."""
-        departed = self.stopped(period)
-        departed[self.stock[self.bounds[period] : self.bounds[period + 1]]] = False
-        return departed
+    def absent(self, period: int) -> Bools:
+        """By stock: whether it has no row to be bought on in this period."""
+        absent = np.ones(self.formation.stocks, bool)
+        absent[self.stock[self.bounds[period] : self.bounds[period + 1]]] = False
+        return absent
 
     @property
     @once

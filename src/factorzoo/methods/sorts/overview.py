@@ -203,4 +203,4 @@ def _to_trade(market: Market, held: Positions, wanted: str) -> tuple[Positions, 
     # If the period has passed, it is known which of them came back.
     stopped = market.stopped(period) & np.isnan(market.returns_in(period))
     share = float(np.average(stopped[latest.stocks], weights=np.abs(latest.weights)))
-    return (held if wanted == "all" else latest).without(stopped & market.departed(period)), share
+    return (held if wanted == "all" else latest).without(stopped & market.absent(period)), share

@@ -11,6 +11,7 @@ from factorzoo.methods.evaluation.sets import Sets, choose_sets
 from factorzoo.methods.evaluation.summaries import without_singular
 from factorzoo.numerics.arrays import Floats
 from factorzoo.numerics.workers import Workers
+from factorzoo.runs.result import LeftOut
 
 Row = dict[str, Any]
 
@@ -35,7 +36,7 @@ class Plan:
     settings: SetSettings
     workers: Workers
     not_made: list[tuple[str, str]] = field(default_factory=list)
-    left_out: list[tuple[str, int, str]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
     _sets: dict[tuple[str, int], Sets] = field(default_factory=dict)
 
     def pool(self, group: str) -> Returns:
